@@ -1,0 +1,31 @@
+"""Works out when a voice agent should ask, confirm or accept."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that `sayagain --help` does not wait for NumPy and Numba.
+_HOMES = {
+    "InputError": "errors",
+
+    "load_task": "task.load",
+
+    "confusions": "models.confusion_report",
+
+    "load_policy": "runtime.policy",
+
+    "evaluate": "evaluation.evaluate",
+
+    "solve": "mdp.solve",
+
+    "train": "learning.train",
+
+    "fit": "fitting.fit",
+}  # fmt: skip
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sayagain' has no attribute {name!r}")
+    return getattr(import_module(f"sayagain.{_HOMES[name]}"), name)

@@ -1,0 +1,3 @@
+from sayagain.cli import main
+
+main()

@@ -1,0 +1,62 @@
+"""The command line. Commands parse arguments and print; they import the rest only when run."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from sayagain.errors import InputError
+
+# Each is a function in the module of the same name.
+COMMANDS: list[str] = [
+    # init
+
+    # train
+
+    # evaluate
+
+    # simulate
+
+    # solve
+
+    # confusions
+
+    # fit
+
+    # measure
+
+    # reproduce
+
+    # sweep
+
+    # chat
+
+    # serve
+]  # fmt: skip
+
+app = typer.Typer(
+    help="Work out when a voice agent should ask, confirm or accept.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback()(lambda: None)
+for _name in COMMANDS:
+    app.command()(getattr(import_module(f"{__name__}.{_name}"), _name))
+
+
+def main() -> None:
+    try:
+        app(prog_name="sayagain")
+    except InputError as error:
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _refuse(message: str) -> None:
+    from sayagain.cli.terminal import printable
+
+    print(f"sayagain: {printable(message)}", file=sys.stderr)
+    sys.exit(2)

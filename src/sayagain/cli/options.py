@@ -1,0 +1,12 @@
+"""Arguments that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+TaskArgument = Annotated[
+    str, typer.Argument(metavar="TASK", help="A task file, or a bundled example's name.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+SeedOption = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
+WorkersOption = Annotated[int | None, typer.Option(min=1, max=1024, help="Threads. By default one a core.")]

@@ -1,0 +1,12 @@
+"""The error that stands for bad input."""
+
+from pathlib import Path
+
+
+class InputError(ValueError):
+    """Something a user supplied cannot be used. The message names the place and the cause."""
+
+    def __init__(self, cause: str, file: str | Path | None = None, line: int | None = None) -> None:
+        self.cause, self.file, self.line = cause, file, line
+        place = f"{file}, line {line}: " if file and line else f"{file}: " if file else ""
+        super().__init__(place + cause)

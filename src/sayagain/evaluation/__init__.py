@@ -1,0 +1,1 @@
+"""Scores with intervals, comparisons, and tuning the rules."""

@@ -1,0 +1,1 @@
+"""Gymnasium, HTTP, Pipecat and LiveKit."""

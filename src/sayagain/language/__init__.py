@@ -1,0 +1,1 @@
+"""Words to evidence, and actions to prompts."""

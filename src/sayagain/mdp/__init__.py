@@ -1,0 +1,1 @@
+"""Explicit decision processes, solved exactly."""

@@ -1,0 +1,1 @@
+"""The caller and the recognizer: parameters, compiled tables and likelihoods."""

@@ -1,0 +1,1 @@
+"""How values sound: pronunciations, articulatory features and distances."""

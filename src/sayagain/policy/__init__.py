@@ -1,0 +1,1 @@
+"""Choosing an action: by rule, by table or by the learned scorer."""

@@ -1,0 +1,1 @@
+"""What a designer writes: the task file, its value lists and their limits."""
