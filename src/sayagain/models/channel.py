@@ -1,0 +1,223 @@
+"""What a recognizer does with one list of values (Pietquin and Dutoit, section VI).
+
+Sound says which values are hard and what they are taken for. It cannot say how good a recognizer is,
+so the odds of error are scaled until a typical list of 50 names has `asr.error_rate`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from sayagain.phonetics.costs import NONE
+from sayagain.phonetics.lexicon import Lexicon, build_lexicon
+from sayagain.phonetics.neighbors import KEPT, find_neighbors
+from sayagain.phonetics.perplexity import acoustic_perplexity
+from sayagain.phonetics.spelling import letters, spellings
+from sayagain.task.schema import Asr, EntryErrors, Measured, Value
+
+NEIGHBORS = 8
+GROWTH = 0.3
+"""The odds of error go as this power of a value's likeness to the rest of its list."""
+LEAST_LIKENESS = 1e-4
+"""Stands for noise, which makes even a value like no other go wrong at times."""
+
+TYPICAL_NAMES = """
+    Adams Allen Anderson Baker Bell Bennett Brooks Brown Campbell Carter Clark Collins Cook Cooper Davis
+    Edwards Evans Fisher Foster Garcia Gray Green Hall Harris Hill Hughes Jackson Johnson Jones Kelly King
+    Lewis Martin Miller Mitchell Moore Morgan Murphy Nelson Parker Patel Roberts Rogers Scott Smith Taylor
+    Turner Walker Wilson Young
+""".split()
+
+
+@dataclass(frozen=True)
+class Channel:
+    """What the recognizer does with one list of V values, on a first try, averaged over callers."""
+
+    error: np.ndarray
+    """[V] The chance that the value is lost, or substituted by a value that sounds different."""
+    lost: np.ndarray
+    """[V] The share of those errors that are losses. It is 1 where no value sounds different."""
+    heard_as: np.ndarray
+    """[V, NEIGHBORS] The likeliest substitutes first; -1 pads. Never the value itself or a homophone."""
+    share: np.ndarray
+    """[V, NEIGHBORS] Each one's share of the substitutions. What is left of 1 is spread evenly over all
+    values that sound different."""
+    sound: np.ndarray
+    """[V] The heaviest value that sounds the same. `heard_as` holds only these."""
+    closeness: float
+    """From 0 to 1: how crowded the list is. The typical list has 0.5."""
+
+
+class _Prediction(NamedTuple):
+    """By sound."""
+
+    odds: np.ndarray
+    """Of error, up to a factor."""
+    pull: np.ndarray
+    """How strongly each neighbor draws the substitutions."""
+    background: np.ndarray
+    """The same for each sound that is not a neighbor."""
+
+
+def speech_channel(
+    values: Sequence[Value],
+    language: str,
+    asr: Asr,
+    *,
+    error_rate: float | None = None,
+    lost: float | None = None,
+    measured: Measured | None = None,
+) -> Channel:
+    """`error_rate` pins this list's mean by weight. `measured` then updates the prediction."""
+    lexicon = build_lexicon(values, language)
+    channel = predict_channel(lexicon, asr, error_rate=error_rate, lost=lost)
+    return channel if measured is None else _with_measurements(channel, values, measured)
+
+
+def predict_channel(
+    lexicon: Lexicon, asr: Asr, *, error_rate: float | None = None, lost: float | None = None
+) -> Channel:
+    predict = _PREDICTORS[asr.channel]
+    prediction, typical, sound_of = predict(lexicon), _typical_lexicon(), lexicon.sound_of
+    if error_rate is None:
+        error = _scaled(prediction.odds, predict(typical).odds, typical.sound_prior, asr.error_rate)
+    else:
+        error = _scaled(prediction.odds, prediction.odds, lexicon.sound_prior, error_rate)
+    heard_as, share = _likeliest(lexicon.neighbors.index, prediction.pull, prediction.background)
+    crowding, usual = (each.sound_prior @ _phonetic(each).odds for each in (lexicon, typical))
+    return Channel(
+        error=error[sound_of],
+        lost=_losses(len(sound_of), len(lexicon.leader), asr.lost if lost is None else lost),
+        heard_as=np.where(heard_as == NONE, NONE, lexicon.leader[heard_as]).astype(np.int32)[sound_of],
+        share=share[sound_of],
+        sound=lexicon.leader[sound_of].astype(np.int32),
+        closeness=0.5 if asr.channel == "flat" else float(crowding / (crowding + usual)),
+    )
+
+
+def spelling_channel(values: Sequence[Value], errors: EntryErrors) -> Channel:
+    """For whole values spelled out, where any wrong letter spoils the value."""
+    texts = [value.value for value in values]
+    neighbors = find_neighbors(spellings(texts))
+    lengths = np.array([max(len(letters(text)), 1) for text in texts])
+    heard_as, share = _likeliest(neighbors.index, neighbors.likeness, neighbors.background)
+    return Channel(
+        error=1 - (1 - errors.error_rate) ** lengths,
+        lost=_losses(len(texts), len(texts), errors.lost),
+        heard_as=heard_as,
+        share=share,
+        sound=np.arange(len(texts), dtype=np.int32),
+        closeness=0.5,
+    )
+
+
+def flat_channel(size: int, error_rate: float, lost: float) -> Channel:
+    """Every value is as hard as any other, and as likely a substitute."""
+    return Channel(
+        error=np.full(size, float(error_rate)),
+        lost=_losses(size, size, lost),
+        heard_as=np.full((size, NEIGHBORS), NONE, np.int32),
+        share=np.zeros((size, NEIGHBORS)),
+        sound=np.arange(size, dtype=np.int32),
+        closeness=0.5,
+    )
+
+
+def _phonetic(lexicon: Lexicon) -> _Prediction:
+    """Eq. 24. Weights play no part, since a general recognizer does not know them."""
+    neighbors = lexicon.neighbors
+    odds = (neighbors.total_likeness + LEAST_LIKENESS) ** GROWTH
+    return _Prediction(odds, neighbors.likeness, neighbors.background)
+
+
+def _clusters(lexicon: Lexicon) -> _Prediction:
+    """Eq. 15 and 16, without the word itself: one that is alone is never misheard, as in Table 1."""
+    members = lexicon.in_cluster.astype(float)
+    return _Prediction(members.sum(axis=1), members, np.zeros(len(members)))
+
+
+def _perplexity(lexicon: Lexicon) -> _Prediction:
+    """One rate for the list, from eq. 23. The weights are the recognizer's language model (eq. 11)."""
+    neighbors, prior = lexicon.neighbors, lexicon.sound_prior
+    odds = np.full(len(prior), (acoustic_perplexity(lexicon) - 1 + LEAST_LIKENESS) ** GROWTH)
+    return _Prediction(odds, neighbors.likeness * prior[neighbors.index], neighbors.background / len(prior))
+
+
+def _flat(lexicon: Lexicon) -> _Prediction:
+    size = len(lexicon.leader)
+    return _Prediction(np.ones(size), np.zeros((size, KEPT)), np.zeros(size))
+
+
+_PREDICTORS = {"phonetic": _phonetic, "clusters": _clusters, "perplexity": _perplexity, "flat": _flat}
+
+
+@cache
+def _typical_lexicon() -> Lexicon:
+    return build_lexicon([Value(value=name) for name in TYPICAL_NAMES], "en-us")
+
+
+def _scaled(odds: np.ndarray, reference: np.ndarray, prior: np.ndarray, rate: float) -> np.ndarray:
+    """Error rates from `odds`, times the factor that gives the `reference` odds a mean of `rate`."""
+    if not 1e-12 < rate < 1 - 1e-12:
+        return np.full(len(odds), float(rate))
+    if prior[reference > 0].sum() < rate + 1e-6:  # out of reach, unless words with no cluster go wrong too
+        odds, reference = odds + LEAST_LIKENESS, reference + LEAST_LIKENESS
+    with np.errstate(divide="ignore"):
+        log_odds, log_reference = np.log(odds), np.log(reference)
+    shift = brentq(lambda shift: prior @ expit(log_reference + shift) - rate, -80, 80)
+    return expit(log_odds + shift)
+
+
+def _losses(values: int, sounds: int, lost: float) -> np.ndarray:
+    return np.full(values, float(lost) if sounds > 1 else 1.0)
+
+
+def _likeliest(index: np.ndarray, pull: np.ndarray, background: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The strongest neighbors, and shares that give each its due once the even spread is added."""
+    others = len(index) - 1
+    total = pull.sum(axis=1, dtype=float) + background * (others - (index != NONE).sum(axis=1))
+    order = np.argsort(-pull, axis=1, kind="stable")[:, :NEIGHBORS]
+    due = np.take_along_axis(pull, order, axis=1) / np.where(total > 0, total, 1)[:, None]
+    unnamed = others - (due > 0).sum(axis=1)
+    spread = np.where(unnamed > 0, (1 - due.sum(axis=1)) / np.maximum(unnamed, 1), 0)
+    share = np.maximum(due - np.maximum(spread, 0)[:, None], 0)
+    share /= np.maximum(share.sum(axis=1, keepdims=True), 1)
+    return np.where(due > 0, np.take_along_axis(index, order, axis=1), NONE), share
+
+
+def _with_measurements(channel: Channel, values: Sequence[Value], measured: Measured) -> Channel:
+    """Treat the prediction as a prior worth a few utterances. A homophone heard counts as right."""
+    sound_of = {value.value: int(sound) for value, sound in zip(values, channel.sound, strict=True)}
+    counts: dict[int, dict[int, float]] = {}
+    for said, results in measured.heard.items():
+        if said in sound_of:
+            row = counts.setdefault(sound_of[said], {})
+            for heard, count in results.items():
+                result = sound_of.get(heard, NONE)  # a value that has left the list cannot be returned
+                row[result] = row.get(result, 0) + max(count, 0)
+
+    error, lost = channel.error.copy(), channel.lost.copy()
+    heard_as, share = channel.heard_as.copy(), channel.share.copy()
+    for sound, row in counts.items():
+        right, losses = row.pop(sound, 0), row.pop(NONE, 0)
+        substituted = sum(row.values())
+        errors = losses + substituted
+        error[sound] = (measured.error_prior * error[sound] + errors) / (
+            measured.error_prior + errors + right
+        )
+        lost[sound] = (measured.error_prior * lost[sound] + losses) / (measured.error_prior + errors)
+        for heard, predicted in zip(heard_as[sound].tolist(), share[sound], strict=True):
+            if heard != NONE:
+                row[heard] = row.get(heard, 0) + measured.confusion_prior * predicted
+        commonest = sorted(row, key=row.__getitem__, reverse=True)[:NEIGHBORS]
+        heard_as[sound], share[sound] = NONE, 0
+        heard_as[sound, : len(commonest)] = commonest
+        share[sound, : len(commonest)] = [row[heard] for heard in commonest]
+        share[sound] /= measured.confusion_prior + substituted
+    same = channel.sound
+    return Channel(error[same], lost[same], heard_as[same], share[same], same, channel.closeness)

@@ -1,0 +1,83 @@
+"""The eSpeak NG library. Its state is global: hold `LOCK` from choosing a voice until the last call."""
+
+import ctypes
+import threading
+from difflib import get_close_matches
+from functools import cache
+
+import espeakng_loader
+
+from sayagain.errors import InputError
+
+LOCK = threading.RLock()
+
+# From speak_lib.h.
+_SYNCHRONOUS_OUTPUT = 2
+_DO_NOT_EXIT = 0x8000
+_UTF8 = 1
+_IPA = 2
+
+
+class _Voice(ctypes.Structure):
+    """The first fields of `espeak_VOICE`."""
+
+    _fields_ = (("name", ctypes.c_char_p), ("languages", ctypes.c_void_p), ("identifier", ctypes.c_char_p))
+
+
+def library() -> ctypes.CDLL:
+    """The library, set up to hand audio to a callback."""
+    with LOCK:
+        return _load()
+
+
+@cache
+def _load() -> ctypes.CDLL:
+    espeak = ctypes.CDLL(espeakng_loader.get_library_path())
+    espeak.espeak_TextToPhonemes.restype = ctypes.c_char_p
+    espeak.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Voice))
+    espeak.espeak_GetCurrentVoice.restype = ctypes.POINTER(_Voice)
+    data = espeakng_loader.get_data_path()
+    if espeak.espeak_Initialize(_SYNCHRONOUS_OUTPUT, 0, data.encode(), _DO_NOT_EXIT) <= 0:
+        raise OSError(f"eSpeak NG could not read its data in {data}")
+    return espeak
+
+
+@cache
+def _voices() -> dict[str, bytes]:
+    """Each voice's identifier, by its language code and by its file's name."""
+    voices: dict[str, bytes] = {}
+    with LOCK:
+        for voice in library().espeak_ListVoices(None):
+            if not voice:
+                break
+            identifier = voice.contents.identifier
+            code = ctypes.string_at(voice.contents.languages + 1)  # the first byte is a priority
+            voices.setdefault(code.decode().lower(), identifier)
+            voices[identifier.decode().replace("\\", "/").rpartition("/")[2].lower()] = identifier
+    return voices
+
+
+def voice_of(language: str) -> bytes:
+    """The identifier of the voice for a code such as `en-gb` or `fr_FR`."""
+    code = language.strip().lower().replace("_", "-")
+    if code not in _voices():
+        near = get_close_matches(code[:40], _voices(), cutoff=0.5) or ["en-us", "en-gb", "fr"]
+        raise InputError(f"eSpeak NG has no voice {language[:40]!r}; try {', '.join(near)}")
+    return _voices()[code]
+
+
+def to_ipa(text: str, language: str) -> str:
+    """eSpeak's transcription, with its marks for stress and for a change of language."""
+    voice = voice_of(language)
+    buffer = ctypes.create_string_buffer(text.encode())
+    cursor = ctypes.c_void_p(ctypes.addressof(buffer))
+    clauses = []
+    with LOCK:
+        espeak = library()
+        # Loading a voice takes far longer than a word, and synthesis may have chosen another since.
+        if espeak.espeak_GetCurrentVoice().contents.identifier != voice:
+            if espeak.espeak_SetVoiceByName(voice) != 0:
+                raise InputError(f"eSpeak NG could not load the voice {language!r}")
+        while cursor.value:
+            clauses.append(espeak.espeak_TextToPhonemes(ctypes.byref(cursor), _UTF8, _IPA) or b"")
+    return b" ".join(clauses).decode(errors="ignore")
