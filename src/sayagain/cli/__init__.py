@@ -9,7 +9,7 @@ from sayagain.errors import InputError
 
 # Each is a function in the module of the same name.
 COMMANDS: list[str] = [
-    # init
+    "init",
 
     # train
 

@@ -1,12 +1,26 @@
 """The task file's keys and defaults. A loaded `Task` holds its values inline, so it needs no other file."""
 
-from typing import Annotated, Literal
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-Probability = Annotated[float, Field(ge=0, le=1)]
-ByCount = Probability | tuple[Probability, ...]
-"""One probability, or one for each earlier prompt about the slot: none, one, two... The last carries on."""
+from sayagain.task import limits
+from sayagain.task.fields import (
+    Amount,
+    ByCount,
+    Cell,
+    Cost,
+    Name,
+    Payoff,
+    Probability,
+    Section,
+    Texts,
+    Wording,
+    check_shares,
+)
+from sayagain.task.problems import Problem, under, validated
+from sayagain.task.text import fold, quoted
 
 ActName = Literal[
     "greet", "ask", "confirm", "ask_confirm", "read_back", "choose", "spell", "keypad", "ask_open",
@@ -16,25 +30,56 @@ FORM_ACTS: tuple[ActName, ...] = ("greet", "ask", "confirm", "ask_confirm", "rea
 SEARCH_ACTS: tuple[ActName, ...] = (*FORM_ACTS, "ask_open", "query", "relax")
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
-
-
 class Value(Section):
-    value: str
-    id: str | None = None
+    value: Name
+    id: Name | None = None
     """Returned in place of the value."""
-    synonyms: tuple[str, ...] = ()
-    weight: float = Field(default=1.0, ge=0)
+    synonyms: Texts = ()
+    weight: Amount = 1.0
     """How often callers want it, relative to the other values."""
-    pronunciations: tuple[str, ...] = ()
+    pronunciations: Texts = ()
     """Overrides eSpeak: a respelling, or IPA between slashes."""
+
+    @classmethod
+    def spelled_out(cls, data: Any) -> Any:
+        if isinstance(data, str | int | float):
+            return {"value": data}
+        if isinstance(data, dict) and "pronunciation" in data:
+            if "pronunciations" in data:
+                raise Problem("give this or `pronunciations`, not both", "pronunciation")
+            return {"pronunciations" if key == "pronunciation" else key: item for key, item in data.items()}
+        return data
+
+
+def _merge_duplicates(values: tuple[Value, ...]) -> tuple[Value, ...]:
+    merged: dict[str, Value] = {}
+    for position, value in enumerate(values):
+        first = merged.setdefault(key := fold(value.value), value)
+        if first is value:
+            continue
+        if first.id and value.id and first.id != value.id:
+            raise Problem(
+                f"{quoted(value.value)} is listed twice, with the IDs {quoted(first.id)} and "
+                f"{quoted(value.id)}; a caller could not say which, so give them different names",
+                position,
+            )
+        both = {
+            "value": first.value,
+            "id": first.id or value.id,
+            "synonyms": first.synonyms + value.synonyms,
+            "pronunciations": first.pronunciations + value.pronunciations,
+        }
+        # Stated weights add up, but a row that is merely repeated does not become likelier.
+        stated = [each.weight for each in (first, value) if "weight" in each.model_fields_set]
+        with under(position):
+            merged[key] = validated(Value, both | ({"weight": sum(stated)} if stated else {}))
+    return tuple(merged.values())
 
 
 class Measured(Section):
     """What a recognizer returned for a slot's values. Counts may be fractions."""
 
-    heard: dict[str, dict[str, float]] = {}
+    heard: dict[str, dict[str, Amount]] = Field(default={})
     """For each value said, how often each value was heard. The empty text stands for nothing."""
     error_prior: float = Field(default=8.0, gt=0)
     """How many utterances the predicted error rate of a value is worth."""
@@ -44,29 +89,31 @@ class Measured(Section):
 
 class Slot(Section):
     type: Literal["list", "digits", "code", "date", "time"] = "list"
-    values: tuple[Value, ...] = ()
+    values: Annotated[
+        tuple[Value, ...], Field(max_length=limits.VALUES, fail_fast=True), AfterValidator(_merge_duplicates)
+    ] = ()
     length: int | tuple[int, int] | None = None
     """Digits: how many, or the fewest and the most."""
     check: Literal["luhn"] | None = None
-    pattern: str | None = None
+    pattern: Name | None = None
     """Code: A for a letter, 9 for a digit, X for either. Spaces and punctuation are kept as written."""
-    range: tuple[str, str] | None = None
+    range: tuple[Name, Name] | None = None
     """Date or time: the earliest and the latest. A date may be `today`, `today+90` or `today-120y`."""
     step: int = Field(default=1, ge=1, le=60)
     """Time: callers' times fall on multiples of this many minutes."""
-    label: str | None = None
+    label: Name | None = None
     """What prompts call the slot. By default its name."""
-    ask: str | tuple[str, ...] | None = None
+    ask: Wording | None = None
     """The question, or one for each attempt."""
-    prompts: dict[str, str | tuple[str, ...]] = {}
+    prompts: dict[str, Wording] = Field(default={})
     """Wordings for the other acts."""
-    cues: tuple[str, ...] = ()
+    cues: Texts = ()
     """Words that point at this slot."""
     optional: bool = False
     allow_any: bool | None = None
     """Whether "don't care" is an answer. By default only in searches."""
     must_confirm: bool = False
-    wrong_cost: float | None = Field(default=None, ge=0)
+    wrong_cost: Amount | None = None
     """What a wrong value here costs, in place of `reward.wrong`."""
     error_rate: Probability | None = None
     """The share of this slot's values (or of its digits and letters) lost or substituted on a first try."""
@@ -74,19 +121,59 @@ class Slot(Section):
     """Overrides `asr.lost`."""
     measured: Measured | None = None
 
+    @classmethod
+    def spelled_out(cls, data: Any) -> Any:
+        if isinstance(data, list):
+            raise Problem("put a slot's list under `values`")
+        if isinstance(data, dict) and isinstance(data.get("values"), str):
+            raise Problem("write a list as [one, two] and a file as {file: names.txt}", "values")
+        return {} if data is None else data
+
+
+def slots_by_name(data: Any) -> dict[str, Any]:
+    """Spell out `slots` given as a list of names."""
+    if not isinstance(data, dict | list | tuple):
+        raise Problem("expected each slot's name with its keys, or a list of names")
+    if len(data) > limits.SLOTS:
+        raise Problem(f"more slots than the limit of {limits.SLOTS}")
+    for position, name in enumerate(data):
+        if not isinstance(name, str):
+            raise Problem(
+                "expected a name; to give slots keys, write `name:` with no dash before it", position
+            )
+        if name in list(data)[:position]:
+            raise Problem(f"the slot {quoted(name)} is given twice", position)
+    return data if isinstance(data, dict) else {name: {} for name in data}
+
 
 class Scores(Section):
     """What scores mean: how right and wrong results spread over bins of the score."""
 
-    edges: tuple[float, ...]
+    edges: tuple[float, ...] = Field(max_length=limits.SCORE_EDGES)
     """The scores between bins, rising. At most 11."""
     right: tuple[Probability, ...]
     wrong: tuple[Probability, ...]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if any(lower >= upper for lower, upper in pairwise(self.edges)):
+            raise Problem("each edge must be above the one before", "edges")
+        for key, shares in (("right", self.right), ("wrong", self.wrong)):
+            if len(shares) != (bins := len(self.edges) + 1):
+                raise Problem(f"the edges make {bins} bins, but there are {len(shares)} shares", key)
+            check_shares(shares, key)
+        return self
 
 
 class AnswerErrors(Section):
     flipped: Probability = 0.02
     lost: Probability = 0.04
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.flipped + self.lost > 1:
+            raise Problem(f"flipped and lost add up to {self.flipped + self.lost:g}, which is above 1")
+        return self
 
 
 class Answers(Section):
@@ -114,6 +201,13 @@ class Levels(Section):
     confirm: Triple | None = None
     ask_confirm: Triple | None = None
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for key, shares in self:
+            if key != "error" and shares is not None:
+                check_shares(shares, key)
+        return self
+
 
 class EntryErrors(Section):
     """Errors of spelling or of the keypad, for each letter or key."""
@@ -121,7 +215,18 @@ class EntryErrors(Section):
     error_rate: Probability
     lost: Probability = 0.5
     repeat: Probability = 0.0
-    seconds: float = Field(ge=0)
+    seconds: Amount
+
+
+class SpellErrors(EntryErrors):
+    error_rate: Probability = 0.01
+    repeat: Probability = 0.2
+    seconds: Amount = 0.7
+
+
+class KeypadErrors(EntryErrors):
+    error_rate: Probability = 0.005
+    seconds: Amount = 0.6
 
 
 class Asr(Section):
@@ -145,11 +250,18 @@ class Asr(Section):
     n_best_recall: Probability = 0.5
     """The chance that a substituted value is still lower down the N-best list."""
     answers: Answers = Answers()
-    spell: EntryErrors = EntryErrors(error_rate=0.01, repeat=0.2, seconds=0.7)
-    keypad: EntryErrors = EntryErrors(error_rate=0.005, seconds=0.6)
+    spell: SpellErrors = SpellErrors()
+    keypad: KeypadErrors = KeypadErrors()
     levels: Levels | None = None
     boundaries: tuple[float, float] | None = None
     """The scores between low, medium and high."""
+
+    @field_validator("boundaries")
+    @classmethod
+    def _check(cls, boundaries: tuple[float, float] | None) -> tuple[float, float] | None:
+        if boundaries and boundaries[0] > boundaries[1]:
+            raise Problem("give the lower score first")
+        return boundaries
 
 
 class User(Section):
@@ -194,47 +306,65 @@ class Nlg(Section):
     """ξ: the chance that a prompt which refers back is taken to be about another slot."""
     misheard: Probability = 0.0
     """The chance that noise makes any prompt sound as if it were about another slot."""
-    seconds_per_turn: float = Field(default=4.0, ge=0)
+    seconds_per_turn: Amount = 4.0
     """The length of a prompt and its reply, without the values in them."""
-    seconds_per_character: float = Field(default=0.07, ge=0)
+    seconds_per_character: Amount = 0.07
 
 
-class Database(Section):
-    records: tuple[dict[str, str], ...]
+class Search(Section):
     results: int = Field(default=5, ge=1)
     """The most records that are presented at once."""
     no_match: Probability = 0.1
     """The share of callers with one wish changed from their record's, so that there may be no match."""
 
 
+class Database(Search):
+    records: tuple[dict[str, Cell], ...] = Field(min_length=1, max_length=limits.RECORDS, fail_fast=True)
+    """Under each slot's name, a record holds one of that slot's values, or the empty text."""
+
+
 class Reward(Section):
-    success: float = 100
-    wrong: float = -100
-    transfer: float = 0
-    abandoned: float = 0
-    turn: float = Field(default=-1, le=0)
-    second: float = Field(default=0, le=0)
-    correction: float = Field(default=0, le=0)
+    success: Payoff = 100
+    wrong: Payoff = -100
+    transfer: Payoff = 0
+    abandoned: Payoff = 0
+    turn: Cost = -1
+    second: Cost = 0
+    correction: Cost = 0
     """Each time the caller has to put the agent right."""
-    query: float = Field(default=0, le=0)
-    spell: float = Field(default=0, le=0)
-    keypad: float = Field(default=0, le=0)
-    completion: float = Field(default=0, ge=0)
+    query: Cost = 0
+    spell: Cost = 0
+    keypad: Cost = 0
+    completion: Amount = 0
     """w_TC of Pietquin and Dutoit's eq. 28: paid at the end for the share of values right."""
-    confidence: float = Field(default=0, ge=0)
+    confidence: Amount = 0
     """w_CL: paid each turn for the score of what was heard."""
-    action: float = Field(default=0, le=0)
+    action: Cost = 0
     """−w_N: paid for each turn and each query."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.confidence > 0 and self.confidence >= (cost := abs(self.turn + self.action)):
+            raise Problem(
+                f"this must be below the cost of a turn, −(turn + action) = {cost:g}, "
+                "or the best policy would never end a call",
+                "confidence",
+            )
+        return self
 
 
 class Task(Section):
-    name: str = "task"
-    language: str = "en-us"
+    name: Name = "task"
+    language: Name = "en-us"
     """An eSpeak NG voice."""
-    slots: dict[str, Slot]
+    slots: Annotated[
+        dict[Annotated[str, Field(max_length=limits.VALUE_LENGTH)], Slot],
+        Field(min_length=1),
+        BeforeValidator(slots_by_name),
+    ]
     actions: tuple[ActName, ...] | None = None
     state: Literal["belief", "levels", "flags"] = "belief"
-    prompts: dict[str, str | tuple[str, ...]] = {}
+    prompts: dict[str, Wording] = Field(default={})
     """Wordings for every slot, and for the acts that are about none."""
     asr: Asr = Asr()
     user: User = User()
@@ -244,6 +374,13 @@ class Task(Section):
     reward: Reward = Reward()
     max_turns: int | None = Field(default=None, ge=1, le=1000)
     """By default 30, or five a slot if that is more."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        from sayagain.task.checks import check_task  # The checks need these classes.
+
+        check_task(self)
+        return self
 
     @property
     def turn_limit(self) -> int:

@@ -1,0 +1,153 @@
+"""YAML and JSON in which every scalar stays the text that was typed, and errors know their line."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sayagain.errors import InputError
+from sayagain.task import limits
+from sayagain.task.problems import Keys
+from sayagain.task.text import quoted, read_text
+
+_SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    text: str
+    data: Any
+    """Dicts, lists and text. A key that is followed by nothing, `null` or `~` holds None."""
+
+    def line(self, keys: Keys) -> int:
+        """The line of the item at these keys, or of the nearest one around it."""
+        reader = _Reader(self.path, self.text, sought=keys)
+        reader.read()
+        return reader.line_found
+
+
+def read_document(path: Path) -> Document:
+    text = read_text(path, limits.TASK_BYTES)
+    if _is_json(text):
+        # The two things that JSON allows and YAML does not.
+        text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text).replace("\t", " ")
+    return Document(path, text, _Reader(path, text).read())
+
+
+def _is_json(text: str) -> bool:
+    return re.match(r'\s*\{\s*"', text) is not None
+
+
+class _Reader:
+    """Builds data from the parser's events, so that limits hold before anything grows."""
+
+    def __init__(self, path: Path, text: str, sought: Keys = ()) -> None:
+        self.path, self.text, self.sought = path, text, sought
+        self.is_json = _is_json(text)
+        self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader)
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.items = self.aliased_items = 0
+        self.line_found = 1
+
+    def read(self) -> Any:
+        documents = []
+        try:
+            for event in self.events:
+                if isinstance(event, yaml.DocumentStartEvent) and (data := self.item(next(self.events), ())):
+                    documents.append(data)
+                    if len(documents) > 1:
+                        raise self.error("a second document starts here; a file holds one", event)
+        except yaml.MarkedYAMLError as error:
+            raise self.syntax_error(error) from None
+        except yaml.reader.ReaderError as error:
+            line = self.text.encode()[: error.position].count(b"\n") + 1
+            raise InputError(error.reason, self.path, line) from None
+        if not documents:
+            raise InputError("the file is empty", self.path)
+        return documents[0]
+
+    def error(self, cause: str, event: Any) -> InputError:
+        return InputError(cause, self.path, event.start_mark.line + 1)
+
+    def syntax_error(self, error: Any) -> InputError:
+        line = error.problem_mark.line + 1
+        cause = f"not valid {'JSON' if self.is_json else 'YAML'}: {error.problem}"
+        if error.context and error.context_mark.line + 1 != line:
+            cause += f" {error.context} that starts on line {error.context_mark.line + 1}"
+        if re.match(r" *\t", "".join(self.text.splitlines()[line - 1 : line])):
+            cause += "; indent with spaces, not tabs"
+        elif not self.is_json:
+            cause += "; check the indentation, and put text that has : , { or [ in quotation marks"
+        return InputError(cause, self.path, line)
+
+    def item(self, event: Any, keys: Keys) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            return self.alias(event)
+        if event.tag not in (None, "tag:yaml.org,2002:str"):
+            raise self.error("tags are not read; put text that starts with ! in quotation marks", event)
+        if len(keys) > limits.NESTING:
+            raise self.error(f"nested deeper than the limit of {limits.NESTING} levels", event)
+        items_before = self.items
+        self.items += 1
+        if isinstance(event, yaml.ScalarEvent):
+            data: Any = None if self.is_null(event, keys) else event.value
+        else:
+            data = self.sequence(keys) if isinstance(event, yaml.SequenceStartEvent) else self.mapping(keys)
+        if event.anchor:
+            self.anchors[event.anchor] = data, self.items - items_before
+        return data
+
+    def is_null(self, event: Any, keys: Keys) -> bool:
+        if event.style or event.tag or event.value not in ("", "null", "~"):
+            return False
+        # In YAML's lists, and as a `value`, "null" is a word like any other.
+        return (
+            self.is_json
+            or not event.value
+            or not keys
+            or not (isinstance(keys[-1], int) or keys[-1] == "value")
+        )
+
+    def alias(self, event: Any) -> Any:
+        if event.anchor not in self.anchors:
+            raise self.error(f"nothing above is marked &{event.anchor}; quote text that starts with *", event)
+        data, items = self.anchors[event.anchor]
+        self.items += items
+        self.aliased_items += items
+        if self.aliased_items > limits.ALIASED_ITEMS:
+            raise self.error(f"aliases repeat more than the limit of {limits.ALIASED_ITEMS:,} items", event)
+        return data
+
+    def child(self, start: Any, event: Any, keys: Keys) -> Any:
+        if keys == self.sought[: len(keys)]:
+            self.line_found = start.start_mark.line + 1
+        return self.item(event, keys)
+
+    def sequence(self, keys: Keys) -> list[Any]:
+        items: list[Any] = []
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            if len(items) == limits.RECORDS:
+                raise self.error(f"a list is longer than the limit of {limits.RECORDS:,} items", event)
+            items.append(self.child(event, event, (*keys, len(items))))
+        return items
+
+    def mapping(self, keys: Keys) -> dict[str, Any]:
+        data: dict[str, Any] = {}
+        while not isinstance(key := next(self.events), yaml.MappingEndEvent):
+            if not isinstance(key, yaml.ScalarEvent):
+                raise self.error("a key must be text; put text that starts with { in quotation marks", key)
+            if key.value in data:
+                raise self.error(f"the key {quoted(key.value)} is given twice", key)
+            data[key.value] = self.child(key, next(self.events), (*keys, key.value))
+        bases = data.get("<<")
+        bases = bases if isinstance(bases, list) else [bases]
+        if all(isinstance(base, dict) for base in bases):  # YAML's merge key
+            del data["<<"]
+            for base in bases:
+                data = base | data
+        return data

@@ -1,0 +1,84 @@
+"""The kinds of value that the task file's keys take."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from sayagain.task import limits
+from sayagain.task.problems import Problem
+from sayagain.task.text import tidy
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
+    )
+
+    @classmethod
+    def spelled_out(cls, data: Any) -> Any:
+        """The data with this section's shorthands written in full."""
+        return data
+
+    @model_validator(mode="before")
+    @classmethod
+    def _prepare(cls, data: Any) -> Any:
+        data = cls.spelled_out(data)
+        if isinstance(data, dict) and None in data.values():
+            # A known key with nothing after it keeps its default.
+            return {key: item for key, item in data.items() if item is not None or key not in _keys(cls)}
+        return data
+
+
+@cache
+def _keys(section: type[Section]) -> frozenset[str]:
+    return frozenset(section.model_fields)
+
+
+def _filled(text: str) -> str:
+    if not (text := tidy(text)):
+        raise Problem("this is empty")
+    if "\0" in text:
+        raise Problem("this holds a null character")
+    return text
+
+
+def _as_list(data: Any) -> Any:
+    return [data] if isinstance(data, str | int | float) else data
+
+
+def _distinct(texts: tuple[str, ...]) -> tuple[str, ...]:
+    if len(texts := tuple(dict.fromkeys(texts))) > limits.ALTERNATIVES:
+        raise Problem(f"more items than the limit of {limits.ALTERNATIVES}")
+    return texts
+
+
+def check_shares(shares: Sequence[float], key: str) -> None:
+    # Room for shares that were rounded to six places.
+    if abs(sum(shares) - 1) > 1e-5:
+        raise Problem(f"these must add up to 1, not {sum(shares):g}", key)
+
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+ByCount = Probability | Annotated[tuple[Probability, ...], Field(min_length=1, max_length=limits.BY_COUNT)]
+"""One probability, or one for each earlier prompt about the slot: none, one, two... The last carries on."""
+Amount = Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]
+Cost = Annotated[float, Field(ge=-limits.MAGNITUDE, le=0)]
+Payoff = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+
+Name = Annotated[str, Field(max_length=limits.VALUE_LENGTH), AfterValidator(_filled)]
+Texts = Annotated[
+    tuple[Name, ...],
+    Field(fail_fast=True),
+    AfterValidator(_distinct),
+    BeforeValidator(_as_list, json_schema_input_type=str | float | list[str | float]),
+]
+"""A list, or a single text."""
+Cell = Annotated[str, BeforeValidator(lambda cell: "" if cell is None else cell)]
+_Prompt = Annotated[str, Field(min_length=1, max_length=limits.PROMPT_LENGTH)]
+Wording = _Prompt | Annotated[tuple[_Prompt, ...], Field(min_length=1, max_length=limits.ALTERNATIVES)]

@@ -1,0 +1,79 @@
+"""From a task file to a `Task` that needs no other file."""
+
+from pathlib import Path
+from typing import Any
+
+from sayagain.errors import InputError
+from sayagain.task.checks import check_value_count
+from sayagain.task.database import resolve_database
+from sayagain.task.document import read_document
+from sayagain.task.examples import TASK_FILE, examples
+from sayagain.task.problems import Problem, under, validated
+from sayagain.task.schema import Slot, Task, Value, slots_by_name
+from sayagain.task.text import quoted, suggestion
+from sayagain.task.values import ValuesFile, read_values
+
+
+def task_path(task: str | Path) -> Path:
+    """The file meant by a path, a folder that holds task.yaml, or a bundled example's name."""
+    path = Path(task)
+    if (path / TASK_FILE).is_file():
+        return path / TASK_FILE
+    if path.is_file() or path.suffix or len(path.parts) != 1:
+        return path
+    if path.name not in examples():
+        cause = f"there is no such task file or example; {suggestion(path.name, examples(), 'examples')}"
+        raise InputError(cause, path)
+    return examples()[path.name] / TASK_FILE
+
+
+def load_task(task: str | Path) -> Task:
+    """Read a task file or a bundled example, with the lists and the database that it names."""
+    document = read_document(task_path(task))
+    try:
+        return _resolve(document.data, document.path.parent)
+    except Problem as problem:
+        raise InputError(str(problem), document.path, document.line(problem.keys)) from None
+
+
+def task_from(data: dict[str, Any], folder: Path = Path()) -> Task:
+    """A task from what a task file would hold. Its paths are relative to `folder`."""
+    try:
+        return _resolve(data, folder)
+    except Problem as problem:
+        raise InputError(str(problem)) from None
+
+
+def as_task(task: Task | str | Path) -> Task:
+    return task if isinstance(task, Task) else load_task(task)
+
+
+def _resolve(data: Any, folder: Path) -> Task:
+    if not isinstance(data, dict) or not data.get("slots"):
+        return validated(Task, data)
+    with under("slots"):
+        slots = _resolve_slots(slots_by_name(data["slots"]), folder)
+    if data.get("database") is None:
+        return validated(Task, data | {"slots": slots})
+    database, slots = resolve_database(data["database"], slots, folder)
+    return validated(Task, data | {"slots": slots, "database": database})
+
+
+def _resolve_slots(written: dict[str, Any], folder: Path) -> dict[str, Slot]:
+    slots: dict[str, Slot] = {}
+    lists: dict[tuple[ValuesFile, str], tuple[Value, ...]] = {}
+    for name, slot in written.items():
+        with under(name):
+            if isinstance(slot, dict) and isinstance(slot.get("values"), dict):
+                with under("values"):
+                    source = validated(ValuesFile, slot["values"])
+                    if not (folder / source.file).is_file():
+                        raise Problem(f"there is no file {quoted(source.file)} in {folder.resolve()}", "file")
+                key = source, source.column or name
+                if key not in lists:
+                    lists[key] = read_values(source, folder, name)
+                slots[name] = validated(Slot, slot | {"values": ()}).model_copy(update={"values": lists[key]})
+            else:
+                slots[name] = validated(Slot, slot)
+            check_value_count(sum(len(slot.values) for slot in slots.values()))
+    return slots

@@ -1,0 +1,55 @@
+"""Writing a task as YAML that a person can read and edit. It holds its values, so it loads from any folder."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sayagain.errors import InputError
+from sayagain.files import write_text
+from sayagain.task import limits
+from sayagain.task.schema import Task
+
+
+class _Dumper(yaml.CSafeDumper):
+    def list_node(self, items: list[Any]) -> yaml.Node:
+        short = len(items) <= 12 and not any(isinstance(item, dict) for item in items)
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=short)
+
+
+class _OneLine(dict[str, Any]):
+    """A value or a record."""
+
+
+_Dumper.add_representer(list, _Dumper.list_node)
+_Dumper.add_representer(
+    _OneLine, lambda dumper, keys: dumper.represent_mapping("tag:yaml.org,2002:map", keys, flow_style=True)
+)
+
+
+def task_yaml(task: Task) -> str:
+    """Only what differs from the defaults. Slots with the same values share one list."""
+    data = task.model_dump(mode="json", exclude_defaults=True)
+    lists: list[list[Any]] = []
+    for slot in data["slots"].values():
+        if "values" in slot:
+            values = [value["value"] if len(value) == 1 else _OneLine(value) for value in slot["values"]]
+            lists.append(next((earlier for earlier in lists if earlier == values), values))
+            slot["values"] = lists[-1]
+        heard = slot.get("measured", {}).get("heard", {})
+        heard.update({said: _OneLine(counts) for said, counts in heard.items()})
+    if task.database:
+        data["database"]["records"] = [_OneLine(record) for record in data["database"]["records"]]
+    return yaml.dump(
+        data, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=110
+    )
+
+
+def save_task(task: Task, path: Path, comment: str = "") -> None:
+    """Write a task file, with a comment at its top."""
+    lines = ("".join(filter(str.isprintable, line)) for line in comment.splitlines())
+    text = "".join(f"# {line}\n" for line in lines) + task_yaml(task)
+    if len(text.encode()) > limits.TASK_BYTES:
+        most = limits.TASK_BYTES // limits.MEGABYTE
+        raise InputError(f"with its values and records, the task is larger than the limit of {most} MB", path)
+    write_text(path, text)

@@ -1,0 +1,57 @@
+"""Text as people save and type it."""
+
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from sayagain.errors import InputError
+from sayagain.task.limits import MEGABYTE
+
+
+def check_file(path: Path, most_bytes: int) -> None:
+    if not path.is_file():
+        raise InputError("this is not a file" if path.exists() else "there is no such file", path)
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"the file is larger than the limit of {most_bytes // MEGABYTE} MB", path)
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    check_file(path, most_bytes)
+    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if match is None or "\0" in str(match):
+        raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8", path)
+    return str(match)
+
+
+def tidy(text: str) -> str:
+    """Without stray or invisible spaces, and with accents written one way."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", ""))
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """Equal for texts that differ only in case and stray spaces."""
+    return tidy(text).casefold()
+
+
+def quoted(text: object) -> str:
+    """A user's text for a message: on one line, and short."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(names: Iterable[str]) -> str:
+    names = list(names)
+    return ", ".join(map(quoted, names[:25])) + (", ..." if len(names) > 25 else "")
+
+
+def suggestion(wrong: str, choices: Iterable[str], what: str) -> str:
+    """The end of a message about an unknown name: the nearest choice, or else all of them."""
+    by_folded = {fold(choice): choice for choice in choices if choice}
+    if nearest := get_close_matches(fold(wrong[:100]), by_folded, n=1, cutoff=0.7):
+        return f"did you mean {quoted(by_folded[nearest[0]])}?"
+    return f"the {what} are {listed(by_folded.values())}" if by_folded else f"there are no {what}"
