@@ -1,4 +1,4 @@
-"""Writing a task as YAML that a person can read and edit. It holds its values, so it loads from any folder."""
+"""Writing a task as YAML to read and edit. It holds its values, so it loads from any folder."""
 
 from pathlib import Path
 from typing import Any

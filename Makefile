@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-extras test-bounds lint schema
+
+demo: .venv/has-core
+	$(BIN)/sayagain train trains -o out
+
+test: .venv/has-dev
+	$(BIN)/pytest -m "not extras"
+
+test-extras: .venv/has-extras
+	$(BIN)/pytest -m extras
+
+# Compiled kernels do not check their indices unless asked to.
+test-bounds: .venv/has-dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m "not extras" tests/dialog tests/simulation
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+schema: .venv/has-core
+	$(BIN)/python -m sayagain.task.editor_schema > docs/task.schema.json
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/has-core: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -e .
+	touch $@
+
+.venv/has-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -e ".[dev]"
+	touch $@
+
+.venv/has-extras: .venv/has-dev
+	$(BIN)/pip install --quiet -e ".[dev,pipecat,livekit,speech,cluster]"
+	touch $@
