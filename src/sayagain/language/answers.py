@@ -1,0 +1,116 @@
+"""Yes and no, and requests for a repeat or a person."""
+
+from dataclasses import replace
+from typing import Literal
+
+from sayagain.dialog.exchange import Mention, Reply
+from sayagain.language.cues import Cue
+from sayagain.language.lists import TIED
+from sayagain.language.utterance import Context, Find, Utterance, doubted, part
+from sayagain.task.schema import Task
+
+INSISTED = 0.5
+"""The trust in "no, Dalton" when Dalton was read: it may be the same mishearing once more."""
+
+
+def answer_in(said: Utterance, context: Context) -> bool | None:
+    """None unless the prompt put something to the caller."""
+    move = context.move
+    if not move.reads and not move.options:
+        return None
+    stances = [_stance(said, find) for find in said.finds("yes", "agree", "no", "wrong", "neither")]
+    stated = [stance for stance in stances if stance is not None]
+    if False in stated:
+        # "Yes, no, wait" ends on a no. "No, that's right" could be either.
+        last_yes = said.finds("yes")[-1:]
+        return None if stated[-1] and last_yes and _stance(said, last_yes[0]) else False
+    if move.act == "relax" and said.finds("any"):
+        return True
+    hesitant = said.finds("unsure", "repeat", "negation") or (
+        said.finds("correction") and not said.finds("yes")
+    )
+    if said.finds("negation") and said.finds("yes") and (said.finds("value") or move.asks):
+        hesitant = False
+    return True if stated and not move.options and not hesitant else None
+
+
+def _stance(said: Utterance, find: Find) -> bool | None:
+    negated = _follows_negation(said, find)
+    if find.role == "wrong":
+        return None if negated else False
+    if find.role in ("no", "neither"):
+        # "There is no parking" is not a refusal.
+        qualifies = said.is_stray(find.end) and not said.pause_before(find.end)
+        return None if qualifies and any(said.role(index) is None for index in range(find.start)) else False
+    if negated:
+        return False
+    if find.role == "yes":
+        return True
+    questions = find.end == len(said) and said.text.rstrip().endswith("?") and find.start > 0
+    return None if said.strays() or questions else True
+
+
+def _follows_negation(said: Utterance, find: Find) -> bool:
+    for index in range(find.start - 1, max(-1, find.start - 5), -1):
+        if said.pause_before(index + 1) or said.role(index) not in (None, "filler", "negation"):
+            return False
+        if said.role(index) == "negation":
+            return True
+    return False
+
+
+def request_in(said: Utterance) -> Literal["repeat", "person"] | None:
+    strays = said.strays()
+    to_talk = any(said.has("contact", index) for index in range(len(said)))
+    for find in said.finds("person"):
+        if not _follows_negation(said, find) and (strays <= 1 or to_talk or find.end - find.start > 1):
+            return "person"
+    if said.finds("value"):
+        return None
+    if said.finds("repeat") and strays <= 3:
+        return "repeat"
+    spoken = tuple(word for index, word in enumerate(said.words) if said.role(index) != "filler")
+    return "repeat" if spoken in said.lexicon.grammar["puzzled"].meanings else None
+
+
+def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, context: Context) -> Reply:
+    """Make the answer and the mentions agree about what was read to the caller."""
+    reads, answer = context.move.reads, reply.answer
+    mentions = [*reply.mentions, *_blamed(said, cues, reply, context)]
+
+    def repeats(mention: Mention) -> bool:
+        parts = reads.get(mention.slot, ())
+        return mention.part < len(parts) and parts[mention.part] == mention.hypotheses[0][0]
+
+    for slot in reads:
+        denials = [mention for mention in mentions if mention.slot == slot and mention.denied]
+        if denials and all(map(repeats, denials)):
+            answer = False
+    # Denying a number does not deny each of its digits.
+    mentions = [one for one in mentions if not one.denied or task.slots[one.slot].type == "list"]
+    offered = [mention for mention in mentions if mention.slot in reads and not mention.denied]
+    parts_read = len(context.move.piece or ()) or sum(map(len, reads.values()))
+    if (
+        answer is False
+        and context.move.act != "relax"
+        and len(offered) >= parts_read > 0
+        and all(map(repeats, offered))
+    ):
+        others = [mention for mention in mentions if mention not in offered]
+        if len(offered) == 1 and len(offered[0].hypotheses) > 1 and offered[0].trust == TIED:
+            # "No, Reed" after "Reed, R E E D?" means the one that sounds the same.
+            mentions = [*others, replace(offered[0], hypotheses=offered[0].hypotheses[1:])]
+        else:
+            answer, mentions = None, [*others, *doubted(tuple(offered), INSISTED)]
+    return replace(reply, answer=answer, mentions=tuple(mentions))
+
+
+def _blamed(said: Utterance, cues: list[Cue], reply: Reply, context: Context) -> list[Mention]:
+    """ "The destination is wrong" denies the value that was read for it."""
+    reads = context.move.reads
+    named = {slot for cue in cues if cue.names and len(cue.slots) == 1 for slot in cue.slots if slot in reads}
+    if reply.answer is not False or len(reads) < 2 or len(named) != 1 or reply.mentions:
+        return []
+    if any(_stance(said, find) for find in said.finds("agree")):  # "no, the origin is fine"
+        return []
+    return [replace(part(slot, 0, reads[slot][0]), denied=True) for slot in named]

@@ -1,0 +1,189 @@
+"""From the values found to mentions: which slot each is for, whether it is denied, how far to trust it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from sayagain.dialog.exchange import Mention
+from sayagain.language.cues import Cue, pointed_at
+from sayagain.language.lists import MOST_HYPOTHESES
+from sayagain.language.utterance import Context, Find, Utterance, doubted, part, values_of
+
+UNDECIDED = 0.5
+"""The trust in the first of two values that the caller gave for one slot."""
+
+
+@dataclass
+class Claim:
+    """A find on its way to a slot."""
+
+    find: Find
+    cued: frozenset[str]
+    denied: bool
+    slot: str = ""
+    marked: bool = True
+
+    @property
+    def options(self) -> list[str]:
+        return [slot for slot in self.find.readings if slot in self.cued or not self.cued]
+
+    def equals(self, slot: str, parts: tuple[str | None, ...]) -> bool:
+        reading = self.find.readings[slot]
+        return all(one.part < len(parts) and parts[one.part] == one.hypotheses[0][0] for one in reading)
+
+
+def mentions_in(said: Utterance, cues: list[Cue], context: Context, answer: bool | None) -> list[Mention]:
+    finds = said.finds("value")
+    pointed = pointed_at(said, finds, cues)
+    claims = [Claim(find, cued, _is_negated(said, find)) for find, cued in zip(finds, pointed, strict=True)]
+    claims = list(_without_retracted(said, claims, context))
+    _give_slots(said, claims, context, answer)
+    merged: dict[tuple[object, ...], Mention] = {}
+    for claim in claims:
+        reading = doubted(claim.find.readings[claim.slot], _plausibility(said, claim, context))
+        # "Don't care" needs a slot that the prompt or a cue names.
+        named = claim.marked and (claim.cued or context.in_focus(claim.slot))
+        if reading[0].hypotheses[0][0] is None and (claim.denied or not named):
+            continue
+        for mention in filter(lambda one: one.trust > 0, reading):
+            mention = replace(mention, denied=claim.denied, marked=claim.marked)
+            apart = claim.find.start if claim.denied or not claim.marked else None
+            key = mention.slot, mention.part, apart
+            merged[key] = _combined(merged[key], mention) if key in merged else mention
+    return list(merged.values())
+
+
+def _is_negated(said: Utterance, find: Find) -> bool:
+    """ "Not Leeds", "I don't want to go to Leeds", "Leeds is wrong"."""
+    index = find.start - 1
+    while index >= 0 and said.role(index) in (None, "filler") and not said.is_stray(index):
+        if said.pause_before(index + 1):
+            break
+        index -= 1
+    if said.role(index) in ("negation", "neither") and not said.pause_before(index + 1):
+        return True
+    index = find.end
+    while not said.pause_before(index) and said.role(index) is None and not said.is_stray(index):
+        index += 1
+    return said.role(index) == "wrong" and not said.pause_before(index) and index > find.end
+
+
+def _without_retracted(said: Utterance, claims: list[Claim], context: Context) -> Iterator[Claim]:
+    """ "Dalton? No, Bolton" denies Dalton; "Leeds, sorry, York" only drops Leeds."""
+    for claim, following in zip(claims, [*claims[1:], None], strict=False):
+        between = {
+            said.role(index)
+            for index in range(claim.find.end, following.find.start if following else len(said))
+        }
+        reads = context.move.reads
+        echoes = any(slot in reads and claim.equals(slot, reads[slot]) for slot in claim.options)
+        rivals = following and not following.denied and set(claim.options) & set(following.options)
+        if (
+            following
+            and rivals
+            and any(claim.find.readings[slot] == following.find.readings[slot] for slot in rivals)
+        ):
+            rivals = None
+        if echoes and "no" in between and (rivals or not following):
+            claim.denied = True
+        elif following and rivals and between & {"no", "correction"} and not claim.denied:
+            following.cued = following.cued or claim.cued
+            parts = {one.part for slot in rivals for one in following.find.readings[slot]}
+            kept = {
+                slot: tuple(one for one in reading if one.part not in parts)
+                for slot, reading in claim.find.readings.items()
+            }
+            if not all(kept.values()):
+                continue
+            claim.find.readings = kept
+        yield claim
+
+
+def _give_slots(said: Utterance, claims: list[Claim], context: Context, answer: bool | None) -> None:
+    move = context.move
+    for claim in claims:
+        known = {**context.held, **move.reads}
+        holding = [slot for slot in claim.options if slot in known and claim.equals(slot, known[slot])]
+        read = [slot for slot in holding if slot in move.reads]
+        if len(claim.options) == 1:
+            claim.slot = claim.options[0]
+        elif claim.denied and len(read or holding) == 1:
+            claim.slot = (read or holding)[0]
+        elif len(read) == 1 and not move.asks:
+            claim.slot = read[0]
+    for place, claim in enumerate(claims):
+        if claim.slot:
+            continue
+        earlier = claims[place - 1] if place else None
+        if earlier and earlier.slot in claim.options and _goes_with(said, earlier, claim):
+            claim.slot, claim.marked = earlier.slot, earlier.marked
+            continue
+        taken = {other.slot for other in claims if not other.denied and not claim.denied}
+        free = [slot for slot in claim.options if slot not in taken] or claim.options
+        refused = [other.slot for other in claims if other.denied and other.marked and other.slot in free]
+        asked, read = ([slot for slot in free if slot in slots] for slots in (move.asks, move.reads))
+        likely = refused[:1] or (read or asked if answer is False else asked or read) or free
+        claim.slot = likely[0]
+        # "Yes, Leeds" may restate the origin just read or answer the question about the destination.
+        restates = bool(answer) and any(claim.equals(slot, move.reads[slot]) for slot in read)
+        claim.marked = len(likely) == 1 and not (restates and asked)
+        if len(free) < len(claim.options) and any(not other.marked for other in claims[:place]):
+            claim.marked = False
+
+
+def _goes_with(said: Utterance, earlier: Claim, claim: Claim) -> bool:
+    """Whether two values are for one slot: "Leeds or York", "Reid, R E I D", "Leeds, Leeds"."""
+    first, second = (one.find.readings[earlier.slot][0] for one in (earlier, claim))
+    between = [said.role(index) for index in range(earlier.find.end, claim.find.start)]
+    alike = not set(values_of(first)).isdisjoint(values_of(second))
+    return "alternative" in between or alike or (second.method == "spell" and first.method != "spell")
+
+
+def _plausibility(said: Utterance, claim: Claim, context: Context) -> float:
+    """The chance that the words were offered as this slot's value, judging by what surrounds them."""
+    find, strays = claim.find, said.strays()
+    expected = bool(claim.cued) or context.invites(claim.slot)
+    hedged = 0.85 if said.finds("unsure") else 1.0
+    if not find.everyday:
+        if not strays:
+            return hedged
+        before, after = find.start, find.end
+        # "New York" is not York, and "Leeds Castle" may not be Leeds.
+        if any(
+            said.is_stray(word) and not said.pause_before(gap)
+            for word, gap in ((before - 1, before), (after, after))
+        ):
+            return 0.9 if claim.cued else 0.8 if expected else 0.5
+        return hedged * (
+            1.0 if claim.cued else 0.99 if expected and strays <= 3 else 0.9 if expected else 0.7
+        )
+    small_word = all(said.carries[find.start : find.end])
+    if (
+        small_word
+        and any(said.role(index) is None for index in range(find.end, len(said)))
+        and not claim.cued
+    ):
+        # The "I" of "I want B", and the "one" of "one to Leeds".
+        others = [
+            other for other in said.finds("value") if other is not find and claim.slot in other.readings
+        ]
+        return 0.0 if others or strays or not expected else 0.7
+    if not strays:
+        company = len(said.finds("value")) > 1 and not small_word
+        return hedged * (1.0 if expected else 0.95 if company else 0.0 if small_word else 0.7)
+    if claim.cued:
+        return 0.9 if strays <= 2 else 0.6
+    if context.in_focus(claim.slot):
+        return 0.5 if strays <= 2 else 0.25 if strays <= 4 else 0.0
+    return 0.25 if strays == 1 and not small_word else 0.0
+
+
+def _combined(first: Mention, second: Mention) -> Mention:
+    """Two mentions of one part. Spelling settles it; otherwise both are kept."""
+    if (first.method == "spell") != (second.method == "spell"):
+        return first if first.method == "spell" else second
+    better, other = (second, first) if second.trust > first.trust else (first, second)
+    if better.hypotheses[0] == other.hypotheses[0] or other.trust < better.trust / 2:
+        return better
+    values = dict.fromkeys([better.hypotheses[0][0], *values_of(other), *values_of(better)])
+    trust = better.trust * (UNDECIDED if other.trust >= better.trust else 0.9)
+    return replace(better, hypotheses=part("", 0, *values).hypotheses[:MOST_HYPOTHESES], trust=trust)

@@ -1,0 +1,140 @@
+"""Runs of digits and letters as callers say them: "double two", "forty one", "B as in bravo"."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, product
+from typing import NamedTuple
+
+from sayagain.language.numerals import numbers_at
+from sayagain.language.utterance import Utterance
+
+MOST_READINGS = 64
+_CONFUSED_IN_CODES = {"0": "0O", "O": "O0"}
+
+
+class Chunk(NamedTuple):
+    """A word or a few, as characters."""
+
+    start: int
+    end: int
+    ways: tuple[tuple[str, ...], ...]
+    """The readings, likeliest first. Each character is a string of what it may be: "0O" for "oh"."""
+    plain: bool = True
+    """False for an ordinary word that only sounds like this: "for", "see"."""
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """What a run may hold."""
+
+    digits: bool
+    letters: bool
+    run_together: bool = False
+    """Whether any short word may be letters that the recognizer joined."""
+
+
+def runs(said: Utterance, alphabet: Alphabet, taken: frozenset[int] = frozenset()) -> Iterator[list[Chunk]]:
+    """Each longest run of chunks. Fillers and words such as "dash" do not end one."""
+    run: list[Chunk] = []
+    index = 0
+    while index < len(said):
+        chunk = None if index in taken else _repeated(said, index, alphabet) or _chunk(said, index, alphabet)
+        if chunk and taken.isdisjoint(range(index, chunk.end)):
+            run.append(chunk)
+            index = chunk.end
+            continue
+        after = max(said.after_fillers(index), said.skip("separator", index))
+        if after == index and run:
+            yield run
+            run = []
+        index = max(after, index + 1)
+    if run:
+        yield run
+
+
+def trimmings(run: list[Chunk]) -> Iterator[list[Chunk]]:
+    """The run, and then the run without the ordinary words at its ends, one at a time."""
+    leading = next((index for index, chunk in enumerate(run) if chunk.plain), len(run))
+    trailing = next((index for index, chunk in enumerate(reversed(run)) if chunk.plain), len(run))
+    cuts = sorted(product(range(min(leading, 3) + 1), range(min(trailing, 2) + 1)), key=sum)
+    return (run[head : len(run) - tail] for head, tail in cuts if head + tail < len(run))
+
+
+def readings(run: list[Chunk]) -> Iterator[tuple[str, ...]]:
+    """The run as characters, the likeliest reading first."""
+    for ways in islice(product(*(chunk.ways for chunk in run)), MOST_READINGS):
+        yield tuple(character for way in ways for character in way)
+
+
+def _repeated(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
+    times = said.lookup("times", index)
+    chunk = times and _chunk(said, times[0], alphabet)
+    if not times or not chunk:
+        return None
+    ways = tuple(way * times[1] for way in chunk.ways)
+    if alphabet.letters and (named := said.lexicon.letter_names.at(said.words, index)):
+        ways = ((named[1],), *ways)  # "double u"
+    return Chunk(index, chunk.end, ways)
+
+
+def _chunk(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
+    if index >= len(said):
+        return None
+    letter = _letter(said, index) if alphabet.letters else None
+    digits = _digits(said, index) if alphabet.digits else None
+    if letter and digits and letter.end == digits.end:
+        return Chunk(index, letter.end, ((digits.ways[0][0] + letter.ways[0][0],),))
+    chunk = letter or digits or (_joined(said, index, alphabet) if alphabet.letters else None)
+    if chunk and alphabet.digits and alphabet.letters:
+        ways = tuple(tuple(_CONFUSED_IN_CODES.get(one, one) for one in way) for way in chunk.ways)
+        return chunk._replace(ways=ways)
+    return chunk
+
+
+def _digits(said: Utterance, index: int) -> Chunk | None:
+    numbers = [number for number in numbers_at(said, index) if not number.ordinal]
+    if not numbers:
+        like = said.lookup("like_digit", index)
+        return Chunk(index, like[0], ((str(like[1]),),), plain=False) if like else None
+    longest, ways = numbers[0], [tuple(numbers[0].digits)]
+    for first in numbers[1:]:
+        rest = [number for number in numbers_at(said, first.end) if number.end == longest.end]
+        ways += [tuple(first.digits + number.digits) for number in rest]
+    return Chunk(index, longest.end, tuple(ways))
+
+
+def _letter(said: Utterance, index: int) -> Chunk | None:
+    word, lexicon = said.words[index], said.lexicon
+    named = lexicon.letter_names.at(said.words, index)
+    if coded := lexicon.alphabet.at(said.words, index):
+        return Chunk(index, coded[0], ((coded[1],),))
+    if len(word) == 1 and word.isalpha():
+        named = index + 1, word.upper()
+        if (longer := lexicon.letter_names.at(said.words, index)) and longer[0] > index + 1:
+            named = longer  # "i grec"
+    if named is None:
+        return None
+    end, letter = named
+    example = said.skip("as_in", end)
+    if end < example < len(said) and len(said.words[example]) > 2 and not numbers_at(said, example):
+        # The example is heard better than the letter, so it decides: "D as in bravo" is a B.
+        initial = said.words[example][0].upper()
+        if initial == letter or not said.carries[index]:
+            coded = lexicon.alphabet.at(said.words, example)
+            return Chunk(index, coded[0] if coded else example + 1, ((initial,),))
+    return Chunk(index, end, ((letter,),), plain=end > index + 1 or word not in lexicon.common)
+
+
+def _joined(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
+    """Letters that the recognizer wrote as one word: "AB12", "RE ID"."""
+    token = said.tokens[index]
+    if not token.word.isalnum() or not token.word.isascii():
+        return None
+    touches = (index > 0 and not token.gap) or (index + 1 < len(said) and not said.tokens[index + 1].gap)
+    capitals = token.written.isupper() and not (said.text.isupper() and not alphabet.run_together)
+    ordinary = said.carries[index] or said.lexicon.roles.at(said.words, index) or said.has("separator", index)
+    if (alphabet.digits and (touches or token.word[0].isdigit())) or (capitals and not said.text.isupper()):
+        return Chunk(index, index + 1, (tuple(token.word.upper()),))
+    if not ordinary and (capitals or (alphabet.run_together and len(token.word) <= 4)):
+        return Chunk(index, index + 1, (tuple(token.word.upper()),), plain=capitals)
+    return None

@@ -1,0 +1,137 @@
+"""Numbers and codes in an utterance, with the words that place a piece: "it ends in nine six"."""
+
+from collections.abc import Callable, Iterator
+
+from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
+from sayagain.language.numerals import numbers_at
+from sayagain.language.placing import Characters, Row
+from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted
+from sayagain.task.schema import Slot
+
+STRAINED = 0.8
+"""The trust in a run that has the right length only when read in a less usual way."""
+
+Placer = Callable[[Characters], Reading]
+
+
+def find_codes(
+    said: Utterance, name: str, slot: Slot, context: Context, taken: frozenset[int]
+) -> Iterator[Find]:
+    """`taken` are words that clearly belong to a date or a time."""
+    row, focus = Row(name, slot, context), context.in_focus(name)
+    alphabet = Alphabet(digits=True, letters=slot.type == "code", run_together=focus)
+    anchors = dict(_anchors(said, row))
+    taken |= {index for span in anchors for index in span}
+    found = list(runs(said, alphabet, taken))
+    if focus and (swap := _swap(said, found, row)):
+        yield swap
+        return
+    for run in found:
+        span = next((span for span in anchors if _leads_to(said, span.stop, run[0].start)), None)
+        after = next((side for side in ("at_end", "at_start") if said.has(side, run[-1].end)), None)
+        if span and (focus or row.held or context.invites(name)):
+            placed = _first(run, anchors[span], loose=True)
+            start, end = span.start, run[-1].end
+        elif after and focus:
+            placed = _first(
+                run, row.ending if after == "at_end" else lambda piece: row.at(0, piece), loose=True
+            )
+            start, end = run[0].start, said.skip(after, run[-1].end)
+        else:
+            placed = _first(run, row.expected if focus else row.whole)
+            if focus and not placed:
+                placed = _first(run, row.partial, loose=True)
+            start, end = (placed[0][0].start, placed[0][-1].end) if placed else (run[0].start, run[-1].end)
+        if placed:
+            few = sum(len(chunk.ways[0]) for chunk in placed[0]) < 4
+            yield Find(start, end, readings={name: placed[1]}, everyday=few and not span)
+        elif focus and sum(chunk.plain for chunk in run) > 1:
+            yield Find(start, end, "aside")  # too many, say: no other slot should take a part of them
+
+
+def _first(run: list[Chunk], place: Placer, loose: bool = False) -> tuple[list[Chunk], Reading] | None:
+    """The first reading that can be placed. A `loose` place takes any length, so a fit proves nothing."""
+    candidates = list(trimmings(run))
+    if loose:
+        # "Oh" and single letters stay; "for" and "to" at an end are more likely just words.
+        kept = [one for one in candidates if _is_character(one[0]) and _is_character(one[-1])]
+        candidates = kept[:1] if any(chunk.plain for chunk in run) else []
+    for usual in (True, False) if not loose else (True,):
+        for trimmed in candidates:
+            if not any(chunk.plain for chunk in trimmed) and len(trimmed) < max(2, len(run)):
+                continue
+            ways = list(readings(trimmed))
+            for characters in ways[:1] if usual else ways[1:]:
+                if reading := place(characters):
+                    sure = usual and _is_character(trimmed[0]) and _is_character(trimmed[-1])
+                    return trimmed, reading if sure else doubted(reading, STRAINED)
+    return None
+
+
+def _is_character(chunk: Chunk) -> bool:
+    return chunk.plain or chunk.ways[0][0][0] in "0AI"
+
+
+def _leads_to(said: Utterance, index: int, start: int) -> bool:
+    return index <= start <= index + 3 and all(said.carries[index:start])
+
+
+def _anchors(said: Utterance, row: Row) -> Iterator[tuple[range, Placer]]:
+    """Words that say where the next characters go."""
+    index = 0
+    while index < len(said):
+        end, place = index, None
+        numbers = numbers_at(said, index)
+        if said.has("before_last", index):
+            end = said.skip("character", said.skip("before_last", index))
+            place = lambda piece: row.ending(piece, before_last=True)  # noqa: E731
+        elif said.has("starts", index) or said.has("ends", index):
+            end = _after_count(said, max(said.skip("starts", index), said.skip("ends", index)))
+            place = row.ending if said.has("ends", index) else _from(row, 1)
+            if index and numbers_at(said, index - 1) and said.has("character", end - 1):
+                index -= 1  # "les deux derniers chiffres"
+        elif numbers and numbers[0].ordinal and said.has("character", numbers[0].end):
+            end, place = said.skip("character", numbers[0].end), _from(row, numbers[0].value)
+        elif said.has("unit", index) and (numbers := numbers_at(said, index + 1)):
+            if numbers[0].end < len(said) and said.has("is", numbers[0].end):  # "digit three is"
+                end, place = numbers[0].end, _from(row, numbers[0].value)
+        if place:
+            yield range(index, end), place
+        index = max(end, index + 1)
+
+
+def _from(row: Row, position: int) -> Placer:
+    return lambda piece: row.at(position - 1, piece)
+
+
+def _after_count(said: Utterance, index: int) -> int:
+    """Past the "two digits" of "the last two digits are", and the "one" of "the last one is"."""
+    count = numbers_at(said, index)
+    if count and (said.has("unit", count[0].end) or said.has("is", count[0].end)):
+        index = count[0].end
+    return said.skip("unit", index)
+
+
+def _swap(said: Utterance, found: list[list[Chunk]], row: Row) -> Find | None:
+    """ "Nine, not five", or "not five, nine"."""
+    negations = [
+        (index, match[0])
+        for index in range(len(said))
+        if (match := said.lexicon.roles.at(said.words, index)) and match[1] == "negation"
+    ]
+    chunks = [chunk for run in found for chunk in run if chunk.plain]
+    if not negations or not chunks:
+        return None
+    negation, after = negations[0]
+    new = [chunk for chunk in chunks if chunk.end <= negation]
+    old = [chunk for chunk in chunks if chunk.start >= after]
+    if not new:
+        old, new = old[: len(old) // 2], old[len(old) // 2 :]
+    if not old or not _leads_to(said, after, old[0].start):
+        return None
+    reading = row.replacing(next(readings(old)), next(readings(new)))
+    return (
+        Find(min(negation, chunks[0].start), chunks[-1].end, readings={row.name: reading})
+        if reading
+        else None
+    )

@@ -1,0 +1,94 @@
+"""Words that point at a slot: "from Leeds", "first class", "the destination is York"."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sayagain.language.lexicon import Lexicon, Phrases, Words
+from sayagain.language.speaking import label_of
+from sayagain.language.utterance import Find, Utterance
+from sayagain.task.schema import Slot
+
+
+def cues_of(name: str, slot: Slot, lexicon: Lexicon) -> list[str]:
+    """The slot's own, or else the usual ones for a place with such a name."""
+    words = lexicon.words(f"{name} {slot.label or ''}") if slot.type == "list" else ()
+    return list(slot.cues) or next(
+        (lexicon.default_cues[word] for word in words if word in lexicon.default_cues), []
+    )
+
+
+class Cue(NamedTuple):
+    start: int
+    end: int
+    slots: frozenset[str]
+    names: bool
+    """A noun such as "destination", which may stand on either side, and not a preposition."""
+
+
+class Cues:
+    def __init__(self, slots: dict[str, Slot], lexicon: Lexicon) -> None:
+        pointing: dict[Words, set[str]] = {}
+        for name, slot in slots.items():
+            label = lexicon.words(label_of(name, slot))
+            nouns = [(word,) for word in label if word not in lexicon.carriers]
+            nouns += [(word.removesuffix("s"),) for (word,) in nouns]
+            for words in (
+                label,
+                lexicon.words(name),
+                *nouns,
+                *map(lexicon.words, cues_of(name, slot, lexicon)),
+            ):
+                pointing.setdefault(words, set()).add(name)
+        self.words = frozenset(word for words in pointing for word in words)
+        self._phrases = Phrases((words, frozenset(names)) for words, names in pointing.items())
+
+    def within(self, said: Utterance) -> list[Cue]:
+        """The cues among the words that nothing has claimed."""
+        cues, index = [], 0
+        while index < len(said):
+            found = self._phrases.all_at(said.words, index)
+            end, slots = next(
+                (one for one in found if not any(said.owners[index : one[0]])), (index + 1, None)
+            )
+            if slots:
+                cues.append(
+                    Cue(index, end, slots, not said.lexicon.carriers.issuperset(said.words[index:end]))
+                )
+            index = end
+        return cues
+
+
+def pointed_at(said: Utterance, finds: list[Find], cues: list[Cue]) -> list[frozenset[str]]:
+    """For each find, the slots that its cue allows, or none. Each cue serves one find."""
+    free, pointed = list(cues), []
+    for find, following in zip(finds, [*finds[1:], None], strict=False):
+        before = [cue for cue in free if cue.end <= find.start and _reaches(said, cue.end, find.start)]
+        after = [
+            cue for cue in free if cue.names and cue.start >= find.end and _reaches(said, find.end, cue.start)
+        ]
+        after = [cue for cue in after if not said.pause_before(find.end)]
+        if following:  # a noun between two values belongs to the second, unless it touches the first
+            after = [
+                cue for cue in after if cue.start == find.end or not _reaches(said, cue.end, following.start)
+            ]
+        ordered = [*sorted(before, key=lambda cue: (cue.names, cue.start), reverse=True), *after]
+        pointed.append(_narrowed(find.readings, ordered, free))
+    return pointed
+
+
+def _narrowed(slots: Collection[str], ordered: list[Cue], free: list[Cue]) -> frozenset[str]:
+    allowed: frozenset[str] = frozenset()
+    for cue in ordered:
+        if (both := cue.slots.intersection(allowed or slots)) and len(allowed) != 1:
+            allowed = both
+            free.remove(cue)
+    return allowed
+
+
+def _reaches(said: Utterance, start: int, end: int) -> bool:
+    """Whether only small words lie between."""
+    between = range(start, end)
+    passable = (None, "filler", "negation", "wrong", "correction")
+    return len(between) <= 5 and all(
+        said.role(index) in passable and not said.is_stray(index) for index in between
+    )

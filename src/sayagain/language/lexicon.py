@@ -1,0 +1,150 @@
+"""A language's word lists, and how its text is cut into words."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any, Generic, NamedTuple, TypeVar
+
+Meaning = TypeVar("Meaning")
+Words = tuple[str, ...]
+
+_DATA = files("sayagain.language") / "data"
+_ACCENT = re.compile("[\u0300-\u036f]")
+_PLAIN = str.maketrans({"’": "'", "‘": "'", "`": "'", "œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae"})
+
+
+def read_data(language: str, name: str) -> dict[str, Any]:
+    """One of a language's data files, or the English one where it has none."""
+    folders = {folder.name: folder for folder in _DATA.iterdir()}
+    folder = folders.get(re.split("[-_+]", language.lower())[0], folders["en"])
+    return tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _entries(text: str) -> list[str]:
+    return [entry.strip() for entry in text.split(",") if entry.strip()]
+
+
+def _unaccented(text: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_PLAIN)))
+
+
+class Token(NamedTuple):
+    word: str
+    """In lower case, without accents."""
+    written: str
+    gap: str
+    """The spaces and punctuation before it."""
+
+
+class Phrases(Generic[Meaning]):
+    """Runs of words, each with a meaning."""
+
+    def __init__(self, entries: Iterable[tuple[Words, Meaning]]) -> None:
+        self.meanings = {words: meaning for words, meaning in entries if words}
+        self._longest: dict[str, int] = {}
+        for words in self.meanings:
+            self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
+
+    def all_at(self, words: Words, start: int) -> Iterator[tuple[int, Meaning]]:
+        """The end and meaning of each phrase that begins at `start`, longest first."""
+        longest = self._longest.get(words[start], 0) if start < len(words) else 0
+        for end in range(min(start + longest, len(words)), start, -1):
+            if words[start:end] in self.meanings:
+                yield end, self.meanings[words[start:end]]
+
+    def at(self, words: Words, start: int) -> tuple[int, Meaning] | None:
+        if start >= len(words) or words[start] not in self._longest:
+            return None
+        return next(self.all_at(words, start), None)
+
+    def skip(self, words: Words, start: int) -> int:
+        """The end of the phrase at `start`, or `start` if there is none."""
+        found = self.at(words, start)
+        return found[0] if found else start
+
+    def ends_at(self, words: Words, end: int) -> bool:
+        return any(words[start:end] in self.meanings for start in range(max(0, end - 4), end))
+
+
+class Lexicon:
+    def __init__(self, language: str) -> None:
+        data = read_data(language, "words")
+        self.language = language
+        self.month_first: bool = any(language.lower().startswith(voice) for voice in data["month_first"])
+        self.twelve_hour: bool = data["twelve_hour"]
+        self.takes_teens = frozenset(data["takes_teens"])
+        self.digit_names, self.month_names = _entries(data["digits"]), _entries(data["months"])
+        self._symbols: dict[str, str] = data["symbols"]
+        self._same_words: dict[str, str] = data["same_words"]
+        self._elisions = {f"{word}'" for word in _entries(data["elisions"])}
+        patterns = [
+            *(rf"\b{word}" for word in sorted(self._elisions)),
+            rf"[0-9]+(?:{'|'.join(_entries(data['ordinal_endings']))})\b",
+            "[0-9]+",
+            r"[^\W0-9_]+(?:'[^\W0-9_]+)*",
+            *map(re.escape, self._symbols),
+        ]
+        self._token = re.compile("|".join(patterns), re.IGNORECASE)
+
+        self.carriers = frozenset(word for entry in _entries(data["carriers"]) for word in self.words(entry))
+        self.common = self.carriers | {self.words(entry)[0] for entry in _entries(data["common"])}
+        self.roles = self._phrases((text, role) for role, text in data["phrases"].items())
+        self.grammar = {name: self._phrases([(text, name)]) for name, text in data["grammar"].items()}
+        self.default_cues = {
+            self.words(name)[0]: _entries(cues)
+            for cues, names in data["cues"].items()
+            for name in _entries(names)
+        }
+        listed = {
+            "cardinal": [(name, digit) for digit, name in enumerate(self.digit_names)],
+            "month": [(name, month) for month, name in enumerate(self.month_names, 1)],
+            "weekday": [(name, day) for day, name in enumerate(_entries(data["weekdays"]))],
+        }
+        for name, table in data["tables"].items():
+            listed.setdefault(name, []).extend((text, int(number)) for number, text in table.items())
+        self.tables = {name: self._phrases(entries) for name, entries in listed.items()}
+        self.letter_names = self._phrases((text, letter) for letter, text in data["letter_names"].items())
+        self.alphabet = self._phrases(
+            (word, word[0].upper()) for word in _entries(_unaccented(data["alphabet"]["words"]))
+        )
+
+    def tokens(self, text: str) -> list[Token]:
+        text, tokens, position = unicodedata.normalize("NFC", text.translate(_PLAIN)), [], 0
+        for match in self._token.finditer(text):
+            written = self._symbols.get(match[0], match[0])
+            word = written.lower() if written.isascii() else _unaccented(written).casefold()
+            if word not in self._elisions:
+                word = word.replace("'", "")
+            if word:
+                tokens.append(Token(word, written, text[position : match.start()]))
+            position = match.end()
+        return tokens
+
+    def words(self, text: str) -> Words:
+        return tuple(token.word for token in self.tokens(text))
+
+    def standard(self, words: Sequence[str]) -> Words:
+        """One spelling for words that are written two ways, such as Saint and St."""
+        return tuple(self._same_words.get(word, word.rstrip("'")) for word in words)
+
+    def _phrases(self, lists: Iterable[tuple[str, Meaning]]) -> Phrases[Meaning]:
+        entries = []
+        for text, meaning in lists:
+            for entry in _entries(text):
+                words = self.words(entry)
+                # Some recognizers write no apostrophes: "c est", "cest".
+                for form in (
+                    words,
+                    tuple(word.rstrip("'") for word in words),
+                    self.words(entry.replace("'", "")),
+                ):
+                    entries.append((form, meaning))
+        return Phrases(entries)
+
+
+@cache
+def lexicon_for(language: str) -> Lexicon:
+    return Lexicon(language)

@@ -1,0 +1,178 @@
+"""Understanding: a recognizer's transcripts become a `Reply`.
+
+Each reader offers the runs of words that it can explain, and the longest runs win. Near matches are
+sought only in what is left. Then each value is given to a slot, and trusted less the more of the
+utterance stays unexplained.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+
+from sayagain.dialog.exchange import Move, Reply
+from sayagain.language import keypad
+from sayagain.language.answers import answer_in, reconciled, request_in
+from sayagain.language.assigning import mentions_in
+from sayagain.language.codes import find_codes
+from sayagain.language.cues import Cues
+from sayagain.language.dates import find_dates
+from sayagain.language.lexicon import lexicon_for
+from sayagain.language.lists import Listed, find_exact, find_inexact
+from sayagain.language.nbest import merged
+from sayagain.language.spelling import apply_distinctions, find_spelled
+from sayagain.language.times import find_times
+from sayagain.language.utterance import Context, Find, Utterance, option_reading, part
+from sayagain.language.vocabulary import Vocabulary
+from sayagain.task.parts import parts_of
+from sayagain.task.schema import Task, Value
+
+__all__ = ["Context", "Listener"]
+
+LONGEST_TRANSCRIPT = 2000
+"""Characters. A longer one, over two minutes of speech, is no answer to a prompt."""
+MOST_TRANSCRIPTS = 5
+_OPTIONS = ("first_option", "second_option")
+
+
+class Listener:
+    """Immutable once built, so one serves many threads."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._lexicon = task, lexicon_for(task.language)
+        self._cues = Cues(task.slots, self._lexicon)
+        sharing: dict[tuple[Value, ...], list[str]] = {}
+        for name, slot in task.slots.items():
+            if slot.type == "list" and slot.values:
+                sharing.setdefault(slot.values, []).append(name)
+        self._lists = [
+            Listed(Vocabulary(values, self._lexicon), tuple(names), frozenset())
+            for values, names in sharing.items()
+        ]
+        self._no_preference = {
+            name: tuple(part(name, index, None) for index in range(len(parts_of(slot))))
+            for name, slot in task.slots.items()
+            if task.allows_any(slot)
+        }
+        # The first near match loads compiled code, which no caller should wait for.
+        self.understand([("warming up", None)], Context(Move("greet"), {}, date.today()))
+
+    def understand(self, hypotheses: Sequence[tuple[str, float | None]], context: Context) -> Reply:
+        """Read an N-best list of transcripts with their scores, best first."""
+        lists, found = list(self._narrowed(context)), False
+        replies: list[tuple[Reply, float | None]] = []
+        for text, score in hypotheses[:MOST_TRANSCRIPTS]:
+            reply = self._read(text, lists, context, inexact=not found and len(replies) < 2)
+            found = found or reply.kind == "understood"
+            replies.append((reply, score))
+        return merged(replies) if replies else Reply(silent=True)
+
+    def read_keys(self, keys: str, context: Context) -> Reply:
+        """Read key presses. After a confirmation, 1 is yes and 2 is no."""
+        return keypad.read_keys(self._task, keys, context)
+
+    def _narrowed(self, context: Context) -> Iterator[Listed]:
+        for listed in self._lists:
+            index_of = listed.vocabulary.index_of
+            if whole := tuple(slot for slot in listed.slots if slot not in context.candidates):
+                yield replace(listed, slots=whole)
+            for slot in listed.slots:
+                if slot in context.candidates:
+                    preferred = frozenset(
+                        index_of[value] for value in context.candidates[slot] if value in index_of
+                    )
+                    yield Listed(listed.vocabulary, (slot,), preferred)
+
+    def _read(self, text: str, lists: list[Listed], context: Context, inexact: bool) -> Reply:
+        if len(text) > LONGEST_TRANSCRIPT:
+            return Reply()
+        said = Utterance(text, self._lexicon, self._cues.words)
+        finds = [*self._phrases(said, context), *self._structured(said, context)]
+        for listed in lists:
+            finds += [*find_spelled(said, listed, context), *find_exact(said, listed)]
+        _claim_best(said, sorted(finds, key=lambda find: _rank(find, context), reverse=True))
+        for listed in lists:
+            apply_distinctions(said, listed, context)
+        if not said.finds("value") and answer_in(said, context) is None:
+            _claim_id(said, lists, context)
+        if inexact and request_in(said) is None:
+            cued = {slot for cue in self._cues.within(said) for slot in cue.slots}
+            _claim_best(said, find_inexact(said, lists, context, cued))
+        cues, answer = self._cues.within(said), answer_in(said, context)
+        mentions = tuple(mentions_in(said, cues, context, answer))
+        reply = Reply(answer=answer, mentions=mentions, request=request_in(said))
+        return reconciled(reply, said, cues, self._task, context)
+
+    def _phrases(self, said: Utterance, context: Context) -> Iterator[Find]:
+        move = context.move
+        for start in range(len(said)):
+            for end, role in self._lexicon.roles.all_at(said.words, start):
+                if role in _OPTIONS:
+                    if len(move.options) == 2:
+                        reading = option_reading(move, _OPTIONS.index(role))
+                        yield Find(start, end, readings={move.asks[0]: reading}, everyday=True, indirect=True)
+                elif role == "any" and self._no_preference and move.act != "relax":
+                    yield Find(
+                        start,
+                        end,
+                        readings=dict(self._no_preference),
+                        everyday=end - start == 1,
+                        indirect=True,
+                    )
+                else:
+                    yield Find(start, end, role)
+
+    def _structured(self, said: Utterance, context: Context) -> Iterator[Find]:
+        slots, taken = self._task.slots, set[int]()
+        asks_for_figures = any(slots[name].type in ("digits", "code") for name in context.move.asks)
+        for name, slot in slots.items():
+            if slot.type in ("date", "time"):
+                for find, sure in (find_dates if slot.type == "date" else find_times)(
+                    said, name, slot, context
+                ):
+                    yield find
+                    # Recognizers write "seven oh five" as 7:05 wherever it stands.
+                    if sure and not (slot.type == "time" and asks_for_figures):
+                        taken.update(range(find.start, find.end))
+        for name, slot in slots.items():
+            if slot.type in ("digits", "code"):
+                yield from find_codes(said, name, slot, context, frozenset(taken))
+
+
+def _rank(find: Find, context: Context) -> tuple[int, int]:
+    """Longer runs first. Between equals: a value that was asked for, then a phrase, then any other value."""
+    move = context.move
+    if find.role != "value":
+        decides = find.role in ("yes", "no") and move.reads and not move.asks
+        return find.end - find.start, 5 if decides else 2
+    if find.indirect:
+        return find.end - find.start, 3
+    asked, read = (not find.readings.keys().isdisjoint(slots) for slots in (move.asks, move.reads))
+    if move.options and find.everyday:  # "first" is the class only if that was one of the options
+        asked = asked and (find.readings[move.asks[0]][0].hypotheses[0][0],) in move.options
+    return find.end - find.start, 4 if asked or read else 1
+
+
+def _claim_best(said: Utterance, finds: list[Find]) -> None:
+    """Finds for the same words and different slots become one, since a cue may choose between them."""
+    for find in finds:
+        owner = said.owners[find.start]
+        if not (owner and (owner.start, owner.end, owner.indirect) == (find.start, find.end, find.indirect)):
+            said.claim(find)
+        elif owner.readings:
+            least = min(mention.trust for reading in owner.readings.values() for mention in reading)
+            for slot, reading in find.readings.items():
+                if max(mention.trust for mention in reading) >= least / 2:
+                    owner.readings.setdefault(slot, reading)
+
+
+def _claim_id(said: Utterance, lists: list[Listed], context: Context) -> None:
+    """An ID counts only as the whole text, letter for letter."""
+    text = said.text.strip()
+    finds = [
+        Find(0, len(said), readings=listed.readings([listed.vocabulary.by_id[text]], 1.0))
+        for listed in lists
+        if text in listed.vocabulary.by_id and any(map(context.invites, listed.slots)) and len(said)
+    ]
+    if finds:
+        said.release(Find(0, len(said)))
+        _claim_best(said, finds)

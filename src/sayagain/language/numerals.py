@@ -1,0 +1,87 @@
+"""Numbers in words or figures. "Twenty one" may be 21, or 20 and then 1, so every reading is kept."""
+
+from collections.abc import Iterator
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from sayagain.language.utterance import Utterance
+
+
+class Number(NamedTuple):
+    end: int
+    digits: str
+    """With any leading zeros."""
+    ordinal: bool = False
+
+    @property
+    def value(self) -> int:
+        return int(self.digits)
+
+
+def numbers_at(said: Utterance, start: int) -> list[Number]:
+    """Each number that begins at this word, longest first."""
+    if start >= len(said):
+        return []
+    word = said.words[start]
+    if "0" <= word[0] <= "9":
+        digits = word.rstrip(ascii_lowercase)
+        return [Number(start + 1, digits, digits != word)] if digits.isdecimal() else []
+    return sorted(_continuations(said, start, 0, 0, None), reverse=True)
+
+
+def padded_numbers_at(said: Utterance, start: int) -> list[Number]:
+    """The same, reading "oh five" as 05, as people do in years and times."""
+    first = said.lookup("cardinal", start) or said.lookup("like_digit", start)
+    if start < len(said) and (said.words[start] == "0" or (first and first[1] == 0)):
+        padded = [
+            Number(number.end, f"0{number.digits}")
+            for number in numbers_at(said, start + 1)
+            if len(number.digits) == 1
+        ]
+        return padded + numbers_at(said, start)
+    return numbers_at(said, start)
+
+
+def in_figures(said: Utterance, start: int) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Each run of words from `start`, with its end, as a key in which numbers are figures."""
+    key: tuple[str, ...] = ()
+    while start < len(said):
+        numbers = numbers_at(said, start)
+        for number in numbers[:0:-1]:
+            yield number.end, (*key, _figure(number))
+        key += (_figure(numbers[0]),) if numbers else said.lexicon.standard([said.words[start]])
+        start = numbers[0].end if numbers else start + 1
+        yield start, key
+
+
+def _figure(number: Number) -> str:
+    return f"{number.digits}th" if number.ordinal else number.digits
+
+
+def _continuations(
+    said: Utterance, index: int, thousands: int, rest: int, room: int | None
+) -> Iterator[Number]:
+    """`room` bounds what may still be added: under 10 after "twenty". It is None before the first word."""
+    tables, words = said.lexicon.tables, said.words
+    if room is not None:
+        if said.pause_before(index):
+            return
+        index = said.skip("number_link", index) if room else index
+        if room == 10 and index < len(words) and len(words[index]) == 1 and words[index] in "123456789":
+            yield Number(index + 1, str(thousands + rest + int(words[index])))  # "eighty 4"
+    limit = 100 if room is None else room
+    for end, value in tables["ordinal"].all_at(words, index):
+        if value < limit:
+            yield Number(end, str(thousands + rest + value), ordinal=True)
+    for end, value in tables["cardinal"].all_at(words, index):
+        if value == 1000 and not thousands and (rest or room is None):
+            state = (rest or 1) * 1000, 0, 100
+        elif value == 100 and rest < 100 and (rest or room != 0):
+            state = thousands, (rest or 1) * 100, 100
+        elif value < limit and (value or room is None):
+            after = 20 if value in said.lexicon.takes_teens else 10 if value >= 20 else 0
+            state = thousands, rest + value, after
+        else:
+            continue
+        yield Number(end, str(state[0] + state[1]))
+        yield from _continuations(said, end, *state)

@@ -1,0 +1,144 @@
+"""Where some characters belong in a number or a code: the whole of it, a piece, or a correction."""
+
+from collections.abc import Sequence
+from math import comb
+
+from sayagain.language.utterance import Context, Reading, part
+from sayagain.task.parts import BLANK, UNHEARD, parts_of
+from sayagain.task.schema import Slot
+
+PAUSED = 0.6
+"""The chance that a number which is a little short was cut off at its end, and lost nothing before."""
+
+Characters = Sequence[str]
+"""Each is a string of what the character may be, likeliest first."""
+
+
+class Row:
+    """A number or a code in one call."""
+
+    def __init__(self, name: str, slot: Slot, context: Context) -> None:
+        self.name = name
+        self.allowed = [one.values for one in parts_of(slot)]
+        self.most = len(self.allowed)
+        self.fewest = sum(BLANK not in values for values in self.allowed)
+        self.piece = context.piece(name)
+        self.asked = name in context.move.asks
+        self.held = [text for text in context.holds(name) if text != BLANK]
+
+    def at(self, start: int, characters: Characters, trust: float = 1.0, ends: bool = False) -> Reading:
+        """Nothing if they do not fit there. `ends` says that the value stops after them."""
+        if start < 0 or start + len(characters) > self.most:
+            return ()
+        mentions = []
+        for index, choices in enumerate(characters, start):
+            fitting = [choice for choice in choices if choice in self.allowed[index]]
+            if fitting:
+                mentions.append(part(self.name, index, fitting[0], trust=trust))
+        if len(mentions) < len(characters):
+            # One letter where a digit belongs is a mishearing; more means that this is something else.
+            whole = start == 0 and len(characters) == self.most > 3
+            if not whole or len(mentions) < self.most - 1:
+                return ()
+        past_end = range(start + len(characters), self.most) if ends else ()
+        return (*mentions, *(part(self.name, index, BLANK, trust=trust) for index in past_end))
+
+    def whole(self, characters: Characters) -> Reading:
+        return self.at(0, characters, ends=True) if len(characters) >= self.fewest else ()
+
+    def ending(self, characters: Characters, before_last: bool = False) -> Reading:
+        if not self.held and self.fewest < self.most:
+            return ()
+        return self.at((len(self.held) or self.most) - len(characters) - before_last, characters)
+
+    def expected(self, characters: Characters) -> Reading:
+        """As what the caller should be giving now: the piece asked for, the rest, or the whole."""
+        count = len(characters)
+        if self.piece and count == len(self.piece):
+            return self.at(self.piece.start, characters)
+        if whole := self.whole(characters):
+            return whole
+        span = self.piece or self._unheard()
+        if span and span.stop >= self.fewest and self.fewest <= span.start + count <= self.most:
+            if span.stop >= len(self.held):
+                return self.at(span.start, characters, ends=True)
+        return self.at(span.start, characters) if span and count == len(span) else ()
+
+    def partial(self, characters: Characters) -> Reading:
+        """Fewer characters than were expected."""
+        count, unheard = len(characters), self._unheard()
+        if count >= self.fewest:
+            return ()
+        if unheard and count < len(unheard) and not self._restarts(characters):
+            return self.at(unheard.start, characters, 1.0 if count > 1 else 0.8)
+        if self.piece and count < len(self.piece):
+            return self.at(self.piece.start, characters, PAUSED)
+        nearly_all = self.fewest - count <= 2 and count > max(3, self.fewest / 2)
+        if self.held and UNHEARD not in self.held:
+            aligned = self._with_gaps(characters) if nearly_all else self._best_match(characters)
+            return aligned or (self.at(0, characters, PAUSED) if self.asked and count > 1 else ())
+        if nearly_all:
+            return self._with_unknown_gaps(characters)
+        return self.at(0, characters, 1.0 if count > 1 else 0.7)
+
+    def replacing(self, old: Characters, new: Characters) -> Reading:
+        """For "not five, nine", where the old characters stand in one place only."""
+        starts = [start for start in range(len(self.held)) if self._matches(start, old) == len(old)]
+        return self.at(starts[0], new) if len(starts) == 1 and len(old) == len(new) else ()
+
+    def _unheard(self) -> range | None:
+        """The first run of parts that are still missing from a value that has been begun."""
+        if UNHEARD not in self.held:
+            return None
+        start = self.held.index(UNHEARD)
+        heard = (index for index in range(start, len(self.held)) if self.held[index] != UNHEARD)
+        return range(start, next(heard, len(self.held)))
+
+    def _restarts(self, characters: Characters) -> bool:
+        heard = self.held.index(UNHEARD)
+        return 1 < heard == self._matches(0, characters)
+
+    def _matches(self, start: int, characters: Characters) -> int:
+        return sum(
+            held is not None and held in said
+            for held, said in zip(self.held[start:], characters, strict=False)
+        )
+
+    def _best_match(self, characters: Characters) -> Reading:
+        """A piece goes where it agrees most with what is held, if that is clearly one place."""
+        matches = [self._matches(start, characters) for start in range(len(self.held) - len(characters) + 1)]
+        best = max(matches, default=0)
+        if matches.count(best) != 1 or 2 * best < len(characters) or len(characters) < 2:
+            return ()
+        return self.at(matches.index(best), characters, 0.9 if best > 1 else PAUSED)
+
+    def _with_gaps(self, characters: Characters) -> Reading:
+        """Try each place for the lost characters, and keep those that agree most with what is held."""
+        count, missing = len(characters), self.fewest - len(characters)
+        cuts = [(first, second) for first in range(count + 1) for second in range(first, count + 1)]
+        if missing == 1:
+            cuts = [(first, count) for first in range(count + 1)]
+        layouts = [
+            [index + (index >= first) + (index >= second) for index in range(count)] for first, second in cuts
+        ]
+        scores = [
+            sum(self._matches(place, [said]) for place, said in zip(layout, characters, strict=True))
+            for layout in layouts
+        ]
+        best = [layout for layout, score in zip(layouts, scores, strict=True) if score == max(scores)]
+        if 2 * max(scores) < count:
+            return self._with_unknown_gaps(characters)
+        mentions: Reading = ()
+        for index, place in enumerate(best[-1]):
+            agreeing = sum(layout[index] == place for layout in best) / len(best)
+            mentions += self.at(place, [characters[index]], 0.9 * agreeing)
+        return mentions
+
+    def _with_unknown_gaps(self, characters: Characters) -> Reading:
+        """Each character is in its own place unless a gap came before it."""
+        missing, mentions = self.fewest - len(characters), []
+        for mention in self.at(0, characters):
+            gaps_all_later = comb(self.fewest - mention.part - 1, missing) / comb(self.fewest, missing)
+            trust = PAUSED + (1 - PAUSED) * gaps_all_later
+            mentions.append(part(self.name, mention.part, mention.hypotheses[0][0], trust=trust))
+        return tuple(mentions)

@@ -1,0 +1,139 @@
+"""The words for each of the agent's moves."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+from sayagain.dialog.exchange import Move, PartValues, Reply
+from sayagain.errors import InputError
+from sayagain.language.lexicon import read_data
+from sayagain.language.speaking import PLACEHOLDER, Speaker, fill, label_of
+from sayagain.task.parts import UNHEARD, parts_of
+from sayagain.task.schema import Task
+
+PLACEHOLDERS = {
+    "greet": (),
+    "ask": ("label",),
+    "ask_open": ("labels",),
+    "confirm": ("label", "value"),
+    "ask_confirm": ("label", "value", "question"),
+    "read_back": ("values",),
+    "choose": ("label", "first", "second"),
+    "spell": ("label",),
+    "keypad": ("label", "format"),
+    "ground": ("values",),
+    "relax": ("label", "value"),
+    "finish": ("values",),
+    "transfer": (),
+    "silence": (),
+    "no_match": (),
+}
+"""The prompts that a task can reword, and what each may hold."""
+_ABOUT_ONE_SLOT = tuple(act for act, names in PLACEHOLDERS.items() if "label" in names)
+_COMMA_BEFORE_PUNCTUATION = re.compile(r",(?= ?[,.?!]|$)")
+
+Wordings = Mapping[str, str | Sequence[str]]
+
+
+def _checked(wordings: Wordings, allowed: Collection[str], place: str) -> dict[str, Sequence[str]]:
+    checked = {}
+    for act, given in wordings.items():
+        if act not in allowed:
+            raise InputError(f"{place}: there is no prompt called {act!r} here; use {', '.join(allowed)}")
+        checked[act] = texts = (given,) if isinstance(given, str) else given
+        if not texts:
+            raise InputError(f"{place}: {act} needs at least one wording")
+        for name in PLACEHOLDER.findall(" ".join(texts)):
+            if name not in PLACEHOLDERS[act]:
+                known = ", ".join(f"{{{known}}}" for known in PLACEHOLDERS[act]) or "none"
+                raise InputError(f"{place}: {act} has no placeholder {{{name}}}; it takes {known}")
+    return checked
+
+
+class Phrasebook:
+    """A slot's wording comes first, then the task's, then the language's."""
+
+    def __init__(self, task: Task, homophones: Mapping[str, Collection[str]] = {}) -> None:
+        """`homophones` gives, for a slot, its values that sound like another. Those are spelled out."""
+        data = read_data(task.language, "prompts")
+        self._slots = task.slots
+        self._speaker = Speaker(task.language)
+        self._homophones = {name: frozenset(values) for name, values in homophones.items()}
+        self._general = data["acts"] | data["wordings"] | _checked(task.prompts, PLACEHOLDERS, "prompts")
+        self._own = {
+            name: _checked(
+                {**slot.prompts, **({"ask": slot.ask} if slot.ask else {})}, _ABOUT_ONE_SLOT, f"slot {name}"
+            )
+            for name, slot in task.slots.items()
+        }
+
+    def prompt(self, move: Move, previous: Reply | None = None) -> str:
+        """Plain text for a move, with an apology first if the previous reply was silence or no match."""
+        text = self._sentence(move)
+        if previous is not None and previous.kind != "understood" and move.act != "finish":
+            apology = self._say(previous.kind, None, max(0, move.attempt - 1), {})
+            text = f"{apology} {text}".strip()
+        return text
+
+    def _sentence(self, move: Move) -> str:
+        act, attempt = move.act, move.attempt
+        if act in ("ask", "spell", "keypad"):
+            return self._question(act, move)
+        if act == "choose":
+            name = move.asks[0]
+            first, second = (self._value(name, option, move.piece) for option in move.options)
+            return self._say(act, name, attempt, {"first": first, "second": second})
+        if act in ("confirm", "ask_confirm", "relax"):
+            name, parts = next(iter(move.reads.items()))
+            piece = self._piece(name, move) if act == "confirm" else None
+            fields = {"value": self._value(name, parts, piece)}
+            if act == "ask_confirm":
+                fields["question"] = self._question("ask", move)
+            if piece:
+                fields["piece"] = self._speaker.piece(self._slots[name], piece)
+            return self._say("confirm_piece" if piece else act, name, attempt, fields)
+        pieces, series = self._speaker.pieces, self._speaker.series
+        labels = [
+            fill(pieces["the_label"], {"label": self._label(name)}) for name in move.asks or self._slots
+        ]
+        values = [
+            fill(pieces["labelled"], {"label": self._label(name), "value": self._value(name, parts)})
+            for name, parts in move.reads.items()
+        ]
+        key = "ground_nothing" if act == "ground" and not values else act
+        text = self._say(key, None, attempt, {"labels": series(labels), "values": series(values)})
+        return f"{text} {self._question('ask', move)}" if act == "ground" and move.asks else text
+
+    def _question(self, act: str, move: Move) -> str:
+        name, pieces = move.asks[0], self._speaker.pieces
+        slot, piece = self._slots[name], self._piece(name, move)
+        order = self._speaker.date_order if slot.type == "date" else ""
+        fields = {"format": "" if piece else pieces.get(f"keys_{slot.type}{order}", "")}
+        if piece:
+            plural = len(piece) > 1 or (slot.type == "time" and piece.start == 1)
+            fields |= {"piece": self._speaker.piece(slot, piece), "is": pieces["are" if plural else "is"]}
+        return self._say(f"{act}_piece" if piece else act, name, move.attempt, fields)
+
+    def _piece(self, name: str, move: Move) -> range | None:
+        return None if self._slots[name].type == "list" else move.piece
+
+    def _label(self, name: str) -> str:
+        return label_of(name, self._slots[name])
+
+    def _value(self, name: str, parts: PartValues, piece: range | None = None) -> str:
+        if piece and len(parts) == len(piece):
+            parts = (
+                (UNHEARD,) * piece.start
+                + parts
+                + (UNHEARD,) * (len(parts_of(self._slots[name])) - piece.stop)
+            )
+        elif piece:
+            parts = tuple(part if index in piece else UNHEARD for index, part in enumerate(parts))
+        text = self._speaker.value(self._slots[name], parts)
+        return self._speaker.spelled(text) if parts[0] in self._homophones.get(name, ()) else text
+
+    def _say(self, key: str, name: str | None, attempt: int, fields: Mapping[str, str]) -> str:
+        wordings = self._general[key]
+        if name is not None:
+            wordings, fields = self._own[name].get(key, wordings), {**fields, "label": self._label(name)}
+        # A spelling ends in a comma, which the wording's own punctuation may replace.
+        return _COMMA_BEFORE_PUNCTUATION.sub("", fill(wordings[min(attempt, len(wordings) - 1)], fields))

@@ -1,0 +1,137 @@
+"""Listed values that the caller spells, wholly or in part: "R E I D", "Reid with an I"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
+from sayagain.language.lists import INEXACT, TIED, Listed
+from sayagain.language.numerals import numbers_at
+from sayagain.language.utterance import Context, Find, Reading, Utterance, values_of
+
+PER_WRONG_LETTER = 0.2
+"""What each letter that differs takes from the trust."""
+_RHYMING = str.maketrans("cdegptvzmsjky", "bbbbbbbbnfaai")
+"""Letters whose names are easily confused, as one."""
+
+
+def find_spelled(said: Utterance, listed: Listed, context: Context) -> Iterator[Find]:
+    asked = context.move.act == "spell" and any(map(context.in_focus, listed.slots))
+    invited = any(map(context.invites, listed.slots))
+    for run in runs(said, Alphabet(digits=False, letters=True, run_together=asked)):
+        spoken = [chunk for chunk in run if chunk.plain and _is_spelled(said, chunk)]
+        if len(spoken) < 2 and not (asked and (len(run) > 1 or said.tokens[run[0].start].written.isupper())):
+            continue
+        spellings = [
+            (trimmed, "".join(next(readings(trimmed))).lower()) for trimmed in _without_the_word(said, run)
+        ]
+        exact = [pair for pair in spellings if pair[1] in listed.vocabulary.by_letters]
+        if exact:
+            (trimmed, letters), *_ = exact
+            found = listed.equals(listed.vocabulary.by_letters[letters])
+        elif invited and (loose := [pair for pair in spellings if len(pair[1]) >= 3]):
+            trimmed, letters = next((pair for pair in loose if pair[0][0].plain), loose[0])
+            found = _nearest(listed, letters)
+        else:
+            continue
+        if found:
+            yield Find(trimmed[0].start, trimmed[-1].end, readings=_as_spelled(found))
+
+
+def _is_spelled(said: Utterance, chunk: Chunk) -> bool:
+    """Whether it was said as letters. A word in capitals may only be the recognizer's habit."""
+    written = said.tokens[chunk.start].written
+    return chunk.end - chunk.start > 1 or len(chunk.ways[0]) == 1 or (len(written) <= 3 and written.isupper())
+
+
+def _without_the_word(said: Utterance, run: list[Chunk]) -> Iterator[list[Chunk]]:
+    """Callers say the name before or after its letters, and "Mike" or "Lee" may pass for more letters."""
+    yield from trimmings(run)
+    for word, rest in ((run[0], run[1:]), (run[-1], run[:-1])):
+        if len(rest) > 1 and len(said.words[word.start]) > 1:
+            yield from trimmings(rest)
+
+
+def _nearest(listed: Listed, letters: str) -> dict[str, Reading]:
+    vocabulary = listed.vocabulary
+    close = process.extract(
+        letters,
+        vocabulary.spellings,
+        scorer=Levenshtein.distance,
+        score_cutoff=(len(letters) + 1) // 3,
+        limit=12,
+    )
+    costs = {
+        spelling: (edits + Levenshtein.distance(letters.translate(_RHYMING), spelling.translate(_RHYMING)))
+        / 2
+        for spelling, edits, _ in close
+    }
+    # Callers often stop after the first few letters.
+    costs |= {spelling: 0.75 for spelling in vocabulary.spellings if spelling.startswith(letters)}
+    if not costs:
+        return {}
+    least = min(costs.values())
+    best = [
+        index
+        for spelling in sorted(costs, key=costs.__getitem__)
+        if costs[spelling] <= least + 0.5
+        for index in vocabulary.by_letters[spelling]
+    ]
+    return listed.equals(best, max(0.2, INEXACT - PER_WRONG_LETTER * least))
+
+
+def _as_spelled(found: dict[str, Reading]) -> dict[str, Reading]:
+    return {
+        slot: tuple(replace(mention, method="spell") for mention in reading)
+        for slot, reading in found.items()
+    }
+
+
+def apply_distinctions(said: Utterance, listed: Listed, context: Context) -> None:
+    """ "With an I", "with two Es", "without the H": pick among the values that sound like the one named."""
+    for index in range(len(said)):
+        after = max(said.skip("with", index), said.skip("without", index))
+        stated = _stated_letters(said, index, after) if after > index else None
+        if stated is None:
+            continue
+        named = said.owners[index - 1] if index else None
+        if named and listed.slots[0] in named.readings:
+            start, values = named.start, values_of(named.readings[listed.slots[0]][0])
+        else:
+            put = [
+                *context.move.options,
+                *(context.holds(slot) for slot in listed.slots if context.in_focus(slot)),
+            ]
+            start, values = index, [parts[0] for parts in put if parts]
+        end, letters = stated
+        fitting = _fitting(listed, values, letters, present=not said.has("without", index))
+        if fitting:
+            for owner in said.owners[start:end]:
+                if owner:
+                    said.release(owner)
+            found = listed.equals(fitting, 1.0 if len(fitting) == 1 else TIED)
+            said.claim(Find(start, end, readings=_as_spelled(found)))
+
+
+def _stated_letters(said: Utterance, start: int, after: int) -> tuple[int, str] | None:
+    twice = after + 1 < len(said) and any(number.digits == "2" for number in numbers_at(said, after))
+    if twice and said.words[after + 1][1:] in ("", "s"):
+        return after + 2, said.words[after + 1][0] * 2
+    for run in runs(said, Alphabet(digits=False, letters=True), frozenset(range(after))):
+        if run[0].start == after:
+            return run[-1].end, "".join(next(readings(run))).lower()
+    if after == len(said) and after - start > 1 and len(said.words[-1]) == 1:  # "with A"
+        return after, said.words[-1]
+    return None
+
+
+def _fitting(listed: Listed, values: list[str | None], letters: str, present: bool) -> list[int]:
+    """Those of the values and their homophones that fit, if the letters tell them apart at all."""
+    vocabulary = listed.vocabulary
+    named = [vocabulary.index_of[value] for value in values if value in vocabulary.index_of]
+    group = dict.fromkeys([*named, *(other for index in named for other in vocabulary.sound_alikes(index))])
+    counts = {index: vocabulary.values[index].value.casefold().count(letters) for index in group}
+    wanted = max(counts.values(), default=0) if present else min(counts.values(), default=0)
+    return [index for index in group if counts[index] == wanted] if wanted or not present else []

@@ -1,0 +1,151 @@
+"""What the readers share: the state of the call, the words of a reply, and what is found in them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from sayagain.dialog.exchange import Mention, Move, PartValues
+from sayagain.language.lexicon import Lexicon
+from sayagain.task.parts import UNHEARD
+
+_PAUSES = frozenset(",.;?!…—\n")
+
+
+@dataclass(frozen=True)
+class Context:
+    move: Move
+    """The prompt being answered."""
+    held: Mapping[str, PartValues]
+    """What the agent holds. Parts not yet heard are `UNHEARD`; slots with nothing are absent."""
+    today: date
+    candidates: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Slots whose list is narrowed for this call."""
+
+    def in_focus(self, slot: str) -> bool:
+        """Whether the prompt named the slot."""
+        return slot in self.move.asks or slot in self.move.reads
+
+    def invites(self, slot: str) -> bool:
+        """Whether the prompt named the slot, or was open to any."""
+        return self.move.act in ("greet", "ask_open", "ground") or self.in_focus(slot)
+
+    def piece(self, slot: str) -> range | None:
+        """The parts of this slot that the prompt was about, if not all."""
+        return self.move.piece if slot in (self.move.asks or self.move.reads) else None
+
+    def holds(self, slot: str) -> PartValues:
+        """The value that the caller may be correcting or continuing, if there is one."""
+        parts = self.held.get(slot) or (() if self.move.piece else self.move.reads.get(slot, ()))
+        return () if None in parts else parts
+
+
+Reading = tuple[Mention, ...]
+"""Some words as the value of one slot, or of some of its parts."""
+
+
+def part(slot: str, index: int, *values: str | None, trust: float = 1.0) -> Mention:
+    """A mention that has no scores yet."""
+    return Mention(slot, tuple((value, None) for value in dict.fromkeys(values)), index, trust=trust)
+
+
+def option_reading(move: Move, option: int) -> Reading:
+    """One of the two values of a `choose`."""
+    values = move.options[option]
+    first = move.piece.start if move.piece and len(move.piece) == len(values) else 0
+    return tuple(
+        part(move.asks[0], index, value) for index, value in enumerate(values, first) if value != UNHEARD
+    )
+
+
+def values_of(mention: Mention) -> list[str | None]:
+    return [value for value, _ in mention.hypotheses]
+
+
+def doubted(reading: Reading, factor: float) -> Reading:
+    return tuple(replace(mention, trust=mention.trust * factor) for mention in reading)
+
+
+@dataclass
+class Find:
+    """A run of words with a meaning: a role from the word lists, or a value of some slots."""
+
+    start: int
+    end: int
+    role: str = "value"
+    readings: dict[str, Reading] = field(default_factory=dict)
+    everyday: bool = False
+    """The words often turn up in speech that is not about the slot."""
+    indirect: bool = False
+    """The words stand for a value without naming it: "the first one", "I don't care"."""
+
+
+class Utterance:
+    """The words of one transcript, and which of them have been explained."""
+
+    def __init__(self, text: str, lexicon: Lexicon, known_words: frozenset[str] = frozenset()) -> None:
+        """`known_words` are the task's own: its labels and cues."""
+        self.text, self.lexicon = text, lexicon
+        self.tokens = lexicon.tokens(text)
+        self.words = tuple(token.word for token in self.tokens)
+        self.carries = [word in lexicon.carriers or word in known_words for word in self.words]
+        self.owners: list[Find | None] = [None] * len(self.words)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def claim(self, find: Find) -> None:
+        """Explain the words, unless something else already does."""
+        if not any(self.owners[find.start : find.end]):
+            self.owners[find.start : find.end] = [find] * (find.end - find.start)
+
+    def release(self, find: Find) -> None:
+        self.owners[find.start : find.end] = [None] * (find.end - find.start)
+
+    def finds(self, *roles: str) -> list[Find]:
+        return [
+            find
+            for index, find in enumerate(self.owners)
+            if find and find.start == index and find.role in roles
+        ]
+
+    def role(self, index: int) -> str | None:
+        owner = self.owners[index] if 0 <= index < len(self) else None
+        return owner.role if owner else None
+
+    def is_stray(self, index: int) -> bool:
+        """Whether there is a word here that nothing explains."""
+        return 0 <= index < len(self) and self.owners[index] is None and not self.carries[index]
+
+    def strays(self) -> int:
+        return sum(map(self.is_stray, range(len(self))))
+
+    def pause_before(self, index: int) -> bool:
+        return not 0 < index < len(self) or not _PAUSES.isdisjoint(self.tokens[index].gap)
+
+    def free_runs(self) -> Iterator[tuple[int, int]]:
+        start = 0
+        for index, owner in enumerate(self.owners):
+            if owner:
+                if start < index:
+                    yield start, index
+                start = index + 1
+        if start < len(self):
+            yield start, len(self)
+
+    def skip(self, name: str, index: int) -> int:
+        """The index after a phrase of the grammar, or `index` if it is not there."""
+        return self.lexicon.grammar[name].skip(self.words, index)
+
+    def has(self, name: str, index: int) -> bool:
+        return self.skip(name, index) > index
+
+    def lookup(self, table: str, index: int) -> tuple[int, int] | None:
+        """The end and the number of a table's phrase at this index."""
+        return self.lexicon.tables[table].at(self.words, index)
+
+    def after_fillers(self, index: int) -> int:
+        while (found := self.lexicon.roles.at(self.words, index)) and found[1] == "filler":
+            if self.lookup("like_digit", index):  # "oh"
+                break
+            index = found[0]
+        return index
