@@ -32,7 +32,8 @@ def check_task(task: Task) -> None:
             _check_slot(task, slot)
     if all(slot.optional for slot in task.slots.values()):
         raise Problem("every slot is optional, so there is nothing to ask for", "slots")
-    check_value_count(sum(len(slot.values) for slot in task.slots.values()))
+    with under("slots"):
+        check_value_count(sum(len(slot.values) for slot in task.slots.values()))
     _check_actions(task)
     if task.database:
         _check_records(task, task.database)
@@ -40,7 +41,7 @@ def check_task(task: Task) -> None:
 
 def check_value_count(count: int) -> None:
     if count > limits.VALUES_IN_ALL:
-        raise Problem(f"more values in all than the limit of {limits.VALUES_IN_ALL:,}", "slots")
+        raise Problem(f"more values in all than the limit of {limits.VALUES_IN_ALL:,}")
 
 
 def _check_slot(task: Task, slot: Slot) -> None:

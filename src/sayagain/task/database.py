@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sayagain.task import limits
-from sayagain.task.fields import Texts
+from sayagain.task.fields import FileName, Texts
 from sayagain.task.problems import Problem, under, validated
 from sayagain.task.schema import Database, Search, Slot, Value
 from sayagain.task.tables import matches, read_table
@@ -20,7 +20,7 @@ Blame = Callable[[str, int], Exception]
 class DatabaseFile(Search):
     """Records from SQLite, CSV, TSV, xlsx or JSON."""
 
-    file: str
+    file: FileName
     """Relative to the task file."""
     table: Texts = ()
     """A table or a sheet, or several whose records are pooled."""

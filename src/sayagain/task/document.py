@@ -14,6 +14,7 @@ from sayagain.task import limits
 from sayagain.task.problems import Keys
 from sayagain.task.text import quoted, read_text
 
+_CHARACTERS_PER_ITEM = 50  # so that aliases of one long text meet the limit too
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
@@ -79,9 +80,12 @@ class _Reader:
         cause = f"not valid {'JSON' if self.is_json else 'YAML'}: {error.problem}"
         if error.context and error.context_mark.line + 1 != line:
             cause += f" {error.context} that starts on line {error.context_mark.line + 1}"
-        if re.match(r" *\t", "".join(self.text.splitlines()[line - 1 : line])):
+        lines = self.text.splitlines()
+        if re.match(r" *\t", "".join(lines[line - 1 : line])):
             cause += "; indent with spaces, not tabs"
-        elif not self.is_json:
+        elif "\N{NO-BREAK SPACE}" in "".join(lines[max(line - 2, 0) : line]):
+            cause += "; retype the no-break spaces on this line or the one above"
+        elif not self.is_json and "nesting" not in cause:
             cause += "; check the indentation, and put text that has : , { or [ in quotation marks"
         return InputError(cause, self.path, line)
 
@@ -96,6 +100,7 @@ class _Reader:
         self.items += 1
         if isinstance(event, yaml.ScalarEvent):
             data: Any = None if self.is_null(event, keys) else event.value
+            self.items += len(event.value) // _CHARACTERS_PER_ITEM
         else:
             data = self.sequence(keys) if isinstance(event, yaml.SequenceStartEvent) else self.mapping(keys)
         if event.anchor:
@@ -138,16 +143,18 @@ class _Reader:
 
     def mapping(self, keys: Keys) -> dict[str, Any]:
         data: dict[str, Any] = {}
+        bases: list[Any] = []
         while not isinstance(key := next(self.events), yaml.MappingEndEvent):
             if not isinstance(key, yaml.ScalarEvent):
                 raise self.error("a key must be text; put text that starts with { in quotation marks", key)
             if key.value in data:
                 raise self.error(f"the key {quoted(key.value)} is given twice", key)
             data[key.value] = self.child(key, next(self.events), (*keys, key.value))
-        bases = data.get("<<")
-        bases = bases if isinstance(bases, list) else [bases]
-        if all(isinstance(base, dict) for base in bases):  # YAML's merge key
-            del data["<<"]
-            for base in bases:
-                data = base | data
+            if key.value == "<<" and not key.style:  # YAML's merge key
+                merged = data.pop("<<")
+                bases += merged if isinstance(merged, list) else [merged]
+                if not all(isinstance(base, dict) for base in bases):
+                    raise self.error("<< must be followed by an alias of keys with values", key)
+        for base in bases:
+            data = base | data
         return data

@@ -65,7 +65,10 @@ def check_shares(shares: Sequence[float], key: str) -> None:
 
 
 Probability = Annotated[float, Field(ge=0, le=1)]
-ByCount = Probability | Annotated[tuple[Probability, ...], Field(min_length=1, max_length=limits.BY_COUNT)]
+ByCount = (
+    Probability
+    | Annotated[tuple[Probability, ...], Field(min_length=1, max_length=limits.BY_COUNT, fail_fast=True)]
+)
 """One probability, or one for each earlier prompt about the slot: none, one, two... The last carries on."""
 Amount = Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]
 Cost = Annotated[float, Field(ge=-limits.MAGNITUDE, le=0)]
@@ -82,3 +85,4 @@ Texts = Annotated[
 Cell = Annotated[str, BeforeValidator(lambda cell: "" if cell is None else cell)]
 _Prompt = Annotated[str, Field(min_length=1, max_length=limits.PROMPT_LENGTH)]
 Wording = _Prompt | Annotated[tuple[_Prompt, ...], Field(min_length=1, max_length=limits.ALTERNATIVES)]
+FileName = Annotated[str, Field(min_length=1, max_length=1000)]

@@ -7,7 +7,7 @@ import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from functools import cached_property
@@ -53,10 +53,15 @@ class Grid:
         if self.header is not None:
             return [(0, self.header)]
         filled = (row for row in self.rows() if any(map(str.strip, row[1])))
-        return [
-            (line, [tidy(cell) for cell in cells[: limits.COLUMNS + 1]])
-            for line, cells in islice(filled, limits.TITLE_ROWS)
-        ]
+        rows = []
+        try:
+            for line, cells in islice(filled, limits.TITLE_ROWS):
+                rows.append((line, [tidy(cell) for cell in cells[: limits.COLUMNS + 1]]))
+        except InputError:
+            # This may be the wrong way to split the file. If it is the right one, reading it fails again.
+            if not rows:
+                raise
+        return rows
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         unit = "row" if self.kind == "sheet" else "record"
@@ -77,6 +82,8 @@ def grids_in(path: Path, headed: bool) -> list[Grid]:
     if start.startswith(b"PK\3\4") or suffix == ".xlsx":
         return _sheets(path)
     text = read_text(path, limits.TABLE_BYTES)
+    if not text or text.isspace():
+        raise InputError("the file is empty", path)
     if suffix == ".json":
         return _json_tables(path, text)
     if headed or suffix in (".csv", ".tsv"):
@@ -155,10 +162,20 @@ class _Sheet(Grid):
 
     def rows(self) -> Iterator[Row]:
         with _reading_workbook(self.path), CalamineWorkbook.from_path(self.path) as workbook:
-            sheet = workbook.get_sheet_by_name(self.name)
-        if sheet.start is not None:
-            for line, cells in enumerate(sheet.iter_rows(), 1):
-                yield line, list(map(_cell_text, cells))
+            sheet = workbook.get_sheet_by_name(self.name, load_merged_cells=True)
+        if sheet.start is None:
+            return
+        # A cell that is merged downwards speaks for each of its rows.
+        merged_until = {start: end[0] for start, end in sheet.merged_cell_ranges if end[0] > start[0]}
+        carried: dict[int, tuple[str, int]] = {}
+        for row, cells in enumerate(sheet.iter_rows()):
+            texts = list(map(_cell_text, cells))
+            for position, text in enumerate(texts if merged_until else ()):
+                if last_row := merged_until.get((row, position + sheet.start[1])):
+                    carried[position] = text, last_row
+                elif position in carried and row <= carried[position][1]:
+                    texts[position] = carried[position][0]
+            yield row + 1, texts
 
 
 @contextmanager
@@ -284,7 +301,9 @@ def _sqlite_tables(path: Path) -> list[Grid]:
             "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
         ).fetchall()
         catalog = "SELECT name FROM pragma_table_xinfo(?) WHERE hidden != 1"
-        return [
-            _SqliteTable(path, name, [tidy(column) for (column,) in connection.execute(catalog, (name,))])
-            for (name,) in names
-        ]
+        tables: list[Grid] = []
+        for (name,) in names:
+            with suppress(sqlite3.OperationalError):  # A broken view must not hide the other tables.
+                header = [tidy(column) for (column,) in connection.execute(catalog, (name,))]
+                tables.append(_SqliteTable(path, name, header))
+        return tables

@@ -1,9 +1,11 @@
 """From a task file to a `Task` that needs no other file."""
 
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
 from sayagain.errors import InputError
+from sayagain.task import limits
 from sayagain.task.checks import check_value_count
 from sayagain.task.database import resolve_database
 from sayagain.task.document import read_document
@@ -61,19 +63,35 @@ def _resolve(data: Any, folder: Path) -> Task:
 
 def _resolve_slots(written: dict[str, Any], folder: Path) -> dict[str, Slot]:
     slots: dict[str, Slot] = {}
-    lists: dict[tuple[ValuesFile, str], tuple[Value, ...]] = {}
-    for name, slot in written.items():
+    lists: dict[Hashable, tuple[Value, ...]] = {}  # Slots that share a list read it once.
+    for name, keys in written.items():
         with under(name):
-            if isinstance(slot, dict) and isinstance(slot.get("values"), dict):
-                with under("values"):
-                    source = validated(ValuesFile, slot["values"])
-                    if not (folder / source.file).is_file():
-                        raise Problem(f"there is no file {quoted(source.file)} in {folder.resolve()}", "file")
-                key = source, source.column or name
-                if key not in lists:
-                    lists[key] = read_values(source, folder, name)
-                slots[name] = validated(Slot, slot | {"values": ()}).model_copy(update={"values": lists[key]})
+            values = keys.get("values") if isinstance(keys, dict) else None
+            if isinstance(values, dict | list):
+                slot = validated(Slot, keys | {"values": ()})
+                slots[name] = slot.model_copy(update={"values": _values(values, name, folder, lists)})
             else:
-                slots[name] = validated(Slot, slot)
-            check_value_count(sum(len(slot.values) for slot in slots.values()))
+                slots[name] = validated(Slot, keys)
+        check_value_count(sum(len(slot.values) for slot in slots.values()))
     return slots
+
+
+def _values(
+    written: dict[str, Any] | list[Any],
+    slot_name: str,
+    folder: Path,
+    lists: dict[Hashable, tuple[Value, ...]],
+) -> tuple[Value, ...]:
+    if isinstance(written, list):
+        if len(written) > limits.VALUES:
+            raise Problem(f"more values than the limit of {limits.VALUES:,}", "values")
+        if id(written) not in lists:
+            lists[id(written)] = validated(Slot, {"values": written}).values
+        return lists[id(written)]
+    with under("values"):
+        source = validated(ValuesFile, written)
+        if not (folder / source.file).is_file():
+            raise Problem(f"there is no file {quoted(source.file)} in {folder.resolve()}", "file")
+    if (key := (source, source.column or slot_name)) not in lists:
+        lists[key] = read_values(source, folder, slot_name)
+    return lists[key]

@@ -362,7 +362,7 @@ class Task(Section):
         Field(min_length=1),
         BeforeValidator(slots_by_name),
     ]
-    actions: tuple[ActName, ...] | None = None
+    actions: Annotated[tuple[ActName, ...], Field(fail_fast=True)] | None = None
     state: Literal["belief", "levels", "flags"] = "belief"
     prompts: dict[str, Wording] = Field(default={})
     """Wordings for every slot, and for the acts that are about none."""

@@ -5,6 +5,7 @@ for line, (said, speaker) in table.select("said", "speaker"):
     ...
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,14 +14,15 @@ from pathlib import Path
 from sayagain.errors import InputError
 from sayagain.task import limits
 from sayagain.task.grids import Grid, Row, grids_in
-from sayagain.task.text import fold, listed, quoted, suggestion, tidy
+from sayagain.task.text import fold, listed, number, quoted, suggestion, tidy
 
 _WORD_BREAKS = re.compile(r"[ _-]")
+_TOTAL = re.compile(r"(grand )?totals?( général)?:?|sum", re.IGNORECASE)
 
 
 @dataclass
 class Table:
-    """A header and the rows under it, which can be gone through once."""
+    """A header and the rows under it."""
 
     grid: Grid
     header: list[str]
@@ -44,6 +46,31 @@ class Table:
 
     def rows(self) -> Iterator[Row]:
         """Each row that is not empty: its line, and one stripped cell for each column."""
+        last = None
+        for row in self._filled_rows():
+            if last:
+                yield last
+            last = row
+        if last and not self._is_total(*last):
+            yield last
+
+    def _is_total(self, last_line: int, cells: list[str]) -> bool:
+        """Whether the last row is a spreadsheet's total: it says so, and a column adds up to it."""
+        if not _TOTAL.fullmatch(next(filter(None, cells))):
+            return False
+        stated = {
+            (column, mark): total
+            for column, cell in enumerate(cells)
+            for mark in ".,"
+            if (total := number(cell, mark))
+        }
+        sums = dict.fromkeys(stated, 0.0)
+        for line, row in self._filled_rows():
+            for column, mark in sums if line < last_line else ():
+                sums[column, mark] += number(row[column], mark) or 0
+        return any(math.isclose(sums[key], stated[key], rel_tol=1e-3) for key in stated)
+
+    def _filled_rows(self) -> Iterator[Row]:
         width = len(self.header)
         for line, cells in self.grid.rows():
             if line <= self.header_line:
@@ -63,8 +90,8 @@ class Table:
                         line,
                     )
                 cells = (cells + [""] * width)[:width]
-            # Files that were joined end to end repeat their header.
-            if any(cells) and (width == 1 or cells != self.header):
+            # Files that were joined end to end repeat their header, and pasted ones keep Markdown's fence.
+            if any(cells) and (width == 1 or cells != self.header) and cells[0] != "```":
                 yield line, cells
 
     def select(self, *names: str) -> Iterator[Row]:
@@ -72,6 +99,25 @@ class Table:
         positions = [self.position(name) for name in names]
         for line, cells in self.rows():
             yield line, ["" if position is None else cells[position] for position in positions]
+
+    def numbers(self, cells: Sequence[tuple[int, str]]) -> list[float]:
+        """Read a column's cells, each with its line. What 1,234 means is settled by all of them."""
+        rows = [(line, text, number(text, "."), number(text, ",")) for line, text in cells]
+        with_point = [point for _, _, point, _ in rows if point is not None]
+        with_comma = [comma for _, _, _, comma in rows if comma is not None]
+        point_fits, comma_fits = len(with_point) == len(rows), len(with_comma) == len(rows)
+        for line, text, point, comma in rows:
+            if point is None and comma is None:
+                raise self.error(f"{quoted(text)} is not a number", line)
+            # Semicolons between cells are the mark of places where 1.234 is above a thousand.
+            doubtful = "," in text or ("." in text and self.grid.separator == ";")
+            if point_fits and comma_fits and point != comma and doubtful:
+                cause = f"{quoted(text)} may be {point:g} or {comma:g}; drop the thousands mark or add a 0"
+                raise self.error(cause, line)
+        if not (point_fits or comma_fits):
+            line, text = next((line, text) for line, text, point, _ in rows if point is None)
+            raise self.error(f"{quoted(text)} has a decimal comma, and other rows have a point", line)
+        return with_point if point_fits else with_comma
 
 
 def read_table(

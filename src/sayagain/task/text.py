@@ -1,5 +1,6 @@
 """Text as people save and type it."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -20,7 +21,10 @@ def check_file(path: Path, most_bytes: int) -> None:
 
 def read_text(path: Path, most_bytes: int) -> str:
     check_file(path, most_bytes)
-    match = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    matches = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
+    # Valid UTF-8 is UTF-8, however unusual its characters.
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or "\0" in str(match):
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8", path)
     return str(match)
@@ -55,3 +59,18 @@ def suggestion(wrong: str, choices: Iterable[str], what: str) -> str:
     if nearest := get_close_matches(fold(wrong[:100]), by_folded, n=1, cutoff=0.7):
         return f"did you mean {quoted(by_folded[nearest[0]])}?"
     return f"the {what} are {listed(by_folded.values())}" if by_folded else f"there are no {what}"
+
+
+def number(text: str, decimal_mark: str) -> float | None:
+    """What a cell says where decimals follow this mark, or None if it is no number there."""
+    thousands_mark = "," if decimal_mark == "." else "."
+    text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text))
+    whole, mark, fraction = text.removesuffix("%").partition(decimal_mark)
+    if thousands_mark in whole:
+        if not re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(?:[{thousands_mark}]\d{{3}})+", whole):
+            return None
+        whole = whole.replace(thousands_mark, "")
+    try:
+        return float(f"{whole}.{fraction}" if mark else whole) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return None

@@ -1,25 +1,22 @@
 """A slot's values from a file."""
 
 import re
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from sayagain.task import limits
-from sayagain.task.fields import Section
+from sayagain.task.fields import FileName, Section
 from sayagain.task.problems import Problem, validated
 from sayagain.task.schema import Slot, Value
-from sayagain.task.tables import Table, read_list, read_table
-from sayagain.task.text import quoted
+from sayagain.task.tables import read_list, read_table
 
 _BETWEEN_SYNONYMS = re.compile(r"[;|\n]")
-_DIGIT_GROUPING = re.compile(r"[\s'’]")
 
 
 class ValuesFile(Section):
     """Values from a text file, CSV, TSV, xlsx, JSON or SQLite."""
 
-    file: str
+    file: FileName
     """Relative to the task file."""
     column: str | None = None
     sheet: str | None = None
@@ -58,7 +55,7 @@ def read_values(source: ValuesFile, folder: Path = Path(), slot_name: str = "val
         raise table.error("the list is empty")
 
     weighted = [(line, entry) for line, entry in zip(lines, entries, strict=True) if "weight" in entry]
-    weights = read_numbers(table, [(line, entry["weight"]) for line, entry in weighted])
+    weights = table.numbers([(line, entry["weight"]) for line, entry in weighted])
     for (_, entry), weight in zip(weighted, weights, strict=True):
         entry["weight"] = weight
     try:
@@ -71,41 +68,3 @@ def read_values(source: ValuesFile, folder: Path = Path(), slot_name: str = "val
 def _synonyms(cell: str) -> list[str]:
     pieces = _BETWEEN_SYNONYMS.split(cell)
     return [piece for piece in (pieces if len(pieces) > 1 else cell.split(",")) if piece.strip()]
-
-
-def read_numbers(table: Table, cells: Sequence[tuple[int, str]]) -> list[float]:
-    """A column's numbers. Whether 1,234 is above a thousand is settled by the column as a whole."""
-    with_point = [_number(text, ".", ",") for _, text in cells]
-    with_comma = [_number(text, ",", ".") for _, text in cells]
-    readings = [reading for reading in (with_point, with_comma) if None not in reading]
-    rows = list(zip(cells, with_point, with_comma, strict=True))
-    if not readings:
-        unreadable = [cell for cell, point, comma in rows if point is None and comma is None]
-        line, text = (unreadable or [cell for cell, point, _ in rows if point is None])[0]
-        cause = "is not a number" if unreadable else "has a decimal comma, and other rows have a point"
-        raise table.error(f"{quoted(text)} {cause}", line)
-    if len(readings) == 2:
-        for (line, text), point, comma in rows:
-            # Semicolons between cells are the mark of places where 1.234 is above a thousand.
-            if point != comma and ("," in text or table.grid.separator == ";"):
-                cause = f"{quoted(text)} may be {point:g} or {comma:g}; drop the thousands mark or add a 0"
-                raise table.error(cause, line)
-    return list(_known(readings[0]))
-
-
-def _known(numbers: Iterable[float | None]) -> Iterable[float]:
-    return (number for number in numbers if number is not None)
-
-
-def _number(text: str, decimal_mark: str, thousands_mark: str) -> float | None:
-    text = _DIGIT_GROUPING.sub("", text)
-    whole, mark, fraction = text.removesuffix("%").partition(decimal_mark)
-    if thousands_mark in whole:
-        if not re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(?:[{thousands_mark}]\d{{3}})+", whole):
-            return None
-        whole = whole.replace(thousands_mark, "")
-    try:
-        number = float(f"{whole}.{fraction}" if mark else whole)
-    except ValueError:
-        return None
-    return number / 100 if text.endswith("%") else number

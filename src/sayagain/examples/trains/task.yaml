@@ -9,11 +9,15 @@ slots:
       synonyms_column: also called
       weight_column: demand
     label: departure station
-    ask: [Where are you leaving from?, Which station does your journey start at?]
+    ask:
+      - Where are you leaving from?
+      - Which station does your journey start at?
     cues: [from, leaving]
   destination:
     values: *stations
-    ask: [Where are you going?, Which station are you travelling to?]
+    ask:
+      - Where are you going?
+      - Which station are you travelling to?
     cues: [to]
   day:
     values: [Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday]

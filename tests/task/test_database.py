@@ -1,0 +1,103 @@
+import json
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+import pytest
+from pydantic import ValidationError
+
+from sayagain.task import limits
+from sayagain.task.load import task_from
+from sayagain.task.schema import Task
+
+PLACES = "Name,Price Range,food\nA,Cheap,thai\nB, cheap ,\nA,CHEAP,Thai\nC,dear,Greek\n"
+SEARCH = "slots: [price_range, food]\ndatabase: {file: places.csv}"
+
+
+def weights(task, slot):
+    return {value.value: value.weight for value in task.slots[slot].values}
+
+
+def test_records_hold_each_slots_own_text(write, load):
+    write("places.csv", PLACES)
+    task = load(SEARCH)
+    assert task.database.records == (
+        {"Name": "A", "price_range": "Cheap", "food": "thai"},
+        {"Name": "B", "price_range": "Cheap", "food": ""},
+        {"Name": "C", "price_range": "dear", "food": "Greek"},
+    )
+    assert weights(task, "price_range") == {"Cheap": 2, "dear": 1}
+    assert weights(task, "food") == {"thai": 1, "Greek": 1}
+
+
+def test_listed_values_are_matched_by_name_or_synonym(write, load, refusal):
+    write("places.csv", PLACES)
+    text = "slots: {price range: {values: [cheap, %s]}}\ndatabase: {file: places.csv}"
+    task = load(text % "{value: expensive, synonyms: dear}")
+    assert [record["price range"] for record in task.database.records][-2:] == ["cheap", "expensive"]
+    error = refusal(text % "expensive")
+    assert error.line == 5 and "'dear' is not among the values" in error.cause
+
+
+def test_tables_are_pooled_and_can_be_a_slot(tmp_path, load):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
+        connection.executescript(
+            """CREATE TABLE notebook (ram, battery); INSERT INTO notebook VALUES (8, 'long'), (16, NULL);
+            CREATE TABLE desktop (RAM); INSERT INTO desktop VALUES (16);"""
+        )
+    task = load(
+        "slots: [kind, ram]\n"
+        "database: {file: shop.db, table: [notebook, desktop], table_column: kind, results: 2}"
+    )
+    assert weights(task, "kind") == {"notebook": 2, "desktop": 1}
+    assert weights(task, "ram") == {"8": 1, "16": 2}
+    assert task.database.results == 2
+
+
+def test_inline_records_are_treated_like_a_file():
+    task = task_from({"slots": ["ram"], "database": {"records": [{"RAM": 8}, {"RAM": "8"}, {"id": None}]}})
+    assert task.database.records == ({"ram": "8"}, {"id": "", "ram": ""})
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("price range,fod\ncheap,thai\n", "no column 'food'; did you mean 'fod'?"),
+        ("price range,food\ncheap,\n", "slots.food: this column is empty"),
+        ("price range,food\n", "no records"),
+    ],
+)
+def test_a_database_that_cannot_serve_is_refused(write, refusal, content, cause):
+    write("places.csv", content)
+    assert cause in refusal(SEARCH).cause
+
+
+def test_records_past_the_limit_are_refused(write, refusal, monkeypatch):
+    monkeypatch.setattr(limits, "RECORDS", 3)
+    write("places.csv", PLACES)
+    assert refusal(SEARCH).line == 5
+
+
+def test_an_embedded_task_is_checked_against_its_records(write, load):
+    write("places.csv", PLACES)
+    task = load(SEARCH)
+    data = task.model_dump(mode="json", exclude_defaults=True)
+    assert Task.model_validate(data) == task
+    data["database"]["records"][0]["food"] = "THAI"
+    with pytest.raises(ValidationError, match="exactly one of that slot's values"):
+        Task.model_validate(data)
+
+
+def test_real_databases_give_their_own_counts(shared):
+    trains = shared / "data/multiwoz/train_db.json"
+    task = task_from({"slots": ["departure", "day"], "database": {"file": str(trains)}})
+    assert weights(task, "departure") == Counter(
+        train["departure"] for train in json.loads(trains.read_text())
+    )
+
+    laptops = shared / "data/pydial/Laptops11-dbase.db"
+    task = task_from({"slots": ["family"], "database": {"file": str(laptops)}})
+    with closing(sqlite3.connect(f"{laptops.as_uri()}?mode=ro", uri=True)) as connection:
+        assert weights(task, "family") == dict(
+            connection.execute("SELECT family, count(*) FROM Laptops11 GROUP BY 1")
+        )

@@ -1,0 +1,78 @@
+import pytest
+
+from sayagain.task import limits
+from sayagain.task.schema import Value
+
+FROM_TABLE = "slots: {station: {values: {file: list.csv, %s}}}"
+
+
+def test_one_value_a_line(write, load):
+    write("list.txt", "007\n\n no \nParis,  Nord\nNO\n")
+    task = load("slots: {a: {values: {file: list.txt}}}")
+    assert task.slots["a"].values == (Value(value="007"), Value(value="no"), Value(value="Paris, Nord"))
+
+
+def test_ids_synonyms_and_weights(write, load):
+    write("list.csv", 'Station,code,aka,calls\nAyr,007,"Air, Ayre",3\nEly,,"a, b; c",\nAYR ,007,Air|Eyre,2\n')
+    task = load(FROM_TABLE % "id_column: code, synonyms_column: aka, weight_column: calls")
+    assert task.slots["station"].values == (
+        Value(value="Ayr", id="007", synonyms=("Air", "Ayre", "Eyre"), weight=5),
+        Value(value="Ely", synonyms=("a, b", "c")),
+    )
+
+
+@pytest.mark.parametrize(
+    ("written", "weights"),
+    [
+        (["0,5", "1.200"], [0.5, 1200]),
+        (["0.5", "1,200"], [0.5, 1200]),
+        (["1,200,000", "1,200"], [1_200_000, 1200]),
+        (["1 200", "50%"], [1200, 0.5]),
+        (["1e-05", "2"], [1e-5, 2]),
+    ],
+)
+def test_a_column_of_weights_settles_its_own_notation(write, load, written, weights):
+    write("list.csv", "station;calls\nAyr;{}\nEly;{}\n".format(*written))
+    values = load(FROM_TABLE % "weight_column: calls").slots["station"].values
+    assert [value.weight for value in values] == weights
+
+
+@pytest.mark.parametrize(
+    ("rows", "line", "cause"),
+    [
+        ("Ayr;A;1\nayr;B;1", 3, "listed twice, with the IDs 'A' and 'B'"),
+        ("Ayr;A;1\nEly;B;many", 3, "'many' is not a number"),
+        ("Ayr;A;-1", 2, "at least 0"),
+        ("Ayr;A;5\nEly;B;1,200", 3, "may be 1200 or 1.2"),
+        ("Ayr;A;0.5\nEly;B;0,5", 3, "decimal comma"),
+        ("x" * 201 + ";A;1", 2, "limit of 200 characters"),
+        ("", None, "the list is empty"),
+    ],
+)
+def test_a_fault_in_a_list_names_that_file_and_line(write, refusal, rows, line, cause):
+    path = write("list.csv", f"station;code;calls\n{rows}\n")
+    error = refusal(FROM_TABLE % "id_column: code, weight_column: calls")
+    assert (error.file, error.line) == (path, line)
+    assert cause in error.cause
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [("Ayr\nEly\n", "may be a header or a value"), ("a,b\n1,2\n", "'a', 'b'")]
+)
+def test_a_column_is_not_guessed(write, refusal, content, cause):
+    write("list.csv", content)
+    assert cause in refusal(FROM_TABLE % "").cause
+
+
+def test_a_json_list_needs_no_column(write, load):
+    write("list.json", '["Ayr", 7]')
+    assert [value.value for value in load("slots: {a: {values: {file: list.json}}}").slots["a"].values] == [
+        "Ayr",
+        "7",
+    ]
+
+
+def test_a_list_past_the_limit_is_refused_at_that_line(write, refusal, monkeypatch):
+    monkeypatch.setattr(limits, "VALUES", 2)
+    write("list.txt", "a\nb\nc\nd\n")
+    assert refusal("slots: {a: {values: {file: list.txt}}}").line == 3
