@@ -13,7 +13,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from sayagain.phonetics.costs import NONE
+from sayagain.phonetics.costs import NONE, WEIGHTS, Weights
 from sayagain.phonetics.lexicon import Lexicon, build_lexicon
 from sayagain.phonetics.neighbors import KEPT, find_neighbors
 from sayagain.phonetics.perplexity import acoustic_perplexity
@@ -21,10 +21,8 @@ from sayagain.phonetics.spelling import letters, spellings
 from sayagain.task.schema import Asr, EntryErrors, Measured, Value
 
 NEIGHBORS = 8
-GROWTH = 0.3
-"""The odds of error go as this power of a value's likeness to the rest of its list."""
-LEAST_LIKENESS = 1e-4
-"""Stands for noise, which makes even a value like no other go wrong at times."""
+THINNING = 0.28
+"""The nearest values draw a share of the substitutions that falls as this power of the list's size."""
 
 TYPICAL_NAMES = """
     Adams Allen Anderson Baker Bell Bennett Brooks Brown Campbell Carter Clark Collins Cook Cooper Davis
@@ -83,7 +81,7 @@ def predict_channel(
     lexicon: Lexicon, asr: Asr, *, error_rate: float | None = None, lost: float | None = None
 ) -> Channel:
     predict = _PREDICTORS[asr.channel]
-    prediction, typical, sound_of = predict(lexicon), _typical_lexicon(), lexicon.sound_of
+    prediction, typical, sound_of = predict(lexicon), _typical_lexicon(lexicon.weights), lexicon.sound_of
     if error_rate is None:
         error = _scaled(prediction.odds, predict(typical).odds, typical.sound_prior, asr.error_rate)
     else:
@@ -128,11 +126,22 @@ def flat_channel(size: int, error_rate: float, lost: float) -> Channel:
     )
 
 
+def error_odds(likeness: np.ndarray, weights: Weights) -> np.ndarray:
+    """Up to a factor, from a value's summed likeness to its neighbors."""
+    return (likeness + weights.noise) ** weights.growth
+
+
 def _phonetic(lexicon: Lexicon) -> _Prediction:
-    """Eq. 24. Weights play no part, since a general recognizer does not know them."""
-    neighbors = lexicon.neighbors
-    odds = (neighbors.total_likeness + LEAST_LIKENESS) ** GROWTH
-    return _Prediction(odds, neighbors.likeness, neighbors.background)
+    """Eq. 24. Weights play no part, since a general recognizer does not know them.
+
+    Only the nearest values add to the odds of error, which on real output grow slowly with a list's size.
+    """
+    neighbors, weights = lexicon.neighbors, lexicon.weights
+    near, others = neighbors.likeness.sum(axis=1, dtype=float), max(len(neighbors.index) - 1, 1)
+    by_sound = (1 - weights.stray) * min(KEPT / others, 1) ** THINNING
+    even = np.full(len(near), (1 - by_sound) / others)
+    pull = by_sound * neighbors.likeness / np.where(near > 0, near, 1)[:, None] + even[:, None]
+    return _Prediction(error_odds(near, weights), np.where(neighbors.index == NONE, 0, pull), even)
 
 
 def _clusters(lexicon: Lexicon) -> _Prediction:
@@ -144,7 +153,9 @@ def _clusters(lexicon: Lexicon) -> _Prediction:
 def _perplexity(lexicon: Lexicon) -> _Prediction:
     """One rate for the list, from eq. 23. The weights are the recognizer's language model (eq. 11)."""
     neighbors, prior = lexicon.neighbors, lexicon.sound_prior
-    odds = np.full(len(prior), (acoustic_perplexity(lexicon) - 1 + LEAST_LIKENESS) ** GROWTH)
+    odds = np.full(
+        len(prior), error_odds(np.array(min(acoustic_perplexity(lexicon) - 1, KEPT)), lexicon.weights)
+    )
     return _Prediction(odds, neighbors.likeness * prior[neighbors.index], neighbors.background / len(prior))
 
 
@@ -157,8 +168,8 @@ _PREDICTORS = {"phonetic": _phonetic, "clusters": _clusters, "perplexity": _perp
 
 
 @cache
-def _typical_lexicon() -> Lexicon:
-    return build_lexicon([Value(value=name) for name in TYPICAL_NAMES], "en-us")
+def _typical_lexicon(weights: Weights) -> Lexicon:
+    return build_lexicon([Value(value=name) for name in TYPICAL_NAMES], "en-us", weights=weights)
 
 
 def _scaled(odds: np.ndarray, reference: np.ndarray, prior: np.ndarray, rate: float) -> np.ndarray:
@@ -166,7 +177,7 @@ def _scaled(odds: np.ndarray, reference: np.ndarray, prior: np.ndarray, rate: fl
     if not 1e-12 < rate < 1 - 1e-12:
         return np.full(len(odds), float(rate))
     if prior[reference > 0].sum() < rate + 1e-6:  # out of reach, unless words with no cluster go wrong too
-        odds, reference = odds + LEAST_LIKENESS, reference + LEAST_LIKENESS
+        odds, reference = odds + WEIGHTS.noise, reference + WEIGHTS.noise
     with np.errstate(divide="ignore"):
         log_odds, log_reference = np.log(odds), np.log(reference)
     shift = brentq(lambda shift: prior @ expit(log_reference + shift) - rate, -80, 80)

@@ -19,39 +19,61 @@ NONE = -1
 
 @dataclass(frozen=True)
 class Weights:
-    """The numbers that the paper leaves to the reader."""
+    """The numbers that the paper leaves to the reader, fitted by `benchmarks/fit_costs.py`.
+
+    Those that English lists cannot settle, such as nasality and harmony, are guesses.
+    """
 
     # F of eq. 14, by the feature's name.
-    identity: float = 1.0
+    identity: float = 0.62
     kind: float = 1.0
-    sonority: float = 1.0
-    voicing: float = 1.0
-    manner: float = 1.0
+    sonority: float = 1.1
+    voicing: float = 3.9
+    manner: float = 0.82
     airflow: float = 1.0
-    place: float = 0.4
-    articulator: float = 0.4
+    place: float = 0.33
+    articulator: float = 0.37
     opened: float = 0.6
     closed: float = 0.4
     """Less than `opened`, so that opening a vowel costs less than closing it."""
-    backness: float = 1.0
-    rounding: float = 0.7
+    backness: float = 0.76
+    rounding: float = 0.54
     length: float = 0.5
     nasality: float = 1.0
-    glide: float = 1.0
+    glide: float = 0.81
 
     # Dropping a phoneme.
-    consonant_gap: float = 0.3
-    vowel_gap: float = 0.35
+    consonant_gap: float = 0.12
+    vowel_gap: float = 0.33
 
     # Factors on those costs.
-    inserted: float = 1.0
-    liquid: float = 0.75
-    schwa: float = 0.5
-    beside_consonant: float = 0.8
-    at_edge: float = 0.8
+    inserted: float = 3.1
+    liquid: float = 0.7
+    schwa: float = 0.38
+    beside_consonant: float = 0.9
+    at_edge: float = 0.9
+    at_end: float = 0.64
+    """On top of `at_edge`."""
+    stressed: float = 1.9
+    """For substituting a stressed vowel."""
+    onset: float = 1.2
+    """For substituting the first phoneme."""
+    between_obstruents: float = 0.59
+    between_kinds: float = 1.2
+    """For a vowel heard as a consonant, or the reverse."""
     devoiced: float = 0.6
     harmony: float = 0.8
     """For taking the aperture of the next or the last vowel. It counts twice if that one is stressed."""
+
+    # From distances to errors.
+    sharpness: float = 2.8
+    """λ of eq. 24."""
+    stray: float = 0.16
+    """The share of substitutions that have nothing to do with sound."""
+    noise: float = 0.28
+    """Added to a value's likeness to its neighbors: even one like no other goes wrong at times."""
+    growth: float = 0.9
+    """The odds of error go as this power of that sum."""
 
 
 WEIGHTS = Weights()
@@ -73,8 +95,11 @@ def phoneme_costs(weights: Weights = WEIGHTS) -> Costs:
     weighted = has * np.array([getattr(weights, name) for name in names])
     common, only_said = weighted @ has.T, weighted @ (1 - has).T
     deletion = np.array([_gap(symbol, weights) for symbol in PHONEMES], np.float32)
+    substitution = only_said / (common + only_said + only_said.T)
+    substitution[np.outer(_IS_OBSTRUENT, _IS_OBSTRUENT)] *= weights.between_obstruents
+    substitution[IS_CONSONANT[:, None] != IS_CONSONANT] *= weights.between_kinds
     return Costs(
-        substitution=(only_said / (common + only_said + only_said.T)).astype(np.float32),
+        substitution=substitution.astype(np.float32),
         deletion=deletion,
         insertion=deletion * np.float32(weights.inserted),
         is_consonant=IS_CONSONANT,
@@ -116,6 +141,7 @@ def _devoiced(phoneme: object) -> int:
 # What the context rules need to know, by code.
 _CODE_OF = {phoneme: code for code, phoneme in enumerate(PHONEMES.values())}
 IS_CONSONANT = np.array([isinstance(phoneme, Consonant) for phoneme in PHONEMES.values()])
+_IS_OBSTRUENT = np.array([isinstance(each, Consonant) and each.is_obstruent for each in PHONEMES.values()])
 IS_VOICELESS = np.array([isinstance(each, Consonant) and not each.voiced for each in PHONEMES.values()])
 DEVOICED = np.array([_devoiced(phoneme) for phoneme in PHONEMES.values()])
 VOWEL_SERIES = np.array(

@@ -1,7 +1,8 @@
 """The acoustic distance: the cheapest edits that turn what was said into what was heard.
 
 It is not symmetric, and each edit's cost depends on the phonemes said around it (section VI.A of
-Pietquin and Dutoit). Dropping a consonant costs about 0.3, and a near substitution about 0.15.
+Pietquin and Dutoit). Dropping a consonant costs about 0.1, adding one 0.35, and a substitution
+from 0.1 to 1.
 
     candidates = pack([pronounce(name, "en-us") for name in names])
     distances(candidates, pronounce(transcript, "en-us"))
@@ -39,6 +40,8 @@ class Position(Record):
     """The phoneme that its neighbors pull it toward."""
     leaning: np.float32
     """The cost of hearing that one."""
+    salience: np.float32
+    """The factor on hearing any other phoneme for it."""
     deletion: np.float32
     consonant_after: np.float32
     """The factor on inserting a consonant after it."""
@@ -65,14 +68,16 @@ def pack(pronunciations: Sequence[Pronunciation], weights: Weights = WEIGHTS) ->
     # Rolling wraps around to an opening position, which is neither a consonant nor spoken.
     consonant, voiceless = IS_CONSONANT[code] & spoken, IS_VOICELESS[code] & spoken
     in_cluster = consonant & (np.roll(consonant, 1) | np.roll(consonant, -1))
-    at_edge = ~(np.roll(spoken, 1) & np.roll(spoken, -1))
+    first, last = ~np.roll(spoken, 1), ~np.roll(spoken, -1)
     positions = Position.zeros(len(spoken))
     positions["phoneme"] = code
     positions["deletion"] = (
         costs.deletion[code]
         * np.where(in_cluster, weights.beside_consonant, 1)
-        * np.where(at_edge, weights.at_edge, 1)
+        * np.where(first | last, weights.at_edge, 1)
+        * np.where(last, weights.at_end, 1)
     )
+    positions["salience"] = np.where(stressed, weights.stressed, 1) * np.where(first, weights.onset, 1)
     positions["consonant_after"] = np.where(consonant | np.roll(consonant, -1), weights.beside_consonant, 1)
 
     leans_to = np.where(np.roll(voiceless, 1) | np.roll(voiceless, -1), DEVOICED[code], NONE)
@@ -137,7 +142,9 @@ def next_column(costs: Costs, said: np.ndarray, heard: int, before: np.ndarray, 
     for place in range(1, len(said)):
         position = said[place]
         substitution = costs.substitution[np.uint16(position.phoneme), np.uint16(heard)]
-        substituted = diagonal + (position.leaning if heard == position.leans_to else substitution)
+        substituted = diagonal + position.salience * (
+            position.leaning if heard == position.leans_to else substitution
+        )
         diagonal = before[place]
         inserted = diagonal + (insertion * position.consonant_after if is_consonant else insertion)
         cost = min(min(substituted, inserted), cost + position.deletion)

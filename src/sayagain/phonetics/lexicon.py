@@ -12,10 +12,9 @@ from sayagain.phonetics.pronounce import Pronunciation, pronunciations, unstress
 from sayagain.progress import Progress, quiet
 from sayagain.task.schema import Value
 
-SHARPNESS = 8.0
-"""λ of eq. 24."""
-CLUSTER_RADIUS = 0.35
-"""The greatest distance within a cluster: one edit, or two slight ones."""
+CLUSTER_RADIUS = 0.5
+"""The greatest distance within a cluster: a consonant added, or two near substitutions. It gives
+nearly the clusters of the paper's Table 1."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class Lexicon:
     """Each sound's heaviest value."""
     neighbors: Neighbors
     """Between sounds."""
+    weights: Weights
 
     @property
     def sound_prior(self) -> np.ndarray:
@@ -41,28 +41,31 @@ class Lexicon:
         return self.neighbors.distance <= CLUSTER_RADIUS
 
 
-def build_lexicon(values: Sequence[Value], language: str, progress: Progress = quiet) -> Lexicon:
+def build_lexicon(
+    values: Sequence[Value], language: str, progress: Progress = quiet, weights: Weights = WEIGHTS
+) -> Lexicon:
     forms = []
     for value in values:
         if len(forms) % 1000 == 0:
             progress("Pronouncing values", len(forms) / len(values))
         forms.append(pronunciations(value, language))
-    sound_of, entries = sounds(forms)
-    weights = np.array([value.weight for value in values])
-    weights = weights / weights.max() if weights.any() else np.ones(len(values))
-    heaviest_first = np.argsort(-weights, kind="stable")
+    sound_of, entries = sounds(forms, weights)
+    wanted = np.array([value.weight for value in values])
+    prior = wanted / wanted.sum() if wanted.any() else np.full(len(values), 1 / len(values))
+    heaviest_first = np.argsort(-prior, kind="stable")
     leader = heaviest_first[np.unique(sound_of[heaviest_first], return_index=True)[1]]
     return Lexicon(
         pronunciations=[own[0] for own in forms],
-        prior=weights / weights.sum(),
+        prior=prior,
         sound_of=sound_of,
         leader=leader,
         neighbors=find_neighbors(entries, progress),
+        weights=weights,
     )
 
 
 def sounds(
-    forms: Sequence[Sequence[Pronunciation]], weights: Weights = WEIGHTS, sharpness: float = SHARPNESS
+    forms: Sequence[Sequence[Pronunciation]], weights: Weights = WEIGHTS
 ) -> tuple[np.ndarray, Entries]:
     """Join the values whose first pronunciations differ at most in stress. Returns each one's sound too.
 
@@ -76,4 +79,4 @@ def sounds(
         members[sound] += own
     distinct = [list({unstressed(form): form for form in sorted(own)}.values()) for own in members]
     packed = pack([form for own in distinct for form in own], weights)
-    return sound_of, Entries(packed, np.cumsum([0, *map(len, distinct)]), sharpness)
+    return sound_of, Entries(packed, np.cumsum([0, *map(len, distinct)]), weights.sharpness)

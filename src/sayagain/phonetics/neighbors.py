@@ -50,10 +50,6 @@ class Neighbors(NamedTuple):
     background: np.ndarray
     """[entries] The mean likeness of all the other entries."""
 
-    @property
-    def total_likeness(self) -> np.ndarray:
-        return self.likeness.sum(axis=1, dtype=float) + self.background * max(len(self.index) - 1 - KEPT, 0)
-
 
 def find_neighbors(entries: Entries, progress: Progress = quiet) -> Neighbors:
     """Long lists are cached on disk, by their content and by this code."""

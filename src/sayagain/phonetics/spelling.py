@@ -25,7 +25,8 @@ def spellings(texts: Sequence[str]) -> Entries:
     code_points = np.frombuffer("".join(opened).encode("utf-32-le"), np.uint32)
     codes = np.unique(code_points, return_inverse=True)[1] % _ALPHABET  # bounds the table for Chinese
     positions = Position.zeros(len(codes))
-    positions["phoneme"], positions["leans_to"], positions["deletion"] = codes, NONE, 1
+    positions["phoneme"], positions["leans_to"] = codes, NONE
+    positions["deletion"] = positions["salience"] = 1
     ones = np.ones(codes.max() + 1, np.float32)
     costs = Costs(1 - np.diag(ones), ones, ones, is_consonant=np.zeros(len(ones), bool))
     packed = Packed(positions, np.cumsum([0, *map(len, opened)]), costs)

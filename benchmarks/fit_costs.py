@@ -1,0 +1,105 @@
+"""Fit the acoustic costs to real recognizers' errors, and score them on lists that they were not fitted on.
+
+    python benchmarks/fit_costs.py ../shared
+
+The last line is the `Weights` of `sayagain.phonetics.costs`, fitted on every list.
+"""
+
+import argparse
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+from confusions import Observed, by_channel, print_scores, read_lists
+from scipy.optimize import minimize
+
+from sayagain.models.channel import error_odds
+from sayagain.phonetics.costs import Weights
+from sayagain.phonetics.distance import pack
+from sayagain.phonetics.neighbors import KEPT, Entries, compare
+from sayagain.phonetics.pronounce import pronounce
+
+# Guesses from the paper's heuristics. The fit starts from them and is drawn back to them.
+GUESSES = {
+    "identity": 1, "sonority": 1, "voicing": 2, "manner": 1, "airflow": 1, "place": 0.4, "articulator": 0.4,
+    "backness": 1, "rounding": 0.7, "glide": 1, "consonant_gap": 0.18, "vowel_gap": 0.3, "inserted": 2,
+    "liquid": 0.75, "schwa": 0.5, "beside_consonant": 0.8, "at_edge": 0.8, "at_end": 1, "stressed": 1,
+    "onset": 1, "between_obstruents": 1, "between_kinds": 1, "sharpness": 3, "stray": 0.2, "noise": 0.5,
+    "growth": 0.6,
+}  # fmt: skip
+# The paper says that these edits are more likely, so their factors stay below 1.
+CEILINGS = {"liquid": 0.9, "schwa": 0.9, "beside_consonant": 0.9, "at_edge": 0.9, "at_end": 1, "stray": 0.9}
+PULL_TO_GUESSES = 5.0
+ERROR_RATE_WEIGHT = 0.5
+
+
+class Likelihood:
+    """Of which words went wrong and of what was heard for them, with every pair compared."""
+
+    def __init__(self, lists: list[Observed]) -> None:
+        self.lists = lists
+        self.forms = [pronounce(word, "en-us") for each in lists for word in each.words]
+        self.starts = np.cumsum([0, *(len(each.words) for each in lists)])
+        # Recognizers with more rows repeat the same recordings, so rows count for less than their number.
+        rows = sum(each.counts.sum(axis=(1, 2)) for each in lists)
+        self.row_weight = np.sqrt(np.median(rows) / rows)
+
+    def loss(self, weights: Weights, offsets: np.ndarray) -> float:
+        entries = Entries(pack(self.forms, weights), np.arange(len(self.forms) + 1), weights.sharpness)
+        total = 0.0
+        for each, start in zip(self.lists, self.starts, strict=False):
+            size = len(each.words)
+            words, other = np.arange(start, start + size), 1 - np.eye(size)
+            likeness = compare(entries, words[:, None], words)[1] * other
+            share = (1 - weights.stray) * likeness / likeness.sum(axis=1, keepdims=True)
+            surprise = -np.log(share + weights.stray / (size - 1)) * other
+            log_odds = (
+                np.log(error_odds(np.sort(likeness)[:, -KEPT:].sum(axis=1), weights)) + offsets[:, None]
+            )
+            on_errors = each.said * np.logaddexp(0, log_odds) - each.errors * log_odds
+            by_recognizer = (each.counts[:, :, :-1] * surprise).sum(axis=(1, 2))
+            by_recognizer += ERROR_RATE_WEIGHT * on_errors.sum(axis=1)
+            total += (
+                self.row_weight @ by_recognizer * np.sqrt(30 / size)
+            )  # long lists must not drown the rest
+        return total
+
+
+def fit(lists: list[Observed]) -> Weights:
+    likelihood, guesses = Likelihood(lists), np.array(list(GUESSES.values()))
+    recognizers = len(lists[0].counts)
+
+    def weights_at(point: np.ndarray) -> Weights:
+        return Weights(**dict(zip(GUESSES, (guesses * np.exp(point[recognizers:])).tolist(), strict=True)))
+
+    def loss(point: np.ndarray) -> float:
+        penalty = PULL_TO_GUESSES * np.sum(point[recognizers:] ** 2)
+        return likelihood.loss(weights_at(point), point[:recognizers]) + penalty
+
+    ceilings = [np.log(CEILINGS.get(name, np.inf) / guess) for name, guess in GUESSES.items()]
+    bounds = [(None, None)] * recognizers + [(None, ceiling) for ceiling in ceilings]
+    options = {"eps": 1e-3, "ftol": 2e-5}  # distances are single precision
+    fitted = weights_at(minimize(loss, np.zeros(len(bounds)), bounds=bounds, options=options).x)
+    return replace(fitted, **{name: float(f"{value:.2g}") for name, value in asdict(fitted).items()})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--folds", type=int, default=16, help="16 leaves out one list at a time")
+    arguments = parser.parse_args()
+    lists = read_lists(arguments.shared)
+    folds = [
+        fit([each for number, each in enumerate(lists) if number % arguments.folds != fold])
+        for fold in range(arguments.folds)
+    ]
+    held_out = [
+        by_channel(each.words, "phonetic", folds[number % arguments.folds])
+        for number, each in enumerate(lists)
+    ]
+    print_scores(lists, {"Eq. 24, fitted on other lists": held_out})
+    print(fit(lists))
+
+
+if __name__ == "__main__":
+    main()
