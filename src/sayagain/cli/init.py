@@ -10,7 +10,7 @@ import typer
 def init(
     example: Annotated[str, typer.Argument(metavar="EXAMPLE", help="A bundled example, such as trains.")],
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="By default a folder with the example's name.")
+        Path | None, typer.Argument(metavar="DIR", help="By default a folder with the example's name.")
     ] = None,
 ) -> None:
     """Copy an example to edit. No file is overwritten."""

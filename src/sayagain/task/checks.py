@@ -8,6 +8,7 @@ from sayagain.task.parts import FIRST_YEAR, LAST_YEAR, date_range, length_range,
 from sayagain.task.problems import Problem, under
 from sayagain.task.schema import Database, Slot, Task
 from sayagain.task.text import fold, quoted
+from sayagain.task.wordings import ABOUT_ONE_SLOT, PLACEHOLDERS, check_wordings
 
 _TYPES_WITH_KEY = {
     "values": ("list",),
@@ -34,6 +35,8 @@ def check_task(task: Task) -> None:
         raise Problem("every slot is optional, so there is nothing to ask for", "slots")
     with under("slots"):
         check_value_count(sum(len(slot.values) for slot in task.slots.values()))
+    with under("prompts"):
+        check_wordings(task.prompts, PLACEHOLDERS)
     _check_actions(task)
     if task.database:
         _check_records(task, task.database)
@@ -52,6 +55,9 @@ def _check_slot(task: Task, slot: Slot) -> None:
         raise Problem("in a search every slot is a list of its column's values", "type")
     if slot.must_confirm and not task.acts & {"confirm", "read_back"}:
         raise Problem("this needs confirm or read_back among the `actions`", "must_confirm")
+    check_wordings({"ask": slot.ask or ""}, ABOUT_ONE_SLOT)
+    with under("prompts"):
+        check_wordings(slot.prompts, ABOUT_ONE_SLOT)
     match slot.type:
         case "list" if not slot.values:
             if task.asr.levels is None:
