@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from sayagain.dialog.exchange import Move
+from sayagain.dialog.exchange import FAINT, Move
 from sayagain.language.listener import Context, Listener
 from sayagain.task.parts import UNHEARD, join, parts_of, split
 from sayagain.task.schema import Slot, Task, Value
@@ -52,6 +52,8 @@ class Line:
         shown = [{True: "yes", False: "no", None: ""}[reply.answer], reply.request]
         groups = {}
         for place, mention in enumerate(reply.mentions):
+            if mention.trust < FAINT:
+                continue
             apart = place if self.task.slots[mention.slot].type == "list" else None
             groups.setdefault((mention.slot, apart), []).append(mention)
         for (name, _), mentions in groups.items():

@@ -179,12 +179,12 @@ def test_a_lower_transcript_never_supplies_the_yes(trains):
 
 
 def test_values_that_are_also_phrases(line):
-    odd = line(insured=["yes", "no"], team=["operator", "sales"], language=["C", "C#", "C++"])
+    odd = line(insured=["yes", "no"], team=["operator", "sales"], skill=["C", "C#", "C++"])
     assert odd.hears("yeah", "insured") == "insured=yes"
     assert odd.hears("yes", reads={"insured": "no"}) == "yes"
     assert odd.hears("operator", "team") == "team=operator"
     assert odd.hears("operator", "insured") == "person"
-    assert [odd.hears(text, "language") for text in ("C#", "c plus plus")] == ["language=C#", "language=C++"]
+    assert [odd.hears(text, "skill") for text in ("C#", "c plus plus")] == ["skill=C#", "skill=C++"]
 
 
 def test_a_language_without_word_lists_uses_the_english_ones(line):

@@ -55,7 +55,8 @@ def french(line):
         (READ, "oh yes", "yes"),
         ({"ask": "account"}, "0042", "account=0042"),
         ({"ask": "account"}, "twelve hundred and five", "account=1205"),
-        ({"ask": "account"}, "1234567", ""),
+        ({"ask": "account"}, "123456789", ""),
+        ({"ask": "account"}, "1234567", "number~1234567"),
         ({"ask": "code"}, "AB12-3C", "code=AB12-3C"),
         ({"ask": "code"}, "ab 12 3c", "code=AB12-3C"),
         ({"ask": "code"}, "it's alpha B as in bravo oh one dash two zulu", "code=AB01-2Z"),
@@ -97,7 +98,7 @@ def french(line):
         ({"ask": "slot"}, "three ten", "slot=15:?"),
         ({"reads": {"time": "09:30"}}, "no, in the evening", "no, time=21:?"),
         (TIME | {"piece": range(1, 2)}, "fifteen", "time=?:15"),
-        ({}, "number 4170522, born March 3 1984", "number=4170522, birth_date=1984-03-03"),
+        ({}, "number 4170522, date of birth March 3 1984", "number=4170522, birth_date=1984-03-03"),
     ],
 )
 def test_english(english, prompt, text, expected):

@@ -11,6 +11,8 @@ from sayagain.task.schema import ActName
 
 PartValues = tuple[str | None, ...]
 """A value as the text of each of its parts."""
+FAINT = 0.1
+"""A mention trusted less than this is a guess: the tracker weighs it, but the reply is still no match."""
 
 
 @dataclass(frozen=True)
@@ -62,4 +64,5 @@ class Reply:
     def kind(self) -> Literal["understood", "no_match", "silence"]:
         if self.silent:
             return "silence"
-        return "understood" if self.mentions or self.request or self.answer is not None else "no_match"
+        has_value = any(mention.trust >= FAINT for mention in self.mentions)
+        return "understood" if has_value or self.request or self.answer is not None else "no_match"

@@ -61,8 +61,8 @@ def _follows_negation(said: Utterance, find: Find) -> bool:
 
 def request_in(said: Utterance) -> Literal["repeat", "person"] | None:
     strays = said.strays()
-    to_talk = any(said.has("contact", index) for index in range(len(said)))
     for find in said.finds("person"):
+        to_talk = any(said.has("contact", index) for index in range(len(said)))
         if not _follows_negation(said, find) and (strays <= 1 or to_talk or find.end - find.start > 1):
             return "person"
     if said.finds("value"):

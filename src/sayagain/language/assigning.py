@@ -145,7 +145,9 @@ def _plausibility(said: Utterance, claim: Claim, context: Context) -> float:
     hedged = 0.85 if said.finds("unsure") else 1.0
     if not find.everyday:
         if not strays:
-            return hedged
+            # Many digits that nobody asked for may be the number that was asked for, misheard.
+            unasked_digits = not expected and len(find.readings[claim.slot]) > 3
+            return 0.7 if unasked_digits else hedged
         before, after = find.start, find.end
         # "New York" is not York, and "Leeds Castle" may not be Leeds.
         if any(

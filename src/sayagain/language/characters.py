@@ -68,6 +68,8 @@ def readings(run: list[Chunk]) -> Iterator[tuple[str, ...]]:
 
 def _repeated(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
     times = said.lookup("times", index)
+    if not times and not alphabet.digits and (count := said.lookup("cardinal", index)) and count[1] == 2:
+        times = count  # "deux L"
     chunk = times and _chunk(said, times[0], alphabet)
     if not times or not chunk:
         return None
@@ -83,7 +85,10 @@ def _chunk(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
     letter = _letter(said, index) if alphabet.letters else None
     digits = _digits(said, index) if alphabet.digits else None
     if letter and digits and letter.end == digits.end:
-        return Chunk(index, letter.end, ((digits.ways[0][0] + letter.ways[0][0],),))
+        both = digits.ways[0][0] + letter.ways[0][0]
+        return Chunk(
+            index, letter.end, ((both[::-1] if len(said.words[index]) == 1 else both,),)
+        )  # "oh", "O"
     chunk = letter or digits or (_joined(said, index, alphabet) if alphabet.letters else None)
     if chunk and alphabet.digits and alphabet.letters:
         ways = tuple(tuple(_CONFUSED_IN_CODES.get(one, one) for one in way) for way in chunk.ways)
@@ -96,11 +101,17 @@ def _digits(said: Utterance, index: int) -> Chunk | None:
     if not numbers:
         like = said.lookup("like_digit", index)
         return Chunk(index, like[0], ((str(like[1]),),), plain=False) if like else None
-    longest, ways = numbers[0], [tuple(numbers[0].digits)]
-    for first in numbers[1:]:
-        rest = [number for number in numbers_at(said, first.end) if number.end == longest.end]
-        ways += [tuple(first.digits + number.digits) for number in rest]
-    return Chunk(index, longest.end, tuple(ways))
+    end = numbers[0].end
+    return Chunk(index, end, tuple(map(tuple, islice(_splittings(said, index, end), 4))))
+
+
+def _splittings(said: Utterance, start: int, end: int) -> Iterator[str]:
+    """The digits of these words as one number, and then as several."""
+    for number in numbers_at(said, start):
+        if number.end == end:
+            yield number.digits
+        elif number.end < end:
+            yield from (number.digits + rest for rest in _splittings(said, number.end, end))
 
 
 def _letter(said: Utterance, index: int) -> Chunk | None:
@@ -108,7 +119,7 @@ def _letter(said: Utterance, index: int) -> Chunk | None:
     named = lexicon.letter_names.at(said.words, index)
     if coded := lexicon.alphabet.at(said.words, index):
         return Chunk(index, coded[0], ((coded[1],),))
-    if len(word) == 1 and word.isalpha():
+    if len(word) == 1 and word.isalpha() and said.tokens[index].written != "à":
         named = index + 1, word.upper()
         if (longer := lexicon.letter_names.at(said.words, index)) and longer[0] > index + 1:
             named = longer  # "i grec"
@@ -116,11 +127,15 @@ def _letter(said: Utterance, index: int) -> Chunk | None:
         return None
     end, letter = named
     example = said.skip("as_in", end)
-    if end < example < len(said) and len(said.words[example]) > 2 and not numbers_at(said, example):
+    coded = lexicon.alphabet.at(said.words, example)
+    if (
+        end < example < len(said)
+        and (coded or len(said.words[example]) > 2)
+        and not numbers_at(said, example)
+    ):
         # The example is heard better than the letter, so it decides: "D as in bravo" is a B.
         initial = said.words[example][0].upper()
         if initial == letter or not said.carries[index]:
-            coded = lexicon.alphabet.at(said.words, example)
             return Chunk(index, coded[0] if coded else example + 1, ((initial,),))
     return Chunk(index, end, ((letter,),), plain=end > index + 1 or word not in lexicon.common)
 
@@ -130,7 +145,8 @@ def _joined(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
     token = said.tokens[index]
     if not token.word.isalnum() or not token.word.isascii():
         return None
-    touches = (index > 0 and not token.gap) or (index + 1 < len(said) and not said.tokens[index + 1].gap)
+    after_digit = index > 0 and not token.gap and said.words[index - 1].isdigit()
+    touches = after_digit or (index + 1 < len(said) and not said.tokens[index + 1].gap)
     capitals = token.written.isupper() and not (said.text.isupper() and not alphabet.run_together)
     ordinary = said.carries[index] or said.lexicon.roles.at(said.words, index) or said.has("separator", index)
     if (alphabet.digits and (touches or token.word[0].isdigit())) or (capitals and not said.text.isupper()):

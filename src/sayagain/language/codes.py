@@ -27,10 +27,14 @@ def find_codes(
         yield swap
         return
     for run in found:
+        if len(run) > 1 and not _is_character(run[-1]) and not said.pause_before(run[-1].end):
+            run = run[:-1]  # the "to" of "... eight, to Leeds"
         span = next((span for span in anchors if _leads_to(said, span.stop, run[0].start)), None)
         after = next((side for side in ("at_end", "at_start") if said.has(side, run[-1].end)), None)
         if span and (focus or row.held or context.invites(name)):
-            placed = _first(run, anchors[span], loose=True)
+            counted = any(not number.ordinal for number in numbers_at(said, span.start))
+            has_article = len(run) == 2 and said.has("article", run[0].start) and not counted  # "un huit"
+            placed = _first(run[has_article:], anchors[span], loose=True)
             start, end = span.start, run[-1].end
         elif after and focus:
             placed = _first(
@@ -46,12 +50,14 @@ def find_codes(
             few = sum(len(chunk.ways[0]) for chunk in placed[0]) < 4
             yield Find(start, end, readings={name: placed[1]}, everyday=few and not span)
         elif focus and sum(chunk.plain for chunk in run) > 1:
-            yield Find(start, end, "aside")  # too many, say: no other slot should take a part of them
+            yield Find(start, end, "surplus")  # too many, say: no other slot should take a part of them
 
 
 def _first(run: list[Chunk], place: Placer, loose: bool = False) -> tuple[list[Chunk], Reading] | None:
     """The first reading that can be placed. A `loose` place takes any length, so a fit proves nothing."""
-    candidates = list(trimmings(run))
+    candidates = sorted(
+        trimmings(run), key=lambda one: not (_is_character(one[0]) and _is_character(one[-1]))
+    )
     if loose:
         # "Oh" and single letters stay; "for" and "to" at an end are more likely just words.
         kept = [one for one in candidates if _is_character(one[0]) and _is_character(one[-1])]

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from sayagain.language.dates import is_birth_date
 from sayagain.language.lexicon import Lexicon, Phrases, Words
 from sayagain.language.speaking import label_of
 from sayagain.language.utterance import Find, Utterance
@@ -32,6 +33,8 @@ class Cues:
             label = lexicon.words(label_of(name, slot))
             nouns = [(word,) for word in label if word not in lexicon.carriers]
             nouns += [(word.removesuffix("s"),) for (word,) in nouns]
+            if slot.type == "date" and is_birth_date(name, slot):
+                nouns += [(words[0],) for words in lexicon.grammar["born"].meanings]
             for words in (
                 label,
                 lexicon.words(name),
@@ -67,13 +70,17 @@ def pointed_at(said: Utterance, finds: list[Find], cues: list[Cue]) -> list[froz
             cue for cue in free if cue.names and cue.start >= find.end and _reaches(said, find.end, cue.start)
         ]
         after = [cue for cue in after if not said.pause_before(find.end)]
-        if following:  # a noun between two values belongs to the second, unless it touches the first
-            after = [
-                cue for cue in after if cue.start == find.end or not _reaches(said, cue.end, following.start)
-            ]
+        if (
+            following
+        ):  # a noun between two values belongs to the second if it can, unless it touches the first
+            after = [cue for cue in after if cue.start == find.end or not _introduces(said, cue, following)]
         ordered = [*sorted(before, key=lambda cue: (cue.names, cue.start), reverse=True), *after]
         pointed.append(_narrowed(find.readings, ordered, free))
     return pointed
+
+
+def _introduces(said: Utterance, cue: Cue, find: Find) -> bool:
+    return not cue.slots.isdisjoint(find.readings) and _reaches(said, cue.end, find.start)
 
 
 def _narrowed(slots: Collection[str], ordered: list[Cue], free: list[Cue]) -> frozenset[str]:

@@ -19,6 +19,10 @@ _LEAP_YEAR = 2000
 _BIRTH_WORDS = ("birth", "born", "dob", "naissance")
 
 
+def is_birth_date(name: str, slot: Slot) -> bool:
+    return any(word in f"{name} {slot.label}".lower() for word in _BIRTH_WORDS)
+
+
 class Fields(NamedTuple):
     """A date as it was said. The year may have two digits."""
 
@@ -34,7 +38,7 @@ class Calendar:
         self.name, self.today = name, context.today
         self.earliest, self.latest = date_range(slot, context.today)
         self.bounded = slot.range is not None
-        self.is_birth = any(word in f"{name} {slot.label}".lower() for word in _BIRTH_WORDS)
+        self.is_birth = is_birth_date(name, slot)
         self.held = [None if text == UNHEARD else int(text or 0) for text in context.holds(name)] or [
             None
         ] * 3
@@ -144,8 +148,8 @@ def _relative(said: Utterance, start: int, calendar: Calendar) -> tuple[Find, bo
         end, days = ahead
     elif weekday := said.lookup("weekday", said.skip("next", said.skip("next_week", start))):
         end, days = said.skip("next", weekday[0]), (weekday[1] - today.weekday()) % 7
-        if said.has("next_week", start) or said.has("next_week", end):
-            end, days = said.skip("next_week", end), 7 - today.weekday() + weekday[1]
+        if said.has("next_week", start) or said.has("next_week", weekday[0]):
+            end, days = said.skip("next_week", weekday[0]), 7 - today.weekday() + weekday[1]
         elif calendar.latest <= today:
             days = days - 7
         elif days == 0 or end - start > 1:

@@ -62,8 +62,9 @@ class Phrases(Generic[Meaning]):
 
     def skip(self, words: Words, start: int) -> int:
         """The end of the phrase at `start`, or `start` if there is none."""
-        found = self.at(words, start)
-        return found[0] if found else start
+        if start >= len(words) or words[start] not in self._longest:
+            return start
+        return next(self.all_at(words, start), (start,))[0]
 
     def ends_at(self, words: Words, end: int) -> bool:
         return any(words[start:end] in self.meanings for start in range(max(0, end - 4), end))

@@ -16,8 +16,9 @@ from sayagain.language.assigning import mentions_in
 from sayagain.language.codes import find_codes
 from sayagain.language.cues import Cues
 from sayagain.language.dates import find_dates
+from sayagain.language.inexact import find_inexact, guess
 from sayagain.language.lexicon import lexicon_for
-from sayagain.language.lists import Listed, find_exact, find_inexact
+from sayagain.language.lists import Listed, find_exact
 from sayagain.language.nbest import merged
 from sayagain.language.spelling import apply_distinctions, find_spelled
 from sayagain.language.times import find_times
@@ -58,12 +59,11 @@ class Listener:
 
     def understand(self, hypotheses: Sequence[tuple[str, float | None]], context: Context) -> Reply:
         """Read an N-best list of transcripts with their scores, best first."""
-        lists, found = list(self._narrowed(context)), False
-        replies: list[tuple[Reply, float | None]] = []
-        for text, score in hypotheses[:MOST_TRANSCRIPTS]:
-            reply = self._read(text, lists, context, inexact=not found and len(replies) < 2)
-            found = found or reply.kind == "understood"
-            replies.append((reply, score))
+        lists = list(self._narrowed(context))
+        replies = [
+            (self._read(text, lists, context, inexact=rank == 0), score)
+            for rank, (text, score) in enumerate(hypotheses[:MOST_TRANSCRIPTS])
+        ]
         return merged(replies) if replies else Reply(silent=True)
 
     def read_keys(self, keys: str, context: Context) -> Reply:
@@ -87,19 +87,27 @@ class Listener:
             return Reply()
         said = Utterance(text, self._lexicon, self._cues.words)
         finds = [*self._phrases(said, context), *self._structured(said, context)]
+        finds += find_spelled(said, lists, context)
         for listed in lists:
-            finds += [*find_spelled(said, listed, context), *find_exact(said, listed)]
+            finds += find_exact(said, listed)
         _claim_best(said, sorted(finds, key=lambda find: _rank(find, context), reverse=True))
-        for listed in lists:
-            apply_distinctions(said, listed, context)
-        if not said.finds("value") and answer_in(said, context) is None:
+        apply_distinctions(said, lists, context)
+        if answer_in(said, context) is None:
             _claim_id(said, lists, context)
         if inexact and request_in(said) is None:
-            cued = {slot for cue in self._cues.within(said) for slot in cue.slots}
-            _claim_best(said, find_inexact(said, lists, context, cued))
+            _claim_best(said, find_inexact(said, lists, context, self._cues.within(said)))
         cues, answer = self._cues.within(said), answer_in(said, context)
         mentions = tuple(mentions_in(said, cues, context, answer))
         reply = Reply(answer=answer, mentions=mentions, request=request_in(said))
+        if (
+            inexact
+            and reply == Reply()
+            and context.move.act in ("ask", "ask_confirm", "choose")
+            and not said.finds("unsure", "any", "value")
+        ):
+            slot = context.move.asks[0]
+            guesses = (guess(said, listed, slot) for listed in lists if slot in listed.slots)
+            return Reply(mentions=next(guesses, ()))
         return reconciled(reply, said, cues, self._task, context)
 
     def _phrases(self, said: Utterance, context: Context) -> Iterator[Find]:
@@ -118,7 +126,7 @@ class Listener:
                         everyday=end - start == 1,
                         indirect=True,
                     )
-                else:
+                elif role != "agree" or move.reads or len(said) > 1:  # else "great" may be a misheard "grey"
                     yield Find(start, end, role)
 
     def _structured(self, said: Utterance, context: Context) -> Iterator[Find]:
@@ -143,7 +151,7 @@ def _rank(find: Find, context: Context) -> tuple[int, int]:
     move = context.move
     if find.role != "value":
         decides = find.role in ("yes", "no") and move.reads and not move.asks
-        return find.end - find.start, 5 if decides else 2
+        return find.end - find.start, 5 if decides else 0 if find.role == "surplus" else 2
     if find.indirect:
         return find.end - find.start, 3
     asked, read = (not find.readings.keys().isdisjoint(slots) for slots in (move.asks, move.reads))
@@ -166,13 +174,14 @@ def _claim_best(said: Utterance, finds: list[Find]) -> None:
 
 
 def _claim_id(said: Utterance, lists: list[Listed], context: Context) -> None:
-    """An ID counts only as the whole text, letter for letter."""
+    """An ID counts only as the whole text, letter for letter, and never over a name on its list."""
     text = said.text.strip()
     finds = [
         Find(0, len(said), readings=listed.readings([listed.vocabulary.by_id[text]], 1.0))
         for listed in lists
         if text in listed.vocabulary.by_id and any(map(context.invites, listed.slots)) and len(said)
     ]
-    if finds:
+    named = {slot for find in said.finds("value") for slot in find.readings}
+    if finds := [find for find in finds if named.isdisjoint(find.readings)]:
         said.release(Find(0, len(said)))
         _claim_best(said, finds)

@@ -26,6 +26,8 @@ def numbers_at(said: Utterance, start: int) -> list[Number]:
     if "0" <= word[0] <= "9":
         digits = word.rstrip(ascii_lowercase)
         return [Number(start + 1, digits, digits != word)] if digits.isdecimal() else []
+    if not said.lookup("cardinal", start) and not said.lookup("ordinal", start):
+        return []
     return sorted(_continuations(said, start, 0, 0, None), reverse=True)
 
 

@@ -34,10 +34,10 @@ class Row:
         for index, choices in enumerate(characters, start):
             fitting = [choice for choice in choices if choice in self.allowed[index]]
             if fitting:
-                mentions.append(part(self.name, index, fitting[0], trust=trust))
+                mentions.append(part(self.name, index, *fitting, trust=trust))
         if len(mentions) < len(characters):
             # One letter where a digit belongs is a mishearing; more means that this is something else.
-            whole = start == 0 and len(characters) == self.most > 3
+            whole = self.asked and start == 0 and len(characters) == self.most > 3
             if not whole or len(mentions) < self.most - 1:
                 return ()
         past_end = range(start + len(characters), self.most) if ends else ()

@@ -40,8 +40,6 @@ def _checked(wordings: Wordings, allowed: Collection[str], place: str) -> dict[s
         if act not in allowed:
             raise InputError(f"{place}: there is no prompt called {act!r} here; use {', '.join(allowed)}")
         checked[act] = texts = (given,) if isinstance(given, str) else given
-        if not texts:
-            raise InputError(f"{place}: {act} needs at least one wording")
         for name in PLACEHOLDER.findall(" ".join(texts)):
             if name not in PLACEHOLDERS[act]:
                 known = ", ".join(f"{{{known}}}" for known in PLACEHOLDERS[act]) or "none"

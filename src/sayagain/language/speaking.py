@@ -97,4 +97,4 @@ class Speaker:
             "minute": minute,
             "half": self.pieces["am" if int(hour) < 12 else "pm"],
         }
-        return fill(self.pieces["whole_hour" if minute in ("00", UNHEARD) else "time"], fields)
+        return fill(self.pieces["whole_hour" if minute in ("00", UNHEARD) else "time"], fields).strip()

@@ -1,43 +1,58 @@
 """Listed values that the caller spells, wholly or in part: "R E I D", "Reid with an I"."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
-from sayagain.language.lists import INEXACT, TIED, Listed
+from sayagain.language.lists import INEXACT, Listed
 from sayagain.language.numerals import numbers_at
 from sayagain.language.utterance import Context, Find, Reading, Utterance, values_of
 
+LONGEST_SPELLING = 80
 PER_WRONG_LETTER = 0.2
 """What each letter that differs takes from the trust."""
 _RHYMING = str.maketrans("cdegptvzmsjky", "bbbbbbbbnfaai")
 """Letters whose names are easily confused, as one."""
 
 
-def find_spelled(said: Utterance, listed: Listed, context: Context) -> Iterator[Find]:
-    asked = context.move.act == "spell" and any(map(context.in_focus, listed.slots))
-    invited = any(map(context.invites, listed.slots))
+def find_spelled(said: Utterance, lists: Sequence[Listed], context: Context) -> Iterator[Find]:
+    asked = context.move.act == "spell"
     for run in runs(said, Alphabet(digits=False, letters=True, run_together=asked)):
         spoken = [chunk for chunk in run if chunk.plain and _is_spelled(said, chunk)]
-        if len(spoken) < 2 and not (asked and (len(run) > 1 or said.tokens[run[0].start].written.isupper())):
-            continue
-        spellings = [
-            (trimmed, "".join(next(readings(trimmed))).lower()) for trimmed in _without_the_word(said, run)
-        ]
-        exact = [pair for pair in spellings if pair[1] in listed.vocabulary.by_letters]
-        if exact:
-            (trimmed, letters), *_ = exact
-            found = listed.equals(listed.vocabulary.by_letters[letters])
-        elif invited and (loose := [pair for pair in spellings if len(pair[1]) >= 3]):
-            trimmed, letters = next((pair for pair in loose if pair[0][0].plain), loose[0])
-            found = _nearest(listed, letters)
+        letters = sum(len(chunk.ways[0]) for chunk in run)
+        if asked:
+            is_spelling = len(run) > 1 or said.tokens[run[0].start].written.isupper()
         else:
-            continue
-        if found:
-            yield Find(trimmed[0].start, trimmed[-1].end, readings=_as_spelled(found))
+            is_spelling = len(spoken) > 1 or (
+                letters > 2 and all(len(said.words[chunk.start]) == 1 for chunk in run)
+            )
+        if is_spelling:
+            trimmed = _without_the_word(said, run)
+            spellings = [(chunks, "".join(next(readings(chunks))).lower()) for chunks in trimmed]
+            for listed in lists:
+                yield from _matched(spellings, listed, any(map(context.invites, listed.slots)))
+    for listed in lists if asked and len(said) > 1 else ():
+        joined = listed.vocabulary.by_letters.get("".join(said.words))
+        if joined and said.words not in listed.vocabulary.by_words:  # "re id"
+            yield Find(0, len(said), readings=_as_spelled(listed.equals(joined)))
+
+
+def _matched(spellings: list[tuple[list[Chunk], str]], listed: Listed, invited: bool) -> Iterator[Find]:
+    exact = [pair for pair in spellings if pair[1] in listed.vocabulary.by_letters]
+    loose = [pair for pair in spellings if invited and 3 <= len(pair[1]) <= LONGEST_SPELLING]
+    if exact:
+        chunks, letters = exact[0]
+        found = listed.equals(listed.vocabulary.by_letters[letters])
+    elif loose:
+        chunks, letters = next((pair for pair in loose if pair[0][0].plain), loose[0])
+        found = _nearest(listed, letters)
+    else:
+        return
+    if found:
+        yield Find(chunks[0].start, chunks[-1].end, readings=_as_spelled(found))
 
 
 def _is_spelled(said: Utterance, chunk: Chunk) -> bool:
@@ -89,30 +104,26 @@ def _as_spelled(found: dict[str, Reading]) -> dict[str, Reading]:
     }
 
 
-def apply_distinctions(said: Utterance, listed: Listed, context: Context) -> None:
-    """ "With an I", "with two Es", "without the H": pick among the values that sound like the one named."""
+def apply_distinctions(said: Utterance, lists: Sequence[Listed], context: Context) -> None:
+    """Pick among values that sound alike by "with an I", "with two Es" or "without the H"."""
     for index in range(len(said)):
         after = max(said.skip("with", index), said.skip("without", index))
         stated = _stated_letters(said, index, after) if after > index else None
         if stated is None:
             continue
-        named = said.owners[index - 1] if index else None
-        if named and listed.slots[0] in named.readings:
-            start, values = named.start, values_of(named.readings[listed.slots[0]][0])
-        else:
-            put = [
-                *context.move.options,
-                *(context.holds(slot) for slot in listed.slots if context.in_focus(slot)),
-            ]
-            start, values = index, [parts[0] for parts in put if parts]
         end, letters = stated
-        fitting = _fitting(listed, values, letters, present=not said.has("without", index))
-        if fitting:
-            for owner in said.owners[start:end]:
-                if owner:
+        named = said.owners[index - 1] if index else None
+        for listed in lists:
+            if named and listed.slots[0] in named.readings:
+                start, values = named.start, values_of(named.readings[listed.slots[0]][0])
+            else:
+                held = (context.holds(slot) for slot in listed.slots if context.in_focus(slot))
+                start, values = index, [parts[0] for parts in (*context.move.options, *held) if parts]
+            if fitting := _fitting(listed, values, letters, present=not said.has("without", index)):
+                for owner in filter(None, said.owners[start:end]):
                     said.release(owner)
-            found = listed.equals(fitting, 1.0 if len(fitting) == 1 else TIED)
-            said.claim(Find(start, end, readings=_as_spelled(found)))
+                said.claim(Find(start, end, readings=_as_spelled(listed.equals(fitting))))
+                return
 
 
 def _stated_letters(said: Utterance, start: int, after: int) -> tuple[int, str] | None:
@@ -121,7 +132,8 @@ def _stated_letters(said: Utterance, start: int, after: int) -> tuple[int, str] 
         return after + 2, said.words[after + 1][0] * 2
     for run in runs(said, Alphabet(digits=False, letters=True), frozenset(range(after))):
         if run[0].start == after:
-            return run[-1].end, "".join(next(readings(run))).lower()
+            *_, stated = (trimmed for trimmed in trimmings(run) if trimmed[0] is run[0])
+            return said.skip("at_end", stated[-1].end), "".join(next(readings(stated))).lower()
     if after == len(said) and after - start > 1 and len(said.words[-1]) == 1:  # "with A"
         return after, said.words[-1]
     return None
@@ -132,6 +144,14 @@ def _fitting(listed: Listed, values: list[str | None], letters: str, present: bo
     vocabulary = listed.vocabulary
     named = [vocabulary.index_of[value] for value in values if value in vocabulary.index_of]
     group = dict.fromkeys([*named, *(other for index in named for other in vocabulary.sound_alikes(index))])
+    if named and present and not any(letters in vocabulary.values[index].value.casefold() for index in group):
+        name = vocabulary.values[
+            named[0]
+        ].value.casefold()  # "Smith with a Y", though Smyth may sound otherwise
+        close = process.extract(
+            name, vocabulary.spellings, scorer=Levenshtein.distance, score_cutoff=1, limit=None
+        )
+        group = dict.fromkeys(index for spelling, *_ in close for index in vocabulary.by_letters[spelling])
     counts = {index: vocabulary.values[index].value.casefold().count(letters) for index in group}
     wanted = max(counts.values(), default=0) if present else min(counts.values(), default=0)
     return [index for index in group if counts[index] == wanted] if wanted or not present else []

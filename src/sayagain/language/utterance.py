@@ -117,7 +117,7 @@ class Utterance:
         return 0 <= index < len(self) and self.owners[index] is None and not self.carries[index]
 
     def strays(self) -> int:
-        return sum(map(self.is_stray, range(len(self))))
+        return sum(not (owner or carries) for owner, carries in zip(self.owners, self.carries, strict=True))
 
     def pause_before(self, index: int) -> bool:
         return not 0 < index < len(self) or not _PAUSES.isdisjoint(self.tokens[index].gap)

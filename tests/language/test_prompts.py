@@ -1,0 +1,98 @@
+from typing import get_args
+
+import pytest
+
+from sayagain.dialog.exchange import Move, Reply
+from sayagain.errors import InputError
+from sayagain.language.prompts import Phrasebook
+from sayagain.task.schema import ActName, Slot, Task, Value
+
+SLOTS = {
+    "surname": Slot(values=(Value(value="Reed"), Value(value="Reid"), Value(value="{label}"))),
+    "number": Slot(type="digits", length=7, label="card number"),
+    "code": Slot(type="code", pattern="AA-999"),
+    "birth_date": Slot(type="date"),
+    "time": Slot(type="time"),
+}
+NUMBER, BORN = {"number": tuple("0170522")}, {"birth_date": ("1962", "04", "01")}
+
+
+def book(language="en-us", slots=None, **keys):
+    return Phrasebook(
+        Task(language=language, slots=SLOTS | (slots or {}), **keys), {"surname": ["Reed", "Reid"]}
+    )
+
+
+def move_for(act, attempt=0):
+    asks = ("surname",) if act in ("ask", "ask_confirm", "choose", "spell", "keypad", "ask_open") else ()
+    reads = NUMBER if act in ("confirm", "ask_confirm", "read_back", "ground", "relax", "finish") else {}
+    return Move(act, asks, reads, (("Reed",), ("Reid",)) if act == "choose" else (), attempt=attempt)
+
+
+@pytest.mark.parametrize("language", ["en-us", "fr-fr"])
+@pytest.mark.parametrize("act", sorted(set(get_args(ActName)) - {"accept", "query"}))
+def test_every_act_has_words_and_a_retry_has_others(language, act):
+    first, second, late = (book(language).prompt(move_for(act, attempt)) for attempt in (0, 1, 9))
+    assert all(text[-1] in ".?" and "{" not in text for text in (first, second, late))
+    assert first != second or act in ("finish", "transfer")
+
+
+@pytest.mark.parametrize(
+    ("language", "move", "expected"),
+    [
+        ("en-us", Move("confirm", reads=NUMBER), "0 1 7, 0 5 2 2"),
+        ("en-us", Move("confirm", reads={"code": tuple("AB123")}), "A B, 1 2 3"),
+        ("en-us", Move("confirm", reads=BORN), "April 1, 1962"),
+        ("en-gb", Move("confirm", reads=BORN), "1 April 1962"),
+        ("fr-fr", Move("confirm", reads=BORN), "1er avril 1962"),
+        ("en-us", Move("confirm", reads={"time": ("00", "05")}), "12:05 AM"),
+        ("fr-fr", Move("confirm", reads={"time": ("15", "30")}), "15 h 30"),
+        (
+            "en-us",
+            Move("confirm", reads=NUMBER, piece=range(3, 7)),
+            "last four digits of the card number, I have 0 5 2 2.",
+        ),
+        (
+            "en-us",
+            Move("confirm", reads=BORN, piece=range(1, 2)),
+            "the month of the birth date, I have April.",
+        ),
+        ("en-us", Move("ask", ("birth_date",), piece=range(1)), "What is the year of the birth date?"),
+        ("en-us", Move("ask", ("number",), piece=range(3)), "What are the first three digits"),
+        ("en-us", Move("keypad", ("birth_date",)), "two digits for the month, two for the day"),
+        ("en-us", Move("confirm", reads={"surname": ("Reed",)}), "Reed, spelled R E E D,"),
+        ("en-us", move_for("choose"), "Reed, spelled R E E D, or Reid, spelled R E I D?"),
+        ("en-us", Move("confirm", reads={"surname": (None,)}), "no preference"),
+        ("en-us", Move("confirm", reads={"surname": ("{label}",)}), "say {label} for the surname"),
+        ("de", Move("ask", ("surname",)), "What is the surname?"),
+    ],
+)
+def test_values_and_pieces_read_well(language, move, expected):
+    assert expected in book(language).prompt(move)
+
+
+def test_silence_and_no_match_get_different_apologies():
+    replies = (Reply(silent=True), Reply(), Reply(answer=False))
+    silence, no_match, plain = (book().prompt(move_for("ask"), reply) for reply in replies)
+    assert len({silence, no_match, plain}) == 3 and silence.endswith(plain) and no_match.endswith(plain)
+
+
+def test_a_slots_wording_beats_the_tasks():
+    own = Slot(type="digits", length=7, ask=("Card?", "Card again?"), prompts={"confirm": "{value}, yes?"})
+    phrases = book(slots={"number": own}, prompts={"ask": "Your {label}?", "silence": "Hello?"})
+    assert [phrases.prompt(Move("ask", ("number",), attempt=n)) for n in (0, 5)] == ["Card?", "Card again?"]
+    assert phrases.prompt(Move("confirm", reads=NUMBER)) == "0 1 7, 0 5 2 2, yes?"
+    assert phrases.prompt(Move("ask", ("time",)), Reply(silent=True)) == "Hello? Your time?"
+    assert phrases.prompt(Move("ask_confirm", ("number",), BORN)).endswith("Card?")
+
+
+@pytest.mark.parametrize(
+    ("prompts", "cause"),
+    [
+        ({"confrim": "Yes?"}, "no prompt called 'confrim'"),
+        ({"ask": "{value}?"}, "no placeholder {value}"),
+    ],
+)
+def test_bad_wordings_are_refused(prompts, cause):
+    with pytest.raises(InputError, match=cause):
+        book(prompts=prompts)
