@@ -47,6 +47,19 @@ def trains(line):
         (ASK, "what's the weather like today", ""),
         (ASK, "I don't care", ""),
         (ASK, "yes", ""),
+        (ASK, "I'm flying out of Bolton tomorrow", "origin=Bolton"),
+        (ASK, "the agent told me Leeds", "origin=Leeds"),
+        (ASK, "let me speak to somebody about this", "person"),
+        (ASK, "somebody is at the door", ""),
+        (CONFIRM, "it isn't", "no"),
+        (CONFIRM, "I'm not entirely sure", ""),
+        (CONFIRM, "are you sure", ""),
+        (CONFIRM, "no that's fine", ""),
+        (CONFIRM, "Dalton? I said Bolton", "no, !origin=Dalton, origin=Bolton"),
+        (CONFIRM, "Dalton?", "origin~Dalton"),
+        (CHOOSE, "first class", "class=first"),
+        (CHOOSE, "two", "origin=Bolton"),
+        (CHOOSE, "the Bolton one", "origin=Bolton"),
         ({"ask": "destination"}, "Perth", "destination=Perth"),
         ({}, "Perth", "*origin=Perth"),
         (
@@ -57,6 +70,7 @@ def trains(line):
         ({}, "to York from Leeds", "destination=York, origin=Leeds"),
         ({}, "from Leads to Yorke", "origin~Leeds, destination~York"),
         ({}, "York is my destination", "destination=York"),
+        ({}, "I only ever travel on Mondays", "day~Monday"),
         ({}, "any day", "day=any"),
         ({"ask": "day"}, "it doesn't matter", "day=any"),
         ({"ask": "class"}, "um, first class please", "class=first"),
@@ -161,6 +175,11 @@ def test_candidates_are_preferred_but_do_not_hide_a_clear_value(line):
     for wanted in ("hydralazine", "hydroxyzine"):
         assert drugs.hears("hydrolyzine", "drug", candidates={"drug": [wanted]}) == f"drug~{wanted}"
     assert drugs.hears("warfarin", "drug", candidates={"drug": ["hydralazine"]}) == "drug=warfarin"
+
+
+def test_a_garbled_reply_is_no_match_but_still_a_faint_guess(line):
+    reply = line(word=["alpha", "yankee", "zulu"]).reply("Thank you.", "word")
+    assert reply.kind == "no_match" and reply.mentions[0].hypotheses[0][0] == "yankee"
 
 
 def test_an_id_counts_only_as_typed(trains):

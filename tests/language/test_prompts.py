@@ -3,9 +3,9 @@ from typing import get_args
 import pytest
 
 from sayagain.dialog.exchange import Move, Reply
-from sayagain.errors import InputError
 from sayagain.language.prompts import Phrasebook
 from sayagain.task.schema import ActName, Slot, Task, Value
+from sayagain.task.wordings import PLACEHOLDERS
 
 SLOTS = {
     "surname": Slot(values=(Value(value="Reed"), Value(value="Reid"), Value(value="{label}"))),
@@ -86,13 +86,8 @@ def test_a_slots_wording_beats_the_tasks():
     assert phrases.prompt(Move("ask_confirm", ("number",), BORN)).endswith("Card?")
 
 
-@pytest.mark.parametrize(
-    ("prompts", "cause"),
-    [
-        ({"confrim": "Yes?"}, "no prompt called 'confrim'"),
-        ({"ask": "{value}?"}, "no placeholder {value}"),
-    ],
-)
-def test_bad_wordings_are_refused(prompts, cause):
-    with pytest.raises(InputError, match=cause):
-        book(prompts=prompts)
+@pytest.mark.parametrize("act", sorted(set(PLACEHOLDERS) - {"silence", "no_match"}))
+def test_every_placeholder_that_a_task_may_use_is_filled(act):
+    wording = "Now " + " ".join(f"{{{name}}}" for name in PLACEHOLDERS[act])
+    text = book(prompts={act: wording}).prompt(move_for(act))
+    assert text.startswith("Now") and "{" not in text

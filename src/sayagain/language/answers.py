@@ -22,8 +22,11 @@ def answer_in(said: Utterance, context: Context) -> bool | None:
     stated = [stance for stance in stances if stance is not None]
     if False in stated:
         # "Yes, no, wait" ends on a no. "No, that's right" could be either.
-        last_yes = said.finds("yes")[-1:]
-        return None if stated[-1] and last_yes and _stance(said, last_yes[0]) else False
+        return None if stated[-1] and not said.finds("value") else False
+    if said.finds("negation") and not (
+        stances or said.strays() or said.finds("value", "any", "person", "unsure", "repeat")
+    ):
+        return False  # "It isn't."
     if move.act == "relax" and said.finds("any"):
         return True
     hesitant = said.finds("unsure", "repeat", "negation") or (
@@ -43,7 +46,7 @@ def _stance(said: Utterance, find: Find) -> bool | None:
         qualifies = said.is_stray(find.end) and not said.pause_before(find.end)
         return None if qualifies and any(said.role(index) is None for index in range(find.start)) else False
     if negated:
-        return False
+        return None if said.has("certain", find.start) else False
     if find.role == "yes":
         return True
     questions = find.end == len(said) and said.text.rstrip().endswith("?") and find.start > 0
@@ -61,9 +64,16 @@ def _follows_negation(said: Utterance, find: Find) -> bool:
 
 def request_in(said: Utterance) -> Literal["repeat", "person"] | None:
     strays = said.strays()
-    for find in said.finds("person"):
+    vague = [
+        Find(index, index + 1)
+        for index in range(len(said))
+        if said.has("somebody", index) and said.is_stray(index)
+    ]
+    for find in [*said.finds("person"), *vague]:
         to_talk = any(said.has("contact", index) for index in range(len(said)))
-        if not _follows_negation(said, find) and (strays <= 1 or to_talk or find.end - find.start > 1):
+        # "The agent told me Leeds" asks for nobody.
+        plain = strays <= 1 and (not said.finds("value") or said.pause_before(find.end))
+        if not _follows_negation(said, find) and (plain or to_talk or find.end - find.start > 1):
             return "person"
     if said.finds("value"):
         return None

@@ -83,7 +83,11 @@ def _without_retracted(said: Utterance, claims: list[Claim], context: Context) -
             and any(claim.find.readings[slot] == following.find.readings[slot] for slot in rivals)
         ):
             rivals = None
-        if echoes and "no" in between and (rivals or not following):
+        # After a question about one slot, an echo and then another value can only be a correction.
+        replaced = following and rivals and not following.cued and len(reads) == 1 and not context.move.asks
+        if echoes and (
+            ("no" in between and (rivals or not following)) or (replaced and not said.finds("yes", "agree"))
+        ):
             claim.denied = True
         elif following and rivals and between & {"no", "correction"} and not claim.denied:
             following.cued = following.cued or claim.cued
@@ -91,6 +95,7 @@ def _without_retracted(said: Utterance, claims: list[Claim], context: Context) -
             kept = {
                 slot: tuple(one for one in reading if one.part not in parts)
                 for slot, reading in claim.find.readings.items()
+                if slot in rivals
             }
             if not all(kept.values()):
                 continue
@@ -132,7 +137,10 @@ def _give_slots(said: Utterance, claims: list[Claim], context: Context, answer: 
 
 def _goes_with(said: Utterance, earlier: Claim, claim: Claim) -> bool:
     """Whether two values are for one slot: "Leeds or York", "Reid, R E I D", "Leeds, Leeds"."""
-    first, second = (one.find.readings[earlier.slot][0] for one in (earlier, claim))
+    readings = [one.find.readings[earlier.slot] for one in (earlier, claim)]
+    if {one.part for one in readings[0]}.isdisjoint(one.part for one in readings[1]):
+        return True
+    first, second = (reading[0] for reading in readings)
     between = [said.role(index) for index in range(earlier.find.end, claim.find.start)]
     alike = not set(values_of(first)).isdisjoint(values_of(second))
     return "alternative" in between or alike or (second.method == "spell" and first.method != "spell")
@@ -142,23 +150,20 @@ def _plausibility(said: Utterance, claim: Claim, context: Context) -> float:
     """The chance that the words were offered as this slot's value, judging by what surrounds them."""
     find, strays = claim.find, said.strays()
     expected = bool(claim.cued) or context.invites(claim.slot)
-    hedged = 0.85 if said.finds("unsure") else 1.0
+    echoed = said.text.rstrip().endswith("?") and find.end == len(said) and claim.slot in context.move.reads
+    hedged = 0.85 if echoed or said.finds("unsure") else 1.0
     if not find.everyday:
         if not strays:
             # Many digits that nobody asked for may be the number that was asked for, misheard.
             unasked_digits = not expected and len(find.readings[claim.slot]) > 3
             return 0.7 if unasked_digits else hedged
-        before, after = find.start, find.end
-        # "New York" is not York, and "Leeds Castle" may not be Leeds.
-        if any(
-            said.is_stray(word) and not said.pause_before(gap)
-            for word, gap in ((before - 1, before), (after, after))
-        ):
+        if _may_be_a_longer_name(said, find):
             return 0.9 if claim.cued else 0.8 if expected else 0.5
         return hedged * (
             1.0 if claim.cued else 0.99 if expected and strays <= 3 else 0.9 if expected else 0.7
         )
     small_word = all(said.carries[find.start : find.end])
+    strays += said.role(find.start - 1) == "agree" and not said.pause_before(find.start)  # "a good deal"
     if (
         small_word
         and any(said.role(index) is None for index in range(find.end, len(said)))
@@ -174,9 +179,24 @@ def _plausibility(said: Utterance, claim: Claim, context: Context) -> float:
         return hedged * (1.0 if expected else 0.95 if company else 0.0 if small_word else 0.7)
     if claim.cued:
         return 0.9 if strays <= 2 else 0.6
-    if context.in_focus(claim.slot):
-        return 0.5 if strays <= 2 else 0.25 if strays <= 4 else 0.0
+    if not small_word and any(not other.everyday for other in said.finds("value")):
+        return 0.7  # another value shows that the speech is about the task
+    if context.in_focus(claim.slot) or (expected and not small_word):
+        return 0.5 if strays <= 2 else 0.25 if strays <= 5 else 0.0
     return 0.25 if strays == 1 and not small_word else 0.0
+
+
+def _may_be_a_longer_name(said: Utterance, find: Find) -> bool:
+    """Whether a neighbouring word may belong to it: New York is not York, nor Leeds Castle Leeds."""
+    capitalized = said.tokens[find.start].written.istitle()
+    for word, gap in ((find.start - 1, find.start), (find.end, find.end)):
+        if said.is_stray(word) and not said.pause_before(gap):
+            rare = said.words[word] not in said.lexicon.common
+            if said.has("name_part", word) or (
+                rare and not (capitalized and said.tokens[word].written.islower())
+            ):
+                return True
+    return False
 
 
 def _combined(first: Mention, second: Mention) -> Mention:

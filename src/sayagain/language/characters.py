@@ -87,7 +87,7 @@ def _chunk(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
     if letter and digits and letter.end == digits.end:
         both = digits.ways[0][0] + letter.ways[0][0]
         return Chunk(
-            index, letter.end, ((both[::-1] if len(said.words[index]) == 1 else both,),)
+            index, letter.end, ((both[::-1] if len(said.words[index]) == 1 else both,),), letter.plain
         )  # "oh", "O"
     chunk = letter or digits or (_joined(said, index, alphabet) if alphabet.letters else None)
     if chunk and alphabet.digits and alphabet.letters:

@@ -1,11 +1,12 @@
 """Numbers and codes in an utterance, with the words that place a piece: "it ends in nine six"."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
 from sayagain.language.numerals import numbers_at
 from sayagain.language.placing import Characters, Row
-from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted
+from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, part
 from sayagain.task.schema import Slot
 
 STRAINED = 0.8
@@ -67,11 +68,20 @@ def _first(run: list[Chunk], place: Placer, loose: bool = False) -> tuple[list[C
             if not any(chunk.plain for chunk in trimmed) and len(trimmed) < max(2, len(run)):
                 continue
             ways = list(readings(trimmed))
-            for characters in ways[:1] if usual else ways[1:]:
-                if reading := place(characters):
-                    sure = usual and _is_character(trimmed[0]) and _is_character(trimmed[-1])
-                    return trimmed, reading if sure else doubted(reading, STRAINED)
+            if placed := list(filter(None, map(place, ways[:1] if usual else ways[1:]))):
+                sure = usual and _is_character(trimmed[0]) and _is_character(trimmed[-1])
+                return trimmed, placed[0] if sure else doubted(_pooled(placed), STRAINED)
     return None
+
+
+def _pooled(ways: list[Reading]) -> Reading:
+    """Each part with the values that the readings give it, trusted as far as they agree."""
+    pooled = []
+    for first in ways[0]:
+        values = [one.hypotheses[0][0] for way in ways for one in way if one.part == first.part]
+        ranked = [value for value, _ in Counter(values).most_common()]
+        pooled.append(part(first.slot, first.part, *ranked, trust=values.count(ranked[0]) / len(values)))
+    return tuple(pooled)
 
 
 def _is_character(chunk: Chunk) -> bool:

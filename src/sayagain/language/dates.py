@@ -225,8 +225,10 @@ def _parses(said: Utterance, index: int, most: int) -> Iterator[tuple[_Item, ...
 def _items(said: Utterance, index: int) -> Iterator[_Item]:
     if month := said.lookup("month", index):
         yield _Item(month[0], "m", str(month[1]))
-    numbers = padded_numbers_at(said, index)
-    for number in numbers:
+    four = [said.lookup("cardinal", at) or said.lookup("like_digit", at) for at in range(index, index + 4)]
+    if len(singles := "".join(str(one[1]) for one in four if one and one[1] < 10)) == 4:
+        yield from _year_items(said, index + 4, singles)  # "one nine eight four"
+    for number in padded_numbers_at(said, index):
         if number.ordinal:
             yield _Item(number.end, "o", number.digits)
             return  # "thirty first" is never 30 and then 1st
@@ -268,6 +270,8 @@ def _fields(items: tuple[_Item, ...], kinds: str, month_first: bool, piece: rang
         return Fields(day=values[0]) if 1 <= values[0] <= 31 else None
     if kinds == "my" or (kinds == "mn" and values[1] > 31):
         return Fields(last, values[0])
+    if kinds == "oy" and 1 <= values[0] <= 31:
+        return Fields(last, day=values[0])
     year = None
     if len(kinds) == 3 and kinds[0] == "y":
         year, kinds, values, month_first = items[0].digits, kinds[1:], values[1:], True

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from math import exp
+from math import exp, inf
 
 from sayagain.dialog.exchange import FAINT
 from sayagain.language.cues import Cue
@@ -33,7 +33,7 @@ def find_inexact(said: Utterance, lists: Sequence[Listed], context: Context, cue
         for span in hopeful:
             setting, nearest = settings[span], listed.vocabulary.near(_text(said, *span), listed.preferred)
             words = said.lexicon.standard(said.words[slice(*span)])
-            holding = listed.vocabulary.by_some_words.get(words)
+            holding = listed.vocabulary.holding(words)
             if holding and setting >= BESIDE_OTHERS and not all(said.carries[slice(*span)]):
                 # "Manchester" for Manchester Piccadilly, unless the words are nearly all of another value.
                 log_odds = len("".join(words)) / 2 + setting
@@ -83,6 +83,8 @@ def _settings(
     def setting(start: int, end: int) -> float:
         if asked and start <= spoken[0] and spoken[-1] < end:
             return ALONE
+        if any(start <= cue.start < end for cue in cues):
+            return -inf
         named = any(cue.names and (cue.start == end or 0 < start - cue.end <= 2) for cue in cues)
         return CUED if named or any(cue.end == start for cue in cues) else usual
 

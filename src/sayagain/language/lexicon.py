@@ -78,6 +78,7 @@ class Lexicon:
         self.twelve_hour: bool = data["twelve_hour"]
         self.takes_teens = frozenset(data["takes_teens"])
         self.digit_names, self.month_names = _entries(data["digits"]), _entries(data["months"])
+        self.inflections = _entries(data["inflections"])
         self._symbols: dict[str, str] = data["symbols"]
         self._same_words: dict[str, str] = data["same_words"]
         self._elisions = {f"{word}'" for word in _entries(data["elisions"])}

@@ -115,7 +115,13 @@ class Listener:
         for start in range(len(said)):
             for end, role in self._lexicon.roles.all_at(said.words, start):
                 if role in _OPTIONS:
-                    if len(move.options) == 2:
+                    names_a_slot = (
+                        end < len(said) and said.words[end] in self._cues.words - self._lexicon.carriers
+                    )
+                    counts = start > 0 and said.lookup("cardinal", start)
+                    if (
+                        len(move.options) == 2 and not names_a_slot and not counts
+                    ):  # "first class", "that one"
                         reading = option_reading(move, _OPTIONS.index(role))
                         yield Find(start, end, readings={move.asks[0]: reading}, everyday=True, indirect=True)
                 elif role == "any" and self._no_preference and move.act != "relax":

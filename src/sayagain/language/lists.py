@@ -41,6 +41,18 @@ def find_exact(said: Utterance, listed: Listed) -> Iterator[Find]:
     vocabulary, words = listed.vocabulary, said.lexicon.standard(said.words)
     has_number = vocabulary.has_numbers and any(numbers_at(said, index) for index in range(len(said)))
     for start in range(len(said)):
+        stems = (words[start].removesuffix(ending) for ending in said.lexicon.inflections)
+        stem = next(
+            (stem for stem in stems if len(stem) > 3 and (stem,) in vocabulary.by_words), words[start]
+        )
+        if stem != words[start] and words[start : start + 1] not in vocabulary.by_words:  # "Mondays"
+            readings = listed.equals(vocabulary.by_words[stem,], INEXACT)
+            yield Find(
+                start,
+                start + 1,
+                readings=readings,
+                everyday=not said.lexicon.common.isdisjoint((stem, words[start])),
+            )
         longest = vocabulary.longest if words[start] in vocabulary.first_words else 0
         ends = range(start + 1, min(start + longest, len(said)) + 1)
         keys = [(end, words[start:end]) for end in ends]

@@ -76,8 +76,8 @@ def _continuations(
         if value < limit:
             yield Number(end, str(thousands + rest + value), ordinal=True)
     for end, value in tables["cardinal"].all_at(words, index):
-        if value == 1000 and not thousands and (rest or room is None):
-            state = (rest or 1) * 1000, 0, 100
+        if value >= 1000 and thousands % (1000 * value) == 0 and (rest or room is None):
+            state = thousands + (rest or 1) * value, 0, 100
         elif value == 100 and rest < 100 and (rest or room != 0):
             state = thousands, (rest or 1) * 100, 100
         elif value < limit and (value or room is None):

@@ -4,47 +4,16 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from sayagain.dialog.exchange import Move, PartValues, Reply
-from sayagain.errors import InputError
 from sayagain.language.lexicon import read_data
-from sayagain.language.speaking import PLACEHOLDER, Speaker, fill, label_of
+from sayagain.language.speaking import Speaker, fill, label_of
 from sayagain.task.parts import UNHEARD, parts_of
 from sayagain.task.schema import Task
 
-PLACEHOLDERS = {
-    "greet": (),
-    "ask": ("label",),
-    "ask_open": ("labels",),
-    "confirm": ("label", "value"),
-    "ask_confirm": ("label", "value", "question"),
-    "read_back": ("values",),
-    "choose": ("label", "first", "second"),
-    "spell": ("label",),
-    "keypad": ("label", "format"),
-    "ground": ("values",),
-    "relax": ("label", "value"),
-    "finish": ("values",),
-    "transfer": (),
-    "silence": (),
-    "no_match": (),
-}
-"""The prompts that a task can reword, and what each may hold."""
-_ABOUT_ONE_SLOT = tuple(act for act, names in PLACEHOLDERS.items() if "label" in names)
 _COMMA_BEFORE_PUNCTUATION = re.compile(r",(?= ?[,.?!]|$)")
 
-Wordings = Mapping[str, str | Sequence[str]]
 
-
-def _checked(wordings: Wordings, allowed: Collection[str], place: str) -> dict[str, Sequence[str]]:
-    checked = {}
-    for act, given in wordings.items():
-        if act not in allowed:
-            raise InputError(f"{place}: there is no prompt called {act!r} here; use {', '.join(allowed)}")
-        checked[act] = texts = (given,) if isinstance(given, str) else given
-        for name in PLACEHOLDER.findall(" ".join(texts)):
-            if name not in PLACEHOLDERS[act]:
-                known = ", ".join(f"{{{known}}}" for known in PLACEHOLDERS[act]) or "none"
-                raise InputError(f"{place}: {act} has no placeholder {{{name}}}; it takes {known}")
-    return checked
+def _listed(wordings: Mapping[str, str | Sequence[str]]) -> dict[str, Sequence[str]]:
+    return {prompt: (given,) if isinstance(given, str) else given for prompt, given in wordings.items()}
 
 
 class Phrasebook:
@@ -56,11 +25,9 @@ class Phrasebook:
         self._slots = task.slots
         self._speaker = Speaker(task.language)
         self._homophones = {name: frozenset(values) for name, values in homophones.items()}
-        self._general = data["acts"] | data["wordings"] | _checked(task.prompts, PLACEHOLDERS, "prompts")
+        self._general = data["acts"] | data["wordings"] | _listed(task.prompts)
         self._own = {
-            name: _checked(
-                {**slot.prompts, **({"ask": slot.ask} if slot.ask else {})}, _ABOUT_ONE_SLOT, f"slot {name}"
-            )
+            name: _listed(slot.prompts | ({"ask": slot.ask} if slot.ask else {}))
             for name, slot in task.slots.items()
         }
 

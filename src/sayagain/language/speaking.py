@@ -7,8 +7,7 @@ from sayagain.dialog.exchange import PartValues
 from sayagain.language.lexicon import lexicon_for, read_data
 from sayagain.task.parts import BLANK, UNHEARD, join, length_range, parts_of
 from sayagain.task.schema import Slot
-
-PLACEHOLDER = re.compile(r"\{(\w*)\}")
+from sayagain.task.wordings import PLACEHOLDER
 
 
 def fill(wording: str, fields: Mapping[str, object]) -> str:

@@ -51,7 +51,8 @@ def find_times(said: Utterance, name: str, slot: Slot, context: Context) -> Iter
     piece = context.piece(name)
     while index < len(said):
         find, sure = None, False
-        time = _minutes_first(said, index) or _hour_first(said, index)
+        after_colon = index and said.tokens[index].gap == ":"  # the minutes of something that was no time
+        time = None if after_colon else _minutes_first(said, index) or _hour_first(said, index)
         numbers = padded_numbers_at(said, index)
         if piece and piece.start == MINUTE and numbers and (not time or (time.end == numbers[0].end)):
             find = Find(

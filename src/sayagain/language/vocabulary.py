@@ -34,7 +34,7 @@ class Vocabulary:
         self.index_of = {value.value: index for index, value in enumerate(values)}
         self.by_id = {value.id: index for index, value in enumerate(values) if value.id is not None}
         self.by_words: dict[Words, list[int]] = defaultdict(list)
-        self.by_some_words: dict[Words, list[int]] = defaultdict(list)
+        self._by_some_words: dict[Words, list[tuple[bool, int, int]]] = defaultdict(list)
         self.by_letters: dict[str, list[int]] = defaultdict(list)
         self._by_sound: dict[Pronunciation, list[int]] = defaultdict(list)
         self._sound_of: dict[int, Pronunciation] = {}
@@ -58,6 +58,11 @@ class Vocabulary:
     def sound_alikes(self, index: int) -> list[int]:
         """The other values that are pronounced the same."""
         return [other for other in self._by_sound.get(self._sound_of[index], ()) if other != index]
+
+    def holding(self, words: Words) -> list[int]:
+        """The values that hold these words: the heaviest first, then those that begin so, then short ones."""
+        found = self._by_some_words.get(words, ())
+        return [index for *_, index in sorted(found, key=lambda one: (-self.values[one[2]].weight, one))]
 
     def ranked(self, indices: Iterable[int], preferred: Collection[int]) -> list[int]:
         """Distinct values, those of this call's narrowed list first."""
@@ -95,7 +100,7 @@ class Vocabulary:
                 self.by_words[key].append(index)
             for size in range(1, min(len(words), MOST_WORDS)):
                 for start in range(len(words) - size + 1):
-                    self.by_some_words[words[start : start + size]].append(index)
+                    self._by_some_words[words[start : start + size]].append((start > 0, len(words), index))
             self.by_letters["".join(word.rstrip("'") for word in said.words)].append(index)
             overrides = value.pronunciations if text == value.value else ()
             sounds = [read_override(override, lexicon.language) for override in overrides]
