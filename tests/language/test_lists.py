@@ -164,6 +164,12 @@ def test_a_near_match_is_a_candidate_and_an_unlisted_value_is_not(line):
     assert contact.hears("carrier pigeon", "channel") == ""
 
 
+def test_a_short_value_inside_a_misheard_longer_one(line):
+    stations = line(station=["Brighton", "New Brighton", "Burnham", "Burnham-on-Crouch"])
+    assert stations.hears("knew Brighton", "station") == "station~New Brighton"
+    assert stations.hears("Burnham and Crouch", "station") == "station~Burnham-on-Crouch"
+
+
 def test_a_near_tie_gives_both_values(line):
     (mention,) = line(drug=["hydralazine", "hydroxyzine", "warfarin"]).reply("hydrolyzine", "drug").mentions
     assert {value for value, _ in mention.hypotheses} == {"hydralazine", "hydroxyzine"}

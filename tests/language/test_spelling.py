@@ -52,6 +52,12 @@ def test_the_recognizers_spelling_does_not_settle_homophones(names):
     assert names.hears("no, Reed", **READ) == "no, name~Reid"
 
 
+def test_words_around_a_name_are_not_part_of_it(line):
+    people = line(surname=["Lock", "Block", "Last", "Young"])
+    assert people.hears("that would be L O C K", "surname") == "surname=Lock"
+    assert people.hears("my last name is Young", "surname") == "surname=Young"
+
+
 def test_french(line):
     noms = line("fr-fr", nom=["Dupont", "Dupond", "Vallée", "Roy"])
     assert noms.hears("D comme Denis, U, P, O, N, D", "nom") == "nom=Dupond"

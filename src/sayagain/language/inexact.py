@@ -45,8 +45,31 @@ def find_inexact(said: Utterance, lists: Sequence[Listed], context: Context, cue
     return [find for _, find in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def guess(said: Utterance, listed: Listed, slot: str) -> Reading:
+def prefer_longer(said: Utterance, lists: Sequence[Listed]) -> None:
+    """Replace a value by a longer one that the words around it nearly spell: "Kentish Town Wet"."""
+    for find in said.finds("value")[:MOST_SPANS]:
+        strays = [index for index in range(find.start - 2, find.end + 2) if said.is_stray(index)]
+        start, end = min([find.start, *strays]), max([find.end, *(index + 1 for index in strays)])
+        inside = [owner for owner in said.owners[start:end] if owner]
+        if not strays or any(owner.role == "value" and owner is not find for owner in inside):
+            continue
+        for listed in lists:
+            if listed.slots[0] not in find.readings:
+                continue
+            words = said.lexicon.standard(said.words[find.start : find.end])
+            longer = listed.vocabulary.holding(words)
+            nearest = listed.vocabulary.near(_text(said, start, end), listed.preferred) if longer else []
+            if nearest and nearest[0].value in longer and (trust := _trust(nearest, BESIDE_OTHERS)) > 0.5:
+                said.replace(Find(start, end, readings=listed.readings(_rivals(nearest), trust)))
+                break
+
+
+def guess(said: Utterance, lists: Sequence[Listed], context: Context) -> Reading:
     """The nearest value to a short reply that made no sense: "Thank you" is how "Yankee" may come back."""
+    slot = context.move.asks[0] if len(context.move.asks) == 1 else ""
+    listed = next((listed for listed in lists if slot in listed.slots), None)
+    if listed is None or said.finds("unsure", "any", "value"):
+        return ()
     spoken = [index for index in range(len(said)) if said.role(index) != "filler"] or range(len(said))
     if not 0 < len(spoken) <= LONGEST_GUESS or len(text := _text(said, 0, len(said))) > LONGEST_TEXT:
         return ()

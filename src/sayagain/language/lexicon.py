@@ -31,6 +31,10 @@ def _unaccented(text: str) -> str:
     return _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_PLAIN)))
 
 
+def letters_of(words: Words) -> str:
+    return "".join(words).replace("'", "")
+
+
 class Token(NamedTuple):
     word: str
     """In lower case, without accents."""

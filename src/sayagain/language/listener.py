@@ -16,7 +16,7 @@ from sayagain.language.assigning import mentions_in
 from sayagain.language.codes import find_codes
 from sayagain.language.cues import Cues
 from sayagain.language.dates import find_dates
-from sayagain.language.inexact import find_inexact, guess
+from sayagain.language.inexact import find_inexact, guess, prefer_longer
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.lists import Listed, find_exact
 from sayagain.language.nbest import merged
@@ -29,8 +29,8 @@ from sayagain.task.schema import Task, Value
 
 __all__ = ["Context", "Listener"]
 
-LONGEST_TRANSCRIPT = 2000
-"""Characters. A longer one, over two minutes of speech, is no answer to a prompt."""
+MOST_CHARACTERS, MOST_WORDS = 2000, 200
+"""A longer transcript, over a minute of speech, is no answer to a prompt."""
 MOST_TRANSCRIPTS = 5
 _OPTIONS = ("first_option", "second_option")
 
@@ -83,57 +83,56 @@ class Listener:
                     yield Listed(listed.vocabulary, (slot,), preferred)
 
     def _read(self, text: str, lists: list[Listed], context: Context, inexact: bool) -> Reply:
-        if len(text) > LONGEST_TRANSCRIPT:
+        said = Utterance(text[:MOST_CHARACTERS], self._lexicon, self._cues.words)
+        if len(text) > MOST_CHARACTERS or len(said) > MOST_WORDS:
             return Reply()
-        said = Utterance(text, self._lexicon, self._cues.words)
-        finds = [*self._phrases(said, context), *self._structured(said, context)]
-        finds += find_spelled(said, lists, context)
-        for listed in lists:
-            finds += find_exact(said, listed)
+        finds = [
+            *self._phrases(said, context),
+            *self._structured(said, context),
+            *find_spelled(said, lists, context),
+            *self._exact(said, lists),
+        ]
         _claim_best(said, sorted(finds, key=lambda find: _rank(find, context), reverse=True))
         apply_distinctions(said, lists, context)
         if answer_in(said, context) is None:
             _claim_id(said, lists, context)
         if inexact and request_in(said) is None:
+            prefer_longer(said, lists)
             _claim_best(said, find_inexact(said, lists, context, self._cues.within(said)))
         cues, answer = self._cues.within(said), answer_in(said, context)
         mentions = tuple(mentions_in(said, cues, context, answer))
         reply = Reply(answer=answer, mentions=mentions, request=request_in(said))
-        if (
-            inexact
-            and reply == Reply()
-            and context.move.act in ("ask", "ask_confirm", "choose")
-            and not said.finds("unsure", "any", "value")
-        ):
-            slot = context.move.asks[0]
-            guesses = (guess(said, listed, slot) for listed in lists if slot in listed.slots)
-            return Reply(mentions=next(guesses, ()))
+        if inexact and reply == Reply():
+            return Reply(mentions=guess(said, lists, context))
         return reconciled(reply, said, cues, self._task, context)
+
+    def _exact(self, said: Utterance, lists: list[Listed]) -> Iterator[Find]:
+        labels = (range(cue.start, cue.end) for cue in self._cues.within(said) if cue.end - cue.start > 1)
+        in_label = {index for label in labels for index in label}
+        for listed in lists:
+            for find in find_exact(said, listed):
+                # The "last" of "my last name" is no surname.
+                if not (find.everyday and find.end - find.start == 1 and find.start in in_label):
+                    yield find
 
     def _phrases(self, said: Utterance, context: Context) -> Iterator[Find]:
         move = context.move
         for start in range(len(said)):
             for end, role in self._lexicon.roles.all_at(said.words, start):
                 if role in _OPTIONS:
-                    names_a_slot = (
-                        end < len(said) and said.words[end] in self._cues.words - self._lexicon.carriers
-                    )
-                    counts = start > 0 and said.lookup("cardinal", start)
-                    if (
-                        len(move.options) == 2 and not names_a_slot and not counts
-                    ):  # "first class", "that one"
-                        reading = option_reading(move, _OPTIONS.index(role))
-                        yield Find(start, end, readings={move.asks[0]: reading}, everyday=True, indirect=True)
+                    if len(move.options) == 2 and self._picks_an_option(said, start, end):
+                        readings = {move.asks[0]: option_reading(move, _OPTIONS.index(role))}
+                        yield Find(start, end, readings=readings, everyday=True, indirect=True)
                 elif role == "any" and self._no_preference and move.act != "relax":
-                    yield Find(
-                        start,
-                        end,
-                        readings=dict(self._no_preference),
-                        everyday=end - start == 1,
-                        indirect=True,
-                    )
+                    readings = dict(self._no_preference)
+                    yield Find(start, end, readings=readings, everyday=end - start == 1, indirect=True)
                 elif role != "agree" or move.reads or len(said) > 1:  # else "great" may be a misheard "grey"
                     yield Find(start, end, role)
+
+    def _picks_an_option(self, said: Utterance, start: int, end: int) -> bool:
+        """Not so the "first" of "first class", or the "one" of "the Bolton one"."""
+        names_a_slot = end < len(said) and said.words[end] in self._cues.words - self._lexicon.carriers
+        return not names_a_slot and not (start > 0 and said.lookup("cardinal", start))
 
     def _structured(self, said: Utterance, context: Context) -> Iterator[Find]:
         slots, taken = self._task.slots, set[int]()
@@ -189,5 +188,5 @@ def _claim_id(said: Utterance, lists: list[Listed], context: Context) -> None:
     ]
     named = {slot for find in said.finds("value") for slot in find.readings}
     if finds := [find for find in finds if named.isdisjoint(find.readings)]:
-        said.release(Find(0, len(said)))
+        said.replace(finds[0])
         _claim_best(said, finds)

@@ -14,7 +14,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from sayagain.language.lexicon import lexicon_for
+from sayagain.language.lexicon import letters_of, lexicon_for
 from sayagain.phonetics.distance import distances, pack
 from sayagain.phonetics.pronounce import Pronunciation, pronounce, unstressed
 
@@ -35,7 +35,7 @@ GARBLED = Mishearing(0.5, -6.0, -0.35, 0.6, 0.0)
 """A word that the recognizer did not know. The first three weights were fitted to one synthetic voice."""
 SLIGHT = Mishearing(0.9, -11.0, -0.6, 0.9, -0.5)
 """Another spelling of nearly the same sounds, which other talk seldom gives."""
-MISSPELLED = Mishearing(1.4, 0.0, -3.0, 0.3, -2.0)
+MISSPELLED = Mishearing(1.7, -1.5, -4.5, 0.3, 0.0)
 """Nearly the same letters, which counts where eSpeak NG has to guess at a pronunciation."""
 _KINDS = np.array([GARBLED, SLIGHT, MISSPELLED])
 
@@ -52,8 +52,7 @@ class Form(NamedTuple):
 
 @lru_cache(maxsize=256)
 def form_of(text: str, language: str) -> Form:
-    lexicon = lexicon_for(language)
-    return Form("".join(lexicon.standard(lexicon.words(text))), pronounce(text, language))
+    return Form(letters_of(lexicon_for(language).words(text)), pronounce(text, language))
 
 
 class Forms:

@@ -7,7 +7,7 @@ from random import Random
 
 from sayagain.dialog.exchange import Mention, Move, Reply
 from sayagain.language.cues import cues_of
-from sayagain.language.lexicon import lexicon_for, read_data
+from sayagain.language.lexicon import letters_of, lexicon_for, read_data
 from sayagain.language.speaking import Speaker, fill, label_of
 from sayagain.task.parts import BLANK, UNHEARD, parts_of
 from sayagain.task.schema import Task
@@ -80,9 +80,7 @@ class _Caller:
         said = {mention.part: mention.hypotheses[0][0] or BLANK for mention in mentions}
         if slot.type == "list":
             if mentions[0].method == "spell":
-                return " ".join(
-                    map(self.letter, "".join(self.lexicon.words(said[0])).replace("'", "").upper())
-                )
+                return " ".join(map(self.letter, letters_of(self.lexicon.words(said[0])).upper()))
             synonyms = next((value.synonyms for value in slot.values if value.value == said[0]), ())
             return self.rng.choice(synonyms) if synonyms and self.rng.random() < 0.5 else said[0]
         parts = parts_of(slot)

@@ -63,6 +63,10 @@ def _is_spelled(said: Utterance, chunk: Chunk) -> bool:
 
 def _without_the_word(said: Utterance, run: list[Chunk]) -> Iterator[list[Chunk]]:
     """Callers say the name before or after its letters, and "Mike" or "Lee" may pass for more letters."""
+    first = run[0]
+    if len(run) > 2 and not first.plain and not said.pause_before(first.start):
+        if said.tokens[first.start].written.islower() and said.tokens[run[1].start].written.isupper():
+            yield from trimmings(run[1:])  # "that would be L O C K"
     yield from trimmings(run)
     for word, rest in ((run[0], run[1:]), (run[-1], run[:-1])):
         if len(rest) > 1 and len(said.words[word.start]) > 1:
@@ -120,9 +124,7 @@ def apply_distinctions(said: Utterance, lists: Sequence[Listed], context: Contex
                 held = (context.holds(slot) for slot in listed.slots if context.in_focus(slot))
                 start, values = index, [parts[0] for parts in (*context.move.options, *held) if parts]
             if fitting := _fitting(listed, values, letters, present=not said.has("without", index)):
-                for owner in filter(None, said.owners[start:end]):
-                    said.release(owner)
-                said.claim(Find(start, end, readings=_as_spelled(listed.equals(fitting))))
+                said.replace(Find(start, end, readings=_as_spelled(listed.equals(fitting))))
                 return
 
 

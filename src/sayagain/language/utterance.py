@@ -98,8 +98,11 @@ class Utterance:
         if not any(self.owners[find.start : find.end]):
             self.owners[find.start : find.end] = [find] * (find.end - find.start)
 
-    def release(self, find: Find) -> None:
-        self.owners[find.start : find.end] = [None] * (find.end - find.start)
+    def replace(self, find: Find) -> None:
+        """Explain the words, in place of whatever overlaps them."""
+        for owner in filter(None, self.owners[find.start : find.end]):
+            self.owners[owner.start : owner.end] = [None] * (owner.end - owner.start)
+        self.claim(find)
 
     def finds(self, *roles: str) -> list[Find]:
         return [

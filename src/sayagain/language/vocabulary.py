@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.language.lexicon import Lexicon, Words
+from sayagain.language.lexicon import Lexicon, Words, letters_of
 from sayagain.language.nearness import Form, Forms, form_of
 from sayagain.language.numerals import in_figures
 from sayagain.language.utterance import Utterance
@@ -101,10 +101,12 @@ class Vocabulary:
             for size in range(1, min(len(words), MOST_WORDS)):
                 for start in range(len(words) - size + 1):
                     self._by_some_words[words[start : start + size]].append((start > 0, len(words), index))
-            self.by_letters["".join(word.rstrip("'") for word in said.words)].append(index)
+            self.by_letters[letters_of(said.words)].append(index)
             overrides = value.pronunciations if text == value.value else ()
             sounds = [read_override(override, lexicon.language) for override in overrides]
-            forms += [Form("".join(words), one) for one in sounds or [pronounce(text, lexicon.language)]]
+            forms += [
+                Form(letters_of(said.words), one) for one in sounds or [pronounce(text, lexicon.language)]
+            ]
         self._sound_of[index] = sound = unstressed(forms[0].phonemes)
         if sound:
             self._by_sound[sound].append(index)
