@@ -31,9 +31,9 @@ class Mishearing(NamedTuple):
     base: float
 
 
-GARBLED = Mishearing(0.5, -6.0, -0.35, 0.6, 0.0)
+GARBLED = Mishearing(-0.35, -5.3, -0.5, 1.35, 0.3)
 """A word that the recognizer did not know. The first three weights were fitted to one synthetic voice."""
-SLIGHT = Mishearing(0.9, -11.0, -0.6, 0.9, -0.5)
+SLIGHT = Mishearing(0.2, -11.0, -0.7, 1.6, -0.5)
 """Another spelling of nearly the same sounds, which other talk seldom gives."""
 MISSPELLED = Mishearing(1.7, -1.5, -4.5, 0.3, 0.0)
 """Nearly the same letters, which counts where eSpeak NG has to guess at a pronunciation."""
