@@ -17,7 +17,7 @@ COMMANDS: list[str] = [
 
     # simulate
 
-    # solve
+    "solve",
 
     # confusions
 

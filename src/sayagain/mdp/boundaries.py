@@ -1,0 +1,95 @@
+"""Where to cut scores into low, medium and high, and what having scores is worth (Young, section 7)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from sayagain.errors import InputError
+from sayagain.jit import Array
+from sayagain.mdp.form import Form, FormSlot
+from sayagain.mdp.sweep import TIE, optimize
+from sayagain.mdp.table import score
+from sayagain.progress import Progress, quiet
+
+MAX_BINS = 32
+EXHAUSTIVE_SLOTS = 4
+"""A larger form tries every cut on its two halves, and only the best few on the whole."""
+FINALISTS = 3
+
+Cuts = tuple[int, int]
+"""The first bin of medium, and the first of high."""
+
+
+@dataclass(frozen=True)
+class Boundaries:
+    cuts: Cuts
+    form: Form
+    """With the statistics that these cuts give."""
+    reward: float
+    reward_without_scores: float
+    """With every result at one level."""
+
+    @property
+    def worth(self) -> float:
+        return self.reward - self.reward_without_scores
+
+
+def best_boundaries(form: Form, joints: Sequence[Array], progress: Progress = quiet) -> Boundaries:
+    """The cuts, shared by all slots, that give the deployable policy its highest reward.
+
+    Each slot's joint is [bin, (right, wrong)], as probabilities or counts, with scores rising. It
+    replaces the slot's P(l|a) and P(err|l). How often a confirmation is misheard does not depend
+    on the cuts, and stays as `form` has it.
+    """
+    joints = _checked(form, joints)
+    bins = len(joints[0])
+    one_level = bins, bins
+    # Low also receives refused values, so it keeps at least one bin to give them an error rate.
+    candidates = [cuts for cuts in combinations_with_replacement(range(1, bins + 1), 2) if cuts != one_level]
+
+    def reward(cuts: Cuts, part: slice = slice(None)) -> float:
+        whole = with_cuts(form, joints, cuts)
+        solved = replace(whole, slots=whole.slots[part])
+        return score(solved, optimize(solved).table).reward
+
+    if len(form.slots) > EXHAUSTIVE_SLOTS:
+        middle, screened = len(form.slots) // 2, {}
+        for number, cuts in enumerate(candidates):
+            progress("Screening boundaries", number / len(candidates))
+            screened[cuts] = reward(cuts, slice(middle)) + reward(cuts, slice(middle, None))
+        candidates = sorted(screened, key=screened.__getitem__, reverse=True)[:FINALISTS]
+
+    plain = reward(one_level)
+    best, best_reward = one_level, plain
+    for number, cuts in enumerate(candidates):
+        progress("Choosing boundaries", number / len(candidates))
+        if (tried := reward(cuts)) > best_reward + TIE * abs(best_reward):
+            best, best_reward = cuts, tried
+    return Boundaries(best, with_cuts(form, joints, best), best_reward, plain)
+
+
+def with_cuts(form: Form, joints: Sequence[Array], cuts: Cuts) -> Form:
+    """The form with each slot's levels taken from its joint."""
+    return replace(form, slots=tuple(_cut(*each, cuts) for each in zip(form.slots, joints, strict=True)))
+
+
+def _cut(slot: FormSlot, joint: Array, cuts: Cuts) -> FormSlot:
+    right, wrong = np.array([level.sum(axis=0) for level in np.split(joint, cuts)]).T / joint.sum()
+    share = right + wrong
+    # A level that never occurs takes the slot's overall error rate.
+    error = np.divide(wrong, share, out=np.full(len(share), wrong.sum()), where=share > 0)
+    shares = tuple(share.tolist())
+    return replace(slot, error=tuple(error.tolist()), ask=shares, ask_again=shares, ask_confirm=shares)
+
+
+def _checked(form: Form, joints: Sequence[Array]) -> list[Array]:
+    arrays = [np.asarray(joint, dtype=float) for joint in joints]
+    if len(arrays) != len(form.slots) or any(joint.shape != (len(arrays[0]), 2) for joint in arrays):
+        raise InputError("each slot needs a table of right and wrong results, over the same bins of score")
+    if len(arrays[0]) > MAX_BINS:
+        raise InputError(f"scores have {len(arrays[0])} bins, and the limit is {MAX_BINS}")
+    if not all((joint >= 0).all() and 0 < joint.sum() < np.inf for joint in arrays):
+        raise InputError("a slot's right and wrong results must be probabilities or counts, not all 0")
+    return arrays
