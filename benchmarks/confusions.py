@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import process
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 from scipy.stats import spearmanr
 
@@ -17,8 +17,10 @@ from sayagain.models.channel import predict_channel
 from sayagain.phonetics.costs import WEIGHTS, Weights
 from sayagain.phonetics.lexicon import build_lexicon
 from sayagain.phonetics.perplexity import acoustic_perplexity
+from sayagain.phonetics.spelling import letters
 from sayagain.task.schema import Asr, Value
 from sayagain.task.tables import read_table
+from sayagain.task.values import ValuesFile, read_values
 
 RECOGNIZERS = ("pocketsphinx", "wav2vec2", "whisper_tiny")
 
@@ -114,12 +116,50 @@ def print_scores(lists: list[Observed], predictors: dict[str, list[Predicted]]) 
             )
 
 
+def print_growth(shared: Path) -> None:
+    """Lengthen a list, and take the entry nearest to each free transcript, as was done for Whisper."""
+    data = shared / "data"
+    stations = read_values(ValuesFile(file="uk_stations/stations.csv", column="stationName"), data)
+    surnames = [line.split()[0] for line in (data / "us_names" / "dist.all.last").read_text().splitlines()]
+    print("As a list grows: predicted, then observed for wav2vec2 and whisper_tiny")
+    for name, more in (("uk_stations", [value.value for value in stations]), ("first_names", surnames)):
+        tables = [
+            read_table(data / "recognizers" / each / f"{name}.csv", ["said"]) for each in RECOGNIZERS[1:]
+        ]
+        rows = [[row for _, row in table.select("said", "text")] for table in tables]
+        own = sorted({said.lower() for said, _ in rows[0]})
+        short = error_figures(own, rows)
+        longer = list(dict.fromkeys([*own, *map(str.lower, more)]))
+        long = error_figures(longer, rows)
+        print(f"  {name}, from {len(own)} to {len(longer):,} values")
+        print(f"    odds of error times {(long[0] / short[0]).round(1)}")
+        print(f"    substitutes in the top 8 go from {short[1].round(2)} to {long[1].round(2)}")
+
+
+def error_figures(words: list[str], transcripts: list[list[list[str]]]) -> np.ndarray:
+    """The odds of error, and the share of substitutes that the channel names, for the words spoken."""
+    channel = predict_channel(build_lexicon([Value(value=word) for word in words], "en-us"), Asr())
+    index, spelled, figures = {word: place for place, word in enumerate(words)}, list(map(letters, words)), []
+    for rows in transcripts:
+        said = np.array([index[word.lower()] for word, _ in rows])
+        heard = process.cdist([letters(text) for _, text in rows], spelled, scorer=fuzz.ratio).argmax(axis=1)
+        wrong = channel.sound[heard] != channel.sound[said]
+        named = (channel.heard_as[said] == channel.sound[heard, None]).any(axis=1)
+        figures.append((wrong.mean(), named[wrong].mean()))
+    share = channel.share[said].sum(axis=1).mean()
+    rates, named = np.transpose(
+        [(channel.error[said].mean(), share + (1 - share) * 8 / len(words)), *figures]
+    )
+    return np.array([rates / (1 - rates), named])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    lists = read_lists(parser.parse_args().shared)
+    shared = parser.parse_args().shared
+    lists = read_lists(shared)
     # The baseline gets the λ that suits this very data best.
-    letters = max(
+    baseline = max(
         (
             [by_letters(each.words, sharpness) for each in lists]
             for sharpness in (0.25, 0.5, 0.75, 1, 1.5, 2, 3)
@@ -132,7 +172,8 @@ def main() -> None:
         "Eq. 15-16": "clusters",
     }
     predictors = {title: [by_channel(each.words, name) for each in lists] for title, name in channels.items()}
-    print_scores(lists, predictors | {"Letter edit distance": letters})
+    print_scores(lists, predictors | {"Letter edit distance": baseline})
+    print_growth(shared)
 
 
 if __name__ == "__main__":

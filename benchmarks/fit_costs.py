@@ -29,6 +29,8 @@ GUESSES = {
 }  # fmt: skip
 # The paper says that these edits are more likely, so their factors stay below 1.
 CEILINGS = {"liquid": 0.9, "schwa": 0.9, "beside_consonant": 0.9, "at_edge": 0.9, "at_end": 1, "stray": 0.9}
+# These lists are short. Above this, long ones get far more errors than `confusions.py` finds for them.
+CEILINGS["growth"] = 0.7
 PULL_TO_GUESSES = 5.0
 ERROR_RATE_WEIGHT = 0.5
 
@@ -86,7 +88,7 @@ def fit(lists: list[Observed]) -> Weights:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("--folds", type=int, default=16, help="16 leaves out one list at a time")
+    parser.add_argument("--folds", type=int, default=8, help="16 leaves out one list at a time")
     arguments = parser.parse_args()
     lists = read_lists(arguments.shared)
     folds = [

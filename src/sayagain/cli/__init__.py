@@ -19,7 +19,7 @@ COMMANDS: list[str] = [
 
     "solve",
 
-    # confusions
+    "confusions",
 
     # fit
 

@@ -24,8 +24,8 @@ def say(text: str = "", style: str = "") -> None:
     Console(soft_wrap=True).print(Text(printable(text), style))
 
 
-def print_json(data: Any) -> None:
-    print(json.dumps(data, indent=2, allow_nan=False))
+def print_json(data: Any, indent: int | None = 2) -> None:
+    print(json.dumps(data, indent=indent, allow_nan=False))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -10,10 +10,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit
 
-from sayagain.phonetics.costs import NONE, WEIGHTS, Weights
+from sayagain.phonetics.costs import NONE, Weights
 from sayagain.phonetics.lexicon import Lexicon, build_lexicon
 from sayagain.phonetics.neighbors import KEPT, find_neighbors
 from sayagain.phonetics.perplexity import acoustic_perplexity
@@ -39,7 +37,7 @@ class Channel:
     error: np.ndarray
     """[V] The chance that the value is lost, or substituted by a value that sounds different."""
     lost: np.ndarray
-    """[V] The share of those errors that are losses. It is 1 where no value sounds different."""
+    """[V] The share of those errors that are losses. It is 1 where nothing can be substituted."""
     heard_as: np.ndarray
     """[V, NEIGHBORS] The likeliest substitutes first; -1 pads. Never the value itself or a homophone."""
     share: np.ndarray
@@ -86,11 +84,12 @@ def predict_channel(
         error = _scaled(prediction.odds, predict(typical).odds, typical.sound_prior, asr.error_rate)
     else:
         error = _scaled(prediction.odds, prediction.odds, lexicon.sound_prior, error_rate)
-    heard_as, share = _likeliest(lexicon.neighbors.index, prediction.pull, prediction.background)
+    heard_as, share = _likeliest(lexicon.neighbors.nearest, prediction.pull, prediction.background)
+    has_substitute = (prediction.pull.any(axis=1) | (prediction.background > 0)) & (len(lexicon.leader) > 1)
     crowding, usual = (each.sound_prior @ _phonetic(each).odds for each in (lexicon, typical))
     return Channel(
         error=error[sound_of],
-        lost=_losses(len(sound_of), len(lexicon.leader), asr.lost if lost is None else lost),
+        lost=np.where(has_substitute, asr.lost if lost is None else lost, 1.0)[sound_of],
         heard_as=np.where(heard_as == NONE, NONE, lexicon.leader[heard_as]).astype(np.int32)[sound_of],
         share=share[sound_of],
         sound=lexicon.leader[sound_of].astype(np.int32),
@@ -103,10 +102,10 @@ def spelling_channel(values: Sequence[Value], errors: EntryErrors) -> Channel:
     texts = [value.value for value in values]
     neighbors = find_neighbors(spellings(texts))
     lengths = np.array([max(len(letters(text)), 1) for text in texts])
-    heard_as, share = _likeliest(neighbors.index, neighbors.likeness, neighbors.background)
+    heard_as, share = _likeliest(neighbors.nearest, neighbors.likeness, neighbors.background)
     return Channel(
         error=1 - (1 - errors.error_rate) ** lengths,
-        lost=_losses(len(texts), len(texts), errors.lost),
+        lost=_losses(len(texts), errors.lost),
         heard_as=heard_as,
         share=share,
         sound=np.arange(len(texts), dtype=np.int32),
@@ -118,7 +117,7 @@ def flat_channel(size: int, error_rate: float, lost: float) -> Channel:
     """Every value is as hard as any other, and as likely a substitute."""
     return Channel(
         error=np.full(size, float(error_rate)),
-        lost=_losses(size, size, lost),
+        lost=_losses(size, lost),
         heard_as=np.full((size, NEIGHBORS), NONE, np.int32),
         share=np.zeros((size, NEIGHBORS)),
         sound=np.arange(size, dtype=np.int32),
@@ -137,17 +136,17 @@ def _phonetic(lexicon: Lexicon) -> _Prediction:
     Only the nearest values add to the odds of error, which on real output grow slowly with a list's size.
     """
     neighbors, weights = lexicon.neighbors, lexicon.weights
-    near, others = neighbors.likeness.sum(axis=1, dtype=float), max(len(neighbors.index) - 1, 1)
+    near, others = neighbors.likeness.sum(axis=1, dtype=float), max(len(neighbors.nearest) - 1, 1)
     by_sound = (1 - weights.stray) * min(KEPT / others, 1) ** THINNING
     even = np.full(len(near), (1 - by_sound) / others)
     pull = by_sound * neighbors.likeness / np.where(near > 0, near, 1)[:, None] + even[:, None]
-    return _Prediction(error_odds(near, weights), np.where(neighbors.index == NONE, 0, pull), even)
+    return _Prediction(error_odds(near, weights), np.where(neighbors.nearest == NONE, 0, pull), even)
 
 
 def _clusters(lexicon: Lexicon) -> _Prediction:
-    """Eq. 15 and 16, without the word itself: one that is alone is never misheard, as in Table 1."""
+    """Eq. 15 and 16. A cluster's size counts the word itself, whose errors are all losses if it is alone."""
     members = lexicon.in_cluster.astype(float)
-    return _Prediction(members.sum(axis=1), members, np.zeros(len(members)))
+    return _Prediction(1 + members.sum(axis=1), members, np.zeros(len(members)))
 
 
 def _perplexity(lexicon: Lexicon) -> _Prediction:
@@ -156,12 +155,12 @@ def _perplexity(lexicon: Lexicon) -> _Prediction:
     odds = np.full(
         len(prior), error_odds(np.array(min(acoustic_perplexity(lexicon) - 1, KEPT)), lexicon.weights)
     )
-    return _Prediction(odds, neighbors.likeness * prior[neighbors.index], neighbors.background / len(prior))
+    return _Prediction(odds, neighbors.likeness * prior[neighbors.nearest], neighbors.background / len(prior))
 
 
 def _flat(lexicon: Lexicon) -> _Prediction:
     size = len(lexicon.leader)
-    return _Prediction(np.ones(size), np.zeros((size, KEPT)), np.zeros(size))
+    return _Prediction(np.ones(size), np.zeros((size, KEPT)), np.ones(size))
 
 
 _PREDICTORS = {"phonetic": _phonetic, "clusters": _clusters, "perplexity": _perplexity, "flat": _flat}
@@ -174,18 +173,18 @@ def _typical_lexicon(weights: Weights) -> Lexicon:
 
 def _scaled(odds: np.ndarray, reference: np.ndarray, prior: np.ndarray, rate: float) -> np.ndarray:
     """Error rates from `odds`, times the factor that gives the `reference` odds a mean of `rate`."""
-    if not 1e-12 < rate < 1 - 1e-12:
+    if rate in (0, 1):
         return np.full(len(odds), float(rate))
-    if prior[reference > 0].sum() < rate + 1e-6:  # out of reach, unless words with no cluster go wrong too
-        odds, reference = odds + WEIGHTS.noise, reference + WEIGHTS.noise
-    with np.errstate(divide="ignore"):
-        log_odds, log_reference = np.log(odds), np.log(reference)
-    shift = brentq(lambda shift: prior @ expit(log_reference + shift) - rate, -80, 80)
-    return expit(log_odds + shift)
+    low, high = -60.0, 60.0  # bisect the factor's logarithm
+    while high - low > 1e-10:
+        middle = (low + high) / 2
+        too_low = prior @ (reference / (reference + np.exp(-middle))) < rate
+        low, high = (middle, high) if too_low else (low, middle)
+    return odds / (odds + np.exp(-low))
 
 
-def _losses(values: int, sounds: int, lost: float) -> np.ndarray:
-    return np.full(values, float(lost) if sounds > 1 else 1.0)
+def _losses(size: int, lost: float) -> np.ndarray:
+    return np.full(size, float(lost) if size > 1 else 1.0)
 
 
 def _likeliest(index: np.ndarray, pull: np.ndarray, background: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

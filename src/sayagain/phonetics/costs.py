@@ -25,7 +25,7 @@ class Weights:
     """
 
     # F of eq. 14, by the feature's name.
-    identity: float = 0.62
+    identity: float = 0.64
     kind: float = 1.0
     sonority: float = 1.1
     voicing: float = 3.9
@@ -33,32 +33,32 @@ class Weights:
     airflow: float = 1.0
     place: float = 0.33
     articulator: float = 0.37
-    opened: float = 0.6
-    closed: float = 0.4
+    opened: float = 0.5
+    closed: float = 0.35
     """Less than `opened`, so that opening a vowel costs less than closing it."""
-    backness: float = 0.76
-    rounding: float = 0.54
+    backness: float = 0.71
+    rounding: float = 0.5
     length: float = 0.5
     nasality: float = 1.0
-    glide: float = 0.81
+    glide: float = 0.74
 
     # Dropping a phoneme.
     consonant_gap: float = 0.12
-    vowel_gap: float = 0.33
+    vowel_gap: float = 0.32
 
     # Factors on those costs.
     inserted: float = 3.1
-    liquid: float = 0.7
-    schwa: float = 0.38
+    liquid: float = 0.68
+    schwa: float = 0.36
     beside_consonant: float = 0.9
     at_edge: float = 0.9
-    at_end: float = 0.64
+    at_end: float = 0.67
     """On top of `at_edge`."""
-    stressed: float = 1.9
+    stressed: float = 2.0
     """For substituting a stressed vowel."""
     onset: float = 1.2
     """For substituting the first phoneme."""
-    between_obstruents: float = 0.59
+    between_obstruents: float = 0.61
     between_kinds: float = 1.2
     """For a vowel heard as a consonant, or the reverse."""
     devoiced: float = 0.6
@@ -66,13 +66,13 @@ class Weights:
     """For taking the aperture of the next or the last vowel. It counts twice if that one is stressed."""
 
     # From distances to errors.
-    sharpness: float = 2.8
+    sharpness: float = 2.9
     """λ of eq. 24."""
-    stray: float = 0.16
+    stray: float = 0.17
     """The share of substitutions that have nothing to do with sound."""
-    noise: float = 0.28
+    noise: float = 0.17
     """Added to a value's likeness to its neighbors: even one like no other goes wrong at times."""
-    growth: float = 0.9
+    growth: float = 0.7
     """The odds of error go as this power of that sum."""
 
 

@@ -38,13 +38,13 @@ class Position(Record):
     phoneme: np.int16
     leans_to: np.int16
     """The phoneme that its neighbors pull it toward."""
-    leaning: np.float32
-    """The cost of hearing that one."""
     salience: np.float32
-    """The factor on hearing any other phoneme for it."""
+    """The factor on substituting it."""
+    leaning: np.float32
+    """How much less that factor is for the phoneme it leans to."""
     deletion: np.float32
-    consonant_after: np.float32
-    """The factor on inserting a consonant after it."""
+    relief_after: np.float32
+    """The share of the cost that a consonant inserted after it is spared."""
 
 
 class Packed(NamedTuple):
@@ -78,7 +78,7 @@ def pack(pronunciations: Sequence[Pronunciation], weights: Weights = WEIGHTS) ->
         * np.where(last, weights.at_end, 1)
     )
     positions["salience"] = np.where(stressed, weights.stressed, 1) * np.where(first, weights.onset, 1)
-    positions["consonant_after"] = np.where(consonant | np.roll(consonant, -1), weights.beside_consonant, 1)
+    positions["relief_after"] = (consonant | np.roll(consonant, -1)) * (1 - weights.beside_consonant)
 
     leans_to = np.where(np.roll(voiceless, 1) | np.roll(voiceless, -1), DEVOICED[code], NONE)
     factor = np.where(consonant, weights.devoiced, 1)
@@ -89,7 +89,7 @@ def pack(pronunciations: Sequence[Pronunciation], weights: Weights = WEIGHTS) ->
         pulled = alike & spoken[other] & (pull < factor[vowels])
         leans_to[vowels[pulled]], factor[vowels[pulled]] = code[other[pulled]], pull[pulled]
     positions["leans_to"] = leans_to
-    positions["leaning"] = costs.substitution[code, leans_to] * factor
+    positions["leaning"] = positions["salience"] * (1 - factor)
     return Packed(positions, starts, costs)
 
 
@@ -135,19 +135,24 @@ def first_column(said: np.ndarray, column: np.ndarray) -> None:
 @kernel
 def next_column(costs: Costs, said: np.ndarray, heard: int, before: np.ndarray, after: np.ndarray) -> float:
     """Hear one more phoneme, and return the new column's least entry. The columns may be one array."""
-    insertion, is_consonant = costs.insertion[heard], costs.is_consonant[heard]
+    # Branches would cost more than the arithmetic, and so would signed indices.
+    phoneme = np.uint16(heard)
+    insertion = costs.insertion[phoneme]
+    of_consonant = insertion * np.float32(costs.is_consonant[phoneme])
     diagonal = before[0]
-    least = cost = diagonal + (insertion * said[0].consonant_after if is_consonant else insertion)
-    after[0] = cost
-    for place in range(1, len(said)):
+    after[0] = least = cost = diagonal + insertion - of_consonant * said[0].relief_after
+    for place in range(np.uint64(1), np.uint64(len(said))):
         position = said[place]
-        substitution = costs.substitution[np.uint16(position.phoneme), np.uint16(heard)]
-        substituted = diagonal + position.salience * (
-            position.leaning if heard == position.leans_to else substitution
-        )
+        salience = position.salience - position.leaning * np.float32(heard == position.leans_to)
+        substituted = diagonal + salience * costs.substitution[np.uint16(position.phoneme), phoneme]
         diagonal = before[place]
-        inserted = diagonal + (insertion * position.consonant_after if is_consonant else insertion)
-        cost = min(min(substituted, inserted), cost + position.deletion)
-        after[place] = cost
-        least = min(least, cost)
+        inserted = diagonal + (insertion - of_consonant * position.relief_after)
+        after[place] = cost = _lesser(_lesser(substituted, inserted), cost + position.deletion)
+        least = _lesser(least, cost)
     return least
+
+
+@kernel
+def _lesser(one: float, other: float) -> float:
+    """One instruction, where `min` also looks for NaN."""
+    return one if one < other else other

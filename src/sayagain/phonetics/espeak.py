@@ -2,7 +2,6 @@
 
 import ctypes
 import threading
-from difflib import get_close_matches
 from functools import cache
 
 import espeakng_loader
@@ -61,7 +60,8 @@ def voice_of(language: str) -> bytes:
     """The identifier of the voice for a code such as `en-gb` or `fr_FR`."""
     code = language.strip().lower().replace("_", "-")
     if code not in _voices():
-        near = get_close_matches(code[:40], _voices(), cutoff=0.5) or ["en-us", "en-gb", "fr"]
+        akin = [voice for voice in _voices() if voice.partition("-")[0] == code[:2]]
+        near = sorted(akin, key=len)[:4] or ["en-us", "en-gb", "fr"]
         raise InputError(f"eSpeak NG has no voice {language[:40]!r}; try {', '.join(near)}")
     return _voices()[code]
 

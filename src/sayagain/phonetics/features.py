@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 LONG, NASAL = "ː", "\N{COMBINING TILDE}"
-APERTURES = 7
+APERTURES = 6
 
 Feature = tuple[str, object]
 """The name that gives a feature its weight, and its value."""
@@ -43,7 +43,7 @@ class Consonant:
 @dataclass(frozen=True)
 class Vowel:
     aperture: int
-    """From 0 (close) to 6 (open)."""
+    """From 0 (close) to 5 (open)."""
     backness: int
     """From 0 (front) to 2 (back)."""
     rounded: bool
@@ -111,8 +111,7 @@ _CONSONANT_CHART = {
 _VOWEL_CHART = (
     "i y ɨ ʉ ɯ u",
     "ɪ ʏ - - - ʊ",
-    "e ø ɘ ɵ ɤ o",
-    "- - ə - - -",
+    "e ø ə ɵ ɤ o",
     "ɛ œ ɜ ɞ ʌ ɔ",
     "æ - ɐ - - -",
     "a ɶ - - ɑ ɒ",

@@ -44,9 +44,9 @@ class Lexicon:
 def build_lexicon(
     values: Sequence[Value], language: str, progress: Progress = quiet, weights: Weights = WEIGHTS
 ) -> Lexicon:
-    forms = []
+    forms: list[tuple[Pronunciation, ...]] = []
     for value in values:
-        if len(forms) % 1000 == 0:
+        if len(forms) % 1000 == 999:
             progress("Pronouncing values", len(forms) / len(values))
         forms.append(pronunciations(value, language))
     sound_of, entries = sounds(forms, weights)

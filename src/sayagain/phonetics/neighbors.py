@@ -42,7 +42,7 @@ class Entries(NamedTuple):
 
 
 class Neighbors(NamedTuple):
-    index: np.ndarray
+    nearest: np.ndarray
     """[entries, KEPT], the most alike first. `NONE` pads."""
     distance: np.ndarray
     likeness: np.ndarray
@@ -104,7 +104,8 @@ def _compute(entries: Entries, progress: Progress) -> Neighbors:
     sample = np.random.default_rng(0).permutation(size)[:SAMPLED]
     chunks = []
     for start in range(0, size, _CHUNK):
-        progress("Comparing values", start / size)
+        if start:
+            progress("Comparing values", start / size)
         rows = np.arange(start, min(start + _CHUNK, size))
         index, distance, likeness = _nearest(entries, tree, owners, rows)
         far = (sample != rows[:, None]) & ~(sample[:, None] == index[:, None, :]).any(axis=2)

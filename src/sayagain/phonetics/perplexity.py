@@ -10,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sayagain.phonetics.lexicon import Lexicon
+from sayagain.phonetics.ngrams import Corpus, NgramModel
 
 
 def acoustic_perplexity(lexicon: Lexicon) -> float:
@@ -17,7 +18,19 @@ def acoustic_perplexity(lexicon: Lexicon) -> float:
     said = np.flatnonzero(lexicon.prior)
     sound_prior, prior = lexicon.sound_prior, lexicon.prior[said]
     rivals = _denominator(lexicon, lexicon.sound_of[said], lambda sounds: sound_prior[sounds])
-    return float(np.exp(prior @ (np.log(rivals) - np.log(prior))))
+    return max(float(np.exp(prior @ (np.log(rivals) - np.log(prior)))), 1.0)
+
+
+def corpus_perplexities(lexicon: Lexicon, corpus: Corpus, order: int) -> tuple[float, float]:
+    """The acoustic and the lexical perplexity of a corpus under its own n-gram model.
+
+    The lexicon is of the corpus's words.
+    """
+    model = NgramModel(corpus, order)
+    own = np.log(model.predictor(np.arange(len(corpus.words)))(model.word))
+    rivals = np.log(_denominator(lexicon, lexicon.sound_of[model.word], model.predictor(lexicon.sound_of)))
+    acoustic, lexical = (np.exp(np.average(each, weights=model.count)) for each in (rivals - own, -own))
+    return max(float(acoustic), 1.0), float(lexical)
 
 
 def _denominator(
@@ -27,7 +40,7 @@ def _denominator(
     neighbors = lexicon.neighbors
     total = chance(said)
     remaining = 1 - total
-    for index, likeness in zip(neighbors.index.T, neighbors.likeness.T, strict=True):
+    for index, likeness in zip(neighbors.nearest.T, neighbors.likeness.T, strict=True):
         rival = np.where(index[said] >= 0, chance(index[said]), 0)
         total += likeness[said] * rival
         remaining -= rival

@@ -21,7 +21,7 @@ _READINGS = str.maketrans({
     "ɚ": "əɹ", "ɝ": "ɜːɹ", "˞": "ɹ", "ᵻ": "ɪ", "ᵿ": "ʊ", "g": "ɡ", "ɫ": "l", "ɮ": "l", "ɺ": "ɾ", "ʀ": "ʁ",
     "ɱ": "m", "ɓ": "b", "ɗ": "d", "ʄ": "ɟ", "ɠ": "ɡ", "ʙ": "b", "ɧ": "ʃ", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts",
     "ʣ": "dz", "ʰ": "h", "ʱ": "ɦ", "ʲ": "j", "ʷ": "w", "ˤ": "ʕ", "ˀ": "ʔ", "ʼ": "ʔ", "ⁿ": "n", "ᵐ": "m",
-    "ᵑ": "ŋ", "ᵊ": "ə", ":": LONG, "'": STRESS, "\N{COMBINING DOUBLE INVERTED BREVE}": "",
+    "ᵑ": "ŋ", "ᵊ": "ə", "ɘ": "ə", "ε": "ɛ", ":": LONG, "'": STRESS, "\N{COMBINING DOUBLE INVERTED BREVE}": "",
 })  # fmt: skip
 _SYLLABIC = re.compile("(.)\N{COMBINING VERTICAL LINE BELOW}")
 _LONG_CONSONANT = re.compile(

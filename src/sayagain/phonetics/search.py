@@ -13,7 +13,7 @@ from sayagain.jit import Record, entry, kernel
 from sayagain.phonetics.costs import NONE
 from sayagain.phonetics.distance import Packed, first_column, next_column
 
-BEAM = 200
+BEAM = 350
 
 
 class Node(Record):
@@ -103,25 +103,38 @@ def _search(packed: Packed, tree: Tree, owners: np.ndarray, word: int, room: _Ro
     room.beams[here, 0].cost = 0
     room.nodes[here, 0] = 0
     first_column(said, room.columns[here, 0])
+    _keep_words(tree, 0, room.columns[here, 0, len(said) - 1], owners, word, nearest)
     going = True
     while going:
         going, beam, spare = False, room.beams[below], BEAM
         _clear(beam)
-        for path in room.beams[here]:
-            if path.cost >= nearest[0].cost:
+        for path in room.beams[here][::-1]:  # a heap's cheaper half comes last
+            if path.cost >= min(beam[0].cost, nearest[0].cost):
                 continue
             node, column = tree.nodes[room.nodes[here, path.item]], room.columns[here, path.item]
-            for other in tree.words[node.first_word : node.first_word + node.words]:
-                if column[len(said) - 1] < nearest[0].cost and owners[other] != owners[word]:
-                    _replace_costliest(nearest, column[len(said) - 1], other)
             for child in range(node.first_child, node.first_child + node.children):
-                heard = tree.nodes[child].phoneme
-                least = next_column(packed.costs, said, heard, column, room.columns[below, spare])
-                if least < min(beam[0].cost, nearest[0].cost):
+                extended = room.columns[below, spare]
+                least = next_column(packed.costs, said, tree.nodes[child].phoneme, column, extended)
+                if extended[len(said) - 1] < nearest[0].cost:
+                    _keep_words(tree, child, extended[len(said) - 1], owners, word, nearest)
+                if least < beam[0].cost and least < nearest[0].cost and tree.nodes[child].children:
                     room.nodes[below, spare] = child
                     spare = _replace_costliest(beam, least, spare)
                     going = True
         here, below = below, here
+
+
+@kernel
+def _keep_words(
+    tree: Tree, node: int, cost: float, owners: np.ndarray, word: int, nearest: np.ndarray
+) -> None:
+    """Offer the words that end at a node as neighbors of `word`."""
+    first = tree.nodes[node].first_word
+    for other in tree.words[first : first + tree.nodes[node].words]:
+        if cost >= nearest[0].cost:
+            break
+        if owners[other] != owners[word]:
+            _replace_costliest(nearest, cost, other)
 
 
 @kernel
@@ -136,8 +149,8 @@ def _replace_costliest(heap: np.ndarray, cost: float, item: int) -> int:
     dropped, place = heap[0].item, 0
     while 2 * place + 1 < len(heap):
         child = 2 * place + 1
-        if child + 1 < len(heap) and heap[child + 1].cost > heap[child].cost:
-            child += 1
+        if child + 1 < len(heap):
+            child += heap[child + 1].cost > heap[child].cost
         if heap[child].cost <= cost:
             break
         heap[place].cost, heap[place].item = heap[child].cost, heap[child].item
