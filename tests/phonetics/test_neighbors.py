@@ -1,3 +1,8 @@
+import json
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from rapidfuzz import process
@@ -89,3 +94,15 @@ def test_the_cache_stays_small(cache, monkeypatch):
     for seed in range(3):
         find_neighbors(spellings(random_words(501, seed)))
     assert len(list((cache / "neighbors").iterdir())) == 2
+
+
+def test_the_uncompiled_search_agrees():
+    words = random_words(12)
+    script = f"""
+from sayagain.phonetics import neighbors, spelling
+print(neighbors.find_neighbors(spelling.spellings({words})).nearest.tolist())
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    )
+    assert json.loads(printed) == find_neighbors(spellings(words)).nearest.tolist()

@@ -34,7 +34,8 @@ class Ranked(Record):
     """An entry in a heap that has its costliest on top."""
 
     cost: np.float32
-    item: int
+    label: int
+    """A word, or a row of the columns."""
 
 
 class _Room(NamedTuple):
@@ -90,14 +91,14 @@ def _fill_nearest(
     for row in range(len(found)):
         _search(packed, tree, owners, first + row, room)
         for place in range(len(room.nearest)):
-            found[row, place] = room.nearest[place].item
+            found[row, place] = room.nearest[place].label
 
 
 @kernel
 def _search(packed: Packed, tree: Tree, owners: np.ndarray, word: int, room: _Room) -> None:
     said, nearest = packed.positions[packed.starts[word] : packed.starts[word + 1]], room.nearest
     for kept in nearest:
-        kept.cost, kept.item = np.inf, NONE
+        kept.cost, kept.label = np.inf, NONE
     here, below = 0, 1
     _clear(room.beams[here])
     room.beams[here, 0].cost = 0
@@ -111,7 +112,7 @@ def _search(packed: Packed, tree: Tree, owners: np.ndarray, word: int, room: _Ro
         for path in room.beams[here][::-1]:  # a heap's cheaper half comes last
             if path.cost >= min(beam[0].cost, nearest[0].cost):
                 continue
-            node, column = tree.nodes[room.nodes[here, path.item]], room.columns[here, path.item]
+            node, column = tree.nodes[room.nodes[here, path.label]], room.columns[here, path.label]
             for child in range(node.first_child, node.first_child + node.children):
                 extended = room.columns[below, spare]
                 least = next_column(packed.costs, said, tree.nodes[child].phoneme, column, extended)
@@ -140,20 +141,20 @@ def _keep_words(
 @kernel
 def _clear(beam: np.ndarray) -> None:
     for place in range(len(beam)):
-        beam[place].cost, beam[place].item = np.inf, place
+        beam[place].cost, beam[place].label = np.inf, place
 
 
 @kernel
-def _replace_costliest(heap: np.ndarray, cost: float, item: int) -> int:
-    """Returns the item that was dropped."""
-    dropped, place = heap[0].item, 0
+def _replace_costliest(heap: np.ndarray, cost: float, label: int) -> int:
+    """Returns the label that was dropped."""
+    dropped, place = heap[0].label, 0
     while 2 * place + 1 < len(heap):
         child = 2 * place + 1
         if child + 1 < len(heap):
             child += heap[child + 1].cost > heap[child].cost
         if heap[child].cost <= cost:
             break
-        heap[place].cost, heap[place].item = heap[child].cost, heap[child].item
+        heap[place].cost, heap[place].label = heap[child].cost, heap[child].label
         place = child
-    heap[place].cost, heap[place].item = cost, item
+    heap[place].cost, heap[place].label = cost, label
     return dropped
