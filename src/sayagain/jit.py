@@ -7,11 +7,23 @@ the same code in the interpreter.
 """
 
 import hashlib
+import math
 import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Self,
+    TypeVar,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 import numba
 import numpy as np
@@ -19,26 +31,30 @@ from numba.core import caching, config
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
+from sayagain.linking import EntryCompiler, KernelCompiler, SubroutineCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Counting references to each array in a named tuple costs more than the kernels' own work.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_KERNEL = _OPTIONS | {"pipeline_class": KernelCompiler}
+_ENTRY = _OPTIONS | {"pipeline_class": EntryCompiler, "nogil": True}
 _IMPORT = re.compile(r"^from sayagain\.([\w.]+) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
     """Compile into each caller."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    return register_jitable(**_KERNEL)(function)
 
 
 def subroutine(function: Function) -> Function:
     """A kernel that is large or seldom run, so that copying it into callers would only slow compiling."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(pipeline_class=SubroutineCompiler, **_OPTIONS)(function)
 
 
-def vector_kernel(function: Function) -> Function:
-    """A subroutine whose sums may be reordered and fused, so that they run several lanes at a time."""
-    return register_jitable(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function)
+def in_callers_frame(function: Function) -> Function:
+    """A kernel that is pasted into its caller before typing, so that it may return a reference."""
+    return register_jitable(inline="always", **_KERNEL)(function)
 
 
 def entry(function: Function) -> Function:
@@ -48,9 +64,9 @@ def entry(function: Function) -> Function:
     locators = config.CACHE_LOCATOR_CLASSES
     config.CACHE_LOCATOR_CLASSES = f"{__name__}.{SourceHashLocator.__name__}"
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_ENTRY)(function))
     except RuntimeError:  # Numba found no writable cache folder, as in a read-only container
-        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(**_ENTRY)(function))
     finally:
         config.CACHE_LOCATOR_CLASSES = locators
 
@@ -98,6 +114,12 @@ def source_digest(file: Path) -> str:
 
 
 Array = np.ndarray
+if TYPE_CHECKING:  # kernels mix these freely with Python's numbers
+    Int64 = int
+    Float32 = float
+else:
+    Int64, Float32 = np.int64, np.float32
+_CACHE_LINES = 128
 _SCALARS = {int: np.int32, float: np.float64, bool: np.bool_}
 
 
@@ -117,11 +139,17 @@ class Record:
                 fields.append((name, _SCALARS.get(element, element), tuple(shape)))
             elif name != "dtype":
                 fields.append((name, _SCALARS.get(hint, hint)))
+        if shadowed := [name for name, *_ in fields if hasattr(np.void, name)]:
+            raise TypeError(f"uncompiled, NumPy's own attributes would hide the fields {shadowed}")
         cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
 
     @classmethod
     def zeros(cls, *shape: int) -> Array:
-        return np.zeros(shape, dtype=cls.dtype)
+        """On cache lines of their own: two threads that write to one line run several times slower."""
+        size = math.prod(shape) * cls.dtype.itemsize
+        memory = np.zeros(size + 2 * _CACHE_LINES, np.uint8)
+        start = -memory.ctypes.data % _CACHE_LINES
+        return np.ndarray(shape, cls.dtype, memory, start)
 
     @classmethod
     def new(cls, **fields: Any) -> Self:

@@ -11,9 +11,9 @@ from sayagain.errors import InputError
 COMMANDS: list[str] = [
     "init",
 
-    # train
+    "train",
 
-    # evaluate
+    "evaluate",
 
     # simulate
 

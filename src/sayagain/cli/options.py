@@ -10,3 +10,11 @@ TaskArgument = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
 WorkersOption = Annotated[int | None, typer.Option(min=1, max=1024, help="Threads. By default one a core.")]
+PolicyOption = Annotated[
+    str,
+    typer.Option(
+        metavar="P",
+        help="A policy file, a rule file, or never-confirm, always-confirm, read-back, tuned-bands "
+        "or tuned-belief.",
+    ),
+]

@@ -239,6 +239,10 @@ class Asr(Section):
     """The chance, each turn, of hearing a value that was not said."""
     repeat: Probability = 0.35
     """The chance that the same words give the previous result."""
+    score_repeat: Probability = 0.5
+    """The chance that a repeated result also has about the same score."""
+    grammar: Literal["task", "prompt"] = "task"
+    """What the recognizer listens for (eq. 11): every slot at every turn, or only those prompted for."""
     caller_spread: float = Field(default=1.0, ge=0, le=4)
     """The standard deviation of callers' log odds of error."""
     confidence: bool = False
@@ -288,6 +292,8 @@ class User(Section):
     """For each slot that allows it."""
     relaxes: Probability = 0.8
     """Gives up a wish when nothing matches."""
+    changes_mind: Probability = 0.0
+    """The chance, each turn and for each slot already given, of naming a new value for it."""
     slips: Probability = 0.0
     """Says a value that they did not mean."""
     loses_place: Probability = 0.0
@@ -385,6 +391,11 @@ class Task(Section):
     @property
     def turn_limit(self) -> int:
         return self.max_turns or max(30, 5 * len(self.slots))
+
+    @property
+    def has_values(self) -> bool:
+        """False for a task that only `solve` can use."""
+        return all(slot.values for slot in self.slots.values() if slot.type == "list")
 
     @property
     def acts(self) -> frozenset[ActName]:

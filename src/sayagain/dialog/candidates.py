@@ -1,0 +1,98 @@
+"""A part's short list of candidates. Its cost does not depend on how many values are listed."""
+
+from sayagain.dialog.belief import ADDED_BY_HEARING, CANDIDATES, PartBelief
+from sayagain.jit import kernel, subroutine
+from sayagain.models.tables import NONE, bit, has
+
+
+@kernel
+def find(part: PartBelief, value: int) -> int:
+    """A value's position among the candidates, or NONE."""
+    if has(part.present, value & 63):
+        for position in range(part.count):
+            if part.values[position] == value:
+                return position
+    return NONE
+
+
+@kernel
+def admit(part: PartBelief, value: int, prior: float, fit: float) -> int:
+    """A value's position. If it is new, it takes its share of the other values' weight, and `fit`."""
+    position = find(part, value)
+    if position == NONE:
+        position = part.count
+        part.count += 1
+        part.present |= bit(value & 63)
+        part.values[position], part.priors[position], part.fits[position] = value, prior, fit
+        part.weights[position] = prior * part.others_level
+        part.times_heard[position], part.noted[position] = 0, False
+        part.others_prior = max(part.others_prior - prior, 0.0)
+    return position
+
+
+@kernel
+def make_room(part: PartBelief) -> None:
+    """Call before admitting what one mention can bring."""
+    if part.count > CANDIDATES - ADDED_BY_HEARING:
+        _drop_lightest(part)
+
+
+@subroutine
+def _drop_lightest(part: PartBelief) -> None:
+    while part.count > CANDIDATES - ADDED_BY_HEARING:
+        lightest, least = 0, 1e300
+        for position in range(part.count):
+            worth = (
+                part.weights[position] / part.total
+                + part.noted[position]
+                + (part.values[position] == part.held)
+            )
+            if worth < least:
+                lightest, least = position, worth
+        others = part.others_prior * part.others_level + part.weights[lightest]
+        part.others_prior += part.priors[lightest]
+        if part.others_prior > 0.0:
+            part.others_level = others / part.others_prior
+        last = part.count = part.count - 1
+        part.values[lightest], part.priors[lightest] = part.values[last], part.priors[last]
+        part.weights[lightest] = part.weights[last]
+        part.times_heard[lightest], part.noted[lightest] = part.times_heard[last], part.noted[last]
+
+
+@kernel
+def rank(part: PartBelief) -> None:
+    """Find the total weight and the two heaviest candidates."""
+    if part.others_prior < 1e-12:  # rounding, once every value is a candidate
+        part.others_prior = 0.0
+    total = part.others_prior * part.others_level + part.unlisted
+    best, second, most, next_most = NONE, NONE, 0.0, 0.0
+    for position in range(part.count):
+        weight = part.weights[position]
+        total += weight
+        if weight > next_most:
+            if weight > most:
+                best, second, most, next_most = position, best, weight, most
+            else:
+                second, next_most = position, weight
+    part.best, part.second, part.total = best, second, total
+    if not 1e-40 < total < 1e40:
+        _rescale(part)
+
+
+@subroutine
+def _rescale(part: PartBelief) -> None:
+    for position in range(part.count):
+        part.weights[position] /= part.total
+    part.others_level /= part.total
+    part.unlisted /= part.total
+    part.total = 1.0
+
+
+@kernel
+def probability_at(part: PartBelief, position: int) -> float:
+    return 0.0 if position == NONE else part.weights[position] / part.total
+
+
+@kernel
+def value_at(part: PartBelief, position: int) -> int:
+    return NONE if position == NONE else part.values[position]

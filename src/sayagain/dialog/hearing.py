@@ -1,0 +1,166 @@
+"""Bayes' rule for one part, given that a value was heard for it or that none was.
+
+For a goal g, P(mention | g) = says(g) · fit(g) + (1 − says(g)) · inserted, where
+fit(g) = (1 − ρ) P(heard, score, alternatives | g) + ρ [the result is the same as last time].
+"""
+
+from sayagain.dialog.belief import Belief, PartBelief, SlotBelief, difficulty
+from sayagain.dialog.candidates import admit, make_room
+from sayagain.dialog.evidence import Heard
+from sayagain.jit import kernel, subroutine
+from sayagain.models.asr import repeated_score_chance, score_bin, score_chance, substitution_share
+from sayagain.models.tables import LOST, NONE, SPEECH, Model, ValueModel, Vocabulary, value_of, vocabulary_of
+
+NEVER_SURE = 1e-4
+"""Added to each model's chances, so that a surprise in a live call cannot rule out the truth."""
+MOST_ERROR = 0.9
+DENIED = 0.02
+"""The factor on a value that the caller says it is not."""
+_FEW_VALUES = 12
+
+
+@kernel
+def error_scale(model: Model, belief: Belief, vocabulary: Vocabulary) -> float:
+    """How many times likelier than average an error is, for this caller."""
+    if not vocabulary.varies:
+        return 1.0
+    return min(difficulty(model, belief.call), max(MOST_ERROR / (vocabulary.error + NEVER_SURE), 1.0))
+
+
+@kernel
+def _chance_right(value: ValueModel, scale: float) -> float:
+    return max(1.0 - value.error * scale, (1.0 - value.error) / (1.0 + scale), NEVER_SURE)
+
+
+@kernel
+def hear(
+    model: Model, belief: Belief, slot: SlotBelief, mention: Heard, new_goal: float, open_odds: float
+) -> None:
+    """`new_goal` is the chance that the caller has just changed their mind and is naming the new value."""
+    part, vocabulary = belief.parts[mention.part], vocabulary_of(model, mention.part, mention.method)
+    make_room(part)
+    written = mention.values[0]
+    heard = value_of(model, vocabulary, written).sound if mention.method == SPEECH else written
+    row, bin = value_of(model, vocabulary, heard), score_bin(vocabulary, mention.scores[0])
+    scale, any_one = error_scale(model, belief, vocabulary) * open_odds, 1.0 / vocabulary.count
+    if_right, if_wrong = score_chance(vocabulary, bin, True), score_chance(vocabulary, bin, False)
+
+    has_history = part.last_heard != NONE and part.last_method == mention.method
+    repeated = has_history and part.last_heard == heard
+    fresh = 1.0 - vocabulary.repeats if has_history else 1.0
+    echo_right, echo_wrong = 0.0, 0.0
+    if repeated:
+        echo_right = vocabulary.repeats * repeated_score_chance(model, if_right, bin, part.last_bin)
+        echo_wrong = vocabulary.repeats * repeated_score_chance(model, if_wrong, bin, part.last_bin)
+    # A repeat's alternatives would mostly tell us what the last ones did.
+    uses_list = mention.count > 1 and not repeated
+    off_list = 1.0 - model.channel.n_best_recall * (1.0 - NEVER_SURE) if uses_list else 1.0
+    by_error = fresh * if_wrong * scale * off_list
+    whatever_the_goal = echo_wrong + (model.user.slips * if_right + NEVER_SURE * if_wrong) * any_one
+    right_fit = fresh * if_right * _chance_right(row, scale) + echo_right
+    other_fit = by_error * row.other_chance + whatever_the_goal
+
+    for position in range(part.count):
+        part.fits[position] = other_fit
+    at = admit(part, heard, row.prior, other_fit)
+    part.fits[at], part.noted[at] = right_fit, True
+    part.times_heard[at] += not repeated
+    for rank in range(row.sources):
+        at = admit(part, row.source[rank], row.source_prior[rank], other_fit)
+        if rank >= row.homophones:
+            part.fits[at] = by_error * row.source_chance[rank] + whatever_the_goal
+        elif mention.method == SPEECH:
+            part.fits[at] = right_fit
+            part.times_heard[at] += not repeated
+    if written != heard:  # the recognizer's spelling breaks a tie, and no more
+        at = admit(part, written, value_of(model, vocabulary, written).prior, other_fit)
+        part.fits[at], part.noted[at] = right_fit * 1.01, True
+    if uses_list:
+        _raise_alternatives(model, part, mention, heard, other_fit, off_list)
+
+    inserted = (model.channel.inserted / len(model.slots) + NEVER_SURE) * if_wrong * any_one
+    not_meant = (1.0 - mention.trust) / mention.trust * right_fit * any_one
+    says, says_if_held = slot.says, slot.says_if_held
+    if not_meant > 0.0:
+        not_meant *= max(says, says_if_held, new_goal)
+    unsaid, new_weight = (1.0 - says) * inserted + not_meant, new_goal * part.total
+    for position in range(part.count):
+        fit = part.fits[position]
+        likelihood = says * fit + unsaid
+        if part.values[position] == part.held:
+            likelihood = says_if_held * fit + (1.0 - says_if_held) * inserted + not_meant
+        part.weights[position] = (
+            part.weights[position] * likelihood + new_weight * part.priors[position] * fit
+        )
+    part.others_level = part.others_level * (says * other_fit + unsaid) + new_weight * other_fit
+    part.unlisted *= (
+        says * (fresh * if_wrong * (1.0 - vocabulary.lost) * any_one + whatever_the_goal) + unsaid
+    )
+
+    part.hearings += 1
+    if not mention.runner_up:
+        part.last_heard, part.last_bin, part.last_method = heard, bin, mention.method
+    if not repeated and vocabulary.varies:
+        part.trials += 1
+        belief.call.usual_errors += vocabulary.error
+
+
+@kernel
+def _raise_alternatives(
+    model: Model, part: PartBelief, mention: Heard, heard: int, other_fit: float, off_list: float
+) -> None:
+    """A value lower in the list gains by how unlikely it was to be there by sounding like the first."""
+    vocabulary = vocabulary_of(model, mention.part, mention.method)
+    row, top_bin = value_of(model, vocabulary, heard), score_bin(vocabulary, mention.scores[0])
+    for entry in range(1, mention.count):
+        value = mention.values[entry]
+        alternative = value_of(model, vocabulary, value)
+        if alternative.sound == row.sound:
+            continue
+        by_chance = min(
+            (mention.count - 1)
+            * (substitution_share(row, alternative.sound) + NEVER_SURE / vocabulary.count),
+            1.0,
+        )
+        gain = (1.0 - off_list) / (off_list * by_chance)
+        bin = min(score_bin(vocabulary, mention.scores[entry]), top_bin)
+        if bin != NONE:  # its score is drawn from the bins up to the first's
+            gain *= score_chance(vocabulary, bin, True) / vocabulary.score_up_to[1, top_bin]
+            gain /= score_chance(vocabulary, bin, False) / vocabulary.score_up_to[0, top_bin]
+        at = admit(part, value, alternative.prior, other_fit)
+        # A model that holds this confusion impossible has just been shown otherwise.
+        part.fits[at] = max(part.fits[at], other_fit) * (1.0 + gain)
+
+
+@subroutine
+def hear_nothing(model: Model, belief: Belief, index: int, method: int, says: float) -> None:
+    """The part was asked for and no value came: evidence for values that are often lost, and for none."""
+    part, vocabulary = belief.parts[index], vocabulary_of(model, index, method)
+    if vocabulary.count <= _FEW_VALUES:
+        make_room(part)
+        for value in range(vocabulary.count):
+            admit(part, value, value_of(model, vocabulary, value).prior, 0.0)
+    has_history = part.last_heard != NONE and part.last_method == method
+    repeated = has_history and part.last_heard == LOST
+    fresh = says * (1.0 - vocabulary.repeats if has_history else 1.0)
+    anyway = 1.0 - says + says * vocabulary.repeats * repeated + NEVER_SURE
+    scale = error_scale(model, belief, vocabulary)
+    for position in range(part.count):
+        row = value_of(model, vocabulary, part.values[position])
+        part.weights[position] *= fresh * min(row.error * scale, 1.0) * row.lost + anyway
+    part.others_level *= fresh * vocabulary.loss * scale + anyway
+    part.unlisted *= fresh * max(vocabulary.lost, vocabulary.loss * scale) + anyway
+    if says > 0.9:
+        part.last_heard, part.last_bin, part.last_method = LOST, NONE, method
+        if not repeated and vocabulary.varies:
+            part.trials += 1
+            belief.call.usual_errors += vocabulary.error
+
+
+@subroutine
+def hear_denial(model: Model, part: PartBelief, mention: Heard) -> None:
+    make_room(part)
+    value = mention.values[0]
+    at = admit(part, value, value_of(model, vocabulary_of(model, mention.part, SPEECH), value).prior, 0.0)
+    part.weights[at] *= 1.0 - mention.trust * (1.0 - DENIED)
+    part.noted[at] = True

@@ -1,0 +1,44 @@
+"""Rewards, which include Pietquin and Dutoit's eq. 28: w_TC · TC + w_CL · CL − w_N · N."""
+
+from sayagain.dialog.action import Action
+from sayagain.dialog.belief import Belief
+from sayagain.jit import kernel
+from sayagain.models.acts import QUERY
+from sayagain.models.tables import KEYPAD, SPELL, Model, has
+
+
+@kernel
+def turn_reward(model: Model, belief: Belief, action: Action, seconds: float, corrected: bool) -> float:
+    """After the tracker's update."""
+    reward = model.reward
+    method = reward.spell if action.method == SPELL else reward.keypad if action.method == KEYPAD else 0.0
+    costs = reward.turn + reward.action + reward.second * seconds + reward.correction * corrected + method
+    return costs + reward.confidence * belief.call.heard_score
+
+
+@kernel
+def silent_reward(model: Model, act: int) -> float:
+    """For an act that takes no turn and does not end the call."""
+    return model.reward.query + model.reward.action if act == QUERY else 0.0
+
+
+@kernel
+def believed_success(model: Model, belief: Belief) -> float:
+    """The chance that every held value is right."""
+    success = 1.0
+    for slot in range(len(model.slots)):
+        if has(belief.call.held, slot):
+            success *= belief.slots[slot].probability
+    return success
+
+
+@kernel
+def expected_finish_reward(model: Model, belief: Belief) -> float:
+    """By the belief, and without the reward for completion, which a transfer earns too."""
+    doubt, cost = 1e-300, 0.0
+    for slot in range(len(model.slots)):
+        if has(belief.call.held, slot):
+            doubt += 1.0 - belief.slots[slot].probability
+            cost += (1.0 - belief.slots[slot].probability) * model.slots[slot].wrong_reward
+    success = believed_success(model, belief)
+    return success * model.reward.success + (1.0 - success) * cost / doubt

@@ -1,0 +1,54 @@
+"""The papers' states, as views of the belief: Young's levels, and Pietquin and Dutoit's flags."""
+
+import numpy as np
+
+from sayagain.dialog.belief import Belief
+from sayagain.jit import kernel
+from sayagain.models.tables import Model, has
+
+UNKNOWN, LOW, MEDIUM, HIGH, CLOSED = range(5)
+LEVELS = 5
+FLAG_UNKNOWN, FLAG_LOW, FLAG_HIGH = range(3)
+FLAGS = 3
+NOT_QUERIED, NO_MATCH, FEW_MATCHES, MANY_MATCHES, FIRST_TURN = range(5)
+"""What `flags` knows of the call as a whole. The greeting is possible only at the first turn."""
+MOST_SLOTS = 25
+"""So that a state's number fits in 63 bits."""
+
+
+@kernel
+def level(model: Model, belief: Belief, slot: int) -> int:
+    """A value with no score is of medium confidence. An absent optional slot counts as closed."""
+    call, score = belief.call, belief.slots[slot].score
+    if not has(call.held, slot):
+        return UNKNOWN if has(model.form.required, slot) else CLOSED
+    if has(call.accepted | call.confirmed, slot):
+        return CLOSED
+    if has(call.disputed, slot) or score < model.channel.low_below:
+        return LOW
+    return HIGH if score >= model.channel.high_from else MEDIUM
+
+
+@kernel
+def levels_state(model: Model, belief: Belief) -> np.int64:
+    """Σ level · 5^slot."""
+    state = np.int64(0)
+    for slot in range(len(model.slots) - 1, -1, -1):
+        state = state * LEVELS + level(model, belief, slot)
+    return state
+
+
+@kernel
+def flags_state(model: Model, belief: Belief) -> np.int64:
+    """Σ flag · 3^slot, plus 3^slots times what the last query found."""
+    call = belief.call
+    state = np.int64(FIRST_TURN if call.turns == 0 and not call.queried else NOT_QUERIED)
+    if call.queried:
+        many = call.matches > model.form.results and call.narrows_most >= 0
+        state = np.int64(NO_MATCH if call.matches == 0 else MANY_MATCHES if many else FEW_MATCHES)
+    for slot in range(len(model.slots) - 1, -1, -1):
+        flag = FLAG_UNKNOWN
+        if has(call.held, slot):
+            flag = FLAG_HIGH if level(model, belief, slot) >= HIGH else FLAG_LOW
+        state = state * FLAGS + flag
+    return state

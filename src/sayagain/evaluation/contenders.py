@@ -1,0 +1,77 @@
+"""From what a user names (a built-in rule, a rule file or a policy) to a player for a task's calls."""
+
+from pathlib import Path
+
+from sayagain.errors import InputError
+from sayagain.evaluation.tuning import tuned_rule
+from sayagain.models.build import build_model
+from sayagain.models.recognizer import Way, methods_for
+from sayagain.policy.file import FORMAT, read_policy
+from sayagain.policy.rule_file import read_rule
+from sayagain.policy.strategy import FIXED_RULES, TUNED_RULES, Strategy
+from sayagain.progress import Progress, quiet
+from sayagain.runtime.policy import Policy
+from sayagain.simulation.calls import Models
+from sayagain.simulation.simulator import Player, Simulator
+from sayagain.task.parts import parts_of
+from sayagain.task.schema import Task
+from sayagain.task.text import suggestion
+
+RULES = (*FIXED_RULES, *TUNED_RULES)
+PolicySource = Policy | Strategy | str | Path
+
+
+def read_source(source: PolicySource, task: Task) -> Policy | Strategy | str:
+    """Do the part that can fail, which is quick. Only a tuned rule's name is left as it is."""
+    if isinstance(source, Policy | Strategy) or source in TUNED_RULES:
+        return str(source) if isinstance(source, Path) else source
+    if isinstance(source, str) and source in FIXED_RULES:
+        return Strategy(name=source, rule=FIXED_RULES[source])
+    path = Path(source) / "policy.json" if Path(source).is_dir() else Path(source)
+    if not path.is_file():
+        raise InputError(f"no such file or built-in rule; {suggestion(str(source), RULES, 'rules')}", source)
+    with path.open("rb") as file:
+        is_policy = FORMAT.encode() in file.read(200) or path.suffix.lower() not in (".yaml", ".yml")
+    return Policy(*read_policy(path)) if is_policy else read_rule(path, task)
+
+
+def policy_for(simulator: Simulator, source: PolicySource, progress: Progress = quiet) -> Policy:
+    """The policy as it would run on the simulator's task.
+
+    The task's limits and rewards hold. A stored policy keeps its own idea of the callers and the
+    recognizer, so that a mismatch shows in the results, unless its lists are not the task's.
+    """
+    task, found = simulator.task, read_source(source, simulator.task)
+    if isinstance(found, str):
+        found = tuned_rule(simulator, found, progress)
+    if isinstance(found, Strategy):
+        return Policy(task, simulator.channels, found)
+    if list(found.task.slots) != list(task.slots):
+        raise InputError(
+            f"the policy is for the slots {', '.join(found.task.slots)}, not {', '.join(task.slots)}"
+        )
+    if _layout(found.task) != _layout(task):
+        return Policy(task, simulator.channels, found.strategy)
+    slots = {
+        name: slot.model_copy(update={"values": found.task.slots[name].values})
+        for name, slot in task.slots.items()
+    }
+    own = {section: getattr(found.task, section) for section in ("asr", "user", "nlu", "nlg")}
+    ways = [
+        Way(name, index, method)
+        for name, slot in task.slots.items()
+        for index in range(len(parts_of(slot)))
+        for method in methods_for(task, slot)
+    ]
+    channels = {way: found.channels.get(way, simulator.channels[way]) for way in ways}
+    return Policy(task.model_copy(update=own | {"slots": slots}), channels, found.strategy)
+
+
+def player_for(simulator: Simulator, policy: Policy) -> Player:
+    is_worlds = policy.task is simulator.task and policy.channels is simulator.channels
+    agent = simulator.world if is_worlds else build_model(policy.task, policy.channels)
+    return Player(Models(simulator.world, agent), policy.controller)
+
+
+def _layout(task: Task) -> list[object]:
+    return [(parts_of(slot), task.allows_any(slot)) for slot in task.slots.values()]

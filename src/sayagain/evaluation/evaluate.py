@@ -1,0 +1,96 @@
+"""Scoring policies on simulated callers."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sayagain.errors import InputError
+from sayagain.evaluation.contenders import PolicySource, player_for, policy_for, read_source
+from sayagain.evaluation.scores import Scores, Tally, figures
+from sayagain.progress import Progress, quiet
+from sayagain.runtime.policy import Policy
+from sayagain.simulation.simulator import Chunk, Simulator
+from sayagain.task.load import as_task
+from sayagain.task.schema import Task
+
+DIALOGS = 100_000
+MOST_DIALOGS = 10**10
+
+
+@dataclass(frozen=True)
+class Evaluation(Scores):
+    policy: Policy
+    dialogs: int
+    elapsed: float
+    """Seconds of simulation, without start-up, tuning or compiling."""
+    rival: Scores | None = None
+    difference: Scores | None = None
+    """The policy's figures minus the rival's, on the same callers."""
+
+    def as_json(self) -> dict[str, Any]:
+        data = super().as_json() | {"dialogs": self.dialogs, "elapsed": self.elapsed}
+        if self.rival and self.difference:
+            data |= {"against": self.rival.as_json(), "difference": self.difference.as_json()}
+        return data
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Several policies on the same callers."""
+
+    scores: list[Scores]
+    differences: list[Scores]
+    """The first policy's figures minus each later one's."""
+
+
+def evaluate(
+    task: Task | str | Path,
+    policy: PolicySource,
+    *,
+    against: PolicySource | None = None,
+    dialogs: int = DIALOGS,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = quiet,
+) -> Evaluation:
+    """Simulate calls. A policy is a policy or its file, a rule file, or a built-in rule's name."""
+    if not 1 <= dialogs <= MOST_DIALOGS or not 0 <= seed < 2**63:
+        raise InputError(f"dialogs must be from 1 to {MOST_DIALOGS:,}, and the seed from 0 to 2^63 − 1")
+    task = as_task(task)
+    sources = [read_source(source, task) for source in (policy, against) if source is not None]
+    simulator = Simulator(task, workers=workers)
+    simulator.warm_up(progress)
+    policies = [policy_for(simulator, source, progress) for source in sources]
+    players = [player_for(simulator, each) for each in policies]
+    started = time.perf_counter()
+    compared = compare(simulator.run(players, dialogs, seed), dialogs, progress)
+    return Evaluation(
+        **vars(compared.scores[0]),
+        policy=policies[0],
+        dialogs=dialogs,
+        elapsed=time.perf_counter() - started,
+        rival=None if against is None else compared.scores[1],
+        difference=None if against is None else compared.differences[0],
+    )
+
+
+def compare(chunks: Iterable[Sequence[Chunk]], dialogs: int, progress: Progress = quiet) -> Comparison:
+    """`chunks` holds, for each group of callers, every policy's results with them."""
+    tallies: list[Tally] = []
+    differences: list[Tally] = []
+    for group in chunks:
+        if not tallies:
+            tallies, differences = [Tally() for _ in group], [Tally() for _ in group[1:]]
+        rows = [figures(chunk.results) for chunk in group]
+        for tally, chunk, own in zip(tallies, group, rows, strict=True):
+            tally.add(own, chunk.acts)
+        for tally, chunk, theirs in zip(differences, group[1:], rows[1:], strict=True):
+            tally.add(rows[0] - theirs, group[0].acts - chunk.acts)
+        progress("Simulating calls", tallies[0].count / dialogs)
+    scores = [tally.scores() for tally in tallies]
+    longest = [scores[0].duration.p95 - each.duration.p95 for each in scores[1:]]
+    return Comparison(
+        scores, [tally.differences(p95) for tally, p95 in zip(differences, longest, strict=True)]
+    )

@@ -1,0 +1,112 @@
+"""Figures with 95% intervals, gathered a chunk of calls at a time."""
+
+import math
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from sayagain.jit import Array
+from sayagain.models import acts
+from sayagain.simulation.outcome import OUTCOMES
+
+Z95 = 1.959964
+_MEANS = ("turns", "reward", "completion", "seconds")
+_TICKS_A_SECOND = 10
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Duration(Estimate):
+    """Seconds a call."""
+
+    p95: float
+
+
+@dataclass(frozen=True)
+class Scores:
+    success: Estimate
+    wrong: Estimate
+    transferred: Estimate
+    abandoned: Estimate
+    turns: Estimate
+    reward: Estimate
+    completion: Estimate
+    duration: Duration
+    acts: dict[str, float]
+    """The mean count of each."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {field.name: asdict(self)[field.name] for field in fields(Scores)}
+
+
+def mean_interval(total: float, squares: float, count: int) -> Estimate:
+    mean = total / count
+    margin = Z95 * math.sqrt(max(squares / count - mean**2, 0.0) / max(count - 1, 1))
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def share_interval(hits: float, count: int) -> Estimate:
+    """Wilson's, which stays honest for rare outcomes."""
+    middle = (hits + Z95**2 / 2) / (count + Z95**2)
+    margin = Z95 * math.sqrt(hits * (count - hits) / count + Z95**2 / 4) / (count + Z95**2)
+    share = hits / count
+    return Estimate(share, min(max(middle - margin, 0.0), share), max(min(middle + margin, 1.0), share))
+
+
+def figures(results: Array) -> Array:
+    """[figure, call] One for each outcome, then the rest."""
+    rows = np.empty((len(OUTCOMES) + len(_MEANS), len(results)))
+    rows[: len(OUTCOMES)] = results["outcome"] == np.arange(len(OUTCOMES))[:, None]
+    for row, name in enumerate(_MEANS, len(OUTCOMES)):
+        rows[row] = results[name]
+    return rows
+
+
+class Tally:
+    """Running sums of `figures`, or of the differences between two policies' on the same callers."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.totals, self.squares = np.zeros((2, len(OUTCOMES) + len(_MEANS)))
+        self.acts = np.zeros(acts.ACTS)
+        self.durations = np.zeros(0, np.int64)
+
+    def add(self, rows: Array, act_counts: Array) -> None:
+        self.count += rows.shape[1]
+        self.totals += rows.sum(axis=1)
+        self.squares += np.einsum("ij,ij->i", rows, rows)
+        self.acts += act_counts
+        ticks = np.bincount(
+            np.ceil(np.clip(rows[-1], 0, 86_400) * _TICKS_A_SECOND).astype(int), minlength=len(self.durations)
+        )
+        ticks[: len(self.durations)] += self.durations
+        self.durations = ticks
+
+    def scores(self) -> Scores:
+        shares = [share_interval(float(hits), self.count) for hits in self.totals[: len(OUTCOMES)]]
+        p95 = int(np.searchsorted(np.cumsum(self.durations), 0.95 * self.count)) / _TICKS_A_SECOND
+        return self._scores(shares + self._means()[len(OUTCOMES) :], p95)
+
+    def differences(self, p95: float) -> Scores:
+        return self._scores(self._means(), p95)
+
+    def _means(self) -> list[Estimate]:
+        return [
+            mean_interval(float(total), float(squares), self.count)
+            for total, squares in zip(self.totals, self.squares, strict=True)
+        ]
+
+    def _scores(self, estimates: list[Estimate], p95: float) -> Scores:
+        named = dict(zip((*OUTCOMES, *_MEANS), estimates, strict=True))
+        duration = Duration(**asdict(named.pop("seconds")), p95=p95)
+        counts = dict.fromkeys(acts.NAMES, 0.0)
+        for name, count in zip(acts.NAMES, self.acts, strict=True):
+            counts[name] += float(count) / self.count
+        return Scores(**named, duration=duration, acts={str(name): count for name, count in counts.items()})

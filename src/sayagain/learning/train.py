@@ -1,0 +1,74 @@
+"""Training a policy for a task, and scoring it beside the built-in rules."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sayagain.errors import InputError
+from sayagain.evaluation.contenders import RULES, policy_for
+from sayagain.evaluation.evaluate import DIALOGS, compare
+from sayagain.evaluation.scores import Scores
+from sayagain.evaluation.tuning import starting_rule
+from sayagain.learning.neural import learn_scorer
+from sayagain.policy.strategy import Strategy
+from sayagain.progress import Progress, quiet
+from sayagain.runtime.policy import Policy
+from sayagain.simulation.simulator import Simulator
+from sayagain.task.load import as_task
+from sayagain.task.schema import Task
+from sayagain.task.text import suggestion
+
+LEARNERS = {"neural": learn_scorer}
+
+
+@dataclass(frozen=True)
+class Baseline:
+    policy: Policy
+    scores: Scores
+    difference: Scores
+    """The trained policy's figures minus this rule's, on the same callers."""
+
+
+@dataclass(frozen=True)
+class Training:
+    policy: Policy
+    scores: Scores
+    """On callers that played no part in training or tuning."""
+    baselines: dict[str, Baseline]
+    curve: list[tuple[int, float]]
+    """Simulated calls so far, and the mean reward then."""
+    dialogs: int
+    seed: int
+
+    @property
+    def best_rule(self) -> str:
+        return max(self.baselines, key=lambda name: self.baselines[name].scores.reward.mean)
+
+
+def train(
+    task: Task | str | Path,
+    *,
+    learner: str = "neural",
+    seed: int = 0,
+    dialogs: int = DIALOGS,
+    workers: int | None = None,
+    progress: Progress = quiet,
+) -> Training:
+    """Learn a policy, then score it and the rules on `dialogs` fresh callers."""
+    if learner not in LEARNERS:
+        raise InputError(f"no learner {learner!r}; {suggestion(learner, LEARNERS, 'learners')}")
+    task = as_task(task)
+    progress("Predicting confusions", 0.0)
+    simulator = Simulator(task, workers=workers)
+    simulator.warm_up(progress)
+    rules = {name: policy_for(simulator, name, progress) for name in RULES}
+    learned = LEARNERS[learner](simulator, Strategy(name="start", rule=starting_rule(task)), seed, progress)
+    policy = Policy(task, simulator.channels, learned.strategy)
+    players = [simulator.player(each.strategy) for each in (policy, *rules.values())]
+    compared = compare(simulator.run(players, dialogs, seed), dialogs, progress)
+    baselines = {
+        name: Baseline(rule, scores, difference)
+        for (name, rule), scores, difference in zip(
+            rules.items(), compared.scores[1:], compared.differences, strict=True
+        )
+    }
+    return Training(policy, compared.scores[0], baselines, learned.curve, dialogs, seed)

@@ -1,0 +1,85 @@
+"""The recognizer's probabilities, which the simulator draws from and the tracker weighs by."""
+
+from sayagain.jit import kernel
+from sayagain.models.tables import (
+    ANSWERS,
+    BINS,
+    NEIGHBORS,
+    NONE,
+    YES,
+    Model,
+    ValueModel,
+    Vocabulary,
+    value_of,
+)
+
+PICKS_BY_NAME = 0.5
+"""Offered a choice, this share of callers say the value. The rest say "the first" or "the second"."""
+
+
+@kernel
+def error_probability(value: ValueModel, difficulty: float) -> float:
+    """Chance that a value is lost or substituted. Difficulty scales odds, so this stays below 1."""
+    odds = value.odds * difficulty
+    return odds / (1.0 + odds)
+
+
+@kernel
+def substitution_share(said: ValueModel, heard: int) -> float:
+    """Of the substitutions of one value, the share that give another."""
+    before = 0.0
+    for rank in range(NEIGHBORS):
+        if said.heard_as[rank] == heard:
+            return said.other_share + said.share_up_to[rank] - before
+        before = said.share_up_to[rank]
+    return float(said.other_share)
+
+
+@kernel
+def is_score(vocabulary: Vocabulary, score: float) -> bool:
+    """False for NaN, which stands for no score."""
+    return vocabulary.scored and vocabulary.lowest_score <= score <= vocabulary.highest_score
+
+
+@kernel
+def score_bin(vocabulary: Vocabulary, score: float) -> int:
+    if not is_score(vocabulary, score):
+        return NONE
+    below = 0
+    for edge in range(BINS):
+        below += score >= vocabulary.edges[edge]
+    return below
+
+
+@kernel
+def score_chance(vocabulary: Vocabulary, bin: int, right: bool) -> float:
+    return 1.0 if bin == NONE else vocabulary.score_chance[int(right), bin]
+
+
+@kernel
+def repeated_score_chance(model: Model, fresh_chance: float, bin: int, last_bin: int) -> float:
+    """A repeated result either keeps its score's bin or draws the score again."""
+    if bin == NONE or last_bin == NONE:
+        return fresh_chance
+    return model.channel.score_repeat * (bin == last_bin) + (1.0 - model.channel.score_repeat) * fresh_chance
+
+
+@kernel
+def open_prompt_odds(model: Model, slots_listened_for: int) -> float:
+    """Eq. 11: a grammar for the prompt does worse the more slots it has to cover."""
+    return (
+        float(slots_listened_for) ** 0.5 if model.channel.prompt_grammar and slots_listened_for > 1 else 1.0
+    )
+
+
+@kernel
+def pick_error(model: Model, vocabulary: Vocabulary, picked: int, other: int, last_heard: int) -> float:
+    """The chance that a caller who picks one of two values is taken to pick the other."""
+    answer = value_of(model, model.vocabularies[ANSWERS], YES)
+    by_ordinal = answer.error * (1.0 - answer.lost)
+    value, other_sound = value_of(model, vocabulary, picked), value_of(model, vocabulary, other).sound
+    if value.sound == other_sound:
+        return by_ordinal
+    fresh = value.error * (1.0 - value.lost) * substitution_share(value, other_sound)
+    by_name = (1.0 - vocabulary.repeats) * fresh + vocabulary.repeats * (last_heard == other_sound)
+    return (1.0 - PICKS_BY_NAME) * by_ordinal + PICKS_BY_NAME * by_name

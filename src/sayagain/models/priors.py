@@ -1,0 +1,63 @@
+"""How often callers want each value of each part."""
+
+from collections.abc import Collection
+from datetime import date
+
+import numpy as np
+
+from sayagain.errors import InputError
+from sayagain.jit import Array
+from sayagain.task.parts import FIRST_YEAR, date_range, length_range, parts_of, time_range
+from sayagain.task.schema import Task
+
+
+def part_priors(task: Task, name: str, today: date, candidates: Collection[int] | None = None) -> list[Array]:
+    """One array for each part of a slot. `candidates` narrows a list to those values."""
+    slot = task.slots[name]
+    sizes = [len(part.values) for part in parts_of(slot)]
+    match slot.type:
+        case "list":
+            weights = [_list_weights(task, name, candidates)]
+        case "digits":
+            fewest, most = length_range(slot)
+            ended = np.arange(1, most - fewest + 1) / (most - fewest + 1)
+            weights = [np.ones(10)] * fewest + [np.append(np.full(10, (1 - end) / 10), end) for end in ended]
+        case "code":
+            weights = [np.ones(size) for size in sizes]
+        case "date":
+            earliest, latest = date_range(slot, today)
+            if earliest > latest:
+                raise InputError(f"the range of the slot {name!r} holds no date when today is {today}")
+            days = np.arange(np.datetime64(earliest), np.datetime64(latest) + 1)
+            months = days.astype("datetime64[M]")
+            columns = (
+                months.astype(int) // 12 + 1970 - FIRST_YEAR,
+                months.astype(int) % 12,
+                (days - months).astype(int),
+            )
+            weights = [
+                np.bincount(column, minlength=size) for column, size in zip(columns, sizes, strict=True)
+            ]
+        case "time":
+            first, last = time_range(slot)
+            minutes = 60 * np.arange(sizes[0])[:, None] + slot.step * np.arange(sizes[1])
+            within = (first <= minutes) & (minutes <= last)
+            if not within.any():
+                raise InputError(f"the range of the slot {name!r} holds no multiple of its step")
+            weights = [within.sum(axis=1), within.sum(axis=0)]
+    return [each / each.sum() for each in weights]
+
+
+def _list_weights(task: Task, name: str, candidates: Collection[int] | None) -> Array:
+    slot = task.slots[name]
+    weights = np.array([value.weight for value in slot.values])
+    if candidates is not None:
+        # A value that this caller is known to have is possible, however rare it is at large.
+        weights = np.isin(np.arange(len(weights)), list(candidates)) * np.maximum(weights, weights.max() / 20)
+    # Nor is a value of weight 0 impossible: a live caller who insists on it is believed.
+    weights = weights / weights.sum() + (1e-4 / len(weights) if candidates is None else 0)
+    if not task.allows_any(slot):
+        return weights
+    empty = np.mean([not record.get(name) for record in task.database.records]) if task.database else 0.0
+    dont_care = min(max(1 - (1 - task.user.dont_care) * (1 - float(empty)), 1e-3), 1 - 1e-3)
+    return np.append(weights * (1 - dont_care), dont_care)

@@ -1,0 +1,112 @@
+"""The channel for each part of a task, by each method that it can be given in."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sayagain.errors import InputError
+from sayagain.models.channel import Channel, flat_channel, speech_channel, spelling_channel
+from sayagain.models.tables import KEYPAD, NEIGHBORS, NONE, SPEECH, SPELL
+from sayagain.task.parts import BLANK, Part, parts_of
+from sayagain.task.schema import Slot, Task, Value
+
+_SPOKEN = {
+    "en": (
+        "don't care",
+        "January February March April May June July August September October November December",
+    ),
+    "fr": (
+        "peu importe",
+        "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    ),
+}
+
+
+class Way(NamedTuple):
+    """One part of a slot, given by one method."""
+
+    slot: str
+    part: int
+    method: int
+
+
+Channels = Mapping[Way, Channel]
+"""Parts that are heard alike share one Channel."""
+
+
+def predict_channels(task: Task) -> Channels:
+    channels: dict[Way, Channel] = {}
+    made: list[tuple[tuple[object, ...], Channel]] = []
+    for name, slot in task.slots.items():
+        if slot.type == "list" and not slot.values:
+            raise InputError(f"the slot {name!r} has no values; only `solve` works without them")
+        for index, part in enumerate(parts_of(slot)):
+            for method in methods_for(task, slot):
+                inputs = (
+                    method,
+                    part.kind,
+                    spoken_values(task, slot, part),
+                    slot.error_rate,
+                    slot.lost,
+                    slot.measured,
+                )
+                channel = next((channel for other, channel in made if other == inputs), None)
+                if channel is None:
+                    made.append((inputs, channel := _rounded(_channel(task, slot, part, method))))
+                channels[Way(name, index, method)] = channel
+    return channels
+
+
+def methods_for(task: Task, slot: Slot) -> list[int]:
+    has_letters = slot.type == "list" or (slot.type == "code" and bool(set(slot.pattern or "") & set("AX")))
+    other, act = (SPELL, "spell") if has_letters else (KEYPAD, "keypad")
+    # Live callers spell and press keys unasked, but a long list's spellings are costly to compare.
+    return [SPEECH, other] if act in task.acts or slot.type != "list" else [SPEECH]
+
+
+def spoken_values(task: Task, slot: Slot, part: Part) -> tuple[Value, ...]:
+    """A part's values as callers say them, which is also how `measured` names them. "Don't care" is last."""
+    dont_care, months = _SPOKEN.get(task.language[:2].lower(), _SPOKEN["en"])
+    if part.kind == "list":
+        return (*slot.values, Value(value=dont_care)) if task.allows_any(slot) else slot.values
+    if part.kind == "month":
+        return tuple(Value(value=month) for month in months.split())
+    texts = [text for text in part.values if text != BLANK]
+    return tuple(Value(value=text if part.kind == "character" else str(int(text))) for text in texts)
+
+
+def _channel(task: Task, slot: Slot, part: Part, method: int) -> Channel:
+    values, asr = spoken_values(task, slot, part), task.asr
+    if method == SPEECH:
+        error_rate, lost = slot.error_rate, slot.lost
+        if asr.levels is not None and error_rate is None:
+            error_rate, lost = min(float(np.dot(asr.levels.ask, asr.levels.error)), 1.0), lost or 0.0
+        channel = speech_channel(
+            values, task.language, asr, error_rate=error_rate, lost=lost, measured=slot.measured
+        )
+        return _with_blank(channel) if BLANK in part.values else channel
+    errors = asr.spell if method == SPELL else asr.keypad
+    if part.kind == "list":
+        return spelling_channel(values, errors)
+    return flat_channel(len(part.values), 1 - (1 - errors.error_rate) ** len(part.values[0]), errors.lost)
+
+
+def _rounded(channel: Channel) -> Channel:
+    """To the digits that a policy file keeps, so that what was simulated is what ships."""
+    share = np.floor(channel.share * 1e5) / 1e5
+    return replace(channel, error=channel.error.round(6), lost=channel.lost.round(6), share=share)
+
+
+def _with_blank(channel: Channel) -> Channel:
+    """Add the silence after a number's last digit, which is seldom taken for a digit and never lost."""
+    substituted = np.mean(channel.error * (1 - channel.lost))
+    return replace(
+        channel,
+        error=np.append(channel.error, substituted / 4),
+        lost=np.append(channel.lost, 0.0),
+        heard_as=np.vstack([channel.heard_as, np.full(NEIGHBORS, NONE, np.int32)]),
+        share=np.vstack([channel.share, np.zeros(NEIGHBORS)]),
+        sound=np.append(channel.sound, np.int32(len(channel.sound))),
+    )

@@ -1,0 +1,244 @@
+"""A task's models as the tables that kernels read. `models.build` fills them."""
+
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+
+from sayagain.jit import Array, Float32, Int64, Record, kernel
+
+NEIGHBORS = 8
+BINS = 12
+COUNTS = 8
+"""Knowledge counters stop at one less than this."""
+NONE = -1
+"""No value, slot or bin."""
+LOST = -2
+"""What the recognizer returns for words that it did not catch."""
+
+SPEECH, SPELL, KEYPAD = range(3)
+METHODS: tuple[Literal["speech", "spell", "keypad"], ...] = ("speech", "spell", "keypad")
+LIST, DIGITS, CODE, DATE, TIME = range(5)
+SLOT_TYPES = ("list", "digits", "code", "date", "time")
+ANSWERS = 0
+"""The vocabulary of yes and no."""
+YES, NO = range(2)
+
+SlotSet = Int64
+"""One bit for each slot."""
+
+
+class ValueModel(Record):
+    prior: float
+    """Among the listed values."""
+    alias_below: Float32
+    alias: int
+    """With `alias_below`, Walker's table for drawing from the prior in constant time."""
+    odds: Float32
+    """Of error, for a caller of middling difficulty."""
+    error: Float32
+    """Averaged over callers."""
+    lost: Float32
+    """The share of errors that are losses."""
+    seconds: Float32
+    sound: int
+    """The value that the recognizer writes for this sound."""
+    heard_as: Annotated[Array, int, NEIGHBORS]
+    share_up_to: Annotated[Array, np.float32, NEIGHBORS]
+    """The running total of the shares of `heard_as` in this value's substitutions."""
+    other_share: Float32
+    """The share of any one value, on top of that."""
+    sources: int
+    homophones: int
+    source: Annotated[Array, int, NEIGHBORS]
+    """The values most often heard as this one: `sources` of them, of which `homophones` come first."""
+    source_prior: Annotated[Array, float, NEIGHBORS]
+    source_chance: Annotated[Array, np.float32, NEIGHBORS]
+    """P(this is heard | the source is said)."""
+    other_chance: Float32
+    """The same, averaged over every other value."""
+
+
+class Vocabulary(Record):
+    first: int
+    """Its values are `count` rows from this one."""
+    count: int
+    error: float
+    loss: float
+    """The chance that a value is lost."""
+    lost: float
+    """The share of errors that are losses."""
+    repeats: float
+    n_best: int
+    varies: bool
+    """Whether some callers are harder than others."""
+    scored: bool
+    lowest_score: float
+    highest_score: float
+    """Scores outside these count as absent."""
+    edges: Annotated[Array, float, BINS]
+    """The top of each bin, infinite from the last on."""
+    bounds: Annotated[Array, float, BINS + 1]
+    """Finite ends of the bins, for drawing a score."""
+    score_chance: Annotated[Array, float, 2, BINS]
+    """By whether the result is right, then by bin."""
+    score_up_to: Annotated[Array, float, 2, BINS]
+
+
+class PartModel(Record):
+    slot: int
+    vocabulary: Annotated[Array, int, len(METHODS)]
+    """By method."""
+
+
+class SlotModel(Record):
+    type: int
+    first_part: int
+    end_part: int
+    acts: int
+    """One bit for each act that suits the slot."""
+    siblings: SlotSet
+    """The other slots with the same values."""
+    any_value: int
+    """The value that means "don't care", if there is one."""
+    unlisted: float
+    """The chance that a caller wants something else."""
+    wrong_reward: float
+    error: float
+    """The chance of some error in the whole value, on a first try."""
+    luhn: bool
+    fewest: int
+    """Digits."""
+    earliest: int
+    latest: int
+    """Dates as `validity.day_number`; times in minutes."""
+    step: int
+    valid_share: float
+    """About how many of the combinations of its parts are valid."""
+
+
+class UserModel(Record):
+    """The fields of `schema.User`; arrays go by the slot's knowledge counter."""
+
+    gives_after_greeting: float
+    gives_when_open: float
+    volunteers: float
+    silent: Annotated[Array, float, COUNTS]
+    corrects: Annotated[Array, float, COUNTS]
+    restates: Annotated[Array, float, COUNTS]
+    agrees_wrongly: Annotated[Array, float, COUNTS]
+    catches_implicit: Annotated[Array, float, COUNTS]
+    hangs_up: Annotated[Array, float, COUNTS]
+    dont_care: float
+    relaxes: float
+    changes_mind: float
+    slips: float
+    loses_place: float
+
+
+class ChannelModel(Record):
+    """What lies between agent and caller, whatever the vocabulary: `schema.Asr`, `Nlu` and `Nlg`."""
+
+    inserted: float
+    score_repeat: float
+    n_best_recall: float
+    caller_spread: float
+    steadiness: float
+    """How many errors' worth of evidence it takes to move our estimate of a caller's difficulty."""
+    prompt_grammar: bool
+    low_below: float
+    high_from: float
+    """The scores between low, medium and high."""
+    unmarked: float
+    nlu_confidence: bool
+    ambiguity: float
+    misheard: float
+    seconds_per_turn: float
+
+
+class RewardModel(Record):
+    """The fields of `schema.Reward`. The cost of a wrong value is with its slot."""
+
+    success: float
+    transfer: float
+    abandoned: float
+    turn: float
+    second: float
+    correction: float
+    query: float
+    spell: float
+    keypad: float
+    completion: float
+    confidence: float
+    action: float
+
+
+class Form(Record):
+    """What is to be collected, and within which limits."""
+
+    required: SlotSet
+    must_confirm: SlotSet
+    acts: int
+    """One bit for each act that the task allows."""
+    max_turns: int
+    is_search: bool
+    results: int
+    no_match: float
+
+
+class Model(NamedTuple):
+    form: Form
+    user: UserModel
+    channel: ChannelModel
+    reward: RewardModel
+    slots: Array
+    parts: Array
+    vocabularies: Array
+    values: Array
+    records: Array
+    """[record, slot] A search's values, NONE for an empty cell, in a fixed random order."""
+    record_bits: Array
+    """[slot, bucket, word] Which records have a value that falls in the bucket."""
+
+
+@kernel
+def bit(slot: int) -> SlotSet:
+    return Int64(1) << Int64(slot)
+
+
+@kernel
+def has(members: SlotSet, member: int) -> bool:
+    """Whether a set of slots or of acts has this one."""
+    return bool((np.int64(members) >> np.int64(member)) & 1)
+
+
+@kernel
+def size_of(members: SlotSet) -> int:
+    count = 0
+    while members:
+        members &= members - 1
+        count += 1
+    return count
+
+
+@kernel
+def member(members: SlotSet, rank: int) -> int:
+    """The slot that has `rank` others before it in a set, or NONE."""
+    slot = 0
+    while members:
+        if members & 1:
+            if rank == 0:
+                return slot
+            rank -= 1
+        members >>= 1
+        slot += 1
+    return NONE
+
+
+@kernel
+def vocabulary_of(model: Model, part: int, method: int) -> Vocabulary:
+    return model.vocabularies[model.parts[part].vocabulary[method]]
+
+
+@kernel
+def value_of(model: Model, vocabulary: Vocabulary, value: int) -> ValueModel:
+    return model.values[vocabulary.first + value]

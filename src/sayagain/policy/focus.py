@@ -1,0 +1,117 @@
+"""Rules and the scorer work through a call one slot at a time. This says which, and what it allows."""
+
+from sayagain.dialog.action import Action, aim
+from sayagain.dialog.allowed import call_acts, empty_slots, needs_narrowing, slot_acts
+from sayagain.dialog.belief import LIKELIEST, Belief
+from sayagain.dialog.search import constraints, find_matches, most_narrowing
+from sayagain.jit import kernel, subroutine
+from sayagain.models.acts import (
+    ASK_CONFIRM,
+    ASK_OPEN,
+    CONFIRM,
+    FINISH,
+    GREET,
+    GROUND,
+    QUERY,
+    READ_BACK,
+    RELAX,
+    TRANSFER,
+    act_set,
+)
+from sayagain.models.tables import NONE, Model, SlotSet, bit, has, member
+
+OPEN_QUESTION_SLOTS = 3
+_AT_THE_END = act_set([READ_BACK, FINISH, TRANSFER])
+_WHILE_EMPTY = act_set([GREET, ASK_OPEN, GROUND, TRANSFER])
+
+
+@kernel
+def focus(model: Model, belief: Belief) -> int:
+    """A slot with a value to decide on, or else one to ask for. NONE once only the ending is left."""
+    call = belief.call
+    pending = call.held & ~call.accepted
+    if call.current != NONE and has(pending, call.current):
+        return call.current
+    if pending:
+        return _most_doubtful(belief, pending) if call.holding == LIKELIEST else member(pending, 0)
+    if model.form.is_search and call.matches == 0:
+        return _blocking_slot(model, belief) if call.queried else NONE
+    return next_to_ask(model, belief)
+
+
+@kernel
+def next_to_ask(model: Model, belief: Belief) -> int:
+    call, empty = belief.call, empty_slots(model, belief)
+    if model.form.is_search:
+        return call.narrows_most if needs_narrowing(model, belief) else NONE
+    return call.current if call.current != NONE and has(empty, call.current) else member(empty, 0)
+
+
+@kernel
+def _most_doubtful(belief: Belief, among: SlotSet) -> int:
+    doubtful, least = NONE, 2.0
+    for slot in range(len(belief.slots)):
+        if has(among, slot) and belief.slots[slot].probability < least:
+            doubtful, least = slot, belief.slots[slot].probability
+    return doubtful
+
+
+@subroutine
+def _blocking_slot(model: Model, belief: Belief) -> int:
+    """With no match: the most doubtful value without which there would be one, or else the most doubtful."""
+    wishes, open_to_question, blocking = constraints(model, belief), SlotSet(0), SlotSet(0)
+    for slot in range(len(model.slots)):
+        if has(wishes, slot) and _acts_for_no_match(model, belief, slot):
+            open_to_question |= bit(slot)
+            if find_matches(model, belief, wishes & ~bit(slot), 0, False):
+                blocking |= bit(slot)
+    return _most_doubtful(belief, blocking if blocking else open_to_question)
+
+
+@kernel
+def _acts_for_no_match(model: Model, belief: Belief, slot: int) -> int:
+    may_confirm = (
+        not has(belief.call.confirmed | belief.call.relaxed, slot) and belief.slots[slot].uses[CONFIRM] < 2
+    )
+    return slot_acts(model, belief, slot) & (1 << RELAX | int(may_confirm) << CONFIRM)
+
+
+@kernel
+def options(model: Model, belief: Belief, slot: int) -> int:
+    """The allowed acts that make sense at this focus, a bit each."""
+    call, general = belief.call, call_acts(model, belief)
+    if slot == NONE:
+        if has(general, QUERY):
+            return 1 << QUERY
+        return general & _AT_THE_END if call.matches or not model.form.is_search else 1 << TRANSFER
+    if has(call.accepted, slot):
+        return _acts_for_no_match(model, belief, slot) | 1 << TRANSFER
+    acts = slot_acts(model, belief, slot)
+    if not has(call.held, slot):
+        return acts | general & _WHILE_EMPTY
+    if next_to_ask(model, belief) != NONE:
+        return acts | general & (1 << GROUND | 1 << TRANSFER)
+    return acts & ~(1 << ASK_CONFIRM) | general & (1 << READ_BACK | 1 << TRANSFER)
+
+
+@kernel
+def aim_at_focus(model: Model, belief: Belief, action: Action, act: int, slot: int) -> None:
+    others = SlotSet(0)
+    if act == ASK_CONFIRM:
+        others = bit(next_to_ask(model, belief))
+    elif act == ASK_OPEN:
+        others = open_question(model, belief)
+    aim(model, belief, action, act, slot, others)
+
+
+@subroutine
+def open_question(model: Model, belief: Belief) -> SlotSet:
+    """The next few slots that would be asked for."""
+    left, chosen = empty_slots(model, belief), SlotSet(0)
+    for _ in range(OPEN_QUESTION_SLOTS):
+        slot = most_narrowing(model, belief, left) if model.form.is_search else NONE
+        if slot == NONE and (not model.form.is_search or chosen & (chosen - 1) == 0):
+            slot = member(left, 0)
+        if slot != NONE:
+            left, chosen = left & ~bit(slot), chosen | bit(slot)
+    return chosen

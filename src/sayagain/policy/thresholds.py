@@ -1,0 +1,125 @@
+"""The kind of rule that engineers write: ask again, confirm or accept, by thresholds for each slot."""
+
+import numpy as np
+
+from sayagain.dialog.belief import LIKELIEST, Belief
+from sayagain.dialog.reward import expected_finish_reward
+from sayagain.jit import Array, Record, kernel
+from sayagain.models.acts import (
+    ACCEPT,
+    ASK,
+    ASK_CONFIRM,
+    ASK_KEYPAD,
+    ASK_OPEN,
+    ASK_PIECE,
+    ASK_SPELLING,
+    CHOOSE,
+    CONFIRM,
+    FINISH,
+    GREET,
+    QUERY,
+    READ_BACK,
+    RELAX,
+    TRANSFER,
+)
+from sayagain.models.tables import NONE, Model, has
+
+# Where the task does not allow what a rule wants, it takes the first of these that it does allow.
+_FALLBACKS = (
+    QUERY,
+    RELAX,
+    CONFIRM,
+    FINISH,
+    ACCEPT,
+    ASK,
+    READ_BACK,
+    ASK_SPELLING,
+    ASK_KEYPAD,
+    ASK_OPEN,
+    GREET,
+    CHOOSE,
+)
+
+
+class SlotThresholds(Record):
+    """On the tracker's probability if the agent holds the likeliest value, else on the recognizer's score."""
+
+    reject_below: float
+    implicit_from: float
+    accept_from: float
+    switch_after: int
+    """After this many prompts about the slot, ask for spelling or the keypad."""
+    give_up_after: int
+
+
+class Habits(Record):
+    greets: bool
+    reads_back: bool
+
+
+@kernel
+def _reaches(certainty: float, threshold: float) -> bool:
+    """A value with no score reaches only a threshold that every value does."""
+    return certainty >= threshold or threshold == -np.inf
+
+
+@kernel
+def by_thresholds(
+    model: Model, belief: Belief, habits: Habits, thresholds: Array, slot: int, options: int
+) -> int:
+    if slot == NONE:
+        wanted = _ending(model, belief, habits)
+    elif habits.greets and has(options, GREET):
+        wanted = GREET
+    else:
+        wanted = _for_slot(belief, thresholds[slot], slot, options)
+    if has(options, wanted):
+        return wanted
+    for act in _FALLBACKS:
+        if has(options, act):
+            return act
+    return TRANSFER
+
+
+@kernel
+def _ending(model: Model, belief: Belief, habits: Habits) -> int:
+    call = belief.call
+    if model.form.is_search and not call.queried:
+        return QUERY
+    if habits.reads_back and call.held & ~call.confirmed:
+        return READ_BACK
+    if call.holding == LIKELIEST and expected_finish_reward(model, belief) < model.reward.transfer:
+        return TRANSFER
+    return FINISH
+
+
+@kernel
+def _for_slot(belief: Belief, thresholds: SlotThresholds, index: int, options: int) -> int:
+    call, slot = belief.call, belief.slots[index]
+    if has(call.held, index):
+        if has(call.accepted, index):
+            return RELAX
+        certainty = slot.probability if call.holding == LIKELIEST else slot.score
+        if _reaches(certainty, thresholds.accept_from) or (
+            call.holding != LIKELIEST and has(call.confirmed, index)
+        ):
+            return ACCEPT
+        if (
+            _reaches(certainty, thresholds.implicit_from)
+            and has(options, ASK_CONFIRM)
+            and not has(call.disputed, index)
+        ):
+            return ASK_CONFIRM if slot.uses[ASK_CONFIRM] < 2 else CONFIRM
+        if not certainty < thresholds.reject_below:
+            return CONFIRM
+    if slot.prompts >= thresholds.give_up_after:
+        return TRANSFER
+    if slot.prompts >= thresholds.switch_after and has(options, ASK_SPELLING):
+        return ASK_SPELLING
+    if slot.prompts >= thresholds.switch_after and has(options, ASK_KEYPAD):
+        return ASK_KEYPAD
+    return (
+        ASK_PIECE
+        if call.holding == LIKELIEST and has(options, ASK_PIECE) and not has(call.held, index)
+        else ASK
+    )

@@ -1,0 +1,138 @@
+"""Simulated calls in progress, and the step that takes one through an action."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sayagain.dialog.action import Action, takes_turn
+from sayagain.dialog.belief import Belief, CallBelief, PartBelief, SlotBelief
+from sayagain.dialog.evidence import Evidence, new_evidence
+from sayagain.dialog.reward import silent_reward, turn_reward
+from sayagain.dialog.tracker import start, update
+from sayagain.intrinsics import copy_record
+from sayagain.jit import Array, in_callers_frame, kernel
+from sayagain.models.acts import FINISH, TRANSFER
+from sayagain.models.tables import Model
+from sayagain.policy.scorer import Activity
+from sayagain.references import refer
+from sayagain.simulation.caller import Caller, Knowledge, Mind, Wish
+from sayagain.simulation.generation import hear_prompt
+from sayagain.simulation.goal import draw_caller
+from sayagain.simulation.outcome import ONGOING, Result, close
+from sayagain.simulation.recognition import recognize
+from sayagain.simulation.utterance import speak
+
+
+class Models(NamedTuple):
+    world: Model
+    """How callers and the recognizer behave."""
+    agent: Model
+    """How the agent believes that they do. It has the same slots and values."""
+
+
+class Scratch(NamedTuple):
+    action: Action
+    said: Evidence
+    heard: Evidence
+    activity: Activity
+
+
+class Calls(NamedTuple):
+    """Some calls' states, a row each, for one thread."""
+
+    beliefs: Array
+    slot_beliefs: Array
+    part_beliefs: Array
+    minds: Array
+    knowledge: Array
+    wishes: Array
+    results: Array
+    scratch: Scratch
+
+
+class SimulatedCall(NamedTuple):
+    belief: Belief
+    caller: Caller
+    result: Result
+    scratch: Scratch
+
+
+def new_calls(model: Model, count: int) -> Calls:
+    slots, parts = len(model.slots), len(model.parts)
+    return Calls(
+        CallBelief.zeros(count),
+        SlotBelief.zeros(count, slots),
+        PartBelief.zeros(count, parts),
+        Mind.zeros(count),
+        Knowledge.zeros(count, slots + 1),
+        Wish.zeros(count, parts + 2),
+        Result.zeros(count),
+        Scratch(Action.new(), new_evidence(model), new_evidence(model), Activity.new()),
+    )
+
+
+@in_callers_frame
+def call_at(calls: Calls, row: int) -> SimulatedCall:
+    belief = Belief(calls.beliefs[row], calls.slot_beliefs[row], calls.part_beliefs[row])
+    caller = Caller(calls.minds[row], calls.knowledge[row], calls.wishes[row])
+    return refer(SimulatedCall(belief, caller, calls.results[row], calls.scratch))
+
+
+@kernel
+def copy_call(calls: Calls, source: int, target: int) -> None:
+    copy_record(calls.beliefs[target], calls.beliefs[source])
+    copy_record(calls.minds[target], calls.minds[source])
+    copy_record(calls.results[target], calls.results[source])
+    _copy_row(calls.slot_beliefs, source, target)
+    _copy_row(calls.part_beliefs, source, target)
+    _copy_row(calls.knowledge, source, target)
+    _copy_row(calls.wishes, source, target)
+
+
+@kernel
+def _copy_row(table: Array, source: int, target: int) -> None:
+    for column in range(table.shape[1]):
+        copy_record(table[target, column], table[source, column])
+
+
+@kernel
+def begin(models: Models, call: SimulatedCall, holding: int, seed: int, number: int) -> None:
+    draw_caller(models.world, call.caller, seed, number, call.belief.call.combination)
+    start(models.agent, call.belief, holding)
+    result = call.result
+    result.outcome, result.turns, result.reward, result.seconds = ONGOING, 0, 0.0, 0.0
+    result.staying, result.believed_success = 1.0, np.nan
+
+
+@kernel
+def respond(
+    world: Model, belief: Belief, action: Action, caller: Caller, said: Evidence, heard: Evidence
+) -> None:
+    """One factor of eq. 5 after another. Of the belief, the caller meets only the values read out."""
+    hear_prompt(world, belief, action, caller)
+    if not caller.mind.hung_up:
+        speak(world, belief, action, caller, said)
+        recognize(world, belief, action, caller, said, heard)
+
+
+@kernel
+def advance(models: Models, call: SimulatedCall) -> None:
+    """Take the action in the call's scratch. The result gains its reward, and says if the call is over."""
+    action, mind, result = call.scratch.action, call.caller.mind, call.result
+    if takes_turn(action.act):
+        respond(models.world, call.belief, action, call.caller, call.scratch.said, call.scratch.heard)
+    if action.act == FINISH or action.act == TRANSFER or mind.hung_up:
+        close(models.world, call.belief, action, call.caller, result)
+        return
+    update(models.agent, call.belief, action, call.scratch.heard)
+    if takes_turn(action.act):
+        result.turns += 1
+        result.seconds += mind.seconds
+        if mind.stays:
+            result.reward += result.staying * mind.hang_up_chance * models.world.reward.abandoned
+            result.staying *= 1.0 - mind.hang_up_chance
+        result.reward += result.staying * turn_reward(
+            models.world, call.belief, action, mind.seconds, mind.corrected
+        )
+    else:
+        result.reward += result.staying * silent_reward(models.world, action.act)

@@ -1,0 +1,60 @@
+"""P(sys | a, s) and P(k | sys, s, n): what the caller takes the prompt to be, and what they then know."""
+
+from sayagain.dialog.action import Action, options_of, subject
+from sayagain.dialog.belief import Belief
+from sayagain.jit import kernel, subroutine
+from sayagain.models.acts import CHOOSE, GROUND, READ_BACK
+from sayagain.models.tables import NONE, SPEECH, Model, bit, has, member, size_of, value_of, vocabulary_of
+from sayagain.models.user import at_count, misreading_chance
+from sayagain.simulation.caller import Caller, switch_stream
+from sayagain.simulation.random import below, uniform
+
+
+@kernel
+def hear_prompt(model: Model, belief: Belief, action: Action, caller: Caller) -> None:
+    """Update the caller's knowledge. They may hang up."""
+    mind, about = caller.mind, action.asks | action.reads
+    topic = len(model.slots) if action.slot == NONE else subject(action)
+    switch_stream(mind, 1 + topic, caller.knowledge[topic].turns)
+    caller.knowledge[topic].turns += 1
+    patience = uniform(mind)
+    mind.misread_as, mind.prompts_before, mind.corrected = NONE, 0, False
+    if model.channel.ambiguity > 0.0 or model.channel.misheard > 0.0 or model.user.loses_place > 0.0:
+        _misread(model, belief, action, caller)
+        if mind.misread_as != NONE:
+            about = bit(mind.misread_as)
+    mind.seconds = model.channel.seconds_per_turn
+    for slot in range(len(model.slots)):
+        if has(about, slot):
+            mind.prompts_before = max(mind.prompts_before, caller.knowledge[slot].prompts)
+            caller.knowledge[slot].prompts += 1
+        if has(action.reads, slot):
+            for part in range(model.slots[slot].first_part, model.slots[slot].end_part):
+                mind.seconds += value_of(
+                    model, vocabulary_of(model, part, SPEECH), belief.parts[part].held
+                ).seconds
+    if action.act == CHOOSE:
+        for value in options_of(model, belief, action):
+            mind.seconds += value_of(
+                model, vocabulary_of(model, model.slots[action.slot].first_part, SPEECH), value
+            ).seconds
+    mind.hang_up_chance = at_count(model.user.hangs_up, mind.prompts_before)
+    mind.hung_up = patience < mind.hang_up_chance and not mind.stays
+
+
+@subroutine
+def _misread(model: Model, belief: Belief, action: Action, caller: Caller) -> None:
+    mind, referred, about = caller.mind, belief.call.referred, action.asks | action.reads
+    if action.act == GROUND or action.act == READ_BACK:
+        mind.lost_place = False
+    others = (bit(len(model.slots)) - 1) & ~about
+    refers_back = bool(referred & about) and bool(referred & others)
+    if (
+        action.slot != NONE
+        and others
+        and uniform(mind) < misreading_chance(model, refers_back, 1.0 * mind.lost_place)
+    ):
+        if refers_back:
+            others &= referred
+        mind.misread_as = member(others, below(mind, size_of(others)))
+    mind.lost_place |= uniform(mind) < model.user.loses_place

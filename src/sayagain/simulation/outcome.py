@@ -1,0 +1,82 @@
+"""How a simulated call ended, judged against the caller's goal."""
+
+import numpy as np
+
+from sayagain.dialog.action import Action, subject
+from sayagain.dialog.belief import Belief
+from sayagain.dialog.reward import believed_success, expected_finish_reward
+from sayagain.jit import Record, kernel, subroutine
+from sayagain.models.acts import FINISH
+from sayagain.models.tables import NONE, Model, has
+from sayagain.simulation.caller import Caller, is_right
+
+OUTCOMES = ("success", "wrong", "transferred", "abandoned")
+SUCCESS, WRONG, TRANSFERRED, ABANDONED, ONGOING = range(5)
+
+
+class Result(Record):
+    outcome: int
+    turns: int
+    reward: float
+    seconds: float
+    staying: float
+    """The weight on further rewards; see `Mind.stays`."""
+    completion: float
+    """TC: the share of values right or, in a search, of the matches' values that the caller wanted."""
+    believed_success: float
+    """At `finish`, by the agent's belief; NaN for other endings."""
+    believed_reward: float
+    """The reward with the belief's expectation in place of the finish's real outcome."""
+    trouble_slot: int
+    """The costliest wrong slot, or the one at which the call broke off; NONE for a success."""
+    trouble_goal: int
+    """What the caller wanted for that slot's first part."""
+
+
+@kernel
+def close(model: Model, belief: Belief, action: Action, caller: Caller, result: Result) -> None:
+    reward, call = model.reward, belief.call
+    counted, right, worst, result.trouble_slot = 0, 0, np.inf, NONE
+    for slot in range(len(model.slots)):
+        counted += has(model.form.required | call.held, slot)
+        if has(call.held, slot):
+            if is_right(model, belief, caller, slot):
+                right += 1
+            elif model.slots[slot].wrong_reward < worst:
+                worst, result.trouble_slot = model.slots[slot].wrong_reward, slot
+    result.completion = _search_completion(model, belief, caller) if model.form.is_search else right / counted
+    if caller.mind.hung_up:  # the prompt was spoken, but with no reply it is not a turn
+        result.outcome, result.trouble_slot = ABANDONED, max(subject(action), 0)
+        result.reward += reward.abandoned
+    elif action.act != FINISH:
+        result.outcome, result.trouble_slot = (
+            TRANSFERRED,
+            max(action.slot if action.slot != NONE else call.current, 0),
+        )
+        result.reward += result.staying * (reward.transfer + reward.completion * result.completion)
+    else:
+        result.outcome = SUCCESS if result.trouble_slot == NONE else WRONG
+        result.reward += result.staying * reward.completion * result.completion
+    result.believed_reward = result.reward
+    if result.outcome == SUCCESS or result.outcome == WRONG:
+        result.believed_success = believed_success(model, belief)
+        result.believed_reward += result.staying * expected_finish_reward(model, belief)
+        result.reward += result.staying * (reward.success if result.outcome == SUCCESS else worst)
+    result.trouble_goal = (
+        NONE
+        if result.trouble_slot == NONE
+        else caller.wishes[model.slots[result.trouble_slot].first_part].goal
+    )
+
+
+@subroutine
+def _search_completion(model: Model, belief: Belief, caller: Caller) -> float:
+    common = 0
+    for sampled in range(belief.call.sampled):
+        for slot in range(len(model.slots)):
+            goal = caller.wishes[model.slots[slot].first_part].goal
+            common += (
+                goal == model.slots[slot].any_value
+                or goal == model.records[belief.call.sample[sampled], slot]
+            )
+    return common / max(belief.call.sampled * len(model.slots), 1)

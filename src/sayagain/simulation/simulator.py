@@ -1,0 +1,94 @@
+"""Running many calls on several threads. Results depend on the seed alone, not on the threads."""
+
+import hashlib
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+from sayagain.jit import Array
+from sayagain.models.build import build_model
+from sayagain.models.recognizer import Channels, predict_channels
+from sayagain.policy.decide import Controller
+from sayagain.policy.strategy import Strategy
+from sayagain.progress import Progress, quiet
+from sayagain.simulation.calls import Models, new_calls
+from sayagain.simulation.loop import Batch, Trial, run_calls
+from sayagain.simulation.outcome import Result
+from sayagain.task.schema import Task
+
+Job = TypeVar("Job")
+Done = TypeVar("Done")
+
+_PARTS_A_CHUNK = 40_000
+"""A chunk takes some hundredths of a second, so Ctrl-C and progress bars need not wait."""
+
+
+class Player(NamedTuple):
+    """A strategy, ready to take simulated calls."""
+
+    models: Models
+    controller: Controller
+
+
+class Chunk(NamedTuple):
+    results: Array
+    acts: Array
+    trials: Array
+
+
+def derived_seed(seed: int, *purpose: object) -> int:
+    """A seed for training or tuning, whose callers no evaluation with a user's seed will meet."""
+    return int.from_bytes(hashlib.sha256(repr((seed, *purpose)).encode()).digest()[:8]) >> 1
+
+
+class Simulator:
+    """A task's callers and recognizer."""
+
+    def __init__(self, task: Task, channels: Channels | None = None, workers: int | None = None) -> None:
+        self.task, self.channels = task, channels or predict_channels(task)
+        self.world = build_model(task, self.channels)
+        self.workers = workers or os.cpu_count() or 1
+        self.chunk_size = max(_PARTS_A_CHUNK // max(len(self.world.parts), 4), 100)
+
+    def player(self, strategy: Strategy) -> Player:
+        """One whose tracker has the same models as the world."""
+        return Player(Models(self.world, self.world), strategy.controller(self.task))
+
+    def play(self, player: Player, count: int, trials: int = 0, **batch_fields: object) -> Chunk:
+        """One chunk of calls, on this thread."""
+        batch, results, tried = Batch.new(**batch_fields), Result.zeros(count), Trial.zeros(trials)
+        run_calls(*player, new_calls(self.world, 2), batch, results, tried)
+        return Chunk(results, batch.acts, tried[: batch.trials])
+
+    def run(
+        self, players: Sequence[Player], dialogs: int, seed: int, first: int = 0, stay: bool = False
+    ) -> Iterator[list[Chunk]]:
+        """For each chunk of callers in order, every player's results with them."""
+        end = first + dialogs
+        jobs = ((start, player) for start in range(first, end, self.chunk_size) for player in players)
+        chunks = self.map(
+            lambda job: self.play(
+                job[1], min(self.chunk_size, end - job[0]), seed=seed, first=job[0], callers_stay=stay
+            ),
+            jobs,
+        )
+        for chunk in chunks:
+            yield [chunk, *(next(chunks) for _ in players[1:])]
+
+    def map(self, work: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
+        """In order, and only a few jobs ahead, so that memory does not grow with their number."""
+        with ThreadPoolExecutor(self.workers) as pool:
+            running: deque[Future[Done]] = deque()
+            for job in jobs:
+                running.append(pool.submit(work, job))
+                if len(running) > 2 * self.workers:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+
+    def warm_up(self, progress: Progress = quiet) -> None:
+        """Load or compile the loop, so that timings leave that out."""
+        progress("Loading the simulator (the first run compiles it)", 0.0)
+        self.play(self.player(Strategy(name="warm-up")), 1)

@@ -1,0 +1,168 @@
+"""P(u | g, k, sys): what the caller says, drawn from the tables of their Bayesian network.
+
+The utterance is Evidence that holds the truth. `recognition` then spoils it.
+"""
+
+from sayagain.dialog.action import Action, asks_yes_or_no, is_open, options_of, parts_asked, subject
+from sayagain.dialog.belief import Belief
+from sayagain.dialog.evidence import Evidence, add_mention, clear
+from sayagain.jit import kernel, subroutine
+from sayagain.models.acts import CHOOSE, CONFIRM, GREET, RELAX
+from sayagain.models.tables import (
+    LIST,
+    NO,
+    NONE,
+    SPEECH,
+    YES,
+    Model,
+    SlotSet,
+    bit,
+    has,
+    member,
+    size_of,
+    value_of,
+    vocabulary_of,
+)
+from sayagain.models.user import at_count
+from sayagain.simulation.caller import UNLISTED, Caller, is_right
+from sayagain.simulation.goal import change_mind, draw_value
+from sayagain.simulation.random import below, uniform
+
+CORRECTS_A_PIECE = 0.5
+"""The share of corrections to a number, date or code that give only the run of parts that was wrong."""
+
+
+@kernel
+def speak(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> None:
+    mind = caller.mind
+    clear(said)
+    if uniform(mind) < at_count(model.user.silent, mind.prompts_before):
+        said.turn.silent = True
+        return
+    named = SlotSet(0)
+    if model.user.changes_mind > 0.0:
+        named = change_mind(model, caller, belief.call.combination)
+    if action.act == CHOOSE:
+        named = _choose(model, belief, action, caller, said) | named & ~action.asks
+    elif action.act == RELAX:
+        named |= _relax(model, belief, action, caller, said)
+    else:
+        # Drawn first, so that an answer meets the same luck with or without an implicit confirmation.
+        answered = (
+            _answer_question(model, action, caller) if action.asks or action.act == GREET else SlotSet(0)
+        )
+        if action.reads:
+            named |= _answer_reading(model, belief, action, caller, said)
+        if said.turn.answer != NO:
+            named |= answered
+    backwards = named & (named - 1) != 0 and uniform(mind) < 0.5
+    for step in range(len(model.slots) if named else 0):
+        slot = len(model.slots) - 1 - step if backwards else step
+        if has(named, slot):
+            _name(model, belief, action, caller, said, slot)
+    mind.given |= named
+
+
+@kernel
+def _answer_question(model: Model, action: Action, caller: Caller) -> SlotSet:
+    mind, user, named = caller.mind, model.user, SlotSet(0)
+    if is_open(action.act):
+        for slot in range(len(model.slots)):
+            if action.act == GREET:
+                cares = caller.wishes[model.slots[slot].first_part].goal != model.slots[slot].any_value
+                if uniform(mind) < user.gives_after_greeting and cares:
+                    named |= bit(slot)
+            elif has(action.asks, slot) and uniform(mind) < user.gives_when_open:
+                named |= bit(slot)
+    else:
+        named = bit(subject(action) if mind.misread_as == NONE else mind.misread_as)
+    if action.act != GREET and uniform(mind) < user.volunteers:
+        spare = (bit(len(model.slots)) - 1) & ~(mind.given | named | action.asks | action.reads)
+        if spare:
+            named |= bit(member(spare, below(mind, size_of(spare))))
+    return named
+
+
+@kernel
+def _answer_reading(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> SlotSet:
+    mind, user, explicit = caller.mind, model.user, asks_yes_or_no(action.act)
+    if explicit and mind.misread_as != NONE:
+        said.turn.answer = YES if uniform(mind) < 0.5 else NO
+        return SlotSet(0)
+    wrong, named = SlotSet(0), SlotSet(0)
+    for slot in range(len(model.slots)):
+        if has(action.reads, slot) and not is_right(model, belief, caller, slot):
+            wrong |= bit(slot)
+    if not wrong:
+        if explicit:
+            said.turn.answer = YES
+        restates = action.act == CONFIRM and uniform(mind) < at_count(user.restates, mind.prompts_before)
+        return action.reads if restates else named
+    lets_pass = at_count(user.agrees_wrongly, mind.prompts_before)
+    if uniform(mind) < (
+        lets_pass if explicit else 1.0 - at_count(user.catches_implicit, mind.prompts_before)
+    ):
+        if explicit:
+            said.turn.answer = YES
+        return named
+    said.turn.answer, mind.corrected = NO, True
+    for slot in range(len(model.slots)):
+        if has(wrong, slot) and uniform(mind) < at_count(user.corrects, mind.prompts_before):
+            named |= bit(slot)
+    return named
+
+
+@subroutine
+def _choose(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> SlotSet:
+    mind, part = caller.mind, model.slots[action.slot].first_part
+    goal, (first, second) = caller.wishes[part].goal, options_of(model, belief, action)
+    if goal == first or goal == second:
+        add_mention(said, part, goal)
+    elif uniform(mind) < at_count(model.user.agrees_wrongly, mind.prompts_before):
+        add_mention(said, part, first if uniform(mind) < 0.5 else second)
+    else:
+        said.turn.answer, mind.corrected = NO, True
+        if uniform(mind) < at_count(model.user.corrects, mind.prompts_before):
+            return action.asks
+    return SlotSet(0)
+
+
+@subroutine
+def _relax(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> SlotSet:
+    mind, layout = caller.mind, model.slots[action.slot]
+    wish, right = caller.wishes[layout.first_part], is_right(model, belief, caller, action.slot)
+    agrees = model.user.relaxes if right else at_count(model.user.agrees_wrongly, mind.prompts_before)
+    if wish.goal == layout.any_value or uniform(mind) < agrees:
+        said.turn.answer, wish.goal = YES, layout.any_value
+        return SlotSet(0)
+    said.turn.answer, mind.corrected = NO, not right
+    return (
+        action.reads
+        if not right and uniform(mind) < at_count(model.user.corrects, mind.prompts_before)
+        else SlotSet(0)
+    )
+
+
+@kernel
+def _name(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence, slot: int) -> None:
+    mind, layout = caller.mind, model.slots[slot]
+    first, end = parts_asked(model, belief, action, slot)
+    if (
+        layout.type != LIST
+        and said.turn.answer == NO
+        and has(action.reads, slot)
+        and uniform(mind) < CORRECTS_A_PIECE
+    ):
+        while first < end - 1 and belief.parts[first].held == caller.wishes[first].goal:
+            first += 1
+        while end > first + 1 and belief.parts[end - 1].held == caller.wishes[end - 1].goal:
+            end -= 1
+    method = action.method if slot == action.slot else SPEECH
+    marked = layout.siblings == 0 or layout.type != LIST or uniform(mind) >= model.channel.unmarked
+    for part in range(first, end):
+        vocabulary, value = vocabulary_of(model, part, method), caller.wishes[part].goal
+        if model.user.slips > 0.0 and uniform(mind) < model.user.slips:
+            value = draw_value(model, vocabulary, mind)
+        mention = add_mention(said, part, value)
+        mention.method, mention.marked = method, marked
+        mind.seconds += value_of(model, vocabulary, 0 if value == UNLISTED else value).seconds
