@@ -40,3 +40,11 @@ def run(tmp_path):
         )
 
     return command
+
+
+@pytest.fixture(scope="session")
+def trained():
+    """The `trains` example, trained once for all tests."""
+    import sayagain
+
+    return sayagain.train("trains", dialogs=20_000)

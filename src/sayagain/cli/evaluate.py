@@ -14,7 +14,7 @@ def evaluate(
     against: Annotated[
         str | None, typer.Option(metavar="P2", help="Another, to compare on the same callers.")
     ] = None,
-    dialogs: Annotated[int, typer.Option(min=1, help="How many calls to simulate.")] = 100_000,
+    dialogs: Annotated[int | None, typer.Option(min=1, help="How many calls; 100,000 by default.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save P as a policy file.")] = None,
     seed: SeedOption = 0,
     workers: WorkersOption = None,
@@ -38,7 +38,6 @@ def evaluate(
     if against and result.rival and result.difference:
         rows += [score_row(against, result.rival), score_row("difference", result.difference, signed=True)]
     print_table(SCORE_HEADER, rows)
-    say(
-        f"\n{dialogs:,} simulated calls, 95% intervals. One in 20 takes over {result.duration.p95:.0f} s."
-    )
+    say(f"\n{result.dialogs:,} simulated calls, with 95% intervals.")
+    say(f"One call in 20 takes over {result.duration.p95:.0f} s.")
     say("Acts a call: " + ", ".join(f"{act} {count:.2f}" for act, count in result.acts.items() if count))

@@ -1,6 +1,5 @@
 """Which actions may be taken. Every policy chooses among these, so none can break a task's limits."""
 
-
 from sayagain.dialog.belief import Belief
 from sayagain.jit import kernel
 from sayagain.models.acts import (

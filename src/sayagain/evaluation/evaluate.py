@@ -11,11 +11,13 @@ from sayagain.evaluation.contenders import PolicySource, player_for, policy_for,
 from sayagain.evaluation.scores import Scores, Tally, figures
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
+from sayagain.simulation.conversation import Line, run_on_line
 from sayagain.simulation.simulator import Chunk, Simulator
 from sayagain.task.load import as_task
 from sayagain.task.schema import Task
 
 DIALOGS = 100_000
+DIALOGS_ON_A_LINE = 1_000
 MOST_DIALOGS = 10**10
 
 
@@ -50,12 +52,18 @@ def evaluate(
     policy: PolicySource,
     *,
     against: PolicySource | None = None,
-    dialogs: int = DIALOGS,
+    line: Line | None = None,
+    dialogs: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Evaluation:
-    """Simulate calls. A policy is a policy or its file, a rule file, or a built-in rule's name."""
+    """Simulate calls. A policy is a policy or its file, a rule file, or a built-in rule's name.
+
+    A `line` takes the place of the simulated recognizer. Calls then run in Python, so by default fewer do.
+    """
+    if dialogs is None:
+        dialogs = DIALOGS if line is None else DIALOGS_ON_A_LINE
     if not 1 <= dialogs <= MOST_DIALOGS or not 0 <= seed < 2**63:
         raise InputError(f"dialogs must be from 1 to {MOST_DIALOGS:,}, and the seed from 0 to 2^63 − 1")
     task = as_task(task)
@@ -65,7 +73,11 @@ def evaluate(
     policies = [policy_for(simulator, source, progress) for source in sources]
     players = [player_for(simulator, each) for each in policies]
     started = time.perf_counter()
-    compared = compare(simulator.run(players, dialogs, seed), dialogs, progress)
+    if line is None:
+        chunks = simulator.run(players, dialogs, seed)
+    else:
+        chunks = run_on_line(simulator.world, policies, dialogs, seed, line)
+    compared = compare(chunks, dialogs, progress)
     return Evaluation(
         **vars(compared.scores[0]),
         policy=policies[0],

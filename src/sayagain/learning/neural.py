@@ -5,7 +5,6 @@ with the same caller and the same luck, and plays on. The scorer is then fitted 
 and becomes the policy. Rollouts happen in training only.
 """
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from sayagain.policy.strategy import Network, Rule, Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.simulation.simulator import Player, Simulator, derived_seed
 
-E = lambda k, d: type(d)(os.environ.get(k, d))
 HIDDEN_LAYERS = 1
 _ROUNDS = 8
 _ROUNDS_KEPT = 4

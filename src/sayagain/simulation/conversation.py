@@ -4,7 +4,7 @@ It runs the same kernels as the batch loop, and with the simulated recognizer gi
 What lies between the caller's meaning and the agent is pluggable: words, audio, or a log.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -130,7 +130,10 @@ def converse(
     return Conversation(caller, exchanges, result, counts)
 
 
-def as_chunk(conversations: list[Conversation]) -> Chunk:
-    """For `evaluation.evaluate.compare`."""
-    results = np.array([each.result for each in conversations], Result.dtype)
-    return Chunk(results, np.sum([each.acts for each in conversations], axis=0), np.zeros(0))
+def run_on_line(
+    world: Model, policies: Sequence[Policy], dialogs: int, seed: int, line: Line
+) -> Iterator[list[Chunk]]:
+    """As `Simulator.run` does for the batch loop: for each caller, every policy's result with them."""
+    for number in range(dialogs):
+        calls = [converse(world, policy, seed, number, line) for policy in policies]
+        yield [Chunk(np.array([call.result], Result.dtype), call.acts, np.zeros(0)) for call in calls]
