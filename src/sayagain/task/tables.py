@@ -13,6 +13,7 @@ from pathlib import Path
 
 from sayagain.errors import InputError
 from sayagain.task import limits
+from sayagain.task.export import unguarded
 from sayagain.task.grids import Grid, Row, grids_in
 from sayagain.task.text import fold, listed, number, quoted, suggestion, tidy
 
@@ -81,7 +82,7 @@ class Table:
                 return
             if self.grid.open_quote:
                 raise self.error("a quotation mark opens a cell and is never closed", line)
-            cells = [cell.strip() for cell in cells]
+            cells = [unguarded(cell).strip() for cell in cells]
             if len(cells) != width:
                 if any(cells[width:]):
                     raise self.error(

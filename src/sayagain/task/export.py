@@ -1,0 +1,32 @@
+"""Writing tables whose text stays text in a spreadsheet, and reads back as itself through `tables`."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from sayagain.files import replacing
+
+# A spreadsheet that splits on semicolons or tabs starts a cell after one. Text that has an apostrophe
+# there already gets another, so that reading takes off exactly what writing put on.
+_CELL_START = r"(^|[;\t\r\n])"
+_FORMULA = r"""(?=['"\s]*[=+\-@])"""
+_UNGUARDED, _GUARDED = re.compile(_CELL_START + _FORMULA), re.compile(f"{_CELL_START}'{_FORMULA}")
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:
+    """Numbers stay numbers, and None is an empty cell. The byte order mark tells Excel that it is UTF-8."""
+    with replacing(path) as file:
+        file.write("\ufeff")
+        writer = csv.writer(file)
+        writer.writerow(map(_guarded, header))
+        writer.writerows(map(_guarded, row) for row in rows)
+
+
+def _guarded(cell: str | float | None) -> str | float | None:
+    return _UNGUARDED.sub(r"\1'", cell) if isinstance(cell, str) else cell
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running the text as a formula."""
+    return _GUARDED.sub(r"\1", cell) if "'" in cell else cell
