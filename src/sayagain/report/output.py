@@ -1,0 +1,34 @@
+"""A command's output folder: checked before the work, and written all at once after it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from sayagain.errors import InputError
+from sayagain.files import replacing
+
+
+def check_writable(paths: Iterable[Path]) -> None:
+    """Refuse files that could not be written. Nothing is left behind."""
+    for path in paths:
+        if path.is_dir():
+            raise InputError("this is a folder, so a file cannot be written in its place", path)
+        folder = next(each for each in path.parents if os.path.lexists(each))
+        if not folder.is_dir():
+            raise InputError("this is not a folder, so nothing can be written in it", folder)
+        try:
+            TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise InputError(f"cannot write here: {error.strerror}", folder) from None
+
+
+def write_together(texts: Mapping[Path, str]) -> None:
+    """No file is replaced until all are whole on disk."""
+    with ExitStack() as drafts:
+        for path, text in texts.items():
+            draft = drafts.enter_context(replacing(path))
+            draft.write(text)
+            draft.flush()
+            os.fsync(draft.fileno())
