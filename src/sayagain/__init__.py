@@ -12,6 +12,11 @@ _HOMES = {
     "confusions": "models.confusion_report",
 
     "load_policy": "runtime.policy",
+    "Policy": "runtime.policy",
+    "Call": "runtime.call",
+    "CallEnded": "runtime.call",
+    "CallLog": "runtime.log",
+    "simulate": "evaluation.simulate",
 
     "evaluate": "evaluation.evaluate",
 

@@ -1,5 +1,6 @@
 """The command line. Commands parse arguments and print; they import the rest only when run."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -15,7 +16,7 @@ COMMANDS: list[str] = [
 
     "evaluate",
 
-    # simulate
+    "simulate",
 
     "solve",
 
@@ -47,6 +48,10 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    for stream in (sys.stdin, sys.stdout):
+        # A terminal may lack a value's letters, or send bytes that its encoding does not have.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     try:
         app(prog_name="sayagain")
     except InputError as error:

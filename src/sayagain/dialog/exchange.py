@@ -59,6 +59,8 @@ class Reply:
     mentions: tuple[Mention, ...] = ()
     request: Literal["repeat", "person"] | None = None
     silent: bool = False
+    transcripts: tuple[tuple[str, float | None], ...] = field(default=(), compare=False)
+    """The words or keys that it was read from, with their scores, best first."""
 
     @property
     def kind(self) -> Literal["understood", "no_match", "silence"]:

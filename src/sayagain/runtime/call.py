@@ -1,7 +1,7 @@
 """One live call."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Literal
 
@@ -12,6 +12,9 @@ from sayagain.language.listener import Context
 from sayagain.models.acts import FINISH, TRANSFER
 from sayagain.models.validity import is_valid
 from sayagain.runtime.engine import Engine
+from sayagain.runtime.log import CallLog
+from sayagain.runtime.reasons import explain
+from sayagain.runtime.records import LoggedCall, LoggedTurn, Outcome
 from sayagain.runtime.values import Score, as_score, best_first
 from sayagain.task.parts import UNHEARD
 from sayagain.task.schema import ActName
@@ -20,7 +23,6 @@ from sayagain.task.text import quoted
 if TYPE_CHECKING:
     from sayagain.runtime.policy import Policy
 
-Outcome = Literal["completed", "transferred", "abandoned"]
 Speech = str | Sequence[tuple[str | None, float | None]] | None
 _OUTCOMES: dict[int, Outcome] = {FINISH: "completed", TRANSFER: "transferred"}
 
@@ -50,8 +52,13 @@ class Call:
         known: Mapping[str, str | None],
         candidates: Mapping[str, Iterable[str]],
         today: date,
+        log: CallLog | None,
+        speaker: str | None,
     ) -> None:
-        self.policy, self.today = policy, today
+        self.policy, self.today, self._log, self._speaker = policy, today, log, speaker
+        for name in log.mask if log else ():
+            policy.values.check_slot(name)
+        self._turns: list[LoggedTurn] = []
         self.outcome: Outcome | None = None
         self._candidates = {
             name: [str(self._listed(name, text)[0]) for text in texts] for name, texts in candidates.items()
@@ -82,7 +89,39 @@ class Call:
     def _decide(self) -> None:
         self.passed = self.engine.decide()
         self.move: Move = self.policy.names.move(self.engine.belief, self.engine.action)
-        self.outcome = _OUTCOMES.get(self.engine.action.act)
+        self.reason = explain(self.engine, self.policy.names, self.move, self.passed)
+        if self.engine.action.act in _OUTCOMES:
+            self._end(_OUTCOMES[self.engine.action.act])
+
+    def _end(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        if self._log:
+            self._log.write(self.record())
+
+    def record(self) -> LoggedCall:
+        """The finished call, as a log holds it."""
+        assert self.outcome is not None
+        names, call, prompt = self.policy.names, self.engine.belief.call, self.policy.phrasebook.prompt
+        before = [None, *(turn.heard for turn in self._turns)]
+        return LoggedCall(
+            task=self.policy.task.name,
+            policy=self.policy.strategy.name,
+            today=self.today,
+            outcome=self.outcome,
+            turns=tuple(
+                replace(turn, prompt=prompt(turn.move, previous))
+                for turn, previous in zip(self._turns, before, strict=False)
+            ),
+            last_move=self.move,
+            reason=self.reason,
+            values={
+                name: self.policy.values.text(name, names.held(self.engine.belief, name))
+                for name in names.slots_in(call.held if self.outcome == "completed" else call.confirmed)
+            },
+            confirmed=names.slots_in(call.confirmed & ~call.known),
+            known=names.slots_in(call.known),
+            speaker=self._speaker,
+        )
 
     @property
     def prompt(self) -> Prompt:
@@ -139,12 +178,14 @@ class Call:
         self._check_open()
         self.engine.update(self.policy.names.evidence(self.engine.model, reply))
         self._previous = reply
+        self._turns.append(LoggedTurn(self.move, reply, reason=self.reason))
         self._decide()
         return reply
 
     def hang_up(self) -> None:
         self._check_open()
-        self.outcome = "abandoned"
+        self.reason = "The caller hung up."
+        self._end("abandoned")
 
     def _check_open(self) -> None:
         if self.outcome is not None:

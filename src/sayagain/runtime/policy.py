@@ -18,6 +18,7 @@ from sayagain.policy.decide import Controller
 from sayagain.policy.file import PolicyParts, policy_json, read_policy
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.call import Call
+from sayagain.runtime.log import CallLog
 from sayagain.runtime.values import Values
 from sayagain.task.schema import Task
 
@@ -34,9 +35,15 @@ class Policy:
         known: Mapping[str, str | None] | None = None,
         candidates: Mapping[str, Iterable[str]] | None = None,
         today: date | None = None,
+        *,
+        log: CallLog | None = None,
+        speaker: str | None = None,
     ) -> Call:
-        """`known` values are trusted and not asked for. `candidates` narrows a slot's list for this call."""
-        return Call(self, known or {}, candidates or {}, today or date.today())
+        """`known` values are trusted and not asked for. `candidates` narrows a slot's list for this call.
+
+        The call is written to `log` when it ends, under the ID `speaker`.
+        """
+        return Call(self, known or {}, candidates or {}, today or date.today(), log, speaker)
 
     def model_for(self, today: date, candidates: Mapping[str, Sequence[str]]) -> Model:
         if candidates:

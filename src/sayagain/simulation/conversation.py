@@ -5,48 +5,22 @@ What lies between the caller's meaning and the agent is pluggable: words, audio,
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sayagain.dialog.action import Action
-from sayagain.dialog.belief import Belief
-from sayagain.dialog.evidence import Evidence
 from sayagain.dialog.exchange import Move, Reply
 from sayagain.dialog.reward import silent_reward, turn_reward
-from sayagain.jit import Array, entry
+from sayagain.jit import Array
 from sayagain.models import acts
 from sayagain.models.tables import Model
-from sayagain.references import refer
 from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy
-from sayagain.simulation.caller import Caller
+from sayagain.runtime.records import LoggedCall
 from sayagain.simulation.calls import call_at, new_calls
-from sayagain.simulation.generation import hear_prompt
-from sayagain.simulation.goal import draw_caller
 from sayagain.simulation.outcome import OUTCOMES, Result, close
-from sayagain.simulation.recognition import recognize
 from sayagain.simulation.simulator import Chunk
-from sayagain.simulation.utterance import speak
-
-
-@entry
-def _draw(world: Model, caller: Caller, seed: int, number: int, scratch: Array) -> None:
-    draw_caller(refer(world), refer(caller), seed, number, scratch)
-
-
-@entry
-def _speak(world: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> None:
-    hear_prompt(refer(world), refer(belief), action, refer(caller))
-    if not caller.mind.hung_up:
-        speak(refer(world), refer(belief), action, refer(caller), refer(said))
-
-
-@entry
-def _recognize(
-    world: Model, belief: Belief, action: Action, caller: Caller, said: Evidence, heard: Evidence
-) -> None:
-    recognize(refer(world), refer(belief), action, refer(caller), refer(said), refer(heard))
+from sayagain.simulation.steps import draw_goal, mishear, reply_to
 
 
 class SimulatedCaller:
@@ -55,7 +29,7 @@ class SimulatedCaller:
     def __init__(self, world: Model, call: Call, seed: int, number: int) -> None:
         self.world, self.call, self.seed, self.number = world, call, seed, number
         _, self.truth, _, self._scratch = call_at(new_calls(world, 1), 0)
-        _draw(world, self.truth, seed, number, call.engine.belief.call.combination)
+        draw_goal(world, self.truth, seed, number, call.engine.belief.call.combination)
 
     @property
     def goal(self) -> dict[str, str | None]:
@@ -68,13 +42,13 @@ class SimulatedCaller:
 
     def speak(self) -> Reply | None:
         """What the caller means in reply to the prompt, or None if they hang up."""
-        _speak(self.world, self.call.engine.belief, self.call.engine.action, self.truth, self._scratch.said)
+        reply_to(self.world, self.call.engine.belief, self.call.engine.action, self.truth, self._scratch.said)
         return None if self.truth.mind.hung_up else self.call.policy.names.reply(self._scratch.said)
 
     def recognized(self) -> Reply:
         """What the simulated recognizer makes of the last thing said."""
         engine, scratch = self.call.engine, self._scratch
-        _recognize(self.world, engine.belief, engine.action, self.truth, scratch.said, scratch.heard)
+        mishear(self.world, engine.belief, engine.action, self.truth, scratch.said, scratch.heard)
         return self.call.policy.names.reply(scratch.heard)
 
 
@@ -91,6 +65,11 @@ class Exchange:
     move: Move
     said: Reply
     heard: Reply
+    reason: str = ""
+    """Why the agent made the move."""
+    prompt: str = ""
+    beliefs: dict[str, list[tuple[str | None, float]]] | None = None
+    """After the reply. These two are filled in only for `converse(..., detailed=True)`."""
 
 
 @dataclass(frozen=True)
@@ -104,10 +83,31 @@ class Conversation:
     def outcome(self) -> str:
         return OUTCOMES[self.result.outcome]
 
+    def record(self) -> LoggedCall:
+        """The call's own record, with the truth added."""
+        record = self.caller.call.record()
+        return replace(
+            record,
+            turns=tuple(
+                replace(turn, said=exchange.said)
+                for turn, exchange in zip(record.turns, self.exchanges, strict=True)
+            ),
+            speaker=f"{self.caller.seed}-{self.caller.number}",
+            reward=float(self.result.reward),
+            goal=self.caller.goal,
+            success=self.outcome == "success",
+        )
+
 
 def converse(
-    world: Model, policy: Policy, seed: int, number: int, line: Line = through_simulated_recognizer
+    world: Model,
+    policy: Policy,
+    seed: int,
+    number: int,
+    line: Line = through_simulated_recognizer,
+    detailed: bool = False,
 ) -> Conversation:
+    """One whole call. Its closing words and the reason for them are on `.caller.call`."""
     call = policy.start()
     caller = SimulatedCaller(world, call, seed, number)
     engine, mind, exchanges = call.engine, caller.truth.mind, []
@@ -122,7 +122,9 @@ def converse(
         if said is None:
             call.hang_up()
             break
-        exchanges.append(Exchange(move, said, call.take(line(caller, said))))
+        reason, prompt = call.reason, call.prompt.text if detailed else ""
+        heard = call.take(line(caller, said))
+        exchanges.append(Exchange(move, said, heard, reason, prompt, call.beliefs if detailed else None))
         result.turns += 1
         result.seconds += mind.seconds
         result.reward += turn_reward(world, engine.belief, action, mind.seconds, mind.corrected)

@@ -1,0 +1,60 @@
+"""A logged call as lines of text."""
+
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from sayagain.dialog.exchange import Mention, Reply
+from sayagain.runtime.records import LoggedCall
+from sayagain.task.parts import UNHEARD
+
+
+def transcript(call: LoggedCall) -> Iterator[str]:
+    if call.goal is not None:
+        yield f"Wants:   {values_text(call.goal)}"
+    for turn in call.turns:
+        yield f"Agent:   {turn.prompt}"
+        yield f"  why:   {turn.reason}"
+        if turn.said:
+            yield f"Caller:  {reply_text(turn.said)}"
+        if turn.heard.transcripts:
+            yield f'  words: "{turn.heard.transcripts[0][0]}"'
+        yield f"  heard: {reply_text(turn.heard)}"
+    outcome = (
+        call.outcome
+        if call.success is None or call.outcome != "completed"
+        else "success"
+        if call.success
+        else "wrong"
+    )
+    reward = "" if call.reward is None else f", reward {call.reward:.1f}"
+    yield f"Ended:   {outcome} after {len(call.turns)} turns{reward}. {call.reason}"
+    yield f"Values:  {values_text(call.values) or 'none'}"
+
+
+def values_text(values: Mapping[str, str | None]) -> str:
+    return ", ".join(f"{name} = {value_text(value)}" for name, value in values.items())
+
+
+def value_text(value: str | None) -> str:
+    return "(any)" if value is None else "(not on the list)" if value == UNHEARD else value
+
+
+def reply_text(reply: Reply) -> str:
+    if reply.silent:
+        return "(silence)"
+    pieces = [] if reply.answer is None else [_scored("yes" if reply.answer else "no", reply.answer_score)]
+    for (name, denied), group in groupby(reply.mentions, lambda mention: (mention.slot, mention.denied)):
+        pieces.append(f"{name} {'is not' if denied else '='} {_mentioned(list(group))}")
+    if reply.request:
+        pieces.append("(asks for a person)" if reply.request == "person" else "(asks to hear it again)")
+    return "; ".join(pieces) or "(no match)"
+
+
+def _mentioned(mentions: list[Mention]) -> str:
+    if len(mentions) > 1:
+        return " ".join(value_text(mention.hypotheses[0][0]) for mention in mentions).strip()
+    return " or ".join(_scored(value_text(value), score) for value, score in mentions[0].hypotheses)
+
+
+def _scored(text: str, score: float | None) -> str:
+    return text if score is None else f"{text} ({score:.2f})"

@@ -1,0 +1,122 @@
+"""Why the policy made a move, in a sentence or two. It names slots but never values, so any log may hold it."""
+
+from collections.abc import Sequence
+
+from sayagain.dialog.action import Action
+from sayagain.dialog.exchange import Move
+from sayagain.dialog.translate import Names
+from sayagain.models.acts import ACCEPT
+from sayagain.runtime.engine import Engine
+
+ASKED_FOR_A_PERSON = "The caller asked for a person."
+ASKED_TO_REPEAT = "The caller asked to hear it again."
+HUNG_UP = "The caller hung up."
+
+
+def explain(engine: Engine, names: Names, move: Move, passed: Sequence[Action]) -> str:
+    """`passed` holds the silent actions on the way to the move."""
+    facts = _Facts(engine, names)
+    accepted = [names.slots[action.slot] for action in passed if action.act == ACCEPT]
+    opening = (
+        f"Accepted {', '.join(f'{name} ({facts.chance(name)})' for name in accepted)}. " if accepted else ""
+    )
+    return opening + facts.behind(move)
+
+
+def _percent(probability: float) -> str:
+    return (
+        "over 99.9%"
+        if probability > 0.999
+        else f"{probability:.1%}"
+        if probability > 0.99
+        else f"{probability:.0%}"
+    )
+
+
+class _Facts:
+    def __init__(self, engine: Engine, names: Names) -> None:
+        self._names, self._form = names, engine.model.form
+        self._call, self._slots = engine.belief.call, engine.belief.slots
+
+    def chance(self, name: str) -> str:
+        return _percent(self._slots["probability"][self._names.slots.index(name)])
+
+    def _held(self, name: str) -> str:
+        return f"The value for {name} is {self.chance(name)} likely"
+
+    def _among(self, members: int, name: str) -> bool:
+        return name in self._names.slots_in(members)
+
+    def behind(self, move: Move) -> str:
+        match move.act:
+            case "greet":
+                return "The caller may give several values at once."
+            case "ask" | "spell" | "keypad":
+                return self._asking(move)
+            case "ask_open":
+                return f"Nothing is held for {', '.join(move.asks)}, and one question may fill several."
+            case "confirm":
+                return self._doubt(next(iter(move.reads)))
+            case "ask_confirm":
+                name = next(iter(move.reads))
+                return f"{self._held(name)}, so it is checked while asking for {move.asks[0]}."
+            case "read_back":
+                return f"One answer can check every value. {self._doubt(min(move.reads, key=self._standing))}"
+            case "choose":
+                second = self._slots["runner_up_probability"][self._names.slots.index(move.asks[0])]
+                return f"{self._held(move.asks[0])}, and another is {_percent(second)}."
+            case "ground":
+                return f"The chance that the caller has lost track is {_percent(self._call.lost_place)}."
+            case "relax":
+                return f"No record matches, and dropping {next(iter(move.reads))} may give one."
+            case "finish":
+                return self._finishing(move)
+        return self._transferring()
+
+    def _standing(self, name: str) -> tuple[bool, float]:
+        """Lowest for the slot that most needs a yes."""
+        needs_yes = self._call.disputed | self._form.must_confirm & ~self._call.confirmed
+        return not self._among(needs_yes, name), self._slots["probability"][self._names.slots.index(name)]
+
+    def _asking(self, move: Move) -> str:
+        name = move.asks[0]
+        if self._among(self._call.held, name):
+            state = self._held(name)
+            state += ", and the doubt lies in one piece" if move.piece else ""
+        elif self._form.is_search:
+            state = f"Asking for {name} narrows the {self._call.matches:,} matching records"
+        else:
+            state = f"No value is held for {name}"
+        way = {"spell": "spelling", "keypad": "the keypad"}.get(move.act)
+        return f"{state}, and {way} is surer than speech." if way else f"{state}."
+
+    def _doubt(self, name: str) -> str:
+        chance = self._held(name)
+        if self._among(self._call.disputed, name):
+            return f'{chance}, and the caller\'s "no" may have been about it.'
+        if self._among(self._form.must_confirm & ~self._call.confirmed, name):
+            return f"{chance}, and the task says that it must be confirmed."
+        if self._call.queried and not self._call.matches:
+            return f"{chance}, and no record matches."
+        return f"{chance}, and the policy wants a yes for it."
+
+    def _finishing(self, move: Move) -> str:
+        right = _percent(
+            self._slots["probability"][[self._names.slots.index(name) for name in move.reads]].prod()
+        )
+        found = "The search has its matches" if self._form.is_search else "Every required slot has a value"
+        return f"{found}, and the chance that all values are right is {right}."
+
+    def _transferring(self) -> str:
+        call = self._call
+        if call.turns >= self._form.max_turns:
+            return f"The limit of {self._form.max_turns} turns was reached."
+        if call.queried and not call.matches:
+            return "No record matches, and no wish is left to drop."
+        unlisted = self._slots["unlisted_probability"]
+        if unlisted.max() >= 0.5:
+            name = self._names.slots[unlisted.argmax()]
+            return f"It is {_percent(unlisted.max())} likely that the caller's {name} is not on the list."
+        unsettled = self._names.slots_in((self._form.required | call.held) & ~call.accepted)
+        about = f" to settle {', '.join(unsettled)}" if unsettled else ""
+        return f"After {call.turns} turns, the policy expects more from a person than from prompts{about}."
