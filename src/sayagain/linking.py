@@ -9,7 +9,7 @@ pyproject.toml names the releases that it was run with.
 import gc
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tuning_options
 from numba.core import codegen, compiler
 
 
@@ -50,8 +50,11 @@ class _EntryLibrary(codegen.JITCodeLibrary):
             # Left visible, a subroutine would resolve to its unoptimized copy in this process.
             if function.linkage == Linkage.linkonce_odr and "sayagain" in function.name:
                 function.linkage = Linkage.internal
-        passes, builder = self._codegen._module_pass_manager(opt=2)
-        passes.run(self._final_module, builder)
+        options = create_pipeline_tuning_options(speed_level=2)
+        # Our loops take a few steps each, so both would cost more in branches than they save.
+        options.loop_unrolling = options.loop_vectorization = False
+        builder = create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class _Compiler(compiler.Compiler):

@@ -52,6 +52,10 @@ class _Pointer(models.PrimitiveModel):
     def __init__(self, manager: Any, reference: Reference) -> None:
         super().__init__(manager, reference, manager.lookup(reference.target).get_value_type().as_pointer())
 
+    def from_argument(self, builder: Any, value: Any) -> Any:
+        value.add_attribute("noalias")  # nothing writes to a tuple, so its fields need not be read again
+        return value
+
 
 @infer_getattr
 class _FieldTypes(AttributeTemplate):

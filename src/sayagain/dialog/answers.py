@@ -7,6 +7,7 @@ from sayagain.dialog.evidence import Evidence
 from sayagain.dialog.hearing import NEVER_SURE, error_scale
 from sayagain.dialog.offers import remember_held
 from sayagain.dialog.understanding import misreading
+from sayagain.intrinsics import members
 from sayagain.jit import kernel
 from sayagain.models.acts import CONFIRM
 from sayagain.models.asr import repeated_score_chance, score_bin, score_chance
@@ -130,15 +131,12 @@ def weigh_answer(model: Model, belief: Belief, action: Action, evidence: Evidenc
     call, all_right = belief.call, 1.0
     several = action.slot == NONE
     if several:
-        for index in range(len(model.slots)):
-            if has(action.reads, index):
-                belief.slots[index].right_so_far = _right_so_far(model, belief, index)
-                all_right *= belief.slots[index].right_so_far
+        for index in members(action.reads):
+            belief.slots[index].right_so_far = _right_so_far(model, belief, index)
+            all_right *= belief.slots[index].right_so_far
     vocabulary = model.vocabularies[ANSWERS]
     answer, bin = evidence.turn.answer, score_bin(vocabulary, evidence.turn.answer_score)
-    for index in range(0 if several else action.slot, len(model.slots) if several else action.slot + 1):
-        if not has(action.reads, index):
-            continue
+    for index in members(action.reads):
         slot, layout = belief.slots[index], model.slots[index]
         others_right = all_right / slot.right_so_far if several else 1.0
         ratio = slot.unsaid_ratio * (

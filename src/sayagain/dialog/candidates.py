@@ -1,18 +1,17 @@
 """A part's short list of candidates. Its cost does not depend on how many values are listed."""
 
 from sayagain.dialog.belief import ADDED_BY_HEARING, CANDIDATES, PartBelief
+from sayagain.intrinsics import where_equal
 from sayagain.jit import kernel, subroutine
-from sayagain.models.tables import NONE, bit, has
+from sayagain.models.tables import NONE, bit, has, member
 
 
 @kernel
 def find(part: PartBelief, value: int) -> int:
     """A value's position among the candidates, or NONE."""
-    if has(part.present, value & 63):
-        for position in range(part.count):
-            if part.values[position] == value:
-                return position
-    return NONE
+    if not has(part.present, value & 63):
+        return NONE
+    return member(where_equal(part.values, value) & (bit(part.count) - 1), 0)
 
 
 @kernel
@@ -65,16 +64,18 @@ def rank(part: PartBelief) -> None:
     if part.others_prior < 1e-12:  # rounding, once every value is a candidate
         part.others_prior = 0.0
     total = part.others_prior * part.others_level + part.unlisted
-    best, second, most, next_most = NONE, NONE, 0.0, 0.0
+    most, next_most = 0.0, 0.0
     for position in range(part.count):
         weight = part.weights[position]
         total += weight
-        if weight > next_most:
-            if weight > most:
-                best, second, most, next_most = position, best, weight, most
-            else:
-                second, next_most = position, weight
-    part.best, part.second, part.total = best, second, total
+        next_most, most = max(next_most, min(weight, most)), max(most, weight)
+    # Positions are looked up afterwards, since a branch on which weight leads cannot be predicted.
+    in_use = bit(part.count) - 1
+    part.best = member(where_equal(part.weights, most) & in_use, 0) if most > 0.0 else NONE
+    part.second = NONE
+    if next_most > 0.0:
+        part.second = member(where_equal(part.weights, next_most) & in_use & ~bit(part.best), 0)
+    part.total = total
     if not 1e-40 < total < 1e40:
         _rescale(part)
 

@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from sayagain.dialog.exchange import FAINT
 from sayagain.jit import Array, Record, kernel
 from sayagain.models.tables import LOST, SPEECH, Model
 
@@ -49,6 +50,12 @@ def mention_capacity(model: Model) -> int:
 
 def new_evidence(model: Model) -> Evidence:
     return Evidence(Turn.new(answer=LOST, answer_score=np.nan), Heard.zeros(mention_capacity(model)))
+
+
+@kernel
+def is_guess(mention: Heard) -> bool:
+    """Worth weighing, but no ground for saying that the caller named this value for this slot."""
+    return mention.runner_up or mention.trust < FAINT * mention.slot_confidence
 
 
 @kernel

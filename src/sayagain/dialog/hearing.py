@@ -6,7 +6,7 @@ fit(g) = (1 − ρ) P(heard, score, alternatives | g) + ρ [the result is the sa
 
 from sayagain.dialog.belief import Belief, PartBelief, SlotBelief, difficulty
 from sayagain.dialog.candidates import admit, make_room
-from sayagain.dialog.evidence import Heard
+from sayagain.dialog.evidence import Heard, is_guess
 from sayagain.jit import kernel, subroutine
 from sayagain.models.asr import repeated_score_chance, score_bin, score_chance, substitution_share
 from sayagain.models.tables import LOST, NONE, SPEECH, Model, ValueModel, Vocabulary, value_of, vocabulary_of
@@ -98,7 +98,7 @@ def hear(
     )
 
     part.hearings += 1
-    if not mention.runner_up:
+    if not is_guess(mention):
         part.last_heard, part.last_bin, part.last_method = heard, bin, mention.method
     if not repeated and vocabulary.varies:
         part.trials += 1
@@ -112,21 +112,20 @@ def _raise_alternatives(
     """A value lower in the list gains by how unlikely it was to be there by sounding like the first."""
     vocabulary = vocabulary_of(model, mention.part, mention.method)
     row, top_bin = value_of(model, vocabulary, heard), score_bin(vocabulary, mention.scores[0])
+    least_share = NEVER_SURE / vocabulary.count
     for entry in range(1, mention.count):
         value = mention.values[entry]
         alternative = value_of(model, vocabulary, value)
         if alternative.sound == row.sound:
             continue
         by_chance = min(
-            (mention.count - 1)
-            * (substitution_share(row, alternative.sound) + NEVER_SURE / vocabulary.count),
+            (mention.count - 1) * (substitution_share(row, alternative.sound) + least_share),
             1.0,
         )
         gain = (1.0 - off_list) / (off_list * by_chance)
         bin = min(score_bin(vocabulary, mention.scores[entry]), top_bin)
         if bin != NONE:  # its score is drawn from the bins up to the first's
-            gain *= score_chance(vocabulary, bin, True) / vocabulary.score_up_to[1, top_bin]
-            gain /= score_chance(vocabulary, bin, False) / vocabulary.score_up_to[0, top_bin]
+            gain *= vocabulary.score_odds[bin] / vocabulary.score_odds_up_to[top_bin]
         at = admit(part, value, alternative.prior, other_fit)
         # A model that holds this confusion impossible has just been shown otherwise.
         part.fits[at] = max(part.fits[at], other_fit) * (1.0 + gain)

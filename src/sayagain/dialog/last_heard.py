@@ -5,7 +5,7 @@ import numpy as np
 from sayagain.dialog.action import Action, asks_yes_or_no
 from sayagain.dialog.belief import LAST_NOT_REFUSED, Belief
 from sayagain.dialog.candidates import admit, make_room
-from sayagain.dialog.evidence import Evidence, Heard
+from sayagain.dialog.evidence import Evidence, Heard, is_guess
 from sayagain.dialog.offers import was_refused
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import CHOOSE, RELAX
@@ -30,7 +30,7 @@ def propose_last_heard(model: Model, belief: Belief, action: Action, evidence: E
             part.proposed, part.held_score = layout.any_value, np.nan
     for position in range(evidence.turn.mentions):
         mention = evidence.mentions[position]
-        if model.parts[mention.part].slot == index and not mention.runner_up:
+        if model.parts[mention.part].slot == index and not is_guess(mention):
             part = belief.parts[mention.part]
             if mention.denied and mention.values[0] == part.proposed:
                 part.proposed = NONE

@@ -2,9 +2,10 @@
 
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
+from sayagain.intrinsics import members
 from sayagain.jit import kernel
 from sayagain.models.acts import QUERY
-from sayagain.models.tables import KEYPAD, SPELL, Model, has
+from sayagain.models.tables import KEYPAD, SPELL, Model
 
 
 @kernel
@@ -26,9 +27,8 @@ def silent_reward(model: Model, act: int) -> float:
 def believed_success(model: Model, belief: Belief) -> float:
     """The chance that every held value is right."""
     success = 1.0
-    for slot in range(len(model.slots)):
-        if has(belief.call.held, slot):
-            success *= belief.slots[slot].probability
+    for slot in members(belief.call.held):
+        success *= belief.slots[slot].probability
     return success
 
 
@@ -36,9 +36,8 @@ def believed_success(model: Model, belief: Belief) -> float:
 def expected_finish_reward(model: Model, belief: Belief) -> float:
     """By the belief, and without the reward for completion, which a transfer earns too."""
     doubt, cost = 1e-300, 0.0
-    for slot in range(len(model.slots)):
-        if has(belief.call.held, slot):
-            doubt += 1.0 - belief.slots[slot].probability
-            cost += (1.0 - belief.slots[slot].probability) * model.slots[slot].wrong_reward
+    for slot in members(belief.call.held):
+        doubt += 1.0 - belief.slots[slot].probability
+        cost += (1.0 - belief.slots[slot].probability) * model.slots[slot].wrong_reward
     success = believed_success(model, belief)
     return success * model.reward.success + (1.0 - success) * cost / doubt

@@ -6,12 +6,13 @@ from sayagain.dialog.answers import expect_after_reading, weigh_answer
 from sayagain.dialog.belief import LIKELIEST, Belief, forget_all
 from sayagain.dialog.candidates import admit, rank
 from sayagain.dialog.choices import weigh_choice, weigh_relaxing
-from sayagain.dialog.evidence import Evidence
+from sayagain.dialog.evidence import Evidence, is_guess
 from sayagain.dialog.hearing import NEVER_SURE, hear, hear_denial, hear_nothing
 from sayagain.dialog.last_heard import discounted
 from sayagain.dialog.search import count_matches, most_narrowing
 from sayagain.dialog.settling import settle
 from sayagain.dialog.understanding import naming_chance, understand
+from sayagain.intrinsics import members
 from sayagain.jit import Array, kernel, subroutine
 from sayagain.models.acts import ACCEPT, ASK_CONFIRM, CHOOSE, GREET, GROUND, QUERY, READ_BACK, RELAX
 from sayagain.models.asr import is_score, open_prompt_odds
@@ -80,10 +81,9 @@ def update(model: Model, belief: Belief, action: Action, evidence: Evidence) -> 
     if not evidence.turn.silent:
         _listen(model, belief, action, evidence)
     about = action.asks | action.reads
-    for index in range(len(model.slots)):
-        if has(about, index):
-            belief.slots[index].prompts += 1
-            belief.slots[index].uses[action.act] += 1
+    for index in members(about):
+        belief.slots[index].prompts += 1
+        belief.slots[index].uses[action.act] += 1
     call.referred |= about | call.mentioned
     call.current = action.slot
     if action.act == RELAX and (evidence.turn.answer >= 0 or belief.slots[action.slot].uses[RELAX] > 1):
@@ -98,9 +98,7 @@ def _listen(model: Model, belief: Belief, action: Action, evidence: Evidence) ->
     denied = _note_mentions(model, belief, action, evidence)
     touched = (action.asks | action.reads | call.mentioned | denied) & ~call.known
     pick = NONE
-    for index in range(len(model.slots)):
-        if not has(touched, index):
-            continue
+    for index in members(touched):
         if action.act == CHOOSE and index == action.slot:
             pick = weigh_choice(model, belief, action, evidence)
         elif action.act == RELAX and index == action.slot:
@@ -115,8 +113,8 @@ def _listen(model: Model, belief: Belief, action: Action, evidence: Evidence) ->
     if call.holding == LIKELIEST:
         call.accepted &= ~touched
     changed = SlotSet(0)
-    for index in range(len(model.slots)):
-        if has(touched, index) and settle(model, belief, action, evidence, index):
+    for index in members(touched):
+        if settle(model, belief, action, evidence, index):
             changed |= bit(index)
     _note_agreement(model, belief, action, evidence, changed, denied)
     if model.user.loses_place > 0.0:
@@ -141,7 +139,7 @@ def _note_mentions(model: Model, belief: Belief, action: Action, evidence: Evide
             belief.slots[index].mentioned_parts = 0
         belief.slots[index].mentioned_parts += 1
         call.mentioned |= bit(index)
-        if mention.runner_up:
+        if is_guess(mention):
             continue
         vocabulary = vocabulary_of(model, mention.part, mention.method)
         if held != NONE and mention.values[0] != held:

@@ -1,15 +1,16 @@
 """The recognizer's probabilities, which the simulator draws from and the tracker weighs by."""
 
+from sayagain.intrinsics import where_at_most, where_equal
 from sayagain.jit import kernel
 from sayagain.models.tables import (
     ANSWERS,
-    BINS,
-    NEIGHBORS,
     NONE,
     YES,
     Model,
     ValueModel,
     Vocabulary,
+    member,
+    size_of,
     value_of,
 )
 
@@ -27,12 +28,8 @@ def error_probability(value: ValueModel, difficulty: float) -> float:
 @kernel
 def substitution_share(said: ValueModel, heard: int) -> float:
     """Of the substitutions of one value, the share that give another."""
-    before = 0.0
-    for rank in range(NEIGHBORS):
-        if said.heard_as[rank] == heard:
-            return said.other_share + said.share_up_to[rank] - before
-        before = said.share_up_to[rank]
-    return float(said.other_share)
+    rank = member(where_equal(said.heard_as, heard), 0)
+    return said.other_share + (0.0 if rank == NONE else said.share[rank])
 
 
 @kernel
@@ -43,12 +40,7 @@ def is_score(vocabulary: Vocabulary, score: float) -> bool:
 
 @kernel
 def score_bin(vocabulary: Vocabulary, score: float) -> int:
-    if not is_score(vocabulary, score):
-        return NONE
-    below = 0
-    for edge in range(BINS):
-        below += score >= vocabulary.edges[edge]
-    return below
+    return size_of(where_at_most(vocabulary.edges, score)) if is_score(vocabulary, score) else NONE
 
 
 @kernel

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
+from sayagain.intrinsics import members
 from sayagain.jit import Array, Float32, Int64, Record, kernel
 
 NEIGHBORS = 8
@@ -43,8 +44,9 @@ class ValueModel(Record):
     sound: int
     """The value that the recognizer writes for this sound."""
     heard_as: Annotated[Array, int, NEIGHBORS]
+    share: Annotated[Array, np.float32, NEIGHBORS]
+    """Of `heard_as` in this value's substitutions."""
     share_up_to: Annotated[Array, np.float32, NEIGHBORS]
-    """The running total of the shares of `heard_as` in this value's substitutions."""
     other_share: Float32
     """The share of any one value, on top of that."""
     sources: int
@@ -81,7 +83,12 @@ class Vocabulary(Record):
     """Finite ends of the bins, for drawing a score."""
     score_chance: Annotated[Array, float, 2, BINS]
     """By whether the result is right, then by bin."""
-    score_up_to: Annotated[Array, float, 2, BINS]
+    right_up_to: Annotated[Array, float, BINS]
+    wrong_up_to: Annotated[Array, float, BINS]
+    """Its running totals."""
+    score_odds: Annotated[Array, float, BINS]
+    """Right against wrong, in a bin."""
+    score_odds_up_to: Annotated[Array, float, BINS]
 
 
 class PartModel(Record):
@@ -206,31 +213,27 @@ def bit(slot: int) -> SlotSet:
 
 
 @kernel
-def has(members: SlotSet, member: int) -> bool:
+def has(slots: SlotSet, member: int) -> bool:
     """Whether a set of slots or of acts has this one."""
-    return bool((np.int64(members) >> np.int64(member)) & 1)
+    return bool((np.int64(slots) >> np.int64(member)) & 1)
 
 
 @kernel
-def size_of(members: SlotSet) -> int:
+def size_of(slots: SlotSet) -> int:
     count = 0
-    while members:
-        members &= members - 1
+    while slots:
+        slots &= slots - 1
         count += 1
     return count
 
 
 @kernel
-def member(members: SlotSet, rank: int) -> int:
+def member(slots: SlotSet, rank: int) -> int:
     """The slot that has `rank` others before it in a set, or NONE."""
-    slot = 0
-    while members:
-        if members & 1:
-            if rank == 0:
-                return slot
-            rank -= 1
-        members >>= 1
-        slot += 1
+    for slot in members(slots):
+        if rank == 0:
+            return slot
+        rank -= 1
     return NONE
 
 

@@ -22,7 +22,7 @@ def value_rows(channel: Channel, prior: Array, seconds: Array, caller_spread: fl
     rows["alias_below"], rows["alias"] = _alias_table(prior)
     rows["error"], rows["lost"] = channel.error, channel.lost
     rows["odds"] = middling_odds(channel.error, caller_spread)
-    rows["heard_as"] = channel.heard_as
+    rows["heard_as"], rows["share"] = channel.heard_as, channel.share
     rows["share_up_to"] = np.cumsum(channel.share, axis=1)
     rows["other_share"] = np.maximum(1 - channel.share.sum(axis=1), 0) / max(size - 1, 1)
     _fill_sources(rows, channel, prior)
@@ -42,7 +42,8 @@ def vocabulary_row(
         n_best=min(n_best, len(rows)),
         varies=varies,
         edges=np.inf,
-        score_up_to=1.0,
+        right_up_to=1.0,
+        wrong_up_to=1.0,
     )
     if scores is not None:
         bins = len(scores.right)
@@ -54,7 +55,10 @@ def vocabulary_row(
         vocabulary.edges[: bins - 1] = scores.bounds[1:-1]
         vocabulary.bounds[:] = np.pad(scores.bounds, (0, BINS - bins), mode="edge")
         vocabulary.score_chance[:, :bins] = scores.wrong, scores.right
-        vocabulary.score_up_to[:, : bins - 1] = np.cumsum([scores.wrong, scores.right], axis=1)[:, :-1]
+        vocabulary.right_up_to[: bins - 1] = np.cumsum(scores.right[:-1])
+        vocabulary.wrong_up_to[: bins - 1] = np.cumsum(scores.wrong[:-1])
+        vocabulary.score_odds[:bins] = scores.right / scores.wrong
+        vocabulary.score_odds_up_to[:bins] = np.cumsum(scores.right) / np.cumsum(scores.wrong)
     return vocabulary
 
 

@@ -4,9 +4,10 @@ import math
 
 from sayagain.dialog.belief import Belief, difficulty
 from sayagain.dialog.candidates import value_at
+from sayagain.intrinsics import members
 from sayagain.jit import Array, kernel
 from sayagain.models.acts import ASK_CONFIRM, ASK_KEYPAD, ASK_SPELLING, CONFIRM, READ_BACK
-from sayagain.models.tables import LIST, LOST, NO, NONE, YES, Model, has
+from sayagain.models.tables import LIST, LOST, NO, NONE, YES, Model, SlotSet, bit, has, size_of
 from sayagain.models.user import at_count
 from sayagain.policy.focus import next_to_ask
 
@@ -53,15 +54,16 @@ def describe(model: Model, belief: Belief, index: int, features: Array) -> None:
     for feature in range(len(FEATURES)):
         features[feature] = 0.0
     unit = max(turn_cost(model), 0.002 * abs(model.reward.success), 1e-9)
-    left, pending, others_stake, others_right, most_prompts, read_backs = 0, 0, 0.0, 1.0, 0, 0
-    for other in range(len(model.slots)):
-        if not has(call.held, other):
-            left += has(model.form.required, other) and other != index
-            continue
+    others_stake, others_right, most_prompts, read_backs = 0.0, 1.0, 0, 0
+    others = ~SlotSet(0) if index == NONE else ~bit(index)
+    left, pending = (
+        size_of(model.form.required & ~call.held & others),
+        size_of(call.held & ~call.accepted & others),
+    )
+    for other in members(call.held):
         most_prompts = max(most_prompts, belief.slots[other].prompts)
         read_backs = max(read_backs, belief.slots[other].uses[READ_BACK])
         if other != index:
-            pending += not has(call.accepted, other)
             others_stake += max(stake(model, belief, other), 0.0)
             others_right *= belief.slots[other].probability
     features[FIRST_TURN], features[LOST_PLACE] = call.turns == 0, call.lost_place

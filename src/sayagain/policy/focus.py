@@ -4,6 +4,7 @@ from sayagain.dialog.action import Action, aim
 from sayagain.dialog.allowed import call_acts, empty_slots, needs_narrowing, slot_acts
 from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.dialog.search import constraints, find_matches, most_narrowing
+from sayagain.intrinsics import members
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import (
     ASK_CONFIRM,
@@ -50,8 +51,8 @@ def next_to_ask(model: Model, belief: Belief) -> int:
 @kernel
 def _most_doubtful(belief: Belief, among: SlotSet) -> int:
     doubtful, least = NONE, 2.0
-    for slot in range(len(belief.slots)):
-        if has(among, slot) and belief.slots[slot].probability < least:
+    for slot in members(among):
+        if belief.slots[slot].probability < least:
             doubtful, least = slot, belief.slots[slot].probability
     return doubtful
 
@@ -60,8 +61,8 @@ def _most_doubtful(belief: Belief, among: SlotSet) -> int:
 def _blocking_slot(model: Model, belief: Belief) -> int:
     """With no match: the most doubtful value without which there would be one, or else the most doubtful."""
     wishes, open_to_question, blocking = constraints(model, belief), SlotSet(0), SlotSet(0)
-    for slot in range(len(model.slots)):
-        if has(wishes, slot) and _acts_for_no_match(model, belief, slot):
+    for slot in members(wishes):
+        if _acts_for_no_match(model, belief, slot):
             open_to_question |= bit(slot)
             if find_matches(model, belief, wishes & ~bit(slot), 0, False):
                 blocking |= bit(slot)

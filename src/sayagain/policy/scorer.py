@@ -7,9 +7,9 @@ import numpy as np
 from sayagain.dialog.allowed import may_finish
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.reward import expected_finish_reward
-from sayagain.intrinsics import weighted_sums
+from sayagain.intrinsics import apply_layer, members
 from sayagain.jit import Array, Record, kernel, subroutine
-from sayagain.models.acts import ACCEPT, ACTS, FINISH, TRANSFER
+from sayagain.models.acts import ACCEPT, FINISH, TRANSFER
 from sayagain.models.tables import NONE, Model, has
 from sayagain.policy.features import FEATURES, stake, turn_cost
 
@@ -60,13 +60,10 @@ def worth_scoring(model: Model, belief: Belief, slot: int, options: int) -> int:
 def best_act(layers: Array, activity: Activity, options: int) -> int:
     """Given the features in `activity`."""
     for depth in range(len(layers)):
-        outputs = activity.inputs[depth + 1]
-        weighted_sums(outputs, layers[depth].biases, activity.inputs[depth], layers[depth].weights)
-        if depth < len(layers) - 1:
-            for unit in range(WIDTH):
-                outputs[unit] = max(outputs[unit], np.float32(0.0))
+        layer, least = layers[depth], 0.0 if depth < len(layers) - 1 else -np.inf
+        apply_layer(activity.inputs[depth + 1], activity.inputs[depth], layer.weights, layer.biases, least)
     scores, best, most = activity.inputs[len(layers)], NONE, np.float32(-np.inf)
-    for act in range(ACTS):
-        if has(options, act) & (scores[act] > most):
+    for act in members(options):
+        if scores[act] > most:
             best, most = act, scores[act]
     return best

@@ -7,7 +7,7 @@ import numpy as np
 from sayagain.dialog.belief import Belief
 from sayagain.jit import Array, Record, kernel
 from sayagain.models.tables import Model, SlotSet
-from sayagain.simulation.random import Stream, mix
+from sayagain.simulation.random import Stream, far_along
 
 UNLISTED = -3
 """The goal of a caller who wants something that is not on the list."""
@@ -61,7 +61,7 @@ class Caller(NamedTuple):
 def switch_stream(mind: Mind, purpose: int, occasion: int) -> None:
     """Each question and each utterance draws from its own stream. Two policies then meet the same luck
     wherever they do the same thing, whatever they did before, which sharpens every comparison."""
-    mind.state = mix(mind.key, (purpose << 16) + occasion)
+    mind.state = far_along(mind.key, (purpose << 16) + occasion)
 
 
 @kernel

@@ -2,9 +2,10 @@
 
 from sayagain.dialog.action import Action, options_of, subject
 from sayagain.dialog.belief import Belief
+from sayagain.intrinsics import members
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import CHOOSE, GROUND, READ_BACK
-from sayagain.models.tables import NONE, SPEECH, Model, bit, has, member, size_of, value_of, vocabulary_of
+from sayagain.models.tables import NONE, SPEECH, Model, bit, member, size_of, value_of, vocabulary_of
 from sayagain.models.user import at_count, misreading_chance
 from sayagain.simulation.caller import Caller, switch_stream
 from sayagain.simulation.random import below, uniform
@@ -24,15 +25,14 @@ def hear_prompt(model: Model, belief: Belief, action: Action, caller: Caller) ->
         if mind.misread_as != NONE:
             about = bit(mind.misread_as)
     mind.seconds = model.channel.seconds_per_turn
-    for slot in range(len(model.slots)):
-        if has(about, slot):
-            mind.prompts_before = max(mind.prompts_before, caller.knowledge[slot].prompts)
-            caller.knowledge[slot].prompts += 1
-        if has(action.reads, slot):
-            for part in range(model.slots[slot].first_part, model.slots[slot].end_part):
-                mind.seconds += value_of(
-                    model, vocabulary_of(model, part, SPEECH), belief.parts[part].held
-                ).seconds
+    for slot in members(about):
+        mind.prompts_before = max(mind.prompts_before, caller.knowledge[slot].prompts)
+        caller.knowledge[slot].prompts += 1
+    for slot in members(action.reads):
+        for part in range(model.slots[slot].first_part, model.slots[slot].end_part):
+            mind.seconds += value_of(
+                model, vocabulary_of(model, part, SPEECH), belief.parts[part].held
+            ).seconds
     if action.act == CHOOSE:
         for value in options_of(model, belief, action):
             mind.seconds += value_of(

@@ -5,9 +5,10 @@ import numpy as np
 from sayagain.dialog.action import Action, subject
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.reward import believed_success, expected_finish_reward
+from sayagain.intrinsics import members
 from sayagain.jit import Record, kernel, subroutine
 from sayagain.models.acts import FINISH
-from sayagain.models.tables import NONE, Model, has
+from sayagain.models.tables import NONE, Model, size_of
 from sayagain.simulation.caller import Caller, is_right
 
 OUTCOMES = ("success", "wrong", "transferred", "abandoned")
@@ -36,14 +37,12 @@ class Result(Record):
 @kernel
 def close(model: Model, belief: Belief, action: Action, caller: Caller, result: Result) -> None:
     reward, call = model.reward, belief.call
-    counted, right, worst, result.trouble_slot = 0, 0, np.inf, NONE
-    for slot in range(len(model.slots)):
-        counted += has(model.form.required | call.held, slot)
-        if has(call.held, slot):
-            if is_right(model, belief, caller, slot):
-                right += 1
-            elif model.slots[slot].wrong_reward < worst:
-                worst, result.trouble_slot = model.slots[slot].wrong_reward, slot
+    counted, right, worst, result.trouble_slot = size_of(model.form.required | call.held), 0, np.inf, NONE
+    for slot in members(call.held):
+        if is_right(model, belief, caller, slot):
+            right += 1
+        elif model.slots[slot].wrong_reward < worst:
+            worst, result.trouble_slot = model.slots[slot].wrong_reward, slot
     result.completion = _search_completion(model, belief, caller) if model.form.is_search else right / counted
     if caller.mind.hung_up:  # the prompt was spoken, but with no reply it is not a turn
         result.outcome, result.trouble_slot = ABANDONED, max(subject(action), 0)

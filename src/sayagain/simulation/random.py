@@ -37,6 +37,12 @@ def mix(key: int | np.uint64, number: int | np.uint64) -> np.uint64:
 
 
 @kernel
+def far_along(state: np.uint64, leaps: int) -> np.uint64:
+    """The same stream, a million draws on for each leap: cheaper than `mix`, for a few draws at a time."""
+    return np.add(state, np.multiply(np.uint64(leaps << 20), _STEP))
+
+
+@kernel
 def uniform(stream: Stream) -> float:
     """At least 0 and below 1."""
     stream.state = np.add(stream.state, _STEP)

@@ -5,12 +5,12 @@ import numpy as np
 from sayagain.dialog.action import Action, is_open, options_of
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import Evidence, Heard, add_mention, clear
+from sayagain.intrinsics import where_at_most
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import CHOOSE, GREET
 from sayagain.models.asr import error_probability, open_prompt_odds, pick_error
 from sayagain.models.tables import (
     ANSWERS,
-    BINS,
     LIST,
     LOST,
     NEIGHBORS,
@@ -119,9 +119,7 @@ def _any_sound(model: Model, vocabulary: Vocabulary, mind: Mind) -> int:
 @kernel
 def _substitute(model: Model, vocabulary: Vocabulary, mind: Mind, row: ValueModel) -> int:
     """A value that sounds different, or LOST if there seems to be none."""
-    luck, rank = uniform(mind), 0
-    for neighbor in range(NEIGHBORS):
-        rank += luck >= row.share_up_to[neighbor]
+    rank = size_of(where_at_most(row.share_up_to, uniform(mind)))
     if rank < NEIGHBORS:
         return row.heard_as[rank]
     for _ in range(32):
@@ -136,17 +134,12 @@ def _score(vocabulary: Vocabulary, mind: Mind, right: bool, at_most: float) -> f
     """Drawn from the bins up to that of `at_most`, evenly within the bin."""
     if not vocabulary.scored:
         return np.nan
-    kind, top, bin = int(right), 0, 0
-    luck = uniform(mind)
+    up_to, luck = vocabulary.right_up_to if right else vocabulary.wrong_up_to, uniform(mind)
     if at_most < np.inf:
-        for edge in range(BINS - 1):
-            top += at_most >= vocabulary.edges[edge]
-        luck *= vocabulary.score_up_to[kind, top]
-    for edge in range(BINS):
-        bin += luck >= vocabulary.score_up_to[kind, edge]
-    within = (vocabulary.score_up_to[kind, bin] - luck) / vocabulary.score_chance[kind, bin]
+        luck *= up_to[size_of(where_at_most(vocabulary.edges, at_most))]
+    bin = size_of(where_at_most(up_to, luck))
     low, high = vocabulary.bounds[bin], min(vocabulary.bounds[bin + 1], at_most)
-    return low + (high - low) * min(within, 0.999999)
+    return low + (high - low) * (1.0 - 1e-6) * (1.0 - uniform(mind))
 
 
 @kernel

@@ -6,6 +6,7 @@ The utterance is Evidence that holds the truth. `recognition` then spoils it.
 from sayagain.dialog.action import Action, asks_yes_or_no, is_open, options_of, parts_asked, subject
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import Evidence, add_mention, clear
+from sayagain.intrinsics import members
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import CHOOSE, CONFIRM, GREET, RELAX
 from sayagain.models.tables import (
@@ -56,10 +57,9 @@ def speak(model: Model, belief: Belief, action: Action, caller: Caller, said: Ev
         if said.turn.answer != NO:
             named |= answered
     backwards = named & (named - 1) != 0 and uniform(mind) < 0.5
-    for step in range(len(model.slots) if named else 0):
-        slot = len(model.slots) - 1 - step if backwards else step
-        if has(named, slot):
-            _name(model, belief, action, caller, said, slot)
+    count = size_of(named)
+    for step in range(count):
+        _name(model, belief, action, caller, said, member(named, count - 1 - step if backwards else step))
     mind.given |= named
 
 
@@ -90,8 +90,8 @@ def _answer_reading(model: Model, belief: Belief, action: Action, caller: Caller
         said.turn.answer = YES if uniform(mind) < 0.5 else NO
         return SlotSet(0)
     wrong, named = SlotSet(0), SlotSet(0)
-    for slot in range(len(model.slots)):
-        if has(action.reads, slot) and not is_right(model, belief, caller, slot):
+    for slot in members(action.reads):
+        if not is_right(model, belief, caller, slot):
             wrong |= bit(slot)
     if not wrong:
         if explicit:
@@ -106,8 +106,8 @@ def _answer_reading(model: Model, belief: Belief, action: Action, caller: Caller
             said.turn.answer = YES
         return named
     said.turn.answer, mind.corrected = NO, True
-    for slot in range(len(model.slots)):
-        if has(wrong, slot) and uniform(mind) < at_count(user.corrects, mind.prompts_before):
+    for slot in members(wrong):
+        if uniform(mind) < at_count(user.corrects, mind.prompts_before):
             named |= bit(slot)
     return named
 
