@@ -22,7 +22,7 @@ COMMANDS: list[str] = [
 
     "confusions",
 
-    # fit
+    "fit",
 
     # measure
 

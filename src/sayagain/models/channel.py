@@ -72,7 +72,7 @@ def speech_channel(
     """`error_rate` pins this list's mean by weight. `measured` then updates the prediction."""
     lexicon = build_lexicon(values, language)
     channel = predict_channel(lexicon, asr, error_rate=error_rate, lost=lost)
-    return channel if measured is None else _with_measurements(channel, values, measured)
+    return channel if measured is None else with_measurements(channel, values, measured)
 
 
 def predict_channel(
@@ -200,7 +200,7 @@ def _likeliest(index: np.ndarray, pull: np.ndarray, background: np.ndarray) -> t
     return np.where(due > 0, np.take_along_axis(index, order, axis=1), NONE), share
 
 
-def _with_measurements(channel: Channel, values: Sequence[Value], measured: Measured) -> Channel:
+def with_measurements(channel: Channel, values: Sequence[Value], measured: Measured) -> Channel:
     """Treat the prediction as a prior worth a few utterances. A homophone heard counts as right."""
     sound_of = {value.value: int(sound) for value, sound in zip(values, channel.sound, strict=True)}
     counts: dict[int, dict[int, float]] = {}

@@ -14,6 +14,7 @@ from sayagain.task.schema import Task
 class _Dumper(yaml.CSafeDumper):
     def list_node(self, items: list[Any]) -> yaml.Node:
         short = len(items) <= 12 and not any(isinstance(item, dict) for item in items)
+        short |= all(isinstance(item, float) for item in items)
         return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=short)
 
 

@@ -19,6 +19,7 @@ from sayagain.task.fields import (
     Wording,
     check_shares,
 )
+from sayagain.task.fitted import Fitted
 from sayagain.task.problems import Problem, under, validated
 from sayagain.task.text import fold, quoted
 
@@ -380,6 +381,8 @@ class Task(Section):
     reward: Reward = Reward()
     max_turns: int | None = Field(default=None, ge=1, le=1000)
     """By default 30, or five a slot if that is more."""
+    fitted: Fitted | None = None
+    """Written by `sayagain fit`: which settings were measured, from what, and how surely."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

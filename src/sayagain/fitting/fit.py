@@ -1,0 +1,89 @@
+"""Fitting a task's models to logs."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from sayagain.errors import InputError
+from sayagain.fitting.estimation import estimate
+from sayagain.fitting.held_out import HeldOut
+from sayagain.fitting.logs import open_log, read_log
+from sayagain.fitting.naming import Naming
+from sayagain.fitting.observations import Observations
+from sayagain.fitting.provenance import Input, inputs
+from sayagain.progress import Progress, quiet
+from sayagain.task.fitted import Fitted, FittedLog
+from sayagain.task.load import as_task
+from sayagain.task.save import save_task
+from sayagain.task.schema import Task
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Records that were skipped, or read in some special way."""
+
+    count: int
+    what: str
+    example: str
+
+    def __str__(self) -> str:
+        return f"{self.count:,} {self.what}" + (f" ({self.example})" if self.example else "")
+
+
+@dataclass(frozen=True)
+class Fit:
+    task: Task
+    used: list[FittedLog]
+    """What this fit added to any earlier one."""
+    skipped: list[Remark]
+    scores: str
+    """What scores were found to mean."""
+    held_out: HeldOut | None
+
+    @property
+    def inputs(self) -> list[Input]:
+        return inputs(self.task)
+
+    def save(self, path: str | Path) -> None:
+        save_task(self.task, Path(path), "Written by `sayagain fit`. See `fitted` for what was measured.")
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "used": [log.model_dump(mode="json") for log in self.used],
+            "skipped": [asdict(remark) for remark in self.skipped],
+            "scores": self.scores,
+            "inputs": [each._asdict() for each in self.inputs],
+            "held_out": asdict(self.held_out) if self.held_out else None,
+        }
+
+
+def fit(
+    task: Task | str | Path,
+    logs: str | Path | Sequence[str | Path],
+    *,
+    seed: int = 0,
+    progress: Progress = quiet,
+) -> Fit:
+    """Fit to utterance tables, call logs or DSTC2 archives. A task that was fitted before is updated."""
+    task, paths = as_task(task), [Path(log) for log in ([logs] if isinstance(logs, str | Path) else logs)]
+    if not task.has_values:
+        raise InputError("a slot has no values, and fitting needs them")
+    naming, seen = Naming(task), Observations()
+    earlier = list(task.fitted.logs) if task.fitted else []
+    used: list[FittedLog] = []
+    for position, path in enumerate(paths):
+        progress("Reading logs", position / len(paths))
+        if entry := read_log(open_log(path, naming), seen, earlier + used):
+            used.append(entry)
+    skipped = [Remark(count, what, seen.examples[what]) for what, count in seen.remarks.most_common()]
+    if earlier and skipped and not used:
+        return Fit(task, [], skipped, "Nothing is new, so the fit is as it was.", None)
+    if not len(seen):
+        causes = "; ".join(map(str, skipped)) or "there are no records"
+        raise InputError(f"nothing can be fitted: {causes}", paths[0] if len(paths) == 1 else None)
+    progress("Fitting", 0.0)
+    found = estimate(naming, seen, seed + len(earlier))
+    kept = [log for log in used if log.utterances]
+    record = Fitted(version="1", logs=(*earlier, *kept), settings=found.measurements)
+    return Fit(found.task.model_copy(update={"fitted": record}), used, skipped, found.scores, found.held_out)

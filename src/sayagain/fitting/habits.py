@@ -1,0 +1,64 @@
+"""The settings that are plain counts: the tables of the caller's network, and how often values are wanted."""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy.special import gammaln
+
+from sayagain.fitting.ledger import Estimate, Ledger
+from sayagain.fitting.observations import Observations, Tally
+from sayagain.task.schema import Task
+
+_PRIOR = 5.0
+"""In observations: what an assumed probability is worth."""
+_FEWEST = 10
+
+
+def fit_tallies(seen: Observations, ledger: Ledger) -> None:
+    by_name: dict[str, dict[int, Tally]] = defaultdict(dict)
+    for (name, prompts), tally in sorted(seen.tallies.items()):
+        by_name[name][prompts] = tally
+    for name, tallies in by_name.items():
+        if sum(sum(tally.tries) for tally in tallies.values()) >= _FEWEST:
+            ledger.enter(
+                name, _table(ledger, np.atleast_1d(ledger.current(name)), tallies), seen.sources[name]
+            )
+
+
+def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Estimate:
+    """A table by count keeps its length, with its last entry for all later prompts."""
+    entries = []
+    for position, prior in enumerate(before):
+        own = [tally for prompts, tally in tallies.items() if min(prompts, len(before) - 1) == position]
+        callers, hits, tries = (
+            np.concatenate([np.array(getattr(tally, key)) for tally in own or [Tally()]])
+            for key in ("callers", "hits", "tries")
+        )
+        entries.append(ledger.rate(callers, hits, tries, prior, _PRIOR))
+    draws = np.stack([entry.draws for entry in entries], axis=1)
+    return Estimate(draws if len(before) > 1 else draws[:, 0], sum(entry.worth for entry in entries))
+
+
+def fit_weights(task: Task, seen: Observations, ledger: Ledger) -> None:
+    """The weights so far are a Dirichlet prior, as strong as best explains the counts."""
+    for name, wanted in seen.wanted.items():
+        values, key = task.slots[name].values, f"slots.{name}.values"
+        counts = np.array([wanted[value.value] for value in values])
+        if counts.sum() < _FEWEST:
+            continue
+        weights = np.array([value.weight for value in values])
+        prior = (
+            (weights / weights.sum() + 1e-6 / len(values))[:, None]
+            * np.geomspace(0.25, 256, 11)
+            * len(values)
+        )
+        strength = prior.sum(axis=0)
+        fits = (gammaln(prior + counts[:, None]) - gammaln(prior)).sum(axis=0)
+        best = (fits + gammaln(strength) - gammaln(strength + counts.sum())).argmax()
+        earlier = ledger.earlier[key].count if key in ledger.earlier else 0
+        posterior = prior[:, best] * (1 + earlier / strength[best]) + counts
+        updated = tuple(
+            value.model_copy(update={"weight": float(f"{weight:.4g}")})
+            for value, weight in zip(values, posterior / posterior.mean(), strict=True)
+        )
+        ledger.note(key, updated, int(counts.sum()), seen.sources[f"slots.{name}"])

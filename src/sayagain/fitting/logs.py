@@ -1,0 +1,61 @@
+"""Reading logs of any kind, and leaving out what an earlier fit has counted."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol
+
+from sayagain.fitting.naming import Naming
+from sayagain.fitting.observations import Observations
+from sayagain.fitting.utterance_table import UtteranceTable
+from sayagain.task.fitted import FittedLog
+
+_MARK = 8
+"""Bytes that stand for one record."""
+
+
+class Log(Protocol):
+    path: Path
+    cut_off: int | None
+    """Once the records are read: an unfinished last line."""
+
+    def records(self) -> Iterator[Any]:
+        """Rows or calls, from the start each time."""
+
+    def observe(self, records: Iterable[Any], seen: Observations, /) -> None: ...
+
+
+def open_log(path: Path, naming: Naming) -> Log:
+    return UtteranceTable(path, naming)
+
+
+def read_log(log: Log, seen: Observations, earlier: Sequence[FittedLog]) -> FittedLog | None:
+    """Observe the records that follow any already fitted. None if there are no such records."""
+    marks = bytearray()
+    for record in log.records():
+        marks += hashlib.blake2b(ascii(record).encode(), digest_size=_MARK).digest()
+    count, start = len(marks) // _MARK, 0
+
+    def digest(records: int) -> str:
+        return hashlib.sha256(marks[start * _MARK : (start + records) * _MARK]).hexdigest()[:24]
+
+    while known := next((each for each in earlier if digest(each.records) == each.digest), None):
+        start += known.records
+    if start:
+        seen.remark("records skipped, as they are already in the fit", log.path.name, start)
+    if log.cut_off is not None:
+        seen.remark("last line skipped, as it is cut off", f"{log.path.name}, line {log.cut_off}")
+    if start == count:
+        return None
+    first = len(seen)
+    seen.log_sources.clear()
+    log.observe(islice(log.records(), start, None), seen)
+    return FittedLog(
+        name=log.path.name,
+        sources=tuple(sorted(seen.log_sources)),
+        records=count - start,
+        digest=digest(count - start),
+        utterances=len(seen) - first,
+        callers=seen.callers_since(first),
+    )

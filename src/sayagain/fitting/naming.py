@@ -1,0 +1,103 @@
+"""From the texts in a log to the names that `measured` uses for each part's values."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+
+from rapidfuzz.distance import Levenshtein
+
+from sayagain.dialog.exchange import FAINT, Move, PartValues, Reply
+from sayagain.dialog.translate import Names
+from sayagain.fitting.observations import NO, NOTHING, YES
+from sayagain.language.listener import Context, Listener
+from sayagain.models.recognizer import spoken_values
+from sayagain.runtime.values import Values
+from sayagain.task.parts import parts_of
+from sayagain.task.schema import Task
+from sayagain.task.text import fold
+
+_ANSWERS = {YES: YES, NO: NO, "oui": YES, "non": NO}
+_DIGITS = {
+    "en": "zero one two three four five six seven eight nine",
+    "fr": "zéro un deux trois quatre cinq six sept huit neuf",
+}
+
+
+class Naming:
+    def __init__(self, task: Task) -> None:
+        self.task, self.names = task, Names(task)
+        self.values = Values(task, self.names)
+        self.spoken = {
+            name: [spoken_values(task, slot, part) for part in parts_of(slot)]
+            for name, slot in task.slots.items()
+        }
+        self._digits = _DIGITS.get(task.language[:2].lower(), _DIGITS["en"]).split()
+        self._lone: dict[str, dict[str, str]] = {}
+        for name, slot in task.slots.items():
+            parts = self.spoken[name]
+            values = parts[0][len(slot.values) :] if slot.type == "list" else sum(parts, ())
+            lone = self._lone[name] = {fold(value.value): value.value for value in values}
+            lone |= {word: str(digit) for digit, word in enumerate(self._digits) if str(digit) in lone}
+
+    def name(self, slot: str, part: int, value: str | None) -> str:
+        """NOTHING for what is not a value of the part, and for the blank after a short number."""
+        number = self.names.numbers[self.names.parts[slot][part]].get(value)
+        spoken = self.spoken[slot][part]
+        return spoken[number].value if number is not None and number < len(spoken) else NOTHING
+
+    def named(self, slot: str, text: str) -> list[str]:
+        """The parts of a whole value, or else one part said alone. Empty if the slot has neither."""
+        if lone := self._lone[slot].get(fold(text)):
+            return [lone]
+        parts = self.values.parts(slot, text) if text else None
+        return [] if parts is None else self._all_named(slot, parts)
+
+    def aligned(self, slot: str, said: list[str], heard: str) -> list[str]:
+        """What was heard for each part said. A number may have come back longer or shorter."""
+        named = self.named(slot, heard)
+        if len(said) == 1 or self.task.slots[slot].type not in ("digits", "code"):
+            return named if len(named) == len(said) else [NOTHING] * len(said)
+        named = named or [self._lone[slot].get(fold(each), NOTHING) for each in heard if each.isalnum()]
+        if len(named) == len(said):
+            return named
+        aligned = [NOTHING] * len(said)
+        for edit in Levenshtein.opcodes(said, named):
+            if edit.tag in ("equal", "replace"):
+                aligned[edit.src_start : edit.src_end] = named[edit.dest_start : edit.dest_end]
+        return aligned
+
+    def transcribed(self, slot: str, said: list[str], text: str) -> list[str]:
+        """As `aligned`, from a transcript of the reply to a question."""
+        if self.named(slot, text):
+            return self.aligned(slot, said, text)
+        heard = dict(self._heard_in(slot, self._understood(text, Move("ask", (slot,)))))
+        if len(said) == 1:
+            return list(heard.values()) if len(heard) == 1 else [NOTHING]
+        return [heard.get(part, NOTHING) for part in range(len(said))]
+
+    def answer(self, text: str) -> str:
+        return _ANSWERS.get(fold(text), NOTHING)
+
+    def transcribed_answer(self, text: str) -> str:
+        slot, parts = next(iter(self.names.parts.items()))
+        move = Move("confirm", reads={slot: tuple(self.names.value(part, 0) for part in parts)})
+        return answer_name(self._understood(text, move).answer)
+
+    @cached_property
+    def _listener(self) -> Listener:
+        return Listener(self.task)
+
+    def _understood(self, text: str, move: Move) -> Reply:
+        return self._listener.understand([(text, None)], Context(move, {}, date.today()))
+
+    def _all_named(self, slot: str, parts: PartValues) -> list[str]:
+        return [self.name(slot, part, value) for part, value in enumerate(parts) if value != ""]
+
+    def _heard_in(self, slot: str, reply: Reply) -> Iterator[tuple[int, str]]:
+        for mention in reversed(reply.mentions):
+            if mention.slot == slot and not mention.denied and mention.trust >= FAINT:
+                yield mention.part, self.name(slot, mention.part, mention.hypotheses[0][0])
+
+
+def answer_name(answer: bool | None) -> str:
+    return NOTHING if answer is None else YES if answer else NO

@@ -1,0 +1,123 @@
+"""What logs of any kind come down to: utterances, and counts of what callers did."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+
+from sayagain.jit import Array
+from sayagain.task.fitted import Source
+
+NOTHING = ""
+YES, NO = "yes", "no"
+FIRST = -1
+"""The `previous` of an utterance that has none."""
+
+
+class Result(NamedTuple):
+    """Values are named as `models.recognizer.spoken_values` names them."""
+
+    slots: tuple[str, ...]
+    """Those that it bears on. A yes or no has none."""
+    said: str
+    heard: str
+
+
+@dataclass(frozen=True)
+class Utterances:
+    """One entry of each array for each utterance."""
+
+    results: list[Result]
+    result: Array
+    """A position in `results`."""
+    score: Array
+    caller: Array
+    previous: Array
+    """The utterance in which this caller last said the same."""
+    retry: Array
+    """Whether that was in the same call. Retries follow errors, so they are no fair sample of them."""
+
+    @property
+    def is_answer(self) -> Array:
+        return np.array([not result.slots for result in self.results], bool)[self.result]
+
+    @property
+    def is_lost(self) -> Array:
+        return np.array([result.heard == NOTHING for result in self.results], bool)[self.result]
+
+
+class Tally:
+    """How often something happened, out of the chances for it, and with which callers."""
+
+    def __init__(self) -> None:
+        self.callers, self.hits, self.tries = array("i"), array("f"), array("f")
+
+
+class Observations:
+    """Filled by the readers of logs."""
+
+    def __init__(self) -> None:
+        self.source: Source = "unlabelled speech"
+        """Of what is being read now."""
+        self.sources: dict[str, set[Source]] = defaultdict(set)
+        """By what they told of: `asr`, `asr.answers`, `slots.NAME` or a tally's name."""
+        self.log_sources: set[Source] = set()
+        """Of the log being read."""
+        self.callers: dict[Hashable, int] = {}
+        self.tallies: dict[tuple[str, int], Tally] = defaultdict(Tally)
+        """By setting, and by the number of earlier prompts for a setting that depends on it."""
+        self.wanted: dict[str, Counter[str]] = defaultdict(Counter)
+        self.longest_list = 1
+        self.remarks: Counter[str] = Counter()
+        """What was skipped or read in some special way, and how often."""
+        self.examples: dict[str, str] = {}
+        self._results: dict[Result, int] = {}
+        self._sourced: set[tuple[tuple[str, ...], Source]] = set()
+        self._result, self._caller, self._previous = array("i"), array("i"), array("i")
+        self._score, self._retry = array("d"), array("b")
+
+    def __len__(self) -> int:
+        return len(self._result)
+
+    def caller(self, name: Hashable) -> int:
+        return self.callers.setdefault(name, len(self.callers))
+
+    def callers_since(self, utterance: int) -> int:
+        return len(set(self._caller[utterance:]))
+
+    def remark(self, what: str, example: str, times: int = 1) -> None:
+        self.remarks[what] += times
+        self.examples.setdefault(what, example)
+
+    def add(self, result: Result, score: float | None, caller: int, previous: int, retry: bool) -> int:
+        """Returns the utterance's number."""
+        self._result.append(self._results.setdefault(result, len(self._results)))
+        self._score.append(nan if score is None or result.heard == NOTHING else score)
+        self._caller.append(caller)
+        self._previous.append(previous)
+        self._retry.append(retry)
+        self.log_sources.add(self.source)
+        if (result.slots, self.source) not in self._sourced:
+            self._sourced.add((result.slots, self.source))
+            topics = ["asr", *(f"slots.{name}" for name in result.slots)] if result.slots else ["asr.answers"]
+            for topic in topics:
+                self.sources[topic].add(self.source)
+        return len(self._result) - 1
+
+    def count(self, name: str, caller: int, hits: float, tries: float = 1, prompts: int = 0) -> None:
+        if tries > 0:
+            tally = self.tallies[name, prompts]
+            tally.callers.append(caller)
+            tally.hits.append(hits)
+            tally.tries.append(tries)
+            self.sources[name].add(self.source)
+
+    def utterances(self) -> Utterances:
+        result, score, caller = np.array(self._result), np.array(self._score), np.array(self._caller)
+        return Utterances(
+            list(self._results), result, score, caller, np.array(self._previous), np.array(self._retry, bool)
+        )

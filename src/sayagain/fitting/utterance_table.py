@@ -1,0 +1,113 @@
+"""Utterance tables: a row for each thing said, and what the recognizer made of it."""
+
+import math
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from sys import intern
+from typing import NamedTuple
+
+from sayagain.fitting.naming import Naming
+from sayagain.fitting.observations import FIRST, NOTHING, Observations, Result
+from sayagain.task.fitted import Source
+from sayagain.task.tables import Table, matches, read_table
+from sayagain.task.text import fold, quoted
+
+_TEXTS = ("said", "heard", "text", "speaker", "slot", "call", "source")
+_NO_SCORE = {"", "-", "na", "n/a", "#n/a", "none", "null"}
+_SOURCES: dict[str, Source] = {"synthetic": "synthetic speech", "recorded": "people"}
+
+
+class Row(NamedTuple):
+    said: str
+    heard: str
+    text: str
+    speaker: str
+    slot: str
+    call: str
+    source: str
+    score: float | None
+
+
+class _Reading(NamedTuple):
+    results: list[Result]
+    remark: str = ""
+    example: str = ""
+
+
+class UtteranceTable:
+    def __init__(self, path: Path, naming: Naming) -> None:
+        self.path, self._naming = path, naming
+        table = read_table(path, ["said"], [*_TEXTS[1:], "confidence"], growing=True)
+        if not (table.has("heard") or table.has("text")):
+            raise table.error("there is no column 'heard' or 'text'", table.header_line)
+        self._rows = _rows(table)
+        self.cut_off = table.cut_off
+
+    def records(self) -> Iterator[Row]:
+        return iter(self._rows)
+
+    def observe(self, rows: Iterable[Row], seen: Observations) -> None:
+        read = cache(self._read)
+        last: dict[Hashable, int] = {}
+        for number, row in enumerate(rows):
+            results, remark, example = read(row.said, row.heard, row.text, row.slot)
+            if remark:
+                seen.remark(remark, example)
+            if not results:
+                continue
+            seen.source = _SOURCES.get(row.source.lower(), "unlabelled speech")
+            caller = seen.caller(row.speaker.casefold() or (self.path, row.call or number))
+            for part, result in enumerate(results):
+                words = caller, row.call, result.slots, part, result.said
+                previous = last.get(words, FIRST)
+                # One score for a whole number says little about any one digit.
+                score = row.score if len(results) == 1 else None
+                utterance = seen.add(result, score, caller, previous, bool(row.call) and previous != FIRST)
+                if row.speaker or row.call:
+                    last[words] = utterance
+                if row.call and not row.source and previous == FIRST:
+                    for slot in result.slots:
+                        seen.wanted[slot][result.said] += 1
+
+    def _read(self, said: str, heard: str, text: str, slot: str) -> _Reading:
+        naming, slots = self._naming, self._naming.names.slots
+        if not said:
+            return _Reading([], "rows skipped, as what was said is unknown")
+        if slot and not (slots := [slots[at] for at in matches(slot, slots)]):
+            return _Reading([], "rows skipped, as the task has no such slot", quoted(slot))
+        by_parts: dict[tuple[tuple[str, str], ...], list[str]] = {}
+        for name in slots:
+            if parts := naming.named(name, said):
+                found = naming.aligned(name, parts, heard)
+                if text and not heard:
+                    found = naming.transcribed(name, parts, text)
+                by_parts.setdefault(tuple(zip(parts, found, strict=True)), []).append(name)
+        results = [
+            Result(tuple(names), *pair) for pairs, names in by_parts.items() for pair in pairs if pair[0]
+        ]
+        if (word := naming.answer(said)) and not (slot and results):
+            answer = naming.transcribed_answer(text) if text and not heard else naming.answer(heard)
+            results.append(Result((), word, answer))
+        if not results:
+            return _Reading([], "rows skipped, as what was said is not a value of the task", quoted(said))
+        if heard and all(result.heard == NOTHING for result in results):
+            return _Reading(results, "rows count as lost, as what was heard is not a value", quoted(heard))
+        return _Reading(results)
+
+
+def _rows(table: Table) -> list[Row]:
+    texts, scores = [], []
+    first_lines: dict[str, int] = {}
+    for line, (*cells, score) in table.select(*_TEXTS, "confidence"):
+        texts.append(tuple(map(intern, cells)))
+        scores.append(score := intern(score))
+        first_lines.setdefault(score, line)
+    written = [(line, score) for score, line in first_lines.items() if fold(score) not in _NO_SCORE]
+    # Rounded, so that 85.23% is the same number as 0.8523.
+    numbers = {
+        score: float(f"{number:.12g}")
+        for (_, score), number in zip(written, table.numbers(written), strict=True)
+        if math.isfinite(number)
+    }
+    return [Row._make((*cells, numbers.get(score))) for cells, score in zip(texts, scores, strict=True)]

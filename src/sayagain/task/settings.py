@@ -1,0 +1,44 @@
+"""A task's settings by their dotted names, such as `asr.repeat` or `slots.origin.error_rate`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from sayagain.task.fitted import Measurement
+from sayagain.task.schema import Task
+
+
+def setting(task: Task, name: str) -> Any:
+    """None if the task has no such setting."""
+    found: Any = task
+    for key in _keys(name):
+        found = dict(found).get(key) if isinstance(found, BaseModel | dict) else None
+    return found
+
+
+def with_settings(task: Task, settings: Mapping[str, Any]) -> Task:
+    """The new settings are not checked."""
+    for name, value in settings.items():
+        task = _with(task, _keys(name), value)
+    return task
+
+
+def measurements(task: Task) -> dict[str, Measurement]:
+    """Those of the settings that still stand as a fit wrote them."""
+    return {
+        name: measurement
+        for name, measurement in (task.fitted.settings if task.fitted else {}).items()
+        if (now := setting(task, name)) is not None and measurement.value in (None, now)
+    }
+
+
+def _keys(name: str) -> list[str]:
+    if name.startswith("slots."):  # a slot's own name may hold dots
+        return ["slots", *name.removeprefix("slots.").rsplit(".", 1)]
+    return name.split(".")
+
+
+def _with(section: Any, keys: Sequence[str], value: Any) -> Any:
+    change = {keys[0]: _with(dict(section)[keys[0]], keys[1:], value) if keys[1:] else value}
+    return section | change if isinstance(section, dict) else section.model_copy(update=change)
