@@ -16,6 +16,7 @@ _HOMES = {
     "Call": "runtime.call",
     "CallEnded": "runtime.call",
     "CallLog": "runtime.log",
+    "StateError": "runtime.state",
     "simulate": "evaluation.simulate",
 
     "evaluate": "evaluation.evaluate",

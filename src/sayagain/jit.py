@@ -11,6 +11,7 @@ import math
 import re
 from collections.abc import Callable
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 from typing import (
     TYPE_CHECKING,
@@ -123,6 +124,10 @@ _CACHE_LINES = 128
 _SCALARS = {int: np.int32, float: np.float64, bool: np.bool_}
 
 
+def _field(name: str) -> property:
+    return property(itemgetter(name), lambda row, value: row.__setitem__(name, value))
+
+
 class Record:
     """Declares a NumPy record as a class, so that kernels name their fields and mypy checks them.
 
@@ -130,6 +135,7 @@ class Record:
     """
 
     dtype: ClassVar[np.dtype]
+    Row: ClassVar[type]
 
     def __init_subclass__(cls) -> None:
         fields: list[Any] = []
@@ -137,11 +143,14 @@ class Record:
             if get_origin(hint) is Annotated:
                 _, element, *shape = get_args(hint)
                 fields.append((name, _SCALARS.get(element, element), tuple(shape)))
-            elif name != "dtype":
+            elif get_origin(hint) is not ClassVar:
                 fields.append((name, _SCALARS.get(hint, hint)))
         if shadowed := [name for name, *_ in fields if hasattr(np.void, name)]:
             raise TypeError(f"uncompiled, NumPy's own attributes would hide the fields {shadowed}")
-        cls.dtype = np.dtype((np.record, np.dtype(fields, align=True)))
+        # From Python, NumPy's own `record` takes several times as long to reach a field.
+        home = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}.Row"}  # for pickle
+        cls.Row = type("Row", (np.void,), home | {name: _field(name) for name, *_ in fields})
+        cls.dtype = np.dtype((cls.Row, np.dtype(fields, align=True)))
 
     @classmethod
     def zeros(cls, *shape: int) -> Array:

@@ -1,6 +1,6 @@
 """From a task and its channels to the tables that kernels read."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
 from typing import Any, TypeVar
@@ -85,13 +85,8 @@ class _Vocabularies:
         self.values.append(values)
 
 
-def build_model(
-    task: Task,
-    channels: Channels | None = None,
-    today: date | None = None,
-    candidates: Mapping[str, Collection[int]] | None = None,
-) -> Model:
-    """`channels` are predicted unless given. `candidates` narrows lists to some of their values."""
+def build_model(task: Task, channels: Channels | None = None, today: date | None = None) -> Model:
+    """`channels` are predicted unless given."""
     channels, today = channels or predict_channels(task), today or date.today()
     vocabularies = _Vocabularies(task)
     vocabularies.add_answers()
@@ -99,7 +94,7 @@ def build_model(
     parts: list[PartModel] = []
     for index, (name, slot) in enumerate(task.slots.items()):
         first = len(parts)
-        for position, prior in enumerate(part_priors(task, name, today, (candidates or {}).get(name))):
+        for position, prior in enumerate(part_priors(task, name, today)):
             parts.append(part := PartModel.new(slot=index))
             for method in range(len(METHODS)):
                 channel = channels.get(Way(name, position, method))

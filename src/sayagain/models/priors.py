@@ -1,6 +1,5 @@
 """How often callers want each value of each part."""
 
-from collections.abc import Collection
 from datetime import date
 
 import numpy as np
@@ -11,13 +10,13 @@ from sayagain.task.parts import FIRST_YEAR, date_range, length_range, parts_of, 
 from sayagain.task.schema import Task
 
 
-def part_priors(task: Task, name: str, today: date, candidates: Collection[int] | None = None) -> list[Array]:
-    """One array for each part of a slot. `candidates` narrows a list to those values."""
+def part_priors(task: Task, name: str, today: date) -> list[Array]:
+    """One array for each part of a slot."""
     slot = task.slots[name]
     sizes = [len(part.values) for part in parts_of(slot)]
     match slot.type:
         case "list":
-            weights = [_list_weights(task, name, candidates)]
+            weights = [_list_weights(task, name)]
         case "digits":
             fewest, most = length_range(slot)
             ended = np.arange(1, most - fewest + 1) / (most - fewest + 1)
@@ -48,14 +47,11 @@ def part_priors(task: Task, name: str, today: date, candidates: Collection[int] 
     return [each / each.sum() for each in weights]
 
 
-def _list_weights(task: Task, name: str, candidates: Collection[int] | None) -> Array:
+def _list_weights(task: Task, name: str) -> Array:
     slot = task.slots[name]
     weights = np.array([value.weight for value in slot.values])
-    if candidates is not None:
-        # A value that this caller is known to have is possible, however rare it is at large.
-        weights = np.isin(np.arange(len(weights)), list(candidates)) * np.maximum(weights, weights.max() / 20)
-    # Nor is a value of weight 0 impossible: a live caller who insists on it is believed.
-    weights = weights / weights.sum() + (1e-4 / len(weights) if candidates is None else 0)
+    # A value of weight 0 is not impossible: a live caller who insists on it is believed.
+    weights = weights / weights.sum() + 1e-4 / len(weights)
     if not task.allows_any(slot):
         return weights
     empty = np.mean([not record.get(name) for record in task.database.records]) if task.database else 0.0

@@ -1,19 +1,24 @@
 """The compiled tracker and policy, driven one step at a time from Python."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.dialog.action import Action, takes_turn
+from sayagain.dialog.action import Action, aim, takes_turn
+from sayagain.dialog.allowed import is_allowed
 from sayagain.dialog.belief import Belief, new_belief
 from sayagain.dialog.evidence import Evidence, new_evidence
 from sayagain.dialog.tracker import know, start, update
 from sayagain.jit import Array, entry
-from sayagain.models.acts import FINISH, TRANSFER
-from sayagain.models.tables import Model
-from sayagain.policy.decide import Controller, decide
+from sayagain.models.acts import ACTS, ASK_CONFIRM, ASK_OPEN, FINISH, QUERY, TRANSFER
+from sayagain.models.tables import NONE, Model
+from sayagain.policy.decide import Choice, Controller, decide
 from sayagain.policy.scorer import Activity
 from sayagain.references import refer
+
+_ASKING_OTHERS = ASK_CONFIRM, ASK_OPEN
 
 
 @entry
@@ -36,12 +41,31 @@ def _update(model: Model, belief: Belief, action: Action, evidence: Evidence) ->
     update(refer(model), refer(belief), action, refer(evidence))
 
 
+@entry
+def _impose(model: Model, belief: Belief, choice: Choice, action: Action) -> bool:
+    if not is_allowed(refer(model), refer(belief), choice.act, choice.slot, choice.others):
+        return False
+    aim(refer(model), refer(belief), action, choice.act, choice.slot, choice.others)
+    return True
+
+
+class Step(NamedTuple):
+    """An action as `aim` takes it."""
+
+    act: int
+    slot: int
+    others: int
+
+
 class Engine:
     """One call's belief and its current action."""
 
-    def __init__(self, model: Model, controller: Controller) -> None:
-        self.model, self.controller = model, controller
+    def __init__(self, model: Model, controller: Controller, script: Iterable[Step] = ()) -> None:
+        """The steps of `script` are taken before the controller is asked for any."""
+        self.model, self.controller, self.script = model, controller, deque(script)
         self.belief, self.action = new_belief(model), Action.new()
+        self.steps: list[Step] = []
+        self._activity, self._nothing = Activity.new(), new_evidence(model)
         _start(model, self.belief, controller.outlook.holding)
 
     def know(self, slot: int, values: Sequence[int]) -> None:
@@ -51,12 +75,36 @@ class Engine:
         """Go on to the next action that takes a turn or ends the call. Returns the silent ones on the way."""
         passed: list[Action] = []
         while True:
-            self.action = Action.new()
-            _decide(self.model, self.controller, self.belief, Activity.new(), self.action)
-            if takes_turn(self.action.act) or self.action.act in (FINISH, TRANSFER):
+            if self.script:
+                self.impose(self.script.popleft())
+            else:
+                self.action = Action.new()
+                _decide(self.model, self.controller, self.belief, self._activity, self.action)
+            act = int(self.action.act)
+            slot = NONE if act in (QUERY, TRANSFER) else int(self.action.slot)
+            self.steps.append(Step(act, slot, int(self.action.asks) if act in _ASKING_OTHERS else 0))
+            if takes_turn(act) or act in (FINISH, TRANSFER):
                 return passed
             passed.append(self.action)
-            self.update(new_evidence(self.model))
+            self.update(self._nothing)
+
+    def impose(self, step: Step) -> None:
+        """Make a step the current action. It is checked, since kernels check no bounds."""
+        slots, action = len(self.model.slots), Action.new()
+        if not (
+            0 <= step.act < ACTS
+            and NONE <= step.slot < slots
+            and 0 <= step.others < 1 << slots
+            and bool(step.others) == (step.act in _ASKING_OTHERS)
+            and _impose(self.model, self.belief, Choice.new(**step._asdict()), action)
+        ):
+            raise ValueError("the action is not allowed here")
+        self.action = action
 
     def update(self, evidence: Evidence) -> None:
         _update(self.model, self.belief, self.action, evidence)
+
+    def pass_turn(self) -> bool:
+        """Count a turn that told us nothing about any value. Returns whether another is left."""
+        self.belief.call.turns += 1
+        return bool(self.belief.call.turns < self.model.form.max_turns)

@@ -1,40 +1,50 @@
 """A policy, ready to take calls."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import hashlib
+from collections.abc import Iterable, Mapping
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sayagain.dialog.translate import Names
+from sayagain.errors import InputError
 from sayagain.files import write_text
+from sayagain.jit import Array
 from sayagain.language.listener import Listener
 from sayagain.language.prompts import Phrasebook
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Channels, Way
+from sayagain.models.records import record_values
 from sayagain.models.tables import SPEECH, Model
 from sayagain.policy.decide import Controller
 from sayagain.policy.file import PolicyParts, policy_json, read_policy
 from sayagain.policy.strategy import Strategy
-from sayagain.runtime.call import Call
+from sayagain.runtime.call import Call, CallEnded
 from sayagain.runtime.log import CallLog
+from sayagain.runtime.rebuilding import rebuilt
+from sayagain.runtime.state import StateError, read_state, unpack
 from sayagain.runtime.values import Values
 from sayagain.task.schema import Task
 
+_DAYS_KEPT = 8
+
 
 class Policy:
-    """A strategy, with the task and the confusions that its tracker goes by."""
+    """A strategy, with the task and the confusions that its tracker goes by. One serves many threads."""
 
     def __init__(self, task: Task, channels: Channels, strategy: Strategy) -> None:
         self.task, self.channels, self.strategy = task, channels, strategy
-        self._latest: tuple[date, Model] | None = None
+        self.model_for = lru_cache(_DAYS_KEPT)(self._model_for)
 
     def start(
         self,
-        known: Mapping[str, str | None] | None = None,
-        candidates: Mapping[str, Iterable[str]] | None = None,
-        today: date | None = None,
+        known: Mapping[str, object] | None = None,
+        candidates: Mapping[str, Iterable[object]] | None = None,
+        today: date | str | None = None,
         *,
         log: CallLog | None = None,
         speaker: str | None = None,
@@ -43,19 +53,69 @@ class Policy:
 
         The call is written to `log` when it ends, under the ID `speaker`.
         """
-        return Call(self, known or {}, candidates or {}, today or date.today(), log, speaker)
+        self.check_mask(log)
+        day = date.today() if today is None else date.fromisoformat(str(today)[:10])
+        call = Call(self, known or {}, candidates or {}, day, None if speaker is None else str(speaker))
+        call.log = log
+        if log and call.outcome:
+            log.write(call.record())
+        return call
 
-    def model_for(self, today: date, candidates: Mapping[str, Sequence[str]]) -> Model:
-        if candidates:
-            numbers = {
-                name: [self.names.numbers[self.names.parts[name][0]][value] for value in values]
-                for name, values in candidates.items()
+    def resume(self, saved: Mapping[str, Any] | str, *, log: CallLog | None = None) -> Call:
+        """From `call.save()` or its JSON text. Raises `StateError` if it is damaged or another policy's."""
+        self.check_mask(log)
+        state, names = read_state(saved, self.fingerprint), self.names
+        try:
+            candidates = {
+                name: [names.values[names.parts[name][0]][number] for number in accumulate(gaps)]
+                for name, gaps in state.candidates.items()
             }
-            return build_model(self.task, self.channels, today, numbers)
-        latest = self._latest
-        if latest is None or latest[0] != today:
-            latest = self._latest = today, build_model(self.task, self.channels, today)
-        return latest[1]
+            call = Call(self, state.known, candidates, state.today, state.speaker, state.steps)
+            for reply in state.replies:
+                call.take(unpack(reply, call.names))
+            if state.hung_up:
+                call.hang_up()
+        except (LookupError, ValueError, OverflowError, CallEnded) as error:
+            raise StateError("the saved call is damaged") from error
+        if call.engine.steps != state.steps:
+            raise StateError("the saved call is damaged")
+        call.log = log
+        return call
+
+    def check_mask(self, log: CallLog | None) -> None:
+        """A misspelled slot in a mask would leak the slot that was meant."""
+        for name in log.mask if log else ():
+            self.values.check_slot(name)
+
+    def matching(self, wishes: Mapping[str, str]) -> list[dict[str, str]]:
+        """The database's records with these values, in its order."""
+        records, names = self.task.database.records if self.task.database else (), self.names
+        wanted = [names.numbers[names.parts[name][0]][value] for name, value in wishes.items() if records]
+        columns = [names.slots.index(name) for name in wishes if records]
+        return [
+            records[row] for row in np.flatnonzero((self._record_values[:, columns] == wanted).all(axis=1))
+        ]
+
+    def _model_for(self, today: date) -> Model:
+        built_on, model = self._first_model
+        dated = [name for name, slot in self.task.slots.items() if slot.type == "date"]
+        return (
+            rebuilt(model, self.task, self.channels, today, dated) if dated and today != built_on else model
+        )
+
+    @cached_property
+    def _first_model(self) -> tuple[date, Model]:
+        today = date.today()
+        return today, build_model(self.task, self.channels, today)
+
+    @cached_property
+    def _record_values(self) -> Array:
+        return record_values(self.task)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the policy file."""
+        return _fingerprint(policy_json(PolicyParts(self.task, self.channels, self.strategy)).encode())
 
     @cached_property
     def controller(self) -> Controller:
@@ -89,8 +149,20 @@ class Policy:
 
 def load_policy(path: str | Path) -> Policy:
     """Read a policy file, and do now all that would keep the first caller waiting."""
-    policy = Policy(*read_policy(Path(path)))
+    path = Path(path) / "policy.json" if Path(path).is_dir() else Path(path)
+    policy = Policy(*read_policy(path))
+    if not policy.task.has_values:
+        raise InputError("its task lists no values, so it cannot take a live call", path)
+    # From the file itself, so that a release that adds a default still resumes this policy's calls.
+    policy.fingerprint = _fingerprint(path.read_bytes())
     call = policy.start()
     if call.outcome is None:
         call.hear(call.prompt.text)
+    policy.resume(call.save())
+    policy.matching({})
+    call.engine.know(0, [0] * len(policy.names.parts[policy.names.slots[0]]))
     return policy
+
+
+def _fingerprint(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]

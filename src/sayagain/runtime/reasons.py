@@ -1,4 +1,4 @@
-"""Why the policy made a move, in a sentence or two. It names slots but never values, so any log may hold it."""
+"""Why the policy made a move, in a sentence or two. It names no value, so any log may hold it."""
 
 from collections.abc import Sequence
 

@@ -1,9 +1,9 @@
 """Values as a host program gives and gets them: text or an ID, `None` for "don't care"."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from numbers import Real
-from typing import TypeVar
 
 from sayagain.dialog.evidence import N_BEST
 from sayagain.dialog.exchange import Mention, PartValues
@@ -12,22 +12,36 @@ from sayagain.task.parts import UNHEARD, join, split
 from sayagain.task.schema import Task
 from sayagain.task.text import fold, quoted, suggestion
 
-Entry = TypeVar("Entry")
 Score = float | Sequence[float | None] | None
 """A number, date or code may have one for each part."""
 
 
 def as_score(score: object) -> float | None:
     """Anything but a finite number is no score."""
-    return float(score) if isinstance(score, Real) and math.isfinite(score) else None
+    try:
+        return float(score) if isinstance(score, Real | Decimal) and math.isfinite(score) else None
+    except (OverflowError, ValueError):
+        return None
 
 
-def best_first(entries: Iterable[tuple[Entry, Score]]) -> list[tuple[Entry, Score]]:
-    """By score where all have one, and otherwise as given."""
-    listed = list(entries)
-    if all(as_score(score) is not None for _, score in listed):
-        listed.sort(key=lambda entry: -(as_score(entry[1]) or 0.0))
-    return listed
+def as_n_best(given: object, score: float | None = None) -> list[tuple[str | None, Score]]:
+    """From one text, or a list of texts or of (text, score). Best first, without the empty texts."""
+    entries = [(given, score)] if given is None or isinstance(given, str) else given
+    if not isinstance(entries, Iterable) or isinstance(entries, Mapping | bytes):
+        raise TypeError(f"expected text or a list of (text, score), not {type(given).__name__}")
+    n_best: list[tuple[str | None, Score]] = []
+    for entry in entries:
+        match (entry, None) if isinstance(entry, str) else entry:
+            case [str(text), own]:
+                # Half of a surrogate pair, which JSON can carry, cannot be written anywhere.
+                n_best += [(text.encode(errors="replace").decode(), own)] if text.strip() else []
+            case [None, own]:
+                n_best.append((None, own))
+            case _:
+                raise TypeError("each entry of an N-best list must be (text, score)")
+    if all(as_score(own) is not None for _, own in n_best):
+        n_best.sort(key=lambda entry: -(as_score(entry[1]) or 0.0))
+    return n_best
 
 
 class Values:
@@ -66,6 +80,26 @@ class Values:
         )
         return tuple(pieces) if fits else None
 
+    def given(self, name: str, value: object) -> PartValues:
+        """The parts of a value that the host vouches for."""
+        self.check_slot(name)
+        parts = self.parts(name, None if value is None else str(value))
+        if parts is None or (UNHEARD in parts and self._task.slots[name].type != "list"):
+            raise ValueError(f"{quoted(value)} is not a value of the slot {quoted(name)}")
+        return parts
+
+    def candidates(self, name: str, values: Iterable[object]) -> tuple[str, ...]:
+        """Their listed names, in the list's order."""
+        self.check_slot(name)
+        if self._task.slots[name].type != "list":
+            raise ValueError(f"the slot {quoted(name)} has no list for candidates to narrow")
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise ValueError(f"give the candidates for the slot {quoted(name)} as a list")
+        listed = {str(self.given(name, str(value))[0]) for value in values}
+        if not listed:
+            raise ValueError(f"there are no candidates for the slot {quoted(name)}, so no call could fill it")
+        return tuple(sorted(listed, key=self._names.numbers[self._names.parts[name][0]].__getitem__))
+
     def text(self, name: str, parts: PartValues) -> str | None:
         """As it is read to the caller."""
         return None if parts == (None,) else join(self._task.slots[name], [part or "" for part in parts])
@@ -78,7 +112,9 @@ class Values:
     def mentions(self, name: str, n_best: Iterable[tuple[str | None, Score]]) -> list[Mention]:
         """From a host's own N-best list. Entries that are empty or not values of the slot are skipped."""
         self.check_slot(name)
-        entries = [(self.parts(name, text), score) for text, score in best_first(n_best) if text != ""]
+        entries = [
+            (self.parts(name, text), score) for text, score in as_n_best(() if n_best is None else n_best)
+        ]
         mentions = []
         for position in range(len(self._names.parts[name])):
             hypotheses: dict[str | None, float | None] = {}
