@@ -13,7 +13,13 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")] = Path(
         "out"
     ),
-    learner: Annotated[str, typer.Option(help="neural, q-lambda, sarsa or monte-carlo.")] = "neural",
+    learner: Annotated[
+        str | None,
+        typer.Option(
+            help="neural, q-lambda, sarsa or monte-carlo. By default neural; q-lambda if the task's "
+            "state is levels or flags."
+        ),
+    ] = None,
     seed: SeedOption = 0,
     workers: WorkersOption = None,
     as_json: JsonOption = False,

@@ -9,6 +9,7 @@ from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.tuning import starting_rule
 from sayagain.learning.neural import learn_scorer
+from sayagain.learning.tables import TABULAR, tabular_learner
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
@@ -17,7 +18,7 @@ from sayagain.task.load import as_task
 from sayagain.task.schema import Task
 from sayagain.task.text import suggestion
 
-LEARNERS = {"neural": learn_scorer}
+LEARNERS = {"neural": learn_scorer} | {name: tabular_learner(name) for name in TABULAR}
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,17 @@ class Training:
 def train(
     task: Task | str | Path,
     *,
-    learner: str = "neural",
+    learner: str | None = None,
     seed: int = 0,
     dialogs: int = DIALOGS,
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Training:
     """Learn a policy, then score it and the rules on `dialogs` fresh callers."""
-    if learner not in LEARNERS:
+    if learner is not None and learner not in LEARNERS:
         raise InputError(f"no learner {learner!r}; {suggestion(learner, LEARNERS, 'learners')}")
     task = as_task(task)
+    learner = learner or ("neural" if task.state == "belief" else "q-lambda")
     progress("Predicting confusions", 0.0)
     simulator = Simulator(task, workers=workers)
     simulator.warm_up(progress)

@@ -1,0 +1,152 @@
+"""Q over a task's actions and one of the papers' views. A state gets a row when it is first met."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from sayagain.dialog.views import FIRST_TURN, FLAGS, LEVELS, MOST_SLOTS
+from sayagain.errors import InputError
+from sayagain.jit import Array, Record, kernel
+from sayagain.models.acts import ASK_CONFIRM, FINISH, GROUND, READ_BACK, RELAX
+from sayagain.models.tables import NONE, Model, SlotSet, bit, has
+from sayagain.policy.actions import choices_of, steps_of
+from sayagain.policy.strategy import Step, Table
+from sayagain.simulation.random import mix
+from sayagain.task.schema import Task
+
+View = Literal["levels", "flags"]
+
+_MOST_CELLS = 2**23
+_OVERFLOW = 0
+"""The row that states share once the table is full. A policy leaves them to its rule."""
+TRUSTED_TRIES = 20
+"""An action tried less often than this has not earned a place in a policy."""
+
+
+class Ledger(Record):
+    used: int
+    slots: int
+    base: int
+    """How many grades the view has for a slot. The top one is settled."""
+    handicap: float
+    """How far below the best tried action an untried one starts."""
+
+
+class Rows(NamedTuple):
+    q: Array
+    tries: Array
+    states: Array
+    """Each row's state."""
+    places: Array
+    """A hash table of rows; NONE where it is empty."""
+    ledger: Ledger
+    choices: Array
+
+
+def stake_of(task: Task) -> float:
+    """What a good call earns over one that is given up."""
+    reward = task.reward
+    return max(reward.success + reward.completion - min(reward.transfer, reward.abandoned), 1e-9)
+
+
+class QTable:
+    """It has no column for `accept`: a value is accepted by being left alone until the finish. Accepting
+    would only hide how doubtful the value was, which misleads a learner that bootstraps."""
+
+    def __init__(self, task: Task, model: Model, view: View) -> None:
+        slots, steps = len(task.slots), tuple(step for step in steps_of(task, model) if step.act != "accept")
+        if slots > MOST_SLOTS:
+            raise InputError(
+                f"a table over `{view}` holds at most {MOST_SLOTS} slots, and this task has {slots}; "
+                "use the neural learner"
+            )
+        self.slots, self.steps, self.view = tuple(task.slots), steps, view
+        base, phases = (LEVELS, 1) if view == "levels" else (FLAGS, FIRST_TURN + 1)
+        possible = base**slots * phases
+        count = min(possible + 1, _MOST_CELLS // len(steps))
+        self.q = np.full((count, len(steps)), -np.inf)
+        self.rows = Rows(
+            self.q,
+            np.zeros(self.q.shape, np.int64),
+            np.full(count, NONE, np.int64),
+            np.full(2 * count, NONE, np.int64),
+            Ledger.new(used=_OVERFLOW + 1, slots=slots, base=base, handicap=stake_of(task) / 20),
+            choices_of(task, steps),
+        )
+
+    def values(self, state: int) -> dict[Step, float]:
+        """Q for the actions that were tried in a state."""
+        return {
+            self.steps[column]: float(self.q[row, column])
+            for row in np.flatnonzero(self.rows.states == state)
+            for column in np.flatnonzero(self.rows.tries[row])
+        }
+
+    def probabilities(self, state: int, temperature: float) -> dict[Step, float]:
+        """Softmax over `values`."""
+        values = self.values(state)
+        weights = np.exp((np.array(list(values.values())) - max(values.values(), default=0.0)) / temperature)
+        return dict(zip(values, (weights / weights.sum()).tolist(), strict=True))
+
+    def greedy_table(self) -> Table:
+        """The best well-tried action in each state that has one."""
+        known = slice(_OVERFLOW + 1, self.rows.ledger.used)
+        trusted = np.where(self.rows.tries[known] >= TRUSTED_TRIES, self.q[known], -np.inf)
+        kept = np.isfinite(trusted).any(axis=1)
+        return Table(
+            state=self.view,
+            slots=self.slots,
+            steps=self.steps,
+            states=tuple(self.rows.states[known][kept].tolist()),
+            taken=tuple(trusted[kept].argmax(axis=1).tolist()),
+        )
+
+
+@kernel
+def row_of(rows: Rows, state: int) -> int:
+    place = np.int64(mix(state, 0) >> np.uint64(1)) % len(rows.places)
+    while rows.places[place] != NONE:
+        if rows.states[rows.places[place]] == state:
+            return rows.places[place]
+        place = (place + 1) % len(rows.places)
+    row = rows.ledger.used
+    if row == len(rows.states):
+        return _OVERFLOW
+    rows.places[place], rows.states[row], rows.ledger.used = row, state, row + 1
+    return row
+
+
+@kernel
+def narrow(rows: Rows, state: int, allowed: Array, advised: int) -> bool:
+    """Strike out actions that go over what the view shows as settled: a table would repeat them for ever.
+
+    Returns False if the call cannot end without one, as for `must_confirm`. That step is the rule's.
+    """
+    base, settled, doubtful, may_finish = rows.ledger.base, SlotSet(0), False, False
+    for slot in range(rows.ledger.slots):
+        state, grade = state // base, state % base
+        if grade == base - 1:
+            settled |= bit(slot)
+        doubtful |= 0 < grade < base - 1
+    for action in range(len(allowed)):
+        act, slot = rows.choices[action].act, rows.choices[action].slot
+        may_finish |= act == FINISH and allowed[action]
+        if act == READ_BACK or act == GROUND:
+            allowed[action] &= doubtful
+        elif slot != NONE and act != RELAX and not (act == ASK_CONFIRM and base == FLAGS):
+            allowed[action] &= not has(settled, slot)
+    return may_finish or advised == NONE or allowed[advised]
+
+
+@kernel
+def open_row(rows: Rows, row: int, allowed: Array, advised: int) -> None:
+    """Give untried actions a Q: the best tried one's, less a handicap unless they are advised."""
+    best = -np.inf
+    for action in range(len(allowed)):
+        if rows.tries[row, action]:
+            best = max(best, rows.q[row, action])
+    if best == -np.inf:
+        best = 0.0
+    for action in range(len(allowed)):
+        if allowed[action] and rows.tries[row, action] == 0:
+            rows.q[row, action] = best if action == advised else best - rows.ledger.handicap

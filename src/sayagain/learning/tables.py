@@ -1,0 +1,97 @@
+"""Monte Carlo, SARSA and Q(λ) on the simulator: a table over `levels` or `flags`, with a rule behind it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from sayagain.learning.monte_carlo import monte_carlo
+from sayagain.learning.neural import Learned
+from sayagain.learning.q_lambda import q_lambda
+from sayagain.learning.q_table import QTable, View, stake_of
+from sayagain.learning.sarsa import sarsa
+from sayagain.learning.simulated import SimulatedEpisodes
+from sayagain.learning.tabular import Learner, Training
+from sayagain.models.scores import boundaries, uses_scores
+from sayagain.policy.strategy import Rule, SlotRule, Strategy
+from sayagain.progress import Progress, quiet
+from sayagain.simulation.simulator import Simulator, derived_seed
+from sayagain.task.schema import Task
+
+TABULAR: dict[str, Callable[[float], Learner]] = {
+    "q-lambda": lambda stake: q_lambda(stake=stake),
+    "sarsa": lambda stake: sarsa(),
+    "monte-carlo": lambda stake: monte_carlo(),
+}
+EPISODES = 300_000
+MOST_SLOTS_FOR_LEVELS = 4
+_CHECKS = 10
+_CHECK = 6_000
+
+
+@dataclass(frozen=True)
+class LearnedTable:
+    strategy: Strategy
+    """The best of the greedy policies along the curve: close Q values make them waver."""
+    curve: list[tuple[int, float]]
+    """Episodes so far, and the greedy policy's mean reward then, on other callers."""
+    q: QTable
+    first_state: int
+    """The state in which every call begins, for `q.values` and `q.probabilities`."""
+
+
+def view_for(task: Task) -> View:
+    """The task's own. For `state: belief`: levels for a small form, and otherwise the fewer flags."""
+    if task.state != "belief":
+        return task.state
+    return "flags" if task.database or len(task.slots) > MOST_SLOTS_FOR_LEVELS else "levels"
+
+
+def plain_rule(task: Task) -> Rule:
+    """Accept a high score and confirm any other."""
+    accept_from = boundaries(task.asr)[1] if uses_scores(task.asr) else "never"
+    return Rule(default=SlotRule.model_validate({"accept_from": accept_from, "give_up_after": 11}))
+
+
+def learn_table(
+    simulator: Simulator,
+    learner: str | Learner,
+    seed: int = 0,
+    *,
+    start: Strategy | None = None,
+    episodes: int = EPISODES,
+    progress: Progress = quiet,
+) -> LearnedTable:
+    """`start` is tried first in each new state, and its rule serves in states that stay unknown."""
+    task = simulator.task
+    start = start or Strategy(name="start", rule=plain_rule(task))
+    table = QTable(task, simulator.world, view_for(task))
+    source = SimulatedEpisodes(simulator, table, start, derived_seed(seed, "episodes"))
+    training = Training(
+        TABULAR[learner](stake_of(task)) if isinstance(learner, str) else learner, table.q, episodes
+    )
+    best, best_reward, curve = start, -np.inf, [(0, _mean_reward(simulator, start, seed))]
+    for _ in training.batches(source):
+        if training.played * _CHECKS >= len(curve) * episodes:
+            progress(f"Learning a table over {table.view}", training.played / episodes)
+            strategy = Strategy(name="learned", rule=start.rule, table=table.greedy_table())
+            curve.append((training.played, _mean_reward(simulator, strategy, seed)))
+            if curve[-1][1] >= best_reward:
+                best, best_reward = strategy, curve[-1][1]
+    return LearnedTable(best, curve, table, source.first_state)
+
+
+def tabular_learner(name: str) -> Callable[[Simulator, Strategy, int, Progress], Learned]:
+    """For `train`. The papers' states hold the last value heard, so a start that does not is passed over."""
+
+    def learn(simulator: Simulator, start: Strategy, seed: int, progress: Progress) -> Learned:
+        suitable = None if start.rule.holds == "likeliest" else start
+        learned = learn_table(simulator, name, seed, start=suitable, progress=progress)
+        return Learned(learned.strategy, learned.curve)
+
+    return learn
+
+
+def _mean_reward(simulator: Simulator, strategy: Strategy, seed: int) -> float:
+    chunks = simulator.run([simulator.player(strategy)], _CHECK, derived_seed(seed, "check"), stay=True)
+    return float(np.concatenate([chunk.results["believed_reward"] for (chunk,) in chunks]).mean())
