@@ -26,7 +26,7 @@ TRUSTED_TRIES = 20
 class Ledger(Record):
     used: int
     slots: int
-    base: int
+    grades: int
     """How many grades the view has for a slot. The top one is settled."""
     handicap: float
     """How far below the best tried action an untried one starts."""
@@ -61,8 +61,8 @@ class QTable:
                 "use the neural learner"
             )
         self.slots, self.steps, self.view = tuple(task.slots), steps, view
-        base, phases = (LEVELS, 1) if view == "levels" else (FLAGS, FIRST_TURN + 1)
-        possible = base**slots * phases
+        grades, phases = (LEVELS, 1) if view == "levels" else (FLAGS, FIRST_TURN + 1)
+        possible = grades**slots * phases
         count = min(possible + 1, _MOST_CELLS // len(steps))
         self.q = np.full((count, len(steps)), -np.inf)
         self.rows = Rows(
@@ -70,7 +70,7 @@ class QTable:
             np.zeros(self.q.shape, np.int64),
             np.full(count, NONE, np.int64),
             np.full(2 * count, NONE, np.int64),
-            Ledger.new(used=_OVERFLOW + 1, slots=slots, base=base, handicap=stake_of(task) / 20),
+            Ledger.new(used=_OVERFLOW + 1, slots=slots, grades=grades, handicap=stake_of(task) / 20),
             choices_of(task, steps),
         )
 
@@ -122,18 +122,18 @@ def narrow(rows: Rows, state: int, allowed: Array, advised: int) -> bool:
 
     Returns False if the call cannot end without one, as for `must_confirm`. That step is the rule's.
     """
-    base, settled, doubtful, may_finish = rows.ledger.base, SlotSet(0), False, False
+    grades, settled, doubtful, may_finish = rows.ledger.grades, SlotSet(0), False, False
     for slot in range(rows.ledger.slots):
-        state, grade = state // base, state % base
-        if grade == base - 1:
+        state, grade = state // grades, state % grades
+        if grade == grades - 1:
             settled |= bit(slot)
-        doubtful |= 0 < grade < base - 1
+        doubtful |= 0 < grade < grades - 1
     for action in range(len(allowed)):
         act, slot = rows.choices[action].act, rows.choices[action].slot
         may_finish |= act == FINISH and allowed[action]
         if act == READ_BACK or act == GROUND:
             allowed[action] &= doubtful
-        elif slot != NONE and act != RELAX and not (act == ASK_CONFIRM and base == FLAGS):
+        elif slot != NONE and act != RELAX and not (act == ASK_CONFIRM and grades == FLAGS):
             allowed[action] &= not has(settled, slot)
     return may_finish or advised == NONE or allowed[advised]
 
