@@ -1,0 +1,35 @@
+import pytest
+
+from sayagain.dialog.action import aim
+from sayagain.dialog.exchange import Mention, Reply
+from sayagain.evaluation.tuning import starting_rule
+from sayagain.models import acts
+from sayagain.models.recognizer import predict_channels
+from sayagain.policy.strategy import Strategy
+from sayagain.runtime.policy import Policy
+from sayagain.task.load import task_from
+
+
+class Tracked:
+    """A call whose acts the test chooses."""
+
+    def __init__(self, data):
+        task = task_from(data)
+        self.call = Policy(task, predict_channels(task), Strategy(name="", rule=starting_rule(task))).start()
+        self.engine, self.names = self.call.engine, self.call.policy.names
+        self.model, self.belief = self.engine.model, self.engine.belief
+
+    def turn(self, act, slot, *mentions, answer=None, others=0):
+        index = -1 if slot is None else self.names.slots.index(slot)
+        aim(self.model, self.belief, self.engine.action, acts.NAMES.index(act), index, others)
+        heard = [each if isinstance(each, Mention) else Mention(slot, ((each, None),)) for each in mentions]
+        self.engine.update(self.names.evidence(self.model, Reply(answer, mentions=tuple(heard))))
+        return self
+
+    def chances(self, slot):
+        return dict(self.call.beliefs[slot])
+
+
+@pytest.fixture
+def tracked():
+    return Tracked

@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+import sayagain
+
+
+@pytest.fixture
+def path(trained, tmp_path):
+    trained.policy.save(tmp_path / "policy.json")
+    return tmp_path / "policy.json"
+
+
+def test_a_saved_policy_does_exactly_what_was_trained(trained, path):
+    result = sayagain.evaluate("trains", path, against=trained.policy.strategy, dialogs=5000)
+    assert result.difference.reward.low == result.difference.reward.high == 0
+    assert sayagain.load_policy(path).task == trained.policy.task
+
+
+def _set(*keys, to):
+    def change(data):
+        for key in keys[:-1]:
+            data = data[key]
+        data[keys[-1]] = to
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (_set("version", to=2), "newer sayagain"),
+        (_set("version", to="one"), "version"),
+        (_set("format", to="other"), "not a policy file"),
+        (_set("channels", 0, "heard_as", 3, to=9999), "not in the list"),
+        (_set("channels", 0, "sound", 0, to=-1), "not in the list"),
+        (_set("channels", 0, "error", 0, to=1.5), "at most 1"),
+        (_set("channels", 0, "error", to=[0.1]), "differ in length"),
+        (_set("channels", to=[]), "do not match"),
+        (_set("task", "slots", "day", "values", to=["Monday"]), "do not match"),
+        (_set("task", "max_turns", to=0), "at least 1"),
+        (_set("strategy", "network", "weights", 0, 0, to=[1.0]), "shape"),
+        (_set("strategy", "network", "biases", 0, 0, to=float("nan")), "finite"),
+        (_set("strategy", "rule", "slots", to={"nowhere": {}}), "nowhere"),
+    ],
+)
+def test_damage_is_named(path, change, cause):
+    data = json.loads(path.read_text())
+    change(data)
+    path.write_text(json.dumps(data))
+    with pytest.raises(sayagain.InputError, match=cause) as raised:
+        sayagain.load_policy(path)
+    assert "policy.json" in str(raised.value)
+
+
+@pytest.mark.parametrize("content", [b"", b"\x80\x04\x95pickle", b"[" * 100_000, b"[1]", None], ids=range(5))
+def test_other_files_are_refused(path, content):
+    path.write_bytes(path.read_bytes()[:5000] if content is None else content)
+    with pytest.raises(sayagain.InputError, match="not a policy file"):
+        sayagain.load_policy(path)
+
+
+def test_a_failed_write_leaves_the_earlier_file(trained, path, monkeypatch):
+    def fail(descriptor):
+        raise KeyboardInterrupt
+
+    path.write_text("earlier")
+    monkeypatch.setattr("os.fsync", fail)
+    with pytest.raises(KeyboardInterrupt):
+        trained.policy.save(path)
+    assert [(each.name, each.read_text()) for each in path.parent.iterdir()] == [("policy.json", "earlier")]

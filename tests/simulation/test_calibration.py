@@ -1,0 +1,22 @@
+"""Among finished calls, the share that is wrong must be near what the beliefs predicted."""
+
+import numpy as np
+import pytest
+
+from sayagain.evaluation.tuning import starting_rule
+from sayagain.policy.strategy import Strategy
+from sayagain.simulation.outcome import WRONG
+from sayagain.simulation.simulator import Simulator
+
+
+@pytest.mark.parametrize("asr", [{}, {"confidence": False}, {"repeat": 0.7, "error_rate": 0.3}], ids=str)
+@pytest.mark.parametrize("learned", [True, False])
+def test_predicted_wrong_values_are_observed(trained, asr, learned):
+    task = trained.policy.task
+    simulator = Simulator(task.model_copy(update={"asr": task.asr.model_copy(update=asr)}))
+    strategy = trained.policy.strategy if learned else Strategy(name="", rule=starting_rule(task))
+    results = simulator.play(simulator.player(strategy), 60_000, seed=11).results
+    finished = results[~np.isnan(results["believed_success"])]
+    after_repeats = finished[finished["turns"] >= np.quantile(finished["turns"], 0.75)]
+    for calls in (finished, after_repeats):
+        assert 1 / 1.5 < np.mean(calls["outcome"] == WRONG) / np.mean(1 - calls["believed_success"]) < 1.5
