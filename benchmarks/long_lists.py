@@ -7,14 +7,13 @@ python benchmarks/long_lists.py ../shared
 import argparse
 import os
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from commands import Run, sayagain
 from panphon.distance import Distance
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
@@ -24,16 +23,8 @@ from sayagain.phonetics.neighbors import compare, find_neighbors
 from sayagain.phonetics.pronounce import pronounce, unstressed
 
 
-def run_command(file: Path) -> str:
-    """Time and peak memory of `sayagain confusions --json`, on Linux."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "sayagain", "confusions", str(file), "--json"]
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed")
-    elapsed, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    return f"{elapsed:.1f} s ({cpu:.1f} s of CPU), {usage.ru_maxrss / 1024:.0f} MB"
+def run_command(file: Path) -> Run:
+    return sayagain("confusions", file, "--json")
 
 
 def report_command(names: list[str], folder: Path) -> None:

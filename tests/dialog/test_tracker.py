@@ -69,7 +69,7 @@ def test_a_second_no_counts_for_less_than_the_first(tracked):
     values = [{"value": "red", "weight": 10_000}, *COLORS[1:]]
     call, odds = tracked(flat({"color": {"values": values}})).turn("ask", "color", "red"), []
     for _ in range(3):
-        odds.append(call.chances("color")["red"] / call.chances("color")["green"])
+        odds.append(call.chances("color")["red"] / (1 - call.chances("color")["red"]))
         call.turn("confirm", "color", answer=False)
     assert odds[0] / odds[1] > 20
     assert odds[1] / odds[2] < 3
@@ -118,6 +118,10 @@ def test_a_no_to_a_read_back_blames_the_doubtful_value_and_bars_finishing(tracke
     call = tracked(flat(slots)).turn("ask", "sure", "red").turn("ask", "unsure", "red")
     call.turn("read_back", None, answer=False)
     assert call.chances("sure")["red"] > 0.9 > 0.3 > call.chances("unsure")["red"]
+    assert call.call.beliefs["unsure"][0][0] != "red"
+    assert call.belief.call.disputed == 0b10
+    call = tracked(flat(dict.fromkeys(slots, slots["sure"])))
+    call.turn("ask", "sure", "red").turn("ask", "unsure", "red").turn("read_back", None, answer=False)
     assert call.belief.call.disputed == 0b11
 
 
@@ -152,4 +156,7 @@ def test_the_sparse_tables_give_the_posterior_of_the_whole_matrix(tracked):
     expected = matrix[:, 5] / matrix[:, 5].sum()
     chances = call.turn("ask", "paint", values[5]).chances("paint")
     assert len(chances) == 9
-    np.testing.assert_allclose(list(chances.values()), np.sort(expected)[::-1][:9], rtol=0.02)
+    assert list(chances)[:4] == [values[index] for index in np.argsort(-expected)[:4]]
+    np.testing.assert_allclose(
+        list(chances.values()), expected[[values.index(each) for each in chances]], rtol=0.02
+    )

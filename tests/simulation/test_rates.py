@@ -72,7 +72,8 @@ def test_n_best_lists_are_sorted_and_often_hold_the_truth(confirming):
     ]
     assert {len(entries) for _, entries in lists} <= {1, 2, 3}
     assert all(one[1] >= other[1] for _, entries in lists for one, other in pairwise(entries))
-    assert 0.5 < np.mean([goal in dict(entries) for goal, entries in lists if entries[0][0] != goal]) < 0.75
+    recalled = [goal in dict(entries) for goal, entries in lists if goal not in ("?", entries[0][0])]
+    assert 0.5 < np.mean(recalled) < 0.75
 
 
 def test_volunteering_and_insertions(confirming):

@@ -211,15 +211,23 @@ def _note_agreement(
     if answer == YES and asks_yes_or_no(action.act):
         call.confirmed |= action.reads & ~(changed | call.contradicted)
         call.disputed &= ~action.reads
-    elif answer == NO and action.act != RELAX and not action.reads & changed:
-        unexplained = action.reads & call.contradicted
-        if not unexplained:
-            unexplained = action.reads & ~call.confirmed if action.reads & ~call.confirmed else action.reads
-        call.disputed |= unexplained
+    elif answer == NO and action.act != RELAX:
+        call.disputed |= _unexplained(belief, action.reads, changed)
     restated = call.mentioned & ~call.contradicted
     call.disputed = (call.disputed | denied & call.contradicted & ~changed) & call.held & ~restated
     call.confirmed &= ~call.disputed
     call.accepted &= ~call.disputed
+
+
+@kernel
+def _unexplained(belief: Belief, read: SlotSet, changed: SlotSet) -> SlotSet:
+    """The slots that a no leaves in question. A value that we only inferred from it is one."""
+    call = belief.call
+    if read & changed:
+        return read & changed & ~call.mentioned
+    if read & call.contradicted:
+        return read & call.contradicted
+    return read & ~call.confirmed if read & ~call.confirmed else read
 
 
 @subroutine

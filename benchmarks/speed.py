@@ -1,0 +1,54 @@
+"""How fast the simulator runs, and how long training takes.
+
+python benchmarks/speed.py ../shared
+"""
+
+import argparse
+import json
+import statistics
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from commands import median_run, sayagain
+
+
+def turns_a_second(task: Path, policy: Path, workers: int, dialogs: int, **environment: str) -> float:
+    options = "--policy", policy, "--workers", workers, "--dialogs", dialogs, "--json"
+    result = json.loads(sayagain("evaluate", task, *options, **environment).output)
+    return result["turns"]["mean"] * result["dialogs"] / result["elapsed"]
+
+
+def report_task(task: Path, folder: Path, repeats: int) -> None:
+    learned, rule = folder / "policy.json", folder / "rule.json"
+    sayagain("evaluate", task, "--policy", "tuned-belief", "--dialogs", 1, "--save", rule)
+    print(f"train {task.name}: {median_run(partial(sayagain, 'train', task, '-o', folder), repeats)}")
+    for name, policy in (("tuned-belief", rule), ("learned", learned)):
+        runs = [
+            [turns_a_second(task, policy, workers, 400_000) for workers in (1, 2)] for _ in range(repeats)
+        ]
+        one, two = map(statistics.median, zip(*runs, strict=True))
+        uncompiled = turns_a_second(task, policy, 1, 300, NUMBA_DISABLE_JIT="1")
+        print(
+            f"  {name}: {one / 1e6:.2f} M turns a second on one core, {two / 1e6:.2f} M on two "
+            f"({two / one:.2f} times); uncompiled {uncompiled:,.0f}"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--repeats", type=int, default=5)
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        print(f"--help: {median_run(partial(sayagain, '--help'), arguments.repeats).seconds:.2f} s")
+        first = sayagain("train", "trains", "-o", folder, XDG_CACHE_HOME=str(folder / "cache"))
+        print(f"train trains, compiling first: {first}")
+        sayagain("train", "trains", "-o", folder)
+        for task in ("form.yaml", "stations.yaml"):
+            report_task(arguments.shared / "reference" / task, folder, arguments.repeats)
+
+
+if __name__ == "__main__":
+    main()
