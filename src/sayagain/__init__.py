@@ -21,6 +21,8 @@ _HOMES = {
 
     "evaluate": "evaluation.evaluate",
 
+    "measure": "speech.measure",
+
     "solve": "mdp.solve",
 
     "train": "learning.train",

@@ -24,7 +24,7 @@ COMMANDS: list[str] = [
 
     "fit",
 
-    # measure
+    "measure",
 
     # reproduce
 

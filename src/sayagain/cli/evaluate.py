@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from sayagain.cli.options import JsonOption, PolicyOption, SeedOption, TaskArgument, WorkersOption
+from sayagain.cli.options import (
+    JsonOption,
+    PolicyOption,
+    RecognizerOption,
+    SeedOption,
+    SnrOption,
+    TaskArgument,
+    VoiceOption,
+    WorkersOption,
+)
+from sayagain.errors import InputError
 
 
 def evaluate(
@@ -16,6 +26,12 @@ def evaluate(
     ] = None,
     dialogs: Annotated[int | None, typer.Option(min=1, help="How many calls; 100,000 by default.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save P as a policy file.")] = None,
+    audio: Annotated[
+        bool, typer.Option("--audio", help="Run calls (200 by default) through synthetic speech.")
+    ] = False,
+    voice: VoiceOption = None,
+    recognizer: RecognizerOption = "pocketsphinx",
+    snr: SnrOption = None,
     seed: SeedOption = 0,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
@@ -25,19 +41,35 @@ def evaluate(
     from sayagain.evaluation.evaluate import evaluate as evaluate_policy
     from sayagain.report.figures import SCORE_HEADER, score_row
 
+    line = None
+    if audio:
+        from sayagain.speech.line import DIALOGS, AudioLine
+
+        line, dialogs = AudioLine(task, voices=voice, recognizer=recognizer, snr=snr), dialogs or DIALOGS
+    elif voice or recognizer != "pocketsphinx" or snr is not None:
+        raise InputError("--voice, --recognizer and --snr go with --audio")
     with progress_bar() as progress:
         result = evaluate_policy(
-            task, policy, against=against, dialogs=dialogs, seed=seed, workers=workers, progress=progress
+            task,
+            policy,
+            against=against,
+            line=line,
+            dialogs=dialogs,
+            seed=seed,
+            workers=workers,
+            progress=progress,
         )
     if save:
         result.policy.save(save)
     if as_json:
-        print_json(result.as_json())
+        print_json(result.as_json() | ({"speech": "synthetic"} if audio else {}))
         return
     rows = [score_row(policy, result)]
     if against and result.rival and result.difference:
         rows += [score_row(against, result.rival), score_row("difference", result.difference, signed=True)]
     print_table(SCORE_HEADER, rows)
     say(f"\n{result.dialogs:,} simulated calls, with 95% intervals.")
+    if audio:
+        say(f"The speech is synthetic, heard by {recognizer}. The intervals hold for these voices only.")
     say(f"One call in 20 takes over {result.duration.p95:.0f} s.")
     say("Acts a call: " + ", ".join(f"{act} {count:.2f}" for act, count in result.acts.items() if count))

@@ -18,3 +18,18 @@ PolicyOption = Annotated[
         "or tuned-belief.",
     ),
 ]
+VoiceOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="An eSpeak variant (f2), or a Piper voice (en_US-john-medium, or an .onnx file). "
+        "Repeat it, or use commas. By default eight of eSpeak's.",
+    ),
+]
+RecognizerOption = Annotated[
+    str, typer.Option(metavar="NAME", help="pocketsphinx (the default), or your own as module:function.")
+]
+SnrOption = Annotated[
+    float | None,
+    typer.Option(metavar="DB", help="Speech above the line's noise; 25 by default for synthetic speech."),
+]

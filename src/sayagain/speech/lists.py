@@ -1,0 +1,87 @@
+"""The lists that `measure` tries: yes and no, each slot's values, and the parts of numbers and dates."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from string import digits
+
+from sayagain.dialog.exchange import FAINT, Move, Reply
+from sayagain.errors import InputError
+from sayagain.language.lexicon import Lexicon, lexicon_for
+from sayagain.language.listener import Context, Listener
+from sayagain.models.recognizer import spoken_values
+from sayagain.speech.grammar import Grammar, Phrase, one_of
+from sayagain.speech.recognizer import Hypothesis
+from sayagain.speech.wording import Wording, as_spoken, years_of
+from sayagain.task.parts import UNHEARD, parts_of
+from sayagain.task.schema import Slot, Task, Value
+from sayagain.task.text import quoted
+
+_ANSWERS = {True: "yes", False: "no"}
+
+
+@dataclass(frozen=True, eq=False)
+class SpokenList:
+    """Values, with the prompt that they answer."""
+
+    slot: str
+    """Empty for yes and no."""
+    values: tuple[Value, ...]
+    words: Mapping[str, str]
+    """What a voice is given to say for each value."""
+    move: Move
+    grammar: Grammar
+    listener: Listener
+
+    def heard(self, n_best: Sequence[Hypothesis]) -> str:
+        """The value that a live call would take from the transcripts, or the empty text."""
+        reply = self.listener.understand(n_best, Context(self.move, {}, date.today()))
+        if not self.slot:
+            return "" if reply.answer is None else _ANSWERS[reply.answer]
+        for mention in reply.mentions:
+            if mention.slot == self.slot and not mention.denied and mention.trust >= FAINT:
+                return mention.hypotheses[0][0] or self.values[-1].value  # "Don't care" is last.
+        return ""
+
+
+def spoken_lists(task: Task) -> Iterator[SpokenList]:
+    """Yes and no come first."""
+    wording, listener = Wording(task), Listener(task)
+    for name, slot in task.slots.items():
+        if slot.type == "list" and not slot.values:
+            raise InputError(f"the slot {quoted(name)} has no values to say")
+    name, slot = next(iter(task.slots.items()))
+    move = Move("confirm", reads={name: (UNHEARD,) * len(parts_of(slot))})
+    words = {word: wording.sentence(move, Reply(answer)) for answer, word in _ANSWERS.items()}
+    yield SpokenList(
+        "", tuple(Value(value=word) for word in words), words, move, wording.grammar(move), listener
+    )
+    for name, slot in task.slots.items():
+        move = Move("ask", (name,))
+        if slot.type == "list":
+            values = spoken_values(task, slot, parts_of(slot)[0])
+            words = {value.value: as_spoken(value) for value in values}
+            yield SpokenList(name, values, words, move, wording.grammar(move), listener)
+        else:
+            yield from _parts(task, name, slot)
+
+
+def _parts(task: Task, name: str, slot: Slot) -> Iterator[SpokenList]:
+    """Each kind of part is said alone, and listened for as a list of its own."""
+    lexicon = lexicon_for(task.language)
+    kinds: list[tuple[str, ...]] = []
+    for part in parts_of(slot):
+        texts = [value.value for value in spoken_values(task, slot, part)]
+        kinds.append(tuple(years_of(slot) if part.kind == "year" else texts))
+    for kind in dict.fromkeys(kinds):
+        values = tuple(Value(value=text, synonyms=_written_as(text, lexicon)) for text in kind)
+        words = {text: lexicon.digit_names[int(text)] if text in set(digits) else text for text in kind}
+        alone = Task(language=task.language, slots={name: Slot(values=values)})
+        grammar = Grammar(one_of(*map(Phrase, words.values())), task.language)
+        yield SpokenList(name, values, words, Move("ask", (name,)), grammar, Listener(alone))
+
+
+def _written_as(text: str, lexicon: Lexicon) -> tuple[str, ...]:
+    """What recognizers write for a letter or a digit that they take for a word."""
+    names = lexicon.tables["like_digit"] if text.isdigit() else lexicon.letter_names
+    return tuple(" ".join(words) for words, meaning in names.meanings.items() if str(meaning) == text)
