@@ -15,7 +15,8 @@ CANDIDATES = ADDED_BY_HEARING + 17
 OFFERS = 12
 """How many values of a slot the agent remembers having put to the caller."""
 SAMPLE = 96
-"""How many matching records are kept. Past this, their number is an estimate."""
+"""How many matching records are kept."""
+MATCH_WORDS = 32
 
 LIKELIEST, LAST_HEARD, LAST_NOT_REFUSED = range(3)
 """Which value the agent holds for a slot. Hand-written rules and the papers' states use the last two."""
@@ -126,6 +127,8 @@ class CallBelief(Record):
     matches: int
     sampled: int
     sample: Annotated[Array, int, SAMPLE]
+    match_bits: Annotated[Array, np.int64, MATCH_WORDS]
+    """Scratch."""
     matches_stale: bool
     queried: bool
     relaxed: SlotSet

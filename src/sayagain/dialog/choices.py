@@ -80,7 +80,8 @@ def weigh_relaxing(model: Model, belief: Belief, action: Action, evidence: Evide
     yes, no = answer_chance(model, belief, evidence, YES), answer_chance(model, belief, evidence, NO)
     lets_pass = at_count(model.user.agrees_wrongly, slot.prompts)
     make_room(part)
-    held, indifferent = admit(part, part.held, 0.0, 0.0), admit(part, layout.any_value, 0.0, 0.0)
+    any_prior = value_of(model, vocabulary_of(model, layout.first_part, SPEECH), layout.any_value).prior
+    held, indifferent = admit(part, part.held, 0.0, 0.0), admit(part, layout.any_value, any_prior, 0.0)
     if_held, already = part.weights[held], part.weights[indifferent]
     relaxes = min(max(model.user.relaxes, NEVER_SURE), 1.0 - NEVER_SURE)
     agreeing = already + relaxes * if_held + lets_pass * max(part.total - if_held - already, 0.0)

@@ -56,8 +56,9 @@ def hear(
     uses_list = mention.count > 1 and not repeated
     off_list = 1.0 - model.channel.n_best_recall * (1.0 - NEVER_SURE) if uses_list else 1.0
     by_error = fresh * if_wrong * scale * off_list
-    whatever_the_goal = echo_wrong + (model.user.slips * if_right + NEVER_SURE * if_wrong) * any_one
-    right_fit = fresh * if_right * _chance_right(row, scale) + echo_right
+    by_slip = model.user.slips * if_right * row.prior
+    whatever_the_goal = echo_wrong + by_slip + NEVER_SURE * if_wrong * any_one
+    right_fit = fresh * if_right * _chance_right(row, scale) * (1.0 - model.user.slips) + echo_right + by_slip
     other_fit = by_error * row.other_chance + whatever_the_goal
 
     for position in range(part.count):
@@ -76,7 +77,7 @@ def hear(
         at = admit(part, written, value_of(model, vocabulary, written).prior, other_fit)
         part.fits[at], part.noted[at] = right_fit * 1.01, True
     if uses_list:
-        _raise_alternatives(model, part, mention, heard, other_fit, off_list)
+        _raise_alternatives(model, part, mention, heard, other_fit, by_slip, off_list)
 
     inserted = (model.channel.inserted / len(model.slots) + NEVER_SURE) * if_wrong * any_one
     not_meant = (1.0 - mention.trust) / mention.trust * right_fit * any_one
@@ -107,7 +108,13 @@ def hear(
 
 @kernel
 def _raise_alternatives(
-    model: Model, part: PartBelief, mention: Heard, heard: int, other_fit: float, off_list: float
+    model: Model,
+    part: PartBelief,
+    mention: Heard,
+    heard: int,
+    other_fit: float,
+    by_slip: float,
+    off_list: float,
 ) -> None:
     """A value lower in the list gains by how unlikely it was to be there by sounding like the first."""
     vocabulary = vocabulary_of(model, mention.part, mention.method)
@@ -128,7 +135,7 @@ def _raise_alternatives(
             gain *= vocabulary.score_odds[bin] / vocabulary.score_odds_up_to[top_bin]
         at = admit(part, value, alternative.prior, other_fit)
         # A model that holds this confusion impossible has just been shown otherwise.
-        part.fits[at] = max(part.fits[at], other_fit) * (1.0 + gain)
+        part.fits[at] = (max(part.fits[at], other_fit) - by_slip) * (1.0 + gain) + by_slip
 
 
 @subroutine

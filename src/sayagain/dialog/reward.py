@@ -2,6 +2,7 @@
 
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
+from sayagain.dialog.search import unsuited_chance
 from sayagain.intrinsics import members
 from sayagain.jit import kernel
 from sayagain.models.acts import QUERY
@@ -25,8 +26,8 @@ def silent_reward(model: Model, act: int) -> float:
 
 @kernel
 def believed_success(model: Model, belief: Belief) -> float:
-    """The chance that every held value is right."""
-    success = 1.0
+    """The chance that every held value is right and, in a search, that a presented record suits."""
+    success = 1.0 - unsuited_chance(model, belief) if model.form.is_search else 1.0
     for slot in members(belief.call.held):
         success *= belief.slots[slot].probability
     return success
@@ -35,7 +36,8 @@ def believed_success(model: Model, belief: Belief) -> float:
 @kernel
 def expected_finish_reward(model: Model, belief: Belief) -> float:
     """By the belief, and without the reward for completion, which a transfer earns too."""
-    doubt, cost = 1e-300, 0.0
+    doubt = 1e-12  # if every value is sure, only an unsuited record can be wrong
+    cost = doubt * model.slots[0].wrong_reward
     for slot in members(belief.call.held):
         doubt += 1.0 - belief.slots[slot].probability
         cost += (1.0 - belief.slots[slot].probability) * model.slots[slot].wrong_reward

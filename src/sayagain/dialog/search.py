@@ -1,78 +1,25 @@
-"""The records that match what is held: their number, what they imply, and what to ask next."""
+"""What the matching records imply: what to ask next, what the caller likely wants, and whether they suit."""
 
 import numpy as np
 
-from sayagain.dialog.belief import SAMPLE, Belief
+from sayagain.dialog.belief import Belief, PartBelief
 from sayagain.dialog.candidates import find, rank
+from sayagain.dialog.matches import constraints, count_matches, holders_of_held
+from sayagain.intrinsics import members
 from sayagain.jit import kernel, subroutine
-from sayagain.models.records import BUCKETS
-from sayagain.models.tables import NONE, Model, SlotSet, bit, has
+from sayagain.models.tables import NONE, SPEECH, Model, SlotSet, size_of, value_of, vocabulary_of
 
-_ONE = np.uint64(1)
-
-
-@kernel
-def _held(model: Model, belief: Belief, slot: int) -> int:
-    return belief.parts[model.slots[slot].first_part].held
-
-
-@kernel
-def constraints(model: Model, belief: Belief) -> SlotSet:
-    slots = belief.call.held
-    for slot in range(len(model.slots)):
-        if _held(model, belief, slot) == model.slots[slot].any_value:
-            slots &= ~bit(slot)
-    return slots
-
-
-@subroutine
-def find_matches(model: Model, belief: Belief, slots: SlotSet, wanted: int, keep: bool) -> int:
-    """Count the records that match on `slots`, estimating once `wanted` are found. `keep` samples them."""
-    found, records = 0, len(model.records)
-    for word in range(model.record_bits.shape[2]):
-        bits = ~np.uint64(0)
-        slot, remaining = 0, slots
-        while remaining and bits:
-            if remaining & 1:
-                bits &= model.record_bits[slot, _held(model, belief, slot) & (BUCKETS - 1), word]
-            slot, remaining = slot + 1, remaining >> 1
-        record = 64 * word
-        while bits and record < records:
-            if not bits & np.uint64(255):
-                bits, record = bits >> np.uint64(8), record + 8
-                continue
-            if bits & _ONE and _is_match(model, belief, slots, record):
-                if found == wanted:
-                    return max(wanted * records // record, wanted + 1) if wanted else 1
-                if keep:
-                    belief.call.sample[found] = record
-                found += 1
-            bits, record = bits >> _ONE, record + 1
-    return found
-
-
-@kernel
-def _is_match(model: Model, belief: Belief, slots: SlotSet, record: int) -> bool:
-    for slot in range(len(model.slots)):
-        shares_buckets = model.slots[slot].any_value > BUCKETS or model.slots[slot].any_value == NONE
-        if shares_buckets and has(slots, slot) and model.records[record, slot] != _held(model, belief, slot):
-            return False
-    return True
-
-
-@subroutine
-def count_matches(model: Model, belief: Belief) -> None:
-    call = belief.call
-    if call.matches_stale:
-        call.matches = find_matches(model, belief, constraints(model, belief), SAMPLE, True)
-        call.sampled, call.matches_stale = min(call.matches, SAMPLE), False
+_PAIRS = 48
+"""About how many pairs of records are enough to tell how varied a slot is."""
+_MOST_TRUST = 0.98
+"""A live caller may want what no record offers, whatever the task says."""
 
 
 @kernel
 def _narrowing(model: Model, belief: Belief, slot: int) -> float:
-    """The chance that two matching records differ in a slot, less what asking for it is likely to cost."""
+    """How much a slot tells the matches apart, less what asking for it is likely to cost."""
     call, differing, pairs = belief.call, 0, 0
-    for offset in range(1, min(call.sampled, 2 + 48 // call.sampled)):
+    for offset in range(1, min(call.sampled, 2 + _PAIRS // call.sampled)):
         for one in range(call.sampled - offset):
             differing += (
                 model.records[call.sample[one], slot] != model.records[call.sample[one + offset], slot]
@@ -88,43 +35,88 @@ def _narrowing(model: Model, belief: Belief, slot: int) -> float:
 def most_narrowing(model: Model, belief: Belief, among: SlotSet) -> int:
     """The slot most worth asking for, or NONE if the matches are alike in all."""
     best, most = NONE, 0.0
-    for slot in range(len(model.slots) if belief.call.sampled > 1 else 0):
-        if has(among, slot):
-            worth = _narrowing(model, belief, slot)
-            if worth > most:
-                best, most = slot, worth
+    for slot in members(among if belief.call.sampled > 1 else SlotSet(0)):
+        worth = _narrowing(model, belief, slot)
+        if worth > most:
+            best, most = slot, worth
     return best
 
 
 @subroutine
 def condition_on_matches(model: Model, belief: Belief, index: int) -> None:
     """Once, when a slot is first heard: swap its prior for its frequency among the matching records."""
-    call, part = belief.call, belief.parts[model.slots[index].first_part]
+    call, layout = belief.call, model.slots[index]
     count_matches(model, belief)
-    slots = constraints(model, belief)
+    slots, part = constraints(model, belief), belief.parts[layout.first_part]
     if slots == 0 or call.sampled == 0:
         return
-    applies = 1.0 - model.form.no_match
-    for slot in range(len(model.slots)):
-        if has(slots, slot):
-            applies *= belief.slots[slot].probability
-    if call.matches > call.sampled:  # a sample misses rare values
-        applies *= max(0.8 * call.sampled / call.matches, 0.5 / (1.0 + model.slots[index].any_value / SAMPLE))
-    applies = min(applies, 0.98)
-    cares = 1.0 - model.user.dont_care if model.slots[index].any_value != NONE else 1.0
-    others = 0.0
+    # The matches say nothing if a value was misheard, or if the caller's wishes are not one record's.
+    applies = 1.0 - model.form.no_match * (size_of(slots) + 1) / len(model.slots)
+    for slot in members(slots):
+        applies *= belief.slots[slot].probability
+    unseen = vocabulary_of(model, layout.first_part, SPEECH).count * (1.0 - call.sampled / call.matches)
+    applies = min(applies * call.sampled / (call.sampled + unseen), _MOST_TRUST)
+
     for position in range(part.count):
         part.fits[position] = 0.0
+    indifferent = model.user.dont_care if layout.any_value != NONE else 0.0
+    others = _credit(part, layout.any_value, indifferent)
     for sampled in range(call.sampled):
         value = model.records[call.sample[sampled], index]
-        at = NONE if value == NONE else find(part, value)
-        if at != NONE:
-            part.fits[at] += cares / call.sampled
-        elif value != NONE:
-            others += cares / call.sampled
+        others += _credit(
+            part, layout.any_value if value == NONE else value, (1.0 - indifferent) / call.sampled
+        )
     for position in range(part.count):
-        if part.values[position] != model.slots[index].any_value and part.priors[position] > 0.0:
+        if part.priors[position] > 0.0:
             part.weights[position] *= applies * part.fits[position] / part.priors[position] + 1.0 - applies
     if part.others_prior > 0.0:
         part.others_level *= applies * others / part.others_prior + 1.0 - applies
     rank(part)
+
+
+@kernel
+def _credit(part: PartBelief, value: int, share: float) -> float:
+    """Add to a candidate's frequency. Returns the share if the value is no candidate."""
+    at = NONE if value == NONE else find(part, value)
+    if at == NONE:
+        return share
+    part.fits[at] += share
+    return 0.0
+
+
+@kernel
+def presented(model: Model, belief: Belief) -> int:
+    """How many records the caller hears of. They are the first of the sample."""
+    return min(belief.call.sampled, model.form.results)
+
+
+@subroutine
+def unsuited_chance(model: Model, belief: Belief) -> float:
+    """Given that the held values are right: the chance that no presented record has all else that the
+    caller insists on. That takes a wish which is not their record's, or is not listed."""
+    firm, changed = 1.0 - model.user.relaxes, model.form.no_match / len(model.slots)
+    risk, all_met = 0.0, 1.0
+    for slot in members(model.form.required & ~belief.call.held):
+        unmet = firm * _not_presented(model, belief, slot)
+        risk += changed * unmet + firm * model.slots[slot].unlisted
+        all_met *= 1.0 - unmet
+    for slot in members(constraints(model, belief) & ~belief.call.relaxed):
+        from_elsewhere = 1.0 - holders_of_held(model, belief, slot).number / len(model.records)
+        risk += changed * from_elsewhere * (1.0 - all_met)
+    return min(risk, 1.0)
+
+
+@kernel
+def _not_presented(model: Model, belief: Belief, slot: int) -> float:
+    """The prior of the values that no presented record has."""
+    call, layout = belief.call, model.slots[slot]
+    vocabulary = vocabulary_of(model, layout.first_part, SPEECH)
+    missing = 1.0 if layout.any_value == NONE else 1.0 - value_of(model, vocabulary, layout.any_value).prior
+    for one in range(presented(model, belief)):
+        value = model.records[call.sample[one], slot]
+        is_new = value != NONE
+        for earlier in range(one):
+            is_new &= model.records[call.sample[earlier], slot] != value
+        if is_new:
+            missing -= value_of(model, vocabulary, value).prior
+    return max(missing, 0.0)

@@ -9,7 +9,8 @@ from sayagain.dialog.choices import weigh_choice, weigh_relaxing
 from sayagain.dialog.evidence import Evidence, is_guess
 from sayagain.dialog.hearing import NEVER_SURE, hear, hear_denial, hear_nothing
 from sayagain.dialog.last_heard import discounted
-from sayagain.dialog.search import count_matches, most_narrowing
+from sayagain.dialog.matches import count_matches
+from sayagain.dialog.search import most_narrowing
 from sayagain.dialog.settling import settle
 from sayagain.dialog.understanding import naming_chance, understand
 from sayagain.intrinsics import members

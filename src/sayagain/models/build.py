@@ -140,6 +140,8 @@ def _slot_model(task: Task, name: str, channels: Channels, today: date, **layout
     unsuited = [acts.ASK_PIECE] if is_list else [acts.CHOOSE]
     ways = {acts.ASK_SPELLING: SPELL, acts.ASK_KEYPAD: KEYPAD}
     unsuited += [act for act, method in ways.items() if Way(name, 0, method) not in channels]
+    if not task.allows_any(slot):
+        unsuited.append(acts.RELAX)
     if slot.optional:
         unsuited += [acts.ASK, acts.ASK_PIECE, acts.CHOOSE, *ways]
     lists = sum(other.type == "list" and not other.optional for other in task.slots.values())

@@ -1,13 +1,14 @@
-"""A search's records as tables, with an index for counting matches 64 records at a time."""
+"""A search's records as tables, with an index that counts matches without reading every record.
+
+Each value has the list of the records that hold it. A value held by at least one record in WORD also has
+them as bits, so that common values are combined a word at a time. A slot has at most WORD such values.
+"""
 
 import numpy as np
 
 from sayagain.jit import Array
-from sayagain.models.tables import NONE
+from sayagain.models.tables import NONE, WORD, Holders, RecordIndex
 from sayagain.task.schema import Task
-
-BUCKETS = 64
-"""Values share this many buckets a slot, so that the index stays small however many values there are."""
 
 
 def record_values(task: Task) -> Array:
@@ -20,12 +21,22 @@ def record_values(task: Task) -> Array:
     return table
 
 
-def record_tables(task: Task) -> tuple[Array, Array]:
+def record_tables(task: Task) -> tuple[Array, RecordIndex]:
     """The records, shuffled so that the first matches found are a fair sample, and their index."""
     records = np.ascontiguousarray(np.random.default_rng(0).permutation(record_values(task)))
-    bits = np.zeros((len(task.slots), BUCKETS, -(-len(records) // 64)), np.uint64)
-    row, slot = np.nonzero(records != NONE)
-    np.bitwise_or.at(
-        bits, (slot, records[row, slot] % BUCKETS, row // 64), np.uint64(1) << (row % 64).astype(np.uint64)
-    )
-    return records, bits
+    sizes = [len(slot.values) if task.database else 0 for slot in task.slots.values()]
+    first_value = np.cumsum([0, *sizes])
+    record, slot = np.nonzero(records != NONE)
+    value = first_value[slot] + records[record, slot]
+
+    holders = Holders.zeros(first_value[-1])
+    counts = holders["number"] = np.bincount(value, minlength=len(holders))
+    holders["start"] = counts.cumsum() - counts
+    common = counts * WORD >= len(records)
+    holders["bit_row"] = np.where(common, common.cumsum() - 1, NONE)
+
+    bits = np.zeros((common.sum(), -(-len(records) // WORD)), np.int64)
+    rows, marked = holders["bit_row"][value[common[value]]], record[common[value]]
+    np.bitwise_or.at(bits, (rows, marked // WORD), 1 << marked % WORD)
+    lists = record[np.argsort(value, kind="stable")].astype(np.int32)
+    return records, RecordIndex(first_value, holders, lists, bits)

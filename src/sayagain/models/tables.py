@@ -11,6 +11,8 @@ NEIGHBORS = 8
 BINS = 12
 COUNTS = 8
 """Knowledge counters stop at one less than this."""
+WORD = 63
+"""Records to a word of bits. The sign is left alone."""
 NONE = -1
 """No value, slot or bin."""
 LOST = -2
@@ -192,6 +194,25 @@ class Form(Record):
     no_match: float
 
 
+class Holders(Record):
+    """The records that hold one value of one slot."""
+
+    start: int
+    number: int
+    """They are this many entries of `RecordIndex.lists`, from `start`."""
+    bit_row: int
+    """NONE for a rare value."""
+
+
+class RecordIndex(NamedTuple):
+    first_value: Array
+    """For each slot, where its values begin among the `holders`."""
+    holders: Array
+    lists: Array
+    bits: Array
+    """[row, word] A bit for each record."""
+
+
 class Model(NamedTuple):
     form: Form
     user: UserModel
@@ -203,8 +224,7 @@ class Model(NamedTuple):
     values: Array
     records: Array
     """[record, slot] A search's values, NONE for an empty cell, in a fixed random order."""
-    record_bits: Array
-    """[slot, bucket, word] Which records have a value that falls in the bucket."""
+    record_index: RecordIndex
 
 
 @kernel

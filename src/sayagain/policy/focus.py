@@ -3,7 +3,8 @@
 from sayagain.dialog.action import Action, aim
 from sayagain.dialog.allowed import call_acts, empty_slots, needs_narrowing, slot_acts
 from sayagain.dialog.belief import LIKELIEST, Belief
-from sayagain.dialog.search import constraints, find_matches, most_narrowing
+from sayagain.dialog.matches import constraints, matching
+from sayagain.dialog.search import most_narrowing
 from sayagain.intrinsics import members
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import (
@@ -22,6 +23,8 @@ from sayagain.models.acts import (
 from sayagain.models.tables import NONE, Model, SlotSet, bit, has, member
 
 OPEN_QUESTION_SLOTS = 3
+MOST_REFUSALS = 3
+"""Offers to relax that came to nothing, after which a search gives up."""
 _AT_THE_END = act_set([READ_BACK, FINISH, TRANSFER])
 _WHILE_EMPTY = act_set([GREET, ASK_OPEN, GROUND, TRANSFER])
 
@@ -59,13 +62,20 @@ def _most_doubtful(belief: Belief, among: SlotSet) -> int:
 
 @subroutine
 def _blocking_slot(model: Model, belief: Belief) -> int:
-    """With no match: the most doubtful value without which there would be one, or else the most doubtful."""
+    """With no match: the most doubtful value without which there would be one, or else the most doubtful.
+
+    NONE once the caller has refused enough, or what they will not give up rules out every record.
+    """
     wishes, open_to_question, blocking = constraints(model, belief), SlotSet(0), SlotSet(0)
+    refusals = 0
     for slot in members(wishes):
+        refusals += belief.slots[slot].uses[RELAX]
         if _acts_for_no_match(model, belief, slot):
             open_to_question |= bit(slot)
-            if find_matches(model, belief, wishes & ~bit(slot), 0, False):
+            if matching(model, belief, wishes & ~bit(slot), 0):
                 blocking |= bit(slot)
+    if refusals >= MOST_REFUSALS or not matching(model, belief, wishes & ~open_to_question, 0):
+        return NONE
     return _most_doubtful(belief, blocking if blocking else open_to_question)
 
 

@@ -60,9 +60,9 @@ class Narrowing:
             if not records:
                 raise ValueError("no record of the database has these candidates")
             task = task.model_copy(update={"database": task.database.model_copy(update={"records": records})})
-        records_table, record_bits = record_tables(task)
+        records_table, record_index = record_tables(task)
         model = rebuilt(self.model, task, channels, today, candidates)
-        self.names, self.model = names, model._replace(records=records_table, record_bits=record_bits)
+        self.names, self.model = names, model._replace(records=records_table, record_index=record_index)
 
         # Values are now numbered differently, so the tracker cannot move a mention between such slots.
         narrowed = sum(1 << names.slots.index(name) for name in candidates)

@@ -18,6 +18,8 @@ class Mind(Stream):
     difficulty: float
     """Multiplies the odds of every error."""
     given: SlotSet
+    firm: SlotSet
+    """In a search, the wishes that the caller will not give up."""
     lost_place: bool
     stays: bool
     """Never hangs up. The rest of the call is weighted by the chance of staying, which averages the same

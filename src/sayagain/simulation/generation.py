@@ -2,6 +2,7 @@
 
 from sayagain.dialog.action import Action, options_of, subject
 from sayagain.dialog.belief import Belief
+from sayagain.dialog.understanding import mistakable_for, refers_back
 from sayagain.intrinsics import members
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import CHOOSE, GROUND, READ_BACK
@@ -44,17 +45,12 @@ def hear_prompt(model: Model, belief: Belief, action: Action, caller: Caller) ->
 
 @subroutine
 def _misread(model: Model, belief: Belief, action: Action, caller: Caller) -> None:
-    mind, referred, about = caller.mind, belief.call.referred, action.asks | action.reads
+    """Eq. 27. Hearing all that the agent holds gives a caller their place back."""
+    mind, others = caller.mind, mistakable_for(model, belief, action)
     if action.act == GROUND or action.act == READ_BACK:
         mind.lost_place = False
-    others = (bit(len(model.slots)) - 1) & ~about
-    refers_back = bool(referred & about) and bool(referred & others)
-    if (
-        action.slot != NONE
-        and others
-        and uniform(mind) < misreading_chance(model, refers_back, 1.0 * mind.lost_place)
+    if others and uniform(mind) < misreading_chance(
+        model, refers_back(belief, action), 1.0 * mind.lost_place
     ):
-        if refers_back:
-            others &= referred
         mind.misread_as = member(others, below(mind, size_of(others)))
     mind.lost_place |= uniform(mind) < model.user.loses_place

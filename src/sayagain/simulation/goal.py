@@ -2,6 +2,9 @@
 
 import math
 
+from sayagain.dialog.belief import Belief
+from sayagain.dialog.search import presented
+from sayagain.intrinsics import members
 from sayagain.jit import Array, kernel, subroutine
 from sayagain.models.tables import (
     DIGITS,
@@ -83,7 +86,7 @@ def _draw_combination(model: Model, caller: Caller, slot: int, values: Array) ->
 @subroutine
 def _draw_from_records(model: Model, caller: Caller) -> None:
     mind = caller.mind
-    record = below(mind, len(model.records))
+    record, mind.firm = below(mind, len(model.records)), 0
     misfit = below(mind, len(model.slots)) if uniform(mind) < model.form.no_match else NONE
     for slot in range(len(model.slots)):
         layout, goal = model.slots[slot], model.records[record, slot]
@@ -92,6 +95,23 @@ def _draw_from_records(model: Model, caller: Caller) -> None:
         if slot == misfit or goal == NONE:
             goal = draw_value(model, vocabulary_of(model, layout.first_part, SPEECH), mind)
         caller.wishes[layout.first_part].goal = goal
+        if uniform(mind) >= model.user.relaxes:
+            mind.firm |= bit(slot)
+
+
+@subroutine
+def unmet_wish(model: Model, belief: Belief, caller: Caller) -> int:
+    """A slot, never asked for, in which the presented records fail the caller. NONE if one of them suits."""
+    unmet = NONE
+    for position in range(presented(model, belief)):
+        record, unmet = belief.call.sample[position], NONE
+        for slot in members(caller.mind.firm & model.form.required & ~belief.call.held):
+            goal = caller.wishes[model.slots[slot].first_part].goal
+            if goal != model.slots[slot].any_value and goal != model.records[record, slot]:
+                unmet = slot
+        if unmet == NONE:
+            break
+    return unmet
 
 
 @subroutine

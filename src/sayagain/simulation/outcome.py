@@ -10,6 +10,7 @@ from sayagain.jit import Record, kernel, subroutine
 from sayagain.models.acts import FINISH
 from sayagain.models.tables import NONE, Model, size_of
 from sayagain.simulation.caller import Caller, is_right
+from sayagain.simulation.goal import unmet_wish
 
 OUTCOMES = ("success", "wrong", "transferred", "abandoned")
 SUCCESS, WRONG, TRANSFERRED, ABANDONED, ONGOING = range(5)
@@ -54,6 +55,9 @@ def close(model: Model, belief: Belief, action: Action, caller: Caller, result: 
         )
         result.reward += result.staying * (reward.transfer + reward.completion * result.completion)
     else:
+        if model.form.is_search and result.trouble_slot == NONE:
+            result.trouble_slot = unmet_wish(model, belief, caller)
+            worst = model.slots[max(result.trouble_slot, 0)].wrong_reward
         result.outcome = SUCCESS if result.trouble_slot == NONE else WRONG
         result.reward += result.staying * reward.completion * result.completion
     result.believed_reward = result.reward
@@ -70,8 +74,9 @@ def close(model: Model, belief: Belief, action: Action, caller: Caller, result: 
 
 @subroutine
 def _search_completion(model: Model, belief: Belief, caller: Caller) -> float:
+    """Until a query, no record is retrieved."""
     common = 0
-    for sampled in range(belief.call.sampled):
+    for sampled in range(belief.call.sampled if belief.call.queried else 0):
         for slot in range(len(model.slots)):
             goal = caller.wishes[model.slots[slot].first_part].goal
             common += (

@@ -131,8 +131,8 @@ def _choose(model: Model, belief: Belief, action: Action, caller: Caller, said: 
 def _relax(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> SlotSet:
     mind, layout = caller.mind, model.slots[action.slot]
     wish, right = caller.wishes[layout.first_part], is_right(model, belief, caller, action.slot)
-    agrees = model.user.relaxes if right else at_count(model.user.agrees_wrongly, mind.prompts_before)
-    if wish.goal == layout.any_value or uniform(mind) < agrees:
+    lets_pass = uniform(mind) < at_count(model.user.agrees_wrongly, mind.prompts_before)
+    if wish.goal == layout.any_value or (not has(mind.firm, action.slot) if right else lets_pass):
         said.turn.answer, wish.goal = YES, layout.any_value
         return SlotSet(0)
     said.turn.answer, mind.corrected = NO, not right

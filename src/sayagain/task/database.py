@@ -112,7 +112,8 @@ class _Column:
         counts = Counter(record[self.name] for record in records if record[self.name])
         if not counts:
             raise Problem("this column is empty in every record")
-        values = [Value(value=value, weight=count) for value, count in counts.items()]
+        # Sorted, so that two columns with the same values are seen to share them.
+        values = [Value(value=value, weight=count) for value, count in sorted(counts.items())]
         return self.slot.model_copy(update={"values": validated(Slot, {"values": values}).values})
 
 

@@ -319,7 +319,7 @@ class Nlg(Section):
 
 
 class Search(Section):
-    results: int = Field(default=5, ge=1)
+    results: int = Field(default=5, ge=1, le=50)
     """The most records that are presented at once."""
     no_match: Probability = 0.1
     """The share of callers with one wish changed from their record's, so that there may be no match."""

@@ -1,0 +1,88 @@
+"""Counting the records that match what is held, exactly, with the index of `models.records`."""
+
+from sayagain.dialog.belief import MATCH_WORDS, SAMPLE, Belief
+from sayagain.intrinsics import members
+from sayagain.jit import kernel, subroutine
+from sayagain.models.tables import NONE, WORD, Holders, Model, SlotSet, bit, size_of
+
+
+@kernel
+def held_value(model: Model, belief: Belief, slot: int) -> int:
+    return belief.parts[model.slots[slot].first_part].held
+
+
+@kernel
+def holders_of_held(model: Model, belief: Belief, slot: int) -> Holders:
+    index = model.record_index
+    return index.holders[index.first_value[slot] + held_value(model, belief, slot)]
+
+
+@kernel
+def constraints(model: Model, belief: Belief) -> SlotSet:
+    """The slots that hold a value other than "don't care"."""
+    slots = belief.call.held
+    for slot in members(belief.call.held):
+        if held_value(model, belief, slot) == model.slots[slot].any_value:
+            slots &= ~bit(slot)
+    return slots
+
+
+@kernel
+def count_matches(model: Model, belief: Belief) -> None:
+    """Bring the belief's count and sample up to date."""
+    call = belief.call
+    if call.matches_stale:
+        call.matches = matching(model, belief, constraints(model, belief), SAMPLE)
+        call.sampled, call.matches_stale = min(call.matches, SAMPLE), False
+
+
+@subroutine
+def matching(model: Model, belief: Belief, slots: SlotSet, kept: int) -> int:
+    """How many records match on `slots`. The first `kept` of them go into the belief's sample."""
+    rarest, fewest = NONE, len(model.records) + 1
+    for slot in members(slots):
+        if holders_of_held(model, belief, slot).number < fewest:
+            rarest, fewest = slot, holders_of_held(model, belief, slot).number
+    if rarest == NONE:
+        for record in range(min(kept, len(model.records))):
+            belief.call.sample[record] = record
+        return len(model.records)
+    holders = holders_of_held(model, belief, rarest)
+    if holders.bit_row == NONE:
+        return _along_list(model, belief, holders, slots & ~bit(rarest), kept)
+    return _by_bits(model, belief, slots, kept)
+
+
+@kernel
+def _along_list(model: Model, belief: Belief, holders: Holders, others: SlotSet, kept: int) -> int:
+    found = 0
+    for position in range(holders.start, holders.start + holders.number):
+        record, is_match = model.record_index.lists[position], True
+        for slot in members(others):
+            is_match &= model.records[record, slot] == held_value(model, belief, slot)
+        if is_match and found < kept:
+            belief.call.sample[found] = record
+        found += is_match
+    return found
+
+
+@kernel
+def _by_bits(model: Model, belief: Belief, slots: SlotSet, kept: int) -> int:
+    call, bits, found = belief.call, model.record_index.bits, 0
+    for first in range(0, bits.shape[1], MATCH_WORDS):
+        words = min(MATCH_WORDS, bits.shape[1] - first)
+        for word in range(words):
+            call.match_bits[word] = -1
+        for slot in members(slots):
+            row = bits[holders_of_held(model, belief, slot).bit_row, first:]
+            for word in range(words):
+                call.match_bits[word] &= row[word]
+        for word in range(words):
+            if found >= kept:
+                found += size_of(call.match_bits[word])
+                continue
+            for place in members(call.match_bits[word]):
+                if found < kept:
+                    call.sample[found] = (first + word) * WORD + place
+                found += 1
+    return found
