@@ -18,7 +18,7 @@ def mixed():
             "slots": {
                 "origin": {"values": towns},
                 "destination": {"values": towns, "allow_any": True},
-                "pin": {"type": "digits", "length": [3, 4]},
+                "pin": {"type": "digits", "length": 4},
                 "seat": {"type": "code", "pattern": "A9"},
                 "date": {"type": "date", "range": ["today", "today+400"]},
                 "time": {"type": "time", "step": 15},
