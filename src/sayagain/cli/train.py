@@ -1,11 +1,19 @@
 """`sayagain train`."""
 
 from pathlib import Path
-from typing import Annotated
+from textwrap import fill
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sayagain.cli.options import JsonOption, SeedOption, TaskArgument, WorkersOption
+
+if TYPE_CHECKING:
+    from sayagain.learning.train import Training
+
+_COLUMNS = 80
+_SHOWN = ("policy", "reward", "success", "wrong", "turns")
+"""As many as fit; the report has the rest."""
 
 
 def train(
@@ -25,23 +33,40 @@ def train(
     as_json: JsonOption = False,
 ) -> None:
     """Learn when to ask, confirm or accept. Writes DIR/policy.json and DIR/report.html."""
-    from sayagain.cli.terminal import print_json, print_table, progress_bar, say
+    from sayagain.cli.terminal import print_json, progress_bar
     from sayagain.learning.train import train as train_policy
     from sayagain.policy.file import PolicyParts, policy_json
-    from sayagain.report.figures import SCORE_HEADER, score_rows
     from sayagain.report.output import check_writable, write_together
     from sayagain.report.training import training_page
+    from sayagain.report.verdict import all_scores
 
     policy_file, report_file = output / "policy.json", output / "report.html"
     check_writable([policy_file, report_file])
     with progress_bar() as progress:
         training = train_policy(task, learner=learner, seed=seed, workers=workers, progress=progress)
+        report = training_page(training, workers, progress).html()
     policy = training.policy
     stored = policy_json(PolicyParts(policy.task, policy.channels, policy.strategy))
-    write_together({policy_file: stored, report_file: training_page(training).html()})
-    scores = {"learned": training.scores} | {name: each.scores for name, each in training.baselines.items()}
+    write_together({policy_file: stored, report_file: report})
     if as_json:
-        print_json({name: each.as_json() for name, each in scores.items()})
-        return
-    print_table(SCORE_HEADER, score_rows(scores))
-    say(f"\n{training.dialogs:,} simulated calls each, with 95% intervals.")
+        print_json({name: each.as_json() for name, each in all_scores(training).items()})
+    else:
+        show(training, policy_file, report_file)
+
+
+def show(training: "Training", policy_file: Path, report_file: Path) -> None:
+    from sayagain.cli.terminal import print_table, say
+    from sayagain.fitting.provenance import inputs
+    from sayagain.report.figures import SCORE_HEADER, score_rows, series
+    from sayagain.report.verdict import all_scores, basis, verdict
+
+    columns = [SCORE_HEADER.index(title) for title in _SHOWN]
+    print_table(_SHOWN, [[row[column] for column in columns] for row in score_rows(all_scores(training))])
+    say(f"\nThe same {training.dialogs:,} simulated callers for each, with 95% intervals.\n")
+    say(fill(verdict(training), _COLUMNS), "bold")
+    listed = inputs(training.policy.task)
+    say("\n" + fill(basis(listed), _COLUMNS))
+    for title, measured in (("Measured", True), ("Assumed", False)):
+        if names := [f"{each.name} ({each.value})" for each in listed if each.measured == measured]:
+            say(fill(f"{title}: {series(names, 5)}.", _COLUMNS))
+    say(f"\nWrote {policy_file}\nWrote {report_file}")

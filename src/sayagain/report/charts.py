@@ -1,7 +1,7 @@
 """Where things go in a chart. `templates/charts.html` draws it, so that it reads without color too."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -83,7 +83,7 @@ class Histogram:
     title: str
     x_title: str
     y_title: str
-    shares: dict[str, Sequence[float]]
+    shares: Mapping[str, Sequence[float]]
 
     def scales(self) -> tuple[Scale, Scale]:
         most = max(max(map(len, self.shares.values())), _MOST_TICKS)

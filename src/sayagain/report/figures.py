@@ -1,6 +1,7 @@
 """Figures as text, the same in the terminal and on a page."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 
 from sayagain.evaluation.scores import Estimate, Scores
 
@@ -14,8 +15,7 @@ def number(estimate: Estimate, decimals: int = 1, signed: bool = False) -> str:
 
 
 def percent(estimate: Estimate, signed: bool = False) -> str:
-    scaled = Estimate(100 * estimate.mean, 100 * estimate.low, 100 * estimate.high)
-    return number(scaled, 2 if abs(scaled.mean) < 10 else 1, signed).replace(" ±", "% ±")
+    return number(scaled(estimate, 100), 2 if abs(estimate.mean) < 0.1 else 1, signed).replace(" ±", "% ±")
 
 
 def score_row(name: str, scores: Scores, signed: bool = False) -> list[str]:
@@ -31,3 +31,29 @@ def score_row(name: str, scores: Scores, signed: bool = False) -> list[str]:
 
 def score_rows(scores: Mapping[str, Scores]) -> list[list[str]]:
     return [score_row(name, each) for name, each in scores.items()]
+
+
+def share(fraction: float) -> str:
+    """To about two digits, and never rounded to all or nothing."""
+    if 0 < fraction < 0.00005:
+        return "<0.01%"
+    nearest_end = min(fraction, 1 - fraction)
+    return f"{fraction:.{0 if nearest_end == 0 or nearest_end >= 0.1 else 1 if nearest_end >= 0.01 else 2}%}"
+
+
+def scaled(estimate: Estimate, factor: float) -> Estimate:
+    low, high = sorted((factor * estimate.low, factor * estimate.high))
+    return Estimate(factor * estimate.mean, low, high)
+
+
+def precise(estimate: Estimate, signed: bool = False) -> str:
+    """With as many decimals as show the interval."""
+    margin = estimate.high - estimate.mean
+    return number(estimate, min(max(-math.floor(math.log10(margin / 2)), 0), 5) if margin > 0 else 1, signed)
+
+
+def series(items: Sequence[str], most: int = 6) -> str:
+    """As in a sentence: "a, b and c"."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))

@@ -67,7 +67,7 @@ class Graph:
         boxes = [
             _sized(f"{node.name}\n{node.remark}", _NODE_COLUMNS, _NODE_CHARACTER, 7) for node in self.nodes
         ]
-        labels = [_sized(edge.label, _EDGE_COLUMNS, _EDGE_CHARACTER, 1) for edge in self.edges]
+        labels = [_sized(edge.label, _EDGE_COLUMNS, _EDGE_CHARACTER, 3) for edge in self.edges]
         placed = _place(self._dot(boxes, labels))
         width, height = map(float, placed["bb"].split(",")[2:])
 
@@ -111,7 +111,7 @@ def _sized(text: str, columns: int, character: float, padding: float) -> Label:
     lines = [
         line for paragraph in text.splitlines() for line in textwrap.wrap(paragraph, columns, max_lines=3)
     ]
-    width = character * max(map(len, lines), default=1) + 2 * padding + 4
+    width = character * max(map(len, lines), default=1) + 2 * padding + 6
     return Label(0, 0, round(width), _LINE_HEIGHT * max(len(lines), 1) + 2 * padding, lines)
 
 

@@ -11,7 +11,7 @@ from sayagain.report.charts import Histogram, Plot
 from sayagain.report.graph import Graph
 
 _NUMERIC = re.compile(r"[-+−<]?[\d.,]+ ?(%|s)?( ±[\d.,]+)?|–|")
-_PROSE = 36
+_PROSE = 40
 """A table with longer cells than this becomes a list of cards on a phone."""
 
 
@@ -48,7 +48,7 @@ class Tiles:
 
 @dataclass(frozen=True)
 class Table:
-    """The first column names the rows. Columns of figures are aligned to the right."""
+    """The first column names the rows, with a remark after any line break. Figures align to the right."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -62,7 +62,7 @@ class Table:
 
     @property
     def has_prose(self) -> bool:
-        return any(len(cell) > _PROSE for row in self.rows for cell in row[1:])
+        return any(len(cell) > _PROSE for row in self.rows for cell in row)
 
 
 @dataclass(frozen=True)

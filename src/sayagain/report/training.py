@@ -1,17 +1,112 @@
 """The page that `train` writes."""
 
+from itertools import accumulate
+
+from sayagain.evaluation.analysis import Analysis, analyze
+from sayagain.evaluation.study import POLICY, Study
+from sayagain.fitting.provenance import Input, inputs
 from sayagain.learning.train import Training
-from sayagain.report.charts import Axis, Plot, Point, Series
-from sayagain.report.figures import SCORE_HEADER, score_rows
-from sayagain.report.page import Page, Section, Table
+from sayagain.progress import Progress, quiet
+from sayagain.report.charts import Axis, Histogram, Plot, Point, Series
+from sayagain.report.confusion_map import confusion_blocks
+from sayagain.report.figures import SCORE_HEADER, number, percent, score_rows
+from sayagain.report.flow import flow_blocks
+from sayagain.report.page import Block, Columns, Details, Note, Page, Section, Table, Tiles
+from sayagain.report.plain_rules import rule_blocks
+from sayagain.report.samples import samples_section
+from sayagain.report.trade import trade_section
+from sayagain.report.trouble import trouble_section
+from sayagain.report.verdict import all_scores, basis, verdict
+
+_RULES = {
+    "never-confirm": "Takes what was heard.",
+    "always-confirm": "Confirms each slot once heard.",
+    "read-back": "Collects everything, then confirms it all at once.",
+    "tuned-bands": "Asks again, confirms or accepts by the recognizer's score, with tuned thresholds.",
+    "tuned-belief": "The same by the tracker's probability, and may confirm in passing.",
+}
+_LONGEST_SHOWN = 0.995
+"""The share of calls whose lengths the histogram covers."""
 
 
-def training_page(training: Training) -> Page:
-    scores = {"learned": training.scores} | {name: each.scores for name, each in training.baselines.items()}
-    curve = Series("learned", [Point(*each) for each in training.curve])
+def training_page(training: Training, workers: int | None = None, progress: Progress = quiet) -> Page:
+    """This simulates further calls."""
+    study = Study(training.policy, training.scores.turns.mean, training.seed, workers)
+    rules = {name: each.policy.strategy for name, each in training.baselines.items()}
+    listed = inputs(study.task)
+    analysis = analyze(study, rules, training.best_rule, progress)
+    progress("Writing the report", 0.0)
     return Page(
-        training.policy.task.name,
-        f"The policy beside the rules, on {training.dialogs:,} simulated calls each.",
-        [Section("Learning", [Plot("Learning curve", Axis("simulated calls"), Axis("reward"), [curve])])],
-        [Table(SCORE_HEADER, score_rows(scores), bold_row=0)],
+        study.task.name,
+        f"{verdict(training)} {basis(listed)}",
+        [
+            Section("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(study.task, analysis.plain)]),
+            trouble_section(analysis),
+            trade_section(study.task, analysis, all_scores(training)),
+            Section("Confusions", confusion_blocks(study.policy, study.world)),
+            Section("Learning and call length", _learning(training, analysis)),
+            samples_section(analysis.samples),
+        ],
+        [*_opening(training), _inputs(listed)],
     )
+
+
+def _opening(training: Training) -> list[Block]:
+    ours, name = training.scores, training.best_rule
+    theirs = training.baselines[name].scores
+    return [
+        Tiles(
+            [
+                ("Success", percent(ours.success), f"{name}: {theirs.success.mean:.1%}"),
+                ("Wrong values", percent(ours.wrong), f"{name}: {theirs.wrong.mean:.2%}"),
+                ("Turns a call", number(ours.turns, 2), f"{name}: {theirs.turns.mean:.2f}"),
+                ("Reward", number(ours.reward), f"{name}: {theirs.reward.mean:.1f}"),
+            ]
+        ),
+        Table(SCORE_HEADER, score_rows(all_scores(training)), bold_row=0),
+        Note(
+            f"Each met the same {training.dialogs:,} simulated callers (seed {training.seed}), who played no "
+            "part in training. Every ± on this page is a 95% interval for the simulation's luck alone."
+        ),
+        Details("What the rules are", [Table(("rule", "what it does"), list(_RULES.items()))]),
+    ]
+
+
+def _inputs(listed: list[Input]) -> Details:
+    rows = [
+        (each.name, each.value, f"measured: {each.source}" if each.measured else f"assumed: {each.source}")
+        for each in sorted(listed, key=lambda each: not each.measured)
+    ]
+    measured = sum(each.measured for each in listed)
+    return Details(
+        f"Inputs: {measured} measured, {len(listed) - measured} assumed",
+        [Table(("key in the task file", "value", "source"), rows)],
+    )
+
+
+def _learning(training: Training, analysis: Analysis) -> list[Block]:
+    points = [Point(calls, reward) for calls, reward in training.curve]
+    best = training.baselines[training.best_rule].scores.reward.mean
+    level = [Point(point.x, best) for point in points[:1] + points[-1:]]
+    curves = [
+        Series(POLICY, points, markers=len(points) < 20),
+        Series(training.best_rule, level, True, False),
+    ]
+    longest = max(_longest_usual(shares) for shares in analysis.lengths.values())
+    lengths = {name: shares[: longest + 1] for name, shares in analysis.lengths.items()}
+    return [
+        Columns(
+            [
+                Plot("Learning curve", Axis("simulated calls"), Axis("reward"), curves),
+                Histogram("Call length", "turns", "share of calls", lengths),
+            ]
+        ),
+        Note(
+            "The curve is the learner's own check on a few callers, so it may end a little off the score "
+            f"at the top. One call in 20 takes over {training.scores.duration.p95:.0f} seconds."
+        ),
+    ]
+
+
+def _longest_usual(shares: list[float]) -> int:
+    return sum(total < _LONGEST_SHOWN for total in accumulate(shares))

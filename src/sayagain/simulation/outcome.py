@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sayagain.dialog.action import Action, subject
+from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.reward import believed_success, expected_finish_reward
 from sayagain.intrinsics import members
@@ -46,7 +46,7 @@ def close(model: Model, belief: Belief, action: Action, caller: Caller, result: 
             worst, result.trouble_slot = model.slots[slot].wrong_reward, slot
     result.completion = _search_completion(model, belief, caller) if model.form.is_search else right / counted
     if caller.mind.hung_up:  # the prompt was spoken, but with no reply it is not a turn
-        result.outcome, result.trouble_slot = ABANDONED, max(subject(action), 0)
+        result.outcome, result.trouble_slot = ABANDONED, _most_prompted(belief, action, caller)
         result.reward += reward.abandoned
     elif action.act != FINISH:
         result.outcome, result.trouble_slot = (
@@ -70,6 +70,17 @@ def close(model: Model, belief: Belief, action: Action, caller: Caller, result: 
         if result.trouble_slot == NONE
         else caller.wishes[model.slots[result.trouble_slot].first_part].goal
     )
+
+
+@subroutine
+def _most_prompted(belief: Belief, action: Action, caller: Caller) -> int:
+    """Of a prompt's slots, the one that wore the caller out. Ties go to the most doubtful."""
+    worst, most = 0, -1.0
+    for slot in members(action.asks | action.reads):
+        wear = caller.knowledge[slot].prompts - 0.5 * belief.slots[slot].probability
+        if wear > most:
+            worst, most = slot, wear
+    return worst
 
 
 @subroutine

@@ -1,0 +1,82 @@
+"""All that the report says of a policy beyond its scores."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from sayagain.evaluation.changes import Change, Renaming, renaming, slot_changes
+from sayagain.evaluation.paths import Flow, Sample, count_paths, sample_calls
+from sayagain.evaluation.plain import PlainRules, plain_rules
+from sayagain.evaluation.sensitivity import Recognizer, Setting, by_recognizer, by_stakes, by_threshold
+from sayagain.evaluation.study import POLICY, Study
+from sayagain.evaluation.trouble import SlotTrouble, hard_values, slot_troubles
+from sayagain.policy.strategy import Strategy
+from sayagain.progress import Progress, quiet
+
+_RUNS_FOR_TROUBLE = 3
+_SLOTS_CHANGED = 3
+_VALUES_RENAMED = 5
+_ROWS_REBUILT = 200_000
+"""Each change builds the tables again, so very long lists get fewer."""
+_STAGE = "Analyzing the policy"
+
+
+@dataclass(frozen=True)
+class Analysis:
+    calls: int
+    """That the shares by slot and the policy's lengths come from."""
+    flow: Flow
+    plain: PlainRules
+    slots: list[SlotTrouble]
+    changes: list[Change]
+    renamings: list[Renaming]
+    stakes: list[Setting]
+    thresholds: dict[str, list[Setting]]
+    recognizers: list[Recognizer]
+    lengths: dict[str, list[float]]
+    """For the policy and the best rule, the share of calls that take exactly 0, 1, 2... turns."""
+    samples: list[Sample]
+
+
+def analyze(
+    study: Study, rules: Mapping[str, Strategy], best_rule: str, progress: Progress = quiet
+) -> Analysis:
+    """`rules` are the built-in ones as tuned for the task."""
+    progress(_STAGE, 0.0)
+    plain = plain_rules(study, rules["tuned-bands"].rule)
+    rivals = {best_rule: rules[best_rule], plain.strategy.name: plain.strategy}
+    (results,) = study.results([study.player()], _RUNS_FOR_TROUBLE * study.calls)
+    slots = slot_troubles(study, results)
+    rebuilds = max(_ROWS_REBUILT // len(study.world.values), 1)
+    worst = [each.slot for each in slots[: min(_SLOTS_CHANGED, rebuilds)]]
+    changes = slot_changes(study, worst, rules["tuned-belief"].rule, results)
+    progress(_STAGE, 0.3)
+    renamings = [
+        renaming(study, each) for each in hard_values(study, results, min(_VALUES_RENAMED, rebuilds))
+    ]
+    progress(_STAGE, 0.4)
+    stakes = by_stakes(study)
+    varied = ["tuned-bands"] if stakes else ["tuned-belief", "tuned-bands"]
+    thresholds = {name: by_threshold(study, rules[name].rule) for name in varied}
+    progress(_STAGE, 0.6)
+    recognizers = by_recognizer(study, rivals)
+    (theirs,) = study.results([study.player(rules[best_rule])], study.calls)
+    lengths = {
+        name: (np.bincount(each["turns"]) / len(each)).tolist()
+        for name, each in ((POLICY, results), (best_rule, theirs))
+    }
+    progress("Following calls turn by turn (the first run compiles this)", 0.0)
+    return Analysis(
+        calls=len(results),
+        flow=count_paths(study),
+        plain=plain,
+        slots=slots,
+        changes=changes,
+        renamings=sorted(renamings, key=lambda each: -each.gain.reward.mean),
+        stakes=stakes,
+        thresholds=thresholds,
+        recognizers=recognizers,
+        lengths=lengths,
+        samples=sample_calls(study, results),
+    )

@@ -1,0 +1,82 @@
+"""How the figures move: with more or less caution, and with a better or worse recognizer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sayagain.evaluation.scores import Scores
+from sayagain.evaluation.study import POLICY, Study
+from sayagain.evaluation.worlds import misheard, with_error_odds, with_stakes
+from sayagain.models.scores import score_model, uses_scores
+from sayagain.policy.strategy import Rule, Strategy, Threshold
+
+_STAKES = (0.5, 1.0, 3.0, 10.0)
+_BELIEFS = (0.8, 0.95, 0.99, 0.998)
+_ODDS_FACTORS = (0.25, 0.5, 1.0, 2.0, 4.0)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One point of the trade between wrong values and call length."""
+
+    setting: Threshold
+    scores: Scores
+
+
+@dataclass(frozen=True)
+class Recognizer:
+    odds_factor: float
+    misheard: float
+    """The mean over slots of the chance of an error on a first try."""
+    scores: dict[str, Scores]
+    """Of the policy, and then of each rival."""
+    leads: dict[str, Scores]
+    """The policy's figures minus each rival's."""
+
+
+def by_stakes(study: Study) -> list[Setting]:
+    """The policy, told that a wrong value costs so many times as much. A table cannot be told."""
+    if study.policy.strategy.network is None:
+        return []
+    agents = {factor: with_stakes(study.world, factor) for factor in _STAKES}
+    # Nobody would rather book a wrong value than transfer the call.
+    factors = [
+        factor
+        for factor, agent in agents.items()
+        if factor >= 1 or agent.slots["wrong_reward"].max() <= agent.reward.transfer
+    ]
+    players = [study.player(agent=agents[factor]) for factor in factors]
+    return list(map(Setting, factors, study.compare(players, study.calls).scores))
+
+
+def by_threshold(study: Study, rule: Rule) -> list[Setting]:
+    """A rule that accepts every slot from one threshold, for some thresholds."""
+    asr, thresholds = study.task.asr, list[Threshold](_BELIEFS)
+    if rule.holds != "likeliest":
+        edges = score_model(asr, asr.scores, 0.5).bounds[1:-1].tolist() if uses_scores(asr) else []
+        thresholds = ["always", *(edges if len(edges) < 4 else edges[len(edges) // 2 :: 2]), "never"]
+    players = []
+    for threshold in thresholds:
+        slots = {
+            name: rule.slots.get(name, rule.default).model_copy(update={"accept_from": threshold})
+            for name in study.task.slots
+        }
+        players.append(study.player(Strategy(name="", rule=rule.model_copy(update={"slots": slots}))))
+    return list(map(Setting, thresholds, study.compare(players, study.calls // 2).scores))
+
+
+def by_recognizer(study: Study, rivals: Mapping[str, Strategy]) -> list[Recognizer]:
+    """Neither the policy nor its rivals are told that the recognizer has changed."""
+    found = []
+    for factor in _ODDS_FACTORS:
+        world = with_error_odds(study.world, factor)
+        players = [study.player(each, world=world) for each in (None, *rivals.values())]
+        compared = study.compare(players, study.calls // 3)
+        found.append(
+            Recognizer(
+                factor,
+                misheard(world),
+                dict(zip((POLICY, *rivals), compared.scores, strict=True)),
+                dict(zip(rivals, compared.differences, strict=True)),
+            )
+        )
+    return found

@@ -1,0 +1,54 @@
+"""What the analyses of one policy share: callers that nothing was trained on, and a budget of calls."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sayagain.evaluation.evaluate import Comparison, compare
+from sayagain.jit import Array
+from sayagain.models.tables import Model
+from sayagain.policy.strategy import Strategy
+from sayagain.runtime.policy import Policy
+from sayagain.simulation.calls import Models
+from sayagain.simulation.simulator import Player, Simulator, derived_seed
+
+POLICY = "learned"
+"""What the policy is called among the rules."""
+_TURNS_A_RUN = 60_000
+"""A budget in turns and not in seconds, so that one seed always gives one report."""
+_SEARCH_TURN = 2
+"""A search's turn counts as this many, since it looks through the records."""
+_FEWEST_CALLS, _MOST_CALLS = 500, 20_000
+
+
+class Study:
+    def __init__(self, policy: Policy, mean_turns: float, seed: int, workers: int | None = None) -> None:
+        self.policy, self.task = policy, policy.task
+        self.simulator = Simulator(policy.task, policy.channels, workers)
+        self.world = self.simulator.world
+        self.seed = derived_seed(seed, "study")
+        work = max(mean_turns, 1) * (_SEARCH_TURN if self.task.database else 1)
+        self.calls = int(np.clip(round(_TURNS_A_RUN / work, -2), _FEWEST_CALLS, _MOST_CALLS))
+        """For one run."""
+
+    def player(
+        self, strategy: Strategy | None = None, *, world: Model | None = None, agent: Model | None = None
+    ) -> Player:
+        """By default the policy, in the world that it was made for."""
+        controller = strategy.controller(self.task) if strategy else self.policy.controller
+        return Player(Models(world or self.world, agent or self.world), controller)
+
+    def results(self, players: Sequence[Player], calls: int) -> list[Array]:
+        """For each player, a `Result` for each of the same callers."""
+        chunks = zip(*self.simulator.run(players, calls, self.seed), strict=True)
+        return [np.concatenate([chunk.results for chunk in own]) for own in chunks]
+
+    def compare(self, players: Sequence[Player], calls: int) -> Comparison:
+        return compare(self.simulator.run(players, calls, self.seed), calls)
+
+    def best(self, players: Sequence[Player], calls: int, by: str) -> int:
+        """The first stays unless another leads by a standard error, on callers that give no figure."""
+        groups = self.simulator.run(players, calls, derived_seed(self.seed, "choice"), stay=True)
+        rewards = np.hstack([[chunk.results[by] for chunk in group] for group in groups])
+        leads = rewards - rewards[0]
+        return int((leads.mean(axis=1) - leads.std(axis=1) / np.sqrt(calls)).argmax())

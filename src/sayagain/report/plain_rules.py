@@ -1,0 +1,146 @@
+"""A rule on the recognizer's score and counts of tries: in words, and as a rule file."""
+
+import math
+from typing import Any
+
+import yaml
+
+from sayagain.evaluation.plain import PlainRules
+from sayagain.models.recognizer import methods_for
+from sayagain.models.tables import SPELL
+from sayagain.policy.strategy import Rule, SlotRule, Threshold
+from sayagain.report.figures import number, scaled, series
+from sayagain.report.page import Block, Bullets, Code, Details, Heading, Table
+from sayagain.task.schema import Slot, Task
+
+_KEYED = ", as with keys"
+
+
+def rule_blocks(task: Task, plain: PlainRules) -> list[Block]:
+    rule = plain.strategy.rule
+    groups: dict[tuple[str, str, str], list[str]] = {}
+    for name, slot in task.slots.items():
+        own = rule.slots.get(name, rule.default)
+        words = _on_hearing(task, slot, own, rule.read_back), _asking(task, slot, own), _giving_up(task, own)
+        groups.setdefault(words, []).append(name)
+    rows = [(series(names, len(names)), *words) for words, names in groups.items()]
+    return [
+        Heading("Plain rules for another platform"),
+        _price(plain),
+        Table(("slot", "when a value is heard", "how to ask", "when to transfer"), rows),
+        Bullets(_habits(task, rule)),
+        Details(
+            "The same as a rule file",
+            [
+                Code(rule_file(task, rule), "rules.yaml"),
+                "Edit it and score it with: sayagain evaluate TASK --policy rules.yaml --against policy.json",
+            ],
+        ),
+    ]
+
+
+def _price(plain: PlainRules) -> str:
+    ours, theirs, lead = plain.policy_scores, plain.scores, plain.given_up.reward
+    cost = f"give up {number(lead)}" if lead.mean >= 0 else f"gain {number(scaled(lead, -1))}"
+    return (
+        "These need no tracker, only the recognizer's result and a count of prompts. Against the "
+        f"policy they {cost} points of reward: {theirs.success.mean:.1%} success instead of "
+        f"{ours.success.mean:.1%}, {theirs.wrong.mean:.1%} wrong instead of {ours.wrong.mean:.1%}, and "
+        f"{theirs.turns.mean:.1f} turns instead of {ours.turns.mean:.1f}."
+    )
+
+
+def rule_file(task: Task, rule: Rule) -> str:
+    """Each slot in full, since a key that a slot leaves out would be taken from `default`."""
+    slots: dict[str, Any] = {
+        name: rule.slots.get(name, rule.default).model_dump(exclude_defaults=True) for name in task.slots
+    }
+    data = rule.model_dump(include={"holds", "greet", "read_back"}) | {"slots": slots}
+    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
+
+
+def _level(threshold: Threshold) -> float:
+    return {"always": -math.inf, "never": math.inf}[threshold] if isinstance(threshold, str) else threshold
+
+
+def _on_hearing(task: Task, slot: Slot, rule: SlotRule, reads_back: bool) -> str:
+    """As `policy.thresholds` has it: the first band that a score reaches."""
+    bands = [(_level(rule.accept_from), "accept")]
+    if slot.must_confirm and "read_back" not in task.acts:
+        bands = []
+    if "ask_confirm" in task.acts:
+        bands.append((_level(rule.implicit_from), "confirm in passing"))
+    doubt = "confirm" if "confirm" in task.acts else "accept"
+    bands += [
+        (-math.inf if rule.reject_below is None else rule.reject_below, doubt),
+        (-math.inf, "ask again"),
+    ]
+    lines, above = [], math.inf
+    for start, act in bands:
+        if start < above:
+            lines.append(f"{_band(start, above)}: {act}")
+            above = start
+    if len(lines) > 1:
+        lines.append(
+            f"No score{_KEYED * ('keypad' in _asking(task, slot, rule))}: {_unscored(bands[:-2], doubt)}"
+        )
+    if slot.must_confirm and not reads_back:
+        lines.append("Never finish without a yes to it")
+    return "\n".join(lines)
+
+
+def _unscored(bands: list[tuple[float, str]], otherwise: str) -> str:
+    return next((act for start, act in bands if start == -math.inf), otherwise)
+
+
+def _band(start: float, end: float) -> str:
+    if start == -math.inf:
+        return "Always" if end == math.inf else f"Score below {end:.3g}"
+    return f"Score {start:.3g} or more" if end == math.inf else f"Score {start:.3g} to {end:.3g}"
+
+
+def _asking(task: Task, slot: Slot, rule: SlotRule) -> str:
+    if slot.optional:
+        return "Never; take it if offered"
+    method = methods_for(task, slot)[-1]
+    act, words = ("spell", "spelling") if method == SPELL else ("keypad", "keypad")
+    if rule.switch_after is None or act not in task.acts:
+        return "By speech"
+    if rule.switch_after == 0:
+        return f"By {words} from the start"
+    return f"By speech; by {words} after {prompts(rule.switch_after)}"
+
+
+def _giving_up(task: Task, rule: SlotRule) -> str:
+    if rule.give_up_after is None:
+        return f"After {task.turn_limit} turns in all"
+    return f"Instead of asking again after {prompts(rule.give_up_after)}"
+
+
+def prompts(count: int) -> str:
+    return f"{count} prompt{'s' * (count != 1)}"
+
+
+def _habits(task: Task, rule: Rule) -> list[str]:
+    greets = rule.greet and "greet" in task.acts
+    in_passing = any(own.implicit_from != "never" for own in rule.slots.values())
+    return [
+        text
+        for text, applies in (
+            ("Open with a general question, and take every value that the caller gives.", greets),
+            ("Ask for the slots that are missing one at a time, in the task's order.", not task.database),
+            ("Ask next for the slot that best narrows the matches, until few are left.", task.database),
+            ("If nothing matches, confirm the value in the way, then offer to drop it.", task.database),
+            (
+                "Accept a value once the caller says yes to it. Questions and checks both count as prompts.",
+                True,
+            ),
+            ("Confirm outright after two tries in passing, or if nothing is left to ask.", in_passing),
+            ("Never offer a value again that the caller has refused.", rule.holds == "last_not_refused"),
+            (
+                "At the end, read everything back. After a no, confirm the values one by one.",
+                rule.read_back and "read_back" in task.acts,
+            ),
+        )
+        if applies
+    ]

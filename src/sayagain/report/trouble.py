@@ -1,0 +1,121 @@
+"""Where calls go wrong, and what to try."""
+
+from sayagain.evaluation.analysis import Analysis
+from sayagain.evaluation.changes import Change, Gain, Renaming
+from sayagain.evaluation.trouble import SlotTrouble
+from sayagain.report.figures import number, percent, precise, scaled, share
+from sayagain.report.page import Block, Heading, Note, Section, Table
+from sayagain.report.plain_rules import prompts
+
+_CALLS = 10_000
+_SAVED = f"calls saved in {_CALLS:,}"
+
+
+def trouble_section(analysis: Analysis) -> Section:
+    blocks: list[Block] = [Heading("By slot"), *_by_slot(analysis.slots, analysis.calls)]
+    blocks += [Heading("Changes to try"), *_changes(analysis.changes)]
+    if analysis.renamings:
+        blocks += [Heading("By value"), *_by_value(analysis.renamings)]
+    return Section("Where calls go wrong", blocks)
+
+
+def _by_slot(slots: list[SlotTrouble], calls: int) -> list[Block]:
+    failed, worst = sum(each.failed.mean for each in slots), slots[0]
+    if not failed:
+        return [f"None of {calls:,} simulated calls failed."]
+    opening = f"{share(failed)} of calls fail"
+    if len(slots) > 1:
+        opening += f", and {worst.slot} accounts for {worst.failed.mean / failed:.0%} of them"
+    header = (
+        "slot",
+        "calls failed",
+        "wrong",
+        "transferred",
+        "abandoned",
+        "value not listed",
+        "first try misheard",
+    )
+    rows = [
+        (
+            each.slot,
+            percent(each.failed),
+            *(f"{part:.2%}" for part in (each.wrong, each.transferred, each.abandoned, each.unlisted)),
+            f"{each.misheard:.0%}",
+        )
+        for each in slots
+    ]
+    return [
+        f"{opening}.",
+        Table(header, rows),
+        Note(
+            f"Shares of {calls:,} simulated calls. A failed call counts at the slot that was wrong or where "
+            "it broke off. “Value not listed” is the part of those failures in which the caller wanted "
+            "something that the list lacks."
+        ),
+    ]
+
+
+def _changes(changes: list[Change]) -> list[Block]:
+    method = "Each change was simulated alone, on the same callers with and without it, with no new training."
+    if any(change.kind in ("spell", "keypad") for change in changes):
+        method += (
+            " The policy has not learned acts that the task leaves out, so spelling and the keypad were "
+            "tried on tuned-belief. Add the act and train again for the policy's own gain."
+        )
+    rows = [
+        (
+            change.slot or "all lists",
+            _advice(change),
+            number(change.gain.seconds, signed=True),
+            *_gain(change.gain),
+        )
+        for change in changes
+    ]
+    return [Table(("slot", "change", "seconds added", "reward gained", _SAVED, "helps?"), rows), Note(method)]
+
+
+def _advice(change: Change) -> str:
+    when = f"if it needs asking for after {prompts(change.after)}"
+    return {
+        "spell": f"Ask callers to spell it {when}: add spell to the task's actions.",
+        "keypad": f"Take it on the keypad {when}: add keypad to the task's actions.",
+        "halve errors": "Improve its recognition, as with phrase hints. This is the gain if its odds of "
+        "error halve.",
+        "complete lists": "Add the values that callers ask for and the lists lack. This is the gain if none "
+        "is missing.",
+    }[change.kind]
+
+
+def _by_value(renamings: list[Renaming]) -> list[Block]:
+    rows = [
+        (
+            f"{each.value.value}\n{each.value.slot}, {share(each.wanted)} of calls",
+            _new_name(each),
+            percent(scaled(each.failed, 1 / each.wanted)),
+            *_gain(each.gain, each.wanted),
+        )
+        for each in renamings
+    ]
+    return [
+        "In the slots that fail most, these values cost the most calls by how they sound.",
+        Table(("value", "change", "its callers who fail", "reward they gain", _SAVED, "helps?"), rows),
+        Note(
+            "A gain counts only the callers who want this value in this slot. It supposes that they all use "
+            "the new name, and that it is as easy to hear as the easiest tenth of the list. Check a name "
+            "with sayagain confusions."
+        ),
+    ]
+
+
+def _new_name(renaming: Renaming) -> str:
+    value, advice = renaming.value, "Rename it, or prompt for a synonym."
+    if value.rival is None:
+        return advice
+    return f"{'Sounds the same as' if value.is_homophone else 'Heard as'} “{value.rival}”. {advice}"
+
+
+def _gain(gain: Gain, callers: float = 1.0) -> tuple[str, str, str]:
+    """The reward is for the share of callers that the change is about."""
+    helps = "yes" if gain.reward.low > 0 else "no" if gain.reward.high < 0 else "unclear"
+    reward, saved = scaled(gain.reward, 1 / callers), scaled(gain.success, _CALLS)
+    return precise(reward, signed=True), precise(saved, signed=True), helps

@@ -1,0 +1,41 @@
+"""What a training came to, in the same words on the page and in the terminal."""
+
+from collections.abc import Sequence
+
+from sayagain.evaluation.scores import Scores
+from sayagain.evaluation.study import POLICY
+from sayagain.fitting.provenance import Input
+from sayagain.learning.train import Training
+from sayagain.report.figures import number, series
+
+
+def all_scores(training: Training) -> dict[str, Scores]:
+    """The policy's, then the rules' from the best down."""
+    rules = sorted(training.baselines.items(), key=lambda item: -item[1].scores.reward.mean)
+    return {POLICY: training.scores} | {name: each.scores for name, each in rules}
+
+
+def verdict(training: Training) -> str:
+    best = training.baselines[training.best_rule]
+    ours, theirs, lead = training.scores, best.scores, best.difference.reward
+    standing = "beats" if lead.low > 0 else "falls short of" if lead.high < 0 else "ties with"
+    return (
+        f"In simulation the learned policy {standing} the best hand-written rule, {training.best_rule} "
+        f"(reward {number(lead, 1 if abs(lead.mean) >= 1 else 2, signed=True)}): "
+        f"{ours.success.mean:.1%} of calls succeed against {theirs.success.mean:.1%}, "
+        f"{ours.wrong.mean:.2%} end with a wrong value against {theirs.wrong.mean:.2%}, "
+        f"and a call takes {ours.turns.mean:.1f} turns against {theirs.turns.mean:.1f}."
+    )
+
+
+def basis(inputs: Sequence[Input]) -> str:
+    """Whether the figures rest on measurements or on assumptions."""
+    sources = sorted({source for each in inputs if each.measured for source in each.source.split(" and ")})
+    if not sources:
+        return (
+            "Every input is assumed and none measured, so these are predictions. "
+            "Measure the inputs from your logs with sayagain fit."
+        )
+    measured = sum(each.measured for each in inputs)
+    rest = f"; the other {len(inputs) - measured} are assumed" if measured < len(inputs) else ""
+    return f"{measured} of {len(inputs)} inputs were measured, from {series(sources)}{rest}."
