@@ -32,15 +32,24 @@ def confusions(
     ] = False,
     order: Annotated[int, typer.Option(help="Of the n-gram model for --corpus.")] = 2,
     top: Annotated[int, typer.Option(min=1, help="Rows in each table.")] = 15,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="DIR", help="Write DIR/confusions.html and DIR/confusions.csv."
+        ),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Predict which values of a list will be misheard, and as what."""
-    from sayagain.cli.terminal import print_json, progress_bar
+    from sayagain.cli.terminal import print_json, progress_bar, say
     from sayagain.models import confusion_report
+    from sayagain.report.output import check_writable
     from sayagain.task.values import ValuesFile
 
     if corpus and (column or sheet or weight_column or synonyms_column):
         raise InputError("--corpus reads plain text, which has no columns or sheets", file)
+    written = [output / "confusions.html", output / "confusions.csv"] if output else []
+    check_writable(written, inputs=[file])
     with progress_bar() as progress:
         if corpus:
             report = confusion_report.corpus_confusions(
@@ -57,59 +66,35 @@ def confusions(
             report = confusion_report.confusions(
                 source, language=language, channel=channel, error_rate=error_rate, progress=progress
             )
+    if written:
+        _write(report, file.name, *written)
     if as_json:
         # Indenting would take most of a long list's time and memory.
         print_json(report.to_json(), indent=2 if len(report.values) <= 1000 else None)
     else:
         _show(report, top)
+        for path in written:
+            say(f"Wrote {path}")
+
+
+def _write(report: "Confusions", name: str, page_file: Path, sheet_file: Path) -> None:
+    from sayagain.files import write_text
+    from sayagain.report.confusions import SHEET_HEADER, confusions_page, sheet_rows
+    from sayagain.task.export import write_csv
+
+    html = confusions_page(report, name).html()
+    write_csv(sheet_file, SHEET_HEADER, sheet_rows(report))
+    write_text(page_file, html)
 
 
 def _show(report: "Confusions", top: int) -> None:
     from sayagain.cli.terminal import print_table, say
+    from sayagain.report.confusions import assumption, tables
 
-    if report.homophones:
-        sound = {entry.value: entry.pronunciation for entry in report.values}
-        say(f"Values that sound the same (groups: {len(report.homophones):,})", "bold")
-        print_table(
-            ["Values", "Sound"],
-            [(_some(group, 8), f"/{sound[group[0]]}/") for group in report.homophones[:top]],
-        )
+    for title, table in tables(report, top).items():
+        say(title, "bold")
+        print_table(table.header, table.rows)
         say()
-    if pairs := report.worst_pairs(top):
-        say("Worst pairs", "bold")
-        print_table(
-            ["Said", "Sound", "Heard as", "Sound", "Chance"],
-            [
-                (
-                    said.value,
-                    f"/{said.pronunciation}/",
-                    heard.value,
-                    f"/{heard.pronunciation}/",
-                    f"{chance:.1%}",
-                )
-                for said, heard, chance in pairs
-            ],
-        )
-        say()
-    say("Hardest values", "bold")
-    print_table(
-        ["Value", "Error", "Cluster size", "Likeliest wrong values"],
-        [
-            (
-                entry.value,
-                f"{entry.error_rate:.1%}",
-                str(entry.cluster_size),
-                ", ".join(other.value for other in entry.confused_with[:3]),
-            )
-            for entry in report.values[:top]
-        ],
-    )
-    say()
     say(f"Values: {len(report.values):,}. Error rate: {report.error_rate:.1%}.", "bold")
     say(f"Acoustic perplexity {report.acoustic_perplexity:.2f}, lexical {report.lexical_perplexity:,.1f}.")
-    assumed = f"{report.asr.error_rate * 100:g}%"
-    say(f"Predicted from spelling, assuming {assumed} errors on a typical list of 50 names.")
-
-
-def _some(values: tuple[str, ...], most: int) -> str:
-    return ", ".join(values[:most]) + (f" and {len(values) - most:,} more" if len(values) > most else "")
+    say(assumption(report))

@@ -11,6 +11,7 @@ import numpy as np
 from sayagain.dialog.exchange import Move, Reply
 from sayagain.evaluation.study import Study
 from sayagain.jit import Array
+from sayagain.models.scores import uses_scores
 from sayagain.runtime.call import Call
 from sayagain.simulation.conversation import Conversation, SimulatedCaller, converse
 from sayagain.simulation.outcome import ABANDONED, SUCCESS, TRANSFERRED, WRONG
@@ -32,27 +33,30 @@ class Path:
     count: int
     empty: float
     """The share of times that the slot held no value."""
-    beliefs: tuple[float, float] | None
-    """Where it did: the range that the tracker's probability was in, four times in five."""
+    certainties: tuple[float, float] | None
+    """Where it did: the range that the certainty was in, four times in five."""
 
 
 @dataclass(frozen=True)
 class Flow:
     calls: int
-    beliefs: dict[str, dict[tuple[str, str], list[float]]]
-    """By slot and pair of steps, the belief each time; NaN for no value."""
+    by_score: bool
+    """Certainty is the recognizer's score where the policy goes by that, else the tracker's probability."""
+    certainties: dict[str, dict[tuple[str, str], list[float]]]
+    """By slot and pair of steps, the certainty each time: NaN for no value, and infinite for no score."""
 
     def paths(self, slots: Sequence[str]) -> list[Path]:
         """For some slots together, the commonest first."""
         pooled: dict[tuple[str, str], list[float]] = defaultdict(list)
         for slot in slots:
-            for steps, beliefs in self.beliefs[slot].items():
-                pooled[steps] += beliefs
+            for steps, certainties in self.certainties[slot].items():
+                pooled[steps] += certainties
         paths = []
-        for (source, target), beliefs in pooled.items():
-            held = [belief for belief in beliefs if not np.isnan(belief)]
-            usual = tuple(np.quantile(held, _USUAL).tolist()) if held else None
-            paths.append(Path(source, target, len(beliefs), 1 - len(held) / len(beliefs), usual))
+        for (source, target), certainties in pooled.items():
+            held = [each for each in certainties if not np.isnan(each)]
+            known = [each for each in held if each < np.inf]
+            usual = tuple(np.quantile(known, _USUAL).tolist()) if known else None
+            paths.append(Path(source, target, len(certainties), 1 - len(held) / len(certainties), usual))
         return sorted(paths, key=lambda path: -path.count)
 
 
@@ -64,17 +68,18 @@ class Sample(NamedTuple):
 
 class _Decision(NamedTuple):
     move: Move
-    beliefs: list[float]
+    certainties: list[float]
 
 
 def count_paths(study: Study) -> Flow:
     calls = max(study.calls // _SHARE_OF_A_RUN, _FEWEST_CALLS)
-    flow = Flow(calls, {name: defaultdict(list) for name in study.task.slots})
+    by_score = study.policy.strategy.rule.holds != "likeliest" and uses_scores(study.task.asr)
+    flow = Flow(calls, by_score, {name: defaultdict(list) for name in study.task.slots})
     for number in range(calls):
-        conversation, decisions = _watched(study, number)
+        conversation, decisions = _watched(study, number, by_score)
         for index, name in enumerate(study.task.slots):
-            for (source, _), (target, belief) in pairwise(_steps(conversation, decisions, index, name)):
-                flow.beliefs[name][source, target].append(belief)
+            for (source, _), (target, certainty) in pairwise(_steps(conversation, decisions, index, name)):
+                flow.certainties[name][source, target].append(certainty)
     return flow
 
 
@@ -98,37 +103,36 @@ def sample_calls(study: Study, results: Array) -> list[Sample]:
     ]
 
 
-def _watched(study: Study, number: int) -> tuple[Conversation, list[_Decision]]:
+def _watched(study: Study, number: int, by_score: bool) -> tuple[Conversation, list[_Decision]]:
     decisions = []
 
     def line(caller: SimulatedCaller, said: Reply) -> Reply:
-        decisions.append(_decision(caller.call))
+        decisions.append(_decision(caller.call, by_score))
         return caller.recognized()
 
     conversation = converse(study.world, study.policy, study.seed, number, line)
-    return conversation, [*decisions, _decision(conversation.caller.call)]
+    return conversation, [*decisions, _decision(conversation.caller.call, by_score)]
 
 
-def _decision(call: Call) -> _Decision:
+def _decision(call: Call, by_score: bool) -> _Decision:
     belief = call.engine.belief
-    held, probabilities = int(belief.call.held), belief.slots["probability"].tolist()
-    return _Decision(
-        call.move, [each if held >> index & 1 else np.nan for index, each in enumerate(probabilities)]
-    )
+    held, figures = int(belief.call.held), belief.slots["score" if by_score else "probability"]
+    figures = np.where(np.isnan(figures), np.inf, figures).tolist()
+    return _Decision(call.move, [each if held >> index & 1 else np.nan for index, each in enumerate(figures)])
 
 
 def _steps(
     conversation: Conversation, decisions: list[_Decision], index: int, name: str
 ) -> Iterator[tuple[str, float]]:
-    """Each with the belief that led to it. A call that broke off at another slot has no last step."""
+    """Each with the certainty that led to it. A call that broke off at another slot has no last step."""
     yield "greet" if decisions[0].move.act == "greet" else START, np.nan
-    for move, beliefs in decisions:
+    for move, certainties in decisions:
         if name in move.asks:
-            yield "ask" if move.act in ("ask_confirm", "ask_open") else move.act, beliefs[index]
+            yield "ask" if move.act in ("ask_confirm", "ask_open") else move.act, certainties[index]
         elif name in move.reads and move.act != "finish":
-            yield move.act, beliefs[index]
-    belief = decisions[-1].beliefs[index]
+            yield move.act, certainties[index]
+    last = decisions[-1].certainties[index]
     if conversation.result.outcome in (SUCCESS, WRONG):
-        yield UNUSED if np.isnan(belief) else ACCEPTED, belief
+        yield UNUSED if np.isnan(last) else ACCEPTED, last
     elif conversation.result.trouble_slot == index:
-        yield conversation.outcome, belief
+        yield conversation.outcome, last

@@ -14,6 +14,7 @@ from sayagain.runtime.policy import Policy
 from sayagain.task.parts import parts_of
 
 MOST_VALUES = 10
+HOW_TO_READ = "The chance, in percent, that a row's value is heard as the one with the column's number."
 CORNER = "said ↓  heard as →"
 
 
@@ -39,8 +40,7 @@ def confusion_blocks(policy: Policy, world: Model) -> list[Block]:
     if not blocks:
         return ["No value is heard as another."]
     return [
-        "The chance, in percent, that the value in a row is heard as the one with the column's number, "
-        "on a first try.",
+        HOW_TO_READ,
         *blocks,
         Note(
             "A long list shows the pairs that are confused most often, allowing for how often each is wanted."

@@ -30,10 +30,11 @@ _MOSTLY = 0.8
 
 
 def flow_blocks(flow: Flow) -> list[Block]:
-    slots = list(flow.beliefs)
+    slots = list(flow.certainties)
+    certainty = "the value's usual score" if flow.by_score else "how sure the tracker then is of the value"
     blocks: list[Block] = [
         "Follow one slot from the top. Each arrow gives the share of the cases that leave its box this way, "
-        "and how sure the tracker then usually is of the value. Thicker arrows are taken more often.",
+        f"and {certainty}. Thicker arrows are taken more often.",
         _chart(flow, slots, "What happens to a slot" if len(slots) > 1 else f"What happens to {slots[0]}"),
         Note(
             f"Counted in {flow.calls:,} simulated calls. The chart leaves out rare paths. A range covers "
@@ -60,7 +61,7 @@ def _chart(flow: Flow, slots: Sequence[str], title: str) -> Graph:
         Edge(
             _STEPS[path.source],
             _STEPS[path.target],
-            f"{path.count / leaving[path.source]:.0%}\n{_condition(path)}",
+            f"{path.count / leaving[path.source]:.0%}\n{_condition(path, flow.by_score)}",
             path.count / paths[0].count,
         )
         for path in shown
@@ -79,7 +80,7 @@ def _table(flow: Flow, slots: Sequence[str]) -> Table:
                 _STEPS[path.target],
                 f"{path.count / leaving[path.source]:.1%}",
                 f"{100 * path.count / flow.calls:.1f}",
-                _condition(path),
+                _condition(path, flow.by_score),
             )
             for path in sorted(paths, key=lambda path: order.index(path.source))
         ],
@@ -110,10 +111,16 @@ def _main_paths(paths: list[Path], values: int) -> list[Path]:
         shown.append(needed[0])
 
 
-def _condition(path: Path) -> str:
-    if path.beliefs is None or path.empty >= _MOSTLY:
+def _condition(path: Path, by_score: bool) -> str:
+    if path.empty >= _MOSTLY:
         return "" if path.source == START else "no value"
-    low, high = (min(round(100 * each), 99) for each in path.beliefs)
-    if path.empty > 1 - _MOSTLY:
-        return f"no value, or up to {high}% sure"
-    return "99%+ sure" if low == 99 else f"{low}% sure" if low == high else f"{low}–{high}% sure"
+    if path.certainties is None:
+        return "no score"
+    if by_score:
+        low, high = (f"{each:.2f}" for each in path.certainties)
+        span, most = f"score {low}–{high}" if low != high else f"score {low}", f"score {high}"
+    else:
+        low, high = (f"{min(each, 0.99) * 100:.0f}" for each in path.certainties)
+        most = f"{high}% sure"
+        span = "99%+ sure" if low == "99" else most if low == high else f"{low}–{most}"
+    return f"no value, or up to {most}" if path.empty > 1 - _MOSTLY else span

@@ -1,7 +1,7 @@
 """A command's output folder: checked before the work, and written all at once after it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -10,11 +10,13 @@ from sayagain.errors import InputError
 from sayagain.files import replacing
 
 
-def check_writable(paths: Iterable[Path]) -> None:
-    """Refuse files that could not be written. Nothing is left behind."""
+def check_writable(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
+    """Refuse files that could not be written, or that are among the inputs. Nothing is left behind."""
     for path in paths:
         if path.is_dir():
             raise InputError("this is a folder, so a file cannot be written in its place", path)
+        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+            raise InputError("this is one of the inputs; write to another file", path)
         folder = next(each for each in path.parents if os.path.lexists(each))
         if not folder.is_dir():
             raise InputError("this is not a folder, so nothing can be written in it", folder)

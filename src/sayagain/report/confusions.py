@@ -1,0 +1,75 @@
+"""What `confusions` found: tables for the terminal and the page, and every value as a spreadsheet."""
+
+from collections.abc import Iterator
+
+from sayagain.models.confusion_report import Confusions
+from sayagain.report.confusion_map import CORNER, HOW_TO_READ, MOST_VALUES
+from sayagain.report.figures import series
+from sayagain.report.page import Matrix, Note, Page, Section, Table, Tiles
+
+SHEET_HEADER = ("value", "pronunciation", "weight", "error_rate", "likeliest_wrong_value", "probability")
+_ROWS_ON_A_PAGE = 50
+
+
+def tables(found: Confusions, top: int) -> dict[str, Table]:
+    """By title. Empty ones are left out."""
+    sound = {entry.value: entry.pronunciation for entry in found.values}
+    alike = [(series(group, 8), f"/{sound[group[0]]}/") for group in found.homophones[:top]]
+    pairs = [
+        (said.value, f"/{said.pronunciation}/", heard.value, f"/{heard.pronunciation}/", f"{chance:.1%}")
+        for said, heard, chance in found.worst_pairs(top)
+    ]
+    hardest = [
+        (
+            entry.value,
+            f"{entry.error_rate:.1%}",
+            str(entry.cluster_size),
+            ", ".join(other.value for other in entry.confused_with[:3]),
+        )
+        for entry in found.values[:top]
+    ]
+    titled = {
+        f"Values that sound the same (groups: {len(found.homophones):,})": Table(("Values", "Sound"), alike),
+        "Worst pairs": Table(("Said", "Sound", "Heard as", "Sound", "Chance"), pairs),
+        "Hardest values": Table(("Value", "Error", "Cluster size", "Likeliest wrong values"), hardest),
+    }
+    return {title: table for title, table in titled.items() if table.rows}
+
+
+def assumption(found: Confusions) -> str:
+    assumed = f"{found.asr.error_rate * 100:g}%"
+    return f"Predicted from spelling, assuming {assumed} errors on a typical list of 50 names."
+
+
+def confusions_page(found: Confusions, name: str) -> Page:
+    sections = [Section(title, [table]) for title, table in tables(found, _ROWS_ON_A_PAGE).items()]
+    if matrix := _matrix(found):
+        sections.insert(0, Section("Confusion map", [HOW_TO_READ, matrix]))
+    tiles = [
+        ("Values", f"{len(found.values):,}", f"spoken in {found.language}"),
+        ("Error rate", f"{found.error_rate:.1%}", "on a first try"),
+        ("Acoustic perplexity", f"{found.acoustic_perplexity:.2f}", "1 if nothing sounds alike"),
+        ("Lexical perplexity", f"{found.lexical_perplexity:,.1f}", "how many values compete"),
+    ]
+    return Page(
+        f"Confusions in {name}",
+        f"About {found.error_rate:.0%} of values will be misheard on a first try. {assumption(found)}",
+        sections,
+        [
+            Tiles(tiles),
+            Note(f"Each table has at most {_ROWS_ON_A_PAGE} rows. confusions.csv has every value."),
+        ],
+    )
+
+
+def sheet_rows(found: Confusions) -> Iterator[tuple[str | float | None, ...]]:
+    for entry in found.values:
+        rival = entry.confused_with[0] if entry.confused_with else (None, None)
+        yield entry.value, entry.pronunciation, entry.weight, entry.error_rate, *rival
+
+
+def _matrix(found: Confusions) -> Matrix | None:
+    pairs = found.worst_pairs(MOST_VALUES // 2)
+    shown = {entry.value: dict(entry.confused_with) for pair in pairs for entry in (pair.said, pair.heard)}
+    chances = [[heard.get(other, 0.0) for other in shown] for heard in shown.values()]
+    return Matrix(CORNER, list(shown), chances) if shown else None
