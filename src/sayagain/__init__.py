@@ -3,6 +3,10 @@
 from importlib import import_module
 from typing import Any
 
+from sayagain.registration import register_with_gymnasium
+
+register_with_gymnasium()
+
 # Imported on first use, so that `sayagain --help` does not wait for NumPy and Numba.
 _HOMES = {
     "InputError": "errors",
@@ -26,6 +30,9 @@ _HOMES = {
     "solve": "mdp.solve",
 
     "train": "learning.train",
+    "AdaptivePolicy": "learning.service",
+
+    "sweep": "experiments.sweep",
 
     "fit": "fitting.fit",
 }  # fmt: skip

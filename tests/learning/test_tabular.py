@@ -97,4 +97,4 @@ def test_an_adapter_explores_only_between_a_shift_and_settling():
     serve(20, 50)
     assert adapter.exploration.temperature > 0
     serve(20, 100)
-    assert adapter.exploration == Exploration() and adapter.q.tolist() == [[20, 40]]
+    assert adapter.exploration == Exploration() and adapter.q[0] == pytest.approx([2500 / 110, 40])

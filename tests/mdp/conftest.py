@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from sayagain.mdp.form import Form, FormSlot
+from sayagain.mdp.form import Check, Form, FormSlot
 
 
 @pytest.fixture
@@ -14,7 +16,13 @@ def random_form():
         def slot(name):
             error = tuple(np.sort(random.random(3) ** 2 * 0.7)[::-1])
             shares = (tuple(random.dirichlet(np.ones(3))) for _ in range(3))
-            return FormSlot(name, error, *shares, *random.random(2) * 0.2, random.random() < 0.2)
+            made = FormSlot(
+                name, error, *shares, *map(Check.misheard, random.random(2) * 0.2), random.random() < 0.2
+            )
+            if seed % 2 == 0:
+                return made
+            unheard = Check(*np.multiply(made.explicit, [0.9, 0.9, 0.8, 0.8]))
+            return replace(made, explicit=unheard, lost=random.random() * 0.3, corrected=random.random())
 
         return Form(
             tuple(slot(f"s{number}") for number in range(slots)),

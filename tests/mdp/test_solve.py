@@ -40,8 +40,7 @@ def test_acts_must_confirm_and_optional_slots_are_respected():
     [
         ({"slots": list("abcdefghi")}, "1 to 8 required slots.*sayagain train"),
         ({"reward": {"turn": 0}}, "reward.turn must be below 0"),
-        ({"reward": {"second": -0.1}}, "cannot account for reward.second"),
-        ({"slots": {"x": {"wrong_cost": 5}}}, "slots.x.wrong_cost"),
+        ({"slots": {"x": {"values": ["a", "b"], "error_rate": 1, "lost": 1}}, "asr": {}}, "never heard"),
         ({"slots": {"x": {"must_confirm": True}}, "actions": ["ask", "read_back"]}, "must be confirmed"),
     ],
 )
@@ -60,8 +59,30 @@ def test_like_slots_share_their_words():
     ]
 
 
-def test_the_command(run):
-    printed, solution = json.loads(run("solve", "young", "--json").stdout), sayagain.solve("young")
-    for key in ("reward", "success", "turns", "bound"):
-        assert printed[key] == getattr(solution, key)
-    assert "high: confirm while asking for the next slot" in run("solve", "young").stdout
+def test_rewards_that_the_model_can_hold_are_exact_and_the_rest_are_named():
+    plain = solve(reward={"wrong": -300, "turn": -2}, actions=["ask", "confirm"])
+    slots = {name: {"wrong_cost": 300} for name in "xy"}
+    costed = solve(slots=slots, reward={"turn": -1, "action": -1}, actions=["ask", "confirm"])
+    assert costed.reward == plain.reward and not costed.left_out
+    uneven = solve(slots={"x": {"wrong_cost": 300}, "y": {}}, reward={"turn": -2, "correction": -1})
+    assert all(word in " ".join(uneven.left_out) for word in ("costliest, -300", "correction", "greet"))
+
+
+def test_a_policy_with_no_values_says_so_and_can_be_evaluated_on_a_task_that_has_them(tmp_path):
+    policy = solve(slots=["day", "city"], reward={"wrong": 0}).policy
+    policy.save(tmp_path / "policy.json")
+    for use in (policy.start, lambda: sayagain.load_policy(tmp_path / "policy.json")):
+        with pytest.raises(sayagain.InputError, match="give each slot its `values`"):
+            use()
+    scored = sayagain.evaluate("young", tmp_path, against=sayagain.solve("young").policy, dialogs=2000)
+    assert scored.acts["ask_confirm"] > 0.3 and scored.difference.reward.mean == 0
+
+
+def test_the_command(run, tmp_path):
+    printed = json.loads(run("solve", "young", "--json", "-o", "out", "--policy", "never-confirm").stdout)
+    assert printed["success"] == pytest.approx((1 - np.dot(LEVELS["ask"], LEVELS["error"])) ** 2)
+    assert printed["best"]["reward"] == sayagain.solve("young").reward
+    assert printed["best"]["simulated"]["reward"]["low"] > printed["simulated"]["reward"]["high"]
+    call = sayagain.load_policy(tmp_path / "out/policy.json").start()
+    call.hear("Monday", confidence=0.9)
+    assert call.prompt.act == "ask_confirm"

@@ -28,7 +28,7 @@ COMMANDS: list[str] = [
 
     # reproduce
 
-    # sweep
+    "sweep",
 
     # chat
 

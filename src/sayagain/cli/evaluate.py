@@ -59,7 +59,7 @@ def evaluate(
             workers=workers,
             progress=progress,
         )
-    if save:
+    if save and result.policy:
         result.policy.save(save)
     if as_json:
         print_json(result.as_json() | ({"speech": "synthetic"} if audio else {}))

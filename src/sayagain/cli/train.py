@@ -28,6 +28,12 @@ def train(
             "state is levels or flags."
         ),
     ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="RULES", help="Start from the rule in use, and list what to change in it."
+        ),
+    ] = None,
     seed: SeedOption = 0,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
@@ -43,13 +49,18 @@ def train(
     policy_file, report_file = output / "policy.json", output / "report.html"
     check_writable([policy_file, report_file])
     with progress_bar() as progress:
-        training = train_policy(task, learner=learner, seed=seed, workers=workers, progress=progress)
+        training = train_policy(
+            task, learner=learner, start=start, seed=seed, workers=workers, progress=progress
+        )
         report = training_page(training, workers, progress).html()
     policy = training.policy
     stored = policy_json(PolicyParts(policy.task, policy.channels, policy.strategy))
     write_together({policy_file: stored, report_file: report})
     if as_json:
-        print_json({name: each.as_json() for name, each in all_scores(training).items()})
+        changes = (
+            {} if training.changes is None else {"changes": [each.as_json() for each in training.changes]}
+        )
+        print_json({name: each.as_json() for name, each in all_scores(training).items()} | changes)
     else:
         show(training, policy_file, report_file)
 
@@ -58,12 +69,17 @@ def show(training: "Training", policy_file: Path, report_file: Path) -> None:
     from sayagain.cli.terminal import print_table, say
     from sayagain.fitting.provenance import inputs
     from sayagain.report.figures import SCORE_HEADER, score_rows, series
+    from sayagain.report.improvements import CHANGES_HEADER, change_rows, changes_lead
     from sayagain.report.verdict import all_scores, basis, verdict
 
     columns = [SCORE_HEADER.index(title) for title in _SHOWN]
     print_table(_SHOWN, [[row[column] for column in columns] for row in score_rows(all_scores(training))])
     say(f"\nThe same {training.dialogs:,} simulated callers for each, with 95% intervals.\n")
     say(fill(verdict(training), _COLUMNS), "bold")
+    if training.changes is not None:
+        say("\n" + fill(changes_lead(training.changes), _COLUMNS))
+    if training.changes:
+        print_table(CHANGES_HEADER, change_rows(training.changes))
     listed = inputs(training.policy.task)
     say("\n" + fill(basis(listed), _COLUMNS))
     for title, measured in (("Measured", True), ("Assumed", False)):

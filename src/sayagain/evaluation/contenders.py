@@ -51,6 +51,8 @@ def policy_for(simulator: Simulator, source: PolicySource, progress: Progress = 
             f"the policy is for the slots {', '.join(found.task.slots)}, not {', '.join(task.slots)}"
         )
     if _layout(found.task) != _layout(task):
+        if between := found.task.asr.boundaries:  # a table's levels mean nothing without them
+            task = task.model_copy(update={"asr": task.asr.model_copy(update={"boundaries": between})})
         return Policy(task, simulator.channels, found.strategy)
     slots = {
         name: slot.model_copy(update={"values": found.task.slots[name].values})

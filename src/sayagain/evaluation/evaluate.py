@@ -8,6 +8,7 @@ from typing import Any
 
 from sayagain.errors import InputError
 from sayagain.evaluation.contenders import PolicySource, player_for, policy_for, read_source
+from sayagain.evaluation.functions import BatchPolicy, run_beside
 from sayagain.evaluation.scores import Scores, Tally, figures
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
@@ -23,7 +24,8 @@ MOST_DIALOGS = 10**10
 
 @dataclass(frozen=True)
 class Evaluation(Scores):
-    policy: Policy
+    policy: Policy | None
+    """None for a function."""
     dialogs: int
     elapsed: float
     """Seconds of simulation, without start-up, tuning or compiling."""
@@ -49,16 +51,17 @@ class Comparison:
 
 def evaluate(
     task: Task | str | Path,
-    policy: PolicySource,
+    policy: PolicySource | BatchPolicy,
     *,
-    against: PolicySource | None = None,
+    against: PolicySource | BatchPolicy | None = None,
     line: Line | None = None,
     dialogs: int | None = None,
     seed: int = 0,
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Evaluation:
-    """Simulate calls. A policy is a policy or its file, a rule file, or a built-in rule's name.
+    """Simulate calls. A policy is a policy or its file, a rule file, a built-in rule's name, or a function
+    `(observations, masks) -> actions` over batches, in the layout of the Gymnasium environment.
 
     A `line` takes the place of the simulated recognizer. Calls then run in Python, so by default fewer do.
     """
@@ -67,20 +70,30 @@ def evaluate(
     if not 1 <= dialogs <= MOST_DIALOGS or not 0 <= seed < 2**63:
         raise InputError(f"dialogs must be from 1 to {MOST_DIALOGS:,}, and the seed from 0 to 2^63 − 1")
     task = as_task(task)
-    sources = [read_source(source, task) for source in (policy, against) if source is not None]
+    given = [source for source in (policy, against) if source is not None]
+    if line is not None and any(map(callable, given)):
+        raise InputError(
+            "a function cannot be scored over a line, which needs a policy that takes live calls"
+        )
+    sources = [source if callable(source) else read_source(source, task) for source in given]
     simulator = Simulator(task, workers=workers)
     simulator.warm_up(progress)
-    policies = [policy_for(simulator, source, progress) for source in sources]
-    players = [player_for(simulator, each) for each in policies]
-    started = time.perf_counter()
-    if line is None:
-        chunks = simulator.run(players, dialogs, seed)
+    contenders = [
+        source if callable(source) else policy_for(simulator, source, progress) for source in sources
+    ]
+    policies = [each for each in contenders if isinstance(each, Policy)]
+    if len(policies) < len(contenders):
+        mixed = [each if callable(each) else player_for(simulator, each) for each in contenders]
+        chunks = run_beside(simulator, mixed, dialogs, seed)
+    elif line is None:
+        chunks = simulator.run([player_for(simulator, each) for each in policies], dialogs, seed)
     else:
         chunks = run_on_line(simulator.world, policies, dialogs, seed, line)
+    started = time.perf_counter()
     compared = compare(chunks, dialogs, progress)
     return Evaluation(
         **vars(compared.scores[0]),
-        policy=policies[0],
+        policy=None if callable(policy) else policies[0],
         dialogs=dialogs,
         elapsed=time.perf_counter() - started,
         rival=None if against is None else compared.scores[1],

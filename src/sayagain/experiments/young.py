@@ -13,11 +13,12 @@ from sayagain.learning.monte_carlo import monte_carlo
 from sayagain.learning.q_lambda import q_lambda
 from sayagain.learning.sarsa import sarsa
 from sayagain.learning.tabular import BATCH, Learner, Training, learn
+from sayagain.mdp.derive import statistics_of
 from sayagain.mdp.form import CLOSED, HIGH, LOW, MEDIUM, UNKNOWN, Form, FormSlot
 from sayagain.mdp.matrix import explicit_model
 from sayagain.mdp.optimal import sweeps
 from sayagain.mdp.sampler import FormSampler
-from sayagain.mdp.solve import Solution, form_of, solve_form
+from sayagain.mdp.solve import FormSolution, solve_form
 from sayagain.mdp.table import key_of, score
 from sayagain.task.examples import examples
 from sayagain.task.load import load_task
@@ -58,7 +59,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Figure3:
-    solutions: dict[str, Solution]
+    solutions: dict[str, FormSolution]
     """By recognizer, as is `published`."""
     published: dict[str, Figures]
     findings: list[Finding]
@@ -70,7 +71,7 @@ class Figure4:
     """Each method's own estimate of the start's value, against states visited: what the paper plots."""
     rewards: list[Curve]
     """The exact reward of each learner's greedy policy, against states visited."""
-    exact: Solution
+    exact: FormSolution
     findings: list[Finding]
 
 
@@ -99,7 +100,7 @@ def paper_form(recognizer: str, slots: int, error_factor: float = 1.0) -> Form:
     error = tuple(error_factor * error for error in task.asr.levels.error)
     levels = task.asr.levels.model_copy(update={"error": error})
     return replace(
-        form_of(task), slots=tuple(FormSlot.from_levels(f"x{n + 1}", levels) for n in range(slots))
+        statistics_of(task).form, slots=tuple(FormSlot.from_levels(f"x{n + 1}", levels) for n in range(slots))
     )
 
 
@@ -227,7 +228,7 @@ def adaptation(seed: int = 0) -> Adaptation:
         steady, worse = FormSampler(before, each), FormSampler(after, each)
         q = steady.new_q()
         learn(monte_carlo(), steady, q, EPISODES)
-        adapter, served, relearning = Adapter(q), [], []
+        adapter, served, relearning = Adapter(q.copy()), [], []
         for call in range(0, calls, BATCH):
             source = steady if call < change_at else worse
             batch = source(adapter.q, adapter.exploration, BATCH, EPISODES + call)

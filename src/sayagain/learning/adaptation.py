@@ -5,85 +5,96 @@ action in use is seen to get worse, so the policy turns to neglected ones on the
 policy stays greedy while its rewards hold steady, and when they shift it hardens all over again.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from sayagain.jit import Array
 from sayagain.learning.sarsa import sarsa
-from sayagain.learning.tabular import Training, check
+from sayagain.learning.tabular import check
 from sayagain.policy.exploration import Exploration
 from sayagain.simulation.episodes import Episodes
 
+RELEARNING = 100_000
+_TEMPERATURES = 0.04, 0.006
+"""First and last, as shares of the stake."""
+_OLD_RETURNS = 10.0
+"""What the old Q counts for. With none, one unlucky call would bury a good action, and only costly
+exploration could bring it back."""
+_MOST_RETURNS = 1000.0
+"""Past this many, the step stays constant, so that returns of the early policy fade."""
 
+WARM_UP = 2000
+"""Episodes that set the usual mean and spread."""
+# In standard deviations. A shift of d is noticed after about _THRESHOLD / (d − _ALLOWANCE) episodes.
+_ALLOWANCE = 0.1
+_THRESHOLD = 100.0
+
+
+@dataclass
 class ShiftDetector:
     """Page's cumulative sums, for a rise or a fall in the mean of the episodes' rewards."""
 
-    WARM_UP = 2000
-    """Episodes that set the usual mean and spread."""
-    # In standard deviations. A shift of d is noticed after about THRESHOLD / (d − ALLOWANCE) episodes.
-    ALLOWANCE = 0.1
-    THRESHOLD = 100.0
-
-    def __init__(self, least_spread: float) -> None:
-        self._least_spread = least_spread
-        self._count = 0
-        self._mean = self._squares = self._rise = self._fall = 0.0
+    least_spread: float
+    count: int = 0
+    mean: float = 0.0
+    squares: float = 0.0
+    rise: float = 0.0
+    fall: float = 0.0
 
     def shifted(self, reward: float) -> bool:
-        deviation = reward - self._mean
-        if self._count >= self.WARM_UP:
-            surprise = deviation / max((self._squares / self._count) ** 0.5, self._least_spread)
-            self._rise = max(0.0, self._rise + surprise - self.ALLOWANCE)
-            self._fall = max(0.0, self._fall - surprise - self.ALLOWANCE)
+        deviation = reward - self.mean
+        if self.count >= WARM_UP:
+            surprise = deviation / max((abs(self.squares) / self.count) ** 0.5, self.least_spread)
+            self.rise = max(0.0, self.rise + surprise - _ALLOWANCE)
+            self.fall = max(0.0, self.fall - surprise - _ALLOWANCE)
         else:
-            self._count += 1
-            self._mean += deviation / self._count
-            self._squares += deviation * (reward - self._mean)
-        return max(self._rise, self._fall) > self.THRESHOLD
+            self.count += 1
+            self.mean += deviation / self.count
+            self.squares += deviation * (reward - self.mean)
+        return max(self.rise, self.fall) > _THRESHOLD
 
 
 class Adapter:
-    """Choose actions from `q` with `exploration`, and pass finished episodes to `learn`.
+    """Choose actions from `q` with `exploration`, and pass finished episodes to `learn`, which changes `q`.
 
     Relearning is SARSA(λ) over `episodes` episodes. It explores by softmax, which spares callers the
     worst actions. `stake` is the reward that a good ending has over a bad one.
     """
 
-    def __init__(self, q: Array, stake: float = 100.0, episodes: int = 100_000) -> None:
+    def __init__(self, q: Array, stake: float = 100.0, episodes: int = RELEARNING) -> None:
         if not stake > 0 or episodes < 1:
             raise ValueError("stake and episodes must be above 0")
-        self.q = np.array(q, dtype=float)
-        self._stake, self._episodes = stake, episodes
-        self._training: Training | None
-        self._settle()
+        self.q, self.stake, self.episodes = q, stake, episodes
+        self.weights = np.full(q.shape, _OLD_RETURNS)
+        self.left = 0
+        """Episodes of relearning."""
+        self.detector = self._new_detector()
 
     @property
     def relearning(self) -> bool:
-        return self._training is not None
+        return self.left > 0
 
     @property
     def exploration(self) -> Exploration:
-        return self._training.exploration if self._training else Exploration()
+        first, last = _TEMPERATURES
+        share = last * (first / last) ** (self.left / self.episodes)
+        return Exploration(temperature=self.stake * share if self.relearning else 0.0)
 
     def relearn(self) -> None:
         """Start now, as after a known change of recognizer."""
-        first, last = (Exploration(temperature=self._stake * share) for share in (0.12, 0.004))
-        self._training = Training(
-            replace(sarsa(), first=first, last=last, recency=3.0), self.q, self._episodes
-        )
+        self.left, self.weights[:], self.detector = self.episodes, _OLD_RETURNS, self._new_detector()
 
     def learn(self, episodes: Episodes) -> None:
-        if self._training:
-            self._training.learn(episodes)
-            if self._training.played >= self._episodes:
-                self._settle()
-        else:
-            check(episodes, self.q)
-            if any(map(self._detector.shifted, episodes.totals().tolist())):
-                self.relearn()
+        check(episodes, self.q)
+        if self.relearning:
+            sarsa().update(self.q, self.weights, episodes, 1.0)
+            cells = episodes.state, episodes.action
+            self.weights[cells] = np.minimum(self.weights[cells], _MOST_RETURNS)
+            self.left = max(self.left - (len(episodes.starts) - 1), 0)
+        elif any(map(self.detector.shifted, episodes.totals().tolist())):
+            self.relearn()
 
-    def _settle(self) -> None:
-        self._training = None
+    def _new_detector(self) -> ShiftDetector:
         # Where failures are rare, the warm-up may hold none, and the first must not pass for a shift.
-        self._detector = ShiftDetector(least_spread=self._stake / 10)
+        return ShiftDetector(least_spread=self.stake / 10)

@@ -49,17 +49,21 @@ def stake_of(task: Task) -> float:
     return max(reward.success + reward.completion - min(reward.transfer, reward.abandoned), 1e-9)
 
 
+def check_fits(task: Task) -> None:
+    if len(task.slots) > MOST_SLOTS:
+        raise InputError(
+            f"a table holds at most {MOST_SLOTS} slots, and this task has {len(task.slots)}; "
+            "use the neural learner"
+        )
+
+
 class QTable:
     """It has no column for `accept`: a value is accepted by being left alone until the finish. Accepting
     would only hide how doubtful the value was, which misleads a learner that bootstraps."""
 
     def __init__(self, task: Task, model: Model, view: View) -> None:
         slots, steps = len(task.slots), tuple(step for step in steps_of(task, model) if step.act != "accept")
-        if slots > MOST_SLOTS:
-            raise InputError(
-                f"a table over `{view}` holds at most {MOST_SLOTS} slots, and this task has {slots}; "
-                "use the neural learner"
-            )
+        check_fits(task)
         self.slots, self.steps, self.view = tuple(task.slots), steps, view
         grades, phases = (LEVELS, 1) if view == "levels" else (FLAGS, FIRST_TURN + 1)
         possible = grades**slots * phases
@@ -88,18 +92,35 @@ class QTable:
         weights = np.exp((np.array(list(values.values())) - max(values.values(), default=0.0)) / temperature)
         return dict(zip(values, (weights / weights.sum()).tolist(), strict=True))
 
+    def note_try(self, state: int, column: int) -> int:
+        """For an action that was chosen elsewhere. Returns the state's row."""
+        row = row_of(self.rows, state)
+        open_row(self.rows, row, np.arange(len(self.steps)) == column, column)
+        self.rows.tries[row, column] += 1
+        return row
+
+    def drawn(self, temperature: float, random: np.random.Generator) -> tuple[Array, Array]:
+        """The known states, rising, and a column for each by softmax. At temperature 0, `greedy_table`'s."""
+        states, values = self._tried(1 if temperature else TRUSTED_TRIES)
+        return states, (values + temperature * random.gumbel(size=values.shape)).argmax(axis=1)
+
     def greedy_table(self) -> Table:
         """The best well-tried action in each state that has one."""
-        known = slice(_OVERFLOW + 1, self.rows.ledger.used)
-        trusted = np.where(self.rows.tries[known] >= TRUSTED_TRIES, self.q[known], -np.inf)
-        kept = np.isfinite(trusted).any(axis=1)
+        states, values = self._tried(TRUSTED_TRIES)
         return Table(
             state=self.view,
             slots=self.slots,
             steps=self.steps,
-            states=tuple(self.rows.states[known][kept].tolist()),
-            taken=tuple(trusted[kept].argmax(axis=1).tolist()),
+            states=tuple(states.tolist()),
+            taken=tuple(values.argmax(axis=1).tolist()),
         )
+
+    def _tried(self, times: int) -> tuple[Array, Array]:
+        """The states with an action tried so often, and their Q, at −∞ for the other actions."""
+        known = _OVERFLOW + 1 + np.argsort(self.rows.states[_OVERFLOW + 1 : self.rows.ledger.used])
+        values = np.where(self.rows.tries[known] >= times, self.q[known], -np.inf)
+        kept = np.isfinite(values).any(axis=1)
+        return self.rows.states[known[kept]], values[kept]
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.jit import Array, entry, kernel
+from sayagain.jit import Array, Int64, entry, kernel
 from sayagain.learning.q_table import QTable, Rows, narrow, open_row, row_of
 from sayagain.policy.exploration import Exploration, explore
 from sayagain.policy.strategy import Strategy
@@ -21,6 +21,8 @@ _CALLS_AT_ONCE = 400
 
 
 class Tally(Stream):
+    seed: Int64
+    live: bool
     begun: int
     finished: int
     turn_limit: int
@@ -39,9 +41,14 @@ class Underway(NamedTuple):
 
 
 class SimulatedEpisodes:
-    """A source for `table.q`. Until it knows better, it prefers what `start` would do."""
+    """A source for `table.q`. Until it knows better, it prefers what `start` would do.
 
-    def __init__(self, simulator: Simulator, table: QTable, start: Strategy, seed: int) -> None:
+    With `live`, it knows only what a deployed agent would: real outcomes, and one draw a call for each state.
+    """
+
+    def __init__(
+        self, simulator: Simulator, table: QTable, start: Strategy, seed: int, live: bool = False
+    ) -> None:
         self.table, self.seed = table, seed
         self._stepper = Stepper(
             simulator, start, table.steps, _CALLS_AT_ONCE, table.view, observes=False, advises=True
@@ -51,7 +58,11 @@ class SimulatedEpisodes:
         state, action, reward, greedy = (np.zeros(shape, kind) for kind in kinds)
         self._underway = Underway(state, action, reward, greedy, np.zeros(_CALLS_AT_ONCE, np.int64))
         self._tally = Tally.new(
-            state=mix(seed, 0), begun=_CALLS_AT_ONCE, turn_limit=simulator.task.turn_limit
+            state=mix(seed, 0),
+            seed=seed,
+            live=live,
+            begun=_CALLS_AT_ONCE,
+            turn_limit=simulator.task.turn_limit,
         )
         self._stepper.step(seed)
         self.first_state = int(self._stepper.board.states[0])
@@ -97,12 +108,15 @@ def _choose(
         elif not board.ended[call]:
             row = row_of(rows, board.states[call])
             open_row(rows, row, board.masks[call], board.advice[call])
+            if tally.live:
+                tally.state = mix(mix(mix(tally.seed, 0), board.callers[call]), row)
             action, greedy = explore(rows.q[row], board.masks[call], exploration, uniform(tally))
             underway.state[call, step], underway.action[call, step] = row, action
             underway.greedy[call, step], underway.reward[call, step] = greedy, 0.0
             board.actions[call], underway.lengths[call] = action, step + 1
         elif tally.finished + 1 < len(done.starts):
-            underway.reward[call, step - 1] += results[call].believed_reward - results[call].reward
+            if not tally.live:
+                underway.reward[call, step - 1] += results[call].believed_reward - results[call].reward
             _hand_over(underway, call, done, tally.finished)
             board.actions[call], board.callers[call] = BEGIN, tally.begun
             tally.finished += 1

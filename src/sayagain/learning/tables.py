@@ -48,7 +48,7 @@ def view_for(task: Task) -> View:
 
 
 def plain_rule(task: Task) -> Rule:
-    """Accept a high score and confirm any other."""
+    """Hold the last value heard, as the papers do. Accept a high score and confirm any other."""
     accept_from = boundaries(task.asr)[1] if uses_scores(task.asr) else "never"
     return Rule(default=SlotRule.model_validate({"accept_from": accept_from, "give_up_after": 11}))
 
@@ -74,7 +74,7 @@ def learn_table(
     for _ in training.batches(source):
         if training.played * _CHECKS >= len(curve) * episodes:
             progress(f"Learning a table over {table.view}", training.played / episodes)
-            strategy = Strategy(name="learned", rule=start.rule, table=table.greedy_table())
+            strategy = start.model_copy(update={"name": "learned", "table": table.greedy_table()})
             curve.append((training.played, _mean_reward(simulator, strategy, seed)))
             if curve[-1][1] >= best_reward:
                 best, best_reward = strategy, curve[-1][1]
@@ -82,11 +82,10 @@ def learn_table(
 
 
 def tabular_learner(name: str) -> Callable[[Simulator, Strategy, int, Progress], Learned]:
-    """For `train`. The papers' states hold the last value heard, so a start that does not is passed over."""
+    """As `train` calls a learner."""
 
     def learn(simulator: Simulator, start: Strategy, seed: int, progress: Progress) -> Learned:
-        suitable = None if start.rule.holds == "likeliest" else start
-        learned = learn_table(simulator, name, seed, start=suitable, progress=progress)
+        learned = learn_table(simulator, name, seed, start=start, progress=progress)
         return Learned(learned.strategy, learned.curve)
 
     return learn

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayagain.errors import InputError
-from sayagain.evaluation.contenders import RULES, policy_for
+from sayagain.evaluation.contenders import RULES, PolicySource, policy_for, read_source
 from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.tuning import starting_rule
+from sayagain.learning.improving import Improvement, improvements
 from sayagain.learning.neural import learn_scorer
-from sayagain.learning.tables import TABULAR, tabular_learner
+from sayagain.learning.q_table import check_fits
+from sayagain.learning.tables import TABULAR, plain_rule, tabular_learner
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
@@ -18,6 +20,7 @@ from sayagain.task.load import as_task
 from sayagain.task.schema import Task
 from sayagain.task.text import suggestion
 
+CURRENT = "current"
 LEARNERS = {"neural": learn_scorer} | {name: tabular_learner(name) for name in TABULAR}
 
 
@@ -39,6 +42,8 @@ class Training:
     """Simulated calls so far, and the mean reward then."""
     dialogs: int
     seed: int
+    changes: list[Improvement] | None = None
+    """To the rule that training started from, if it was given one."""
 
     @property
     def best_rule(self) -> str:
@@ -49,21 +54,34 @@ def train(
     task: Task | str | Path,
     *,
     learner: str | None = None,
+    start: PolicySource | None = None,
     seed: int = 0,
     dialogs: int = DIALOGS,
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Training:
-    """Learn a policy, then score it and the rules on `dialogs` fresh callers."""
+    """Learn a policy, then score it and the rules on `dialogs` fresh callers.
+
+    `start` is the rule or policy in use now. Learning begins from it, and it joins the rules as `current`.
+    """
     if learner is not None and learner not in LEARNERS:
         raise InputError(f"no learner {learner!r}; {suggestion(learner, LEARNERS, 'learners')}")
     task = as_task(task)
-    learner = learner or ("neural" if task.state == "belief" else "q-lambda")
+    learner = learner or default_learner(task)
+    if learner in TABULAR:
+        check_fits(task)
+    source = None if start is None else read_source(start, task)
     progress("Predicting confusions", 0.0)
     simulator = Simulator(task, workers=workers)
     simulator.warm_up(progress)
     rules = {name: policy_for(simulator, name, progress) for name in RULES}
-    learned = LEARNERS[learner](simulator, Strategy(name="start", rule=starting_rule(task)), seed, progress)
+    first, changes = default_start(task, learner), None
+    if source is not None:
+        first = policy_for(simulator, source, progress).strategy
+        rules[CURRENT] = Policy(task, simulator.channels, first)
+        if not first.network and not first.table:
+            changes = improvements(simulator, first.rule, dialogs, seed, progress)
+    learned = LEARNERS[learner](simulator, first, seed, progress)
     policy = Policy(task, simulator.channels, learned.strategy)
     players = [simulator.player(each.strategy) for each in (policy, *rules.values())]
     compared = compare(simulator.run(players, dialogs, seed), dialogs, progress)
@@ -73,4 +91,12 @@ def train(
             rules.items(), compared.scores[1:], compared.differences, strict=True
         )
     }
-    return Training(policy, compared.scores[0], baselines, learned.curve, dialogs, seed)
+    return Training(policy, compared.scores[0], baselines, learned.curve, dialogs, seed, changes)
+
+
+def default_learner(task: Task) -> str:
+    return "neural" if task.state == "belief" else "q-lambda"
+
+
+def default_start(task: Task, learner: str) -> Strategy:
+    return Strategy(name="start", rule=plain_rule(task) if learner in TABULAR else starting_rule(task))

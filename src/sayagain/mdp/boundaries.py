@@ -8,7 +8,7 @@ import numpy as np
 
 from sayagain.errors import InputError
 from sayagain.jit import Array
-from sayagain.mdp.form import Form, FormSlot
+from sayagain.mdp.form import HELD, Form, FormSlot
 from sayagain.mdp.sweep import TIE, optimize
 from sayagain.mdp.table import score
 from sayagain.progress import Progress, quiet
@@ -46,7 +46,7 @@ def best_boundaries(form: Form, joints: Sequence[Array], progress: Progress = qu
     joints = _checked(form, joints)
     bins = len(joints[0])
     one_level = bins, bins
-    # Low also receives refused values, so it keeps at least one bin to give them an error rate.
+    # Low may also receive refused values, so it keeps at least one bin to give them an error rate.
     candidates = [cuts for cuts in combinations_with_replacement(range(1, bins + 1), 2) if cuts != one_level]
 
     def reward(cuts: Cuts, part: slice = slice(None)) -> float:
@@ -72,14 +72,17 @@ def best_boundaries(form: Form, joints: Sequence[Array], progress: Progress = qu
 
 def with_cuts(form: Form, joints: Sequence[Array], cuts: Cuts) -> Form:
     """The form with each slot's levels taken from its joint."""
-    return replace(form, slots=tuple(_cut(*each, cuts) for each in zip(form.slots, joints, strict=True)))
+    return replace(form, slots=tuple(cut(*each, cuts) for each in zip(form.slots, joints, strict=True)))
 
 
-def _cut(slot: FormSlot, joint: Array, cuts: Cuts) -> FormSlot:
-    right, wrong = np.array([level.sum(axis=0) for level in np.split(joint, cuts)]).T / joint.sum()
-    share = right + wrong
-    # A level that never occurs takes the slot's overall error rate.
-    error = np.divide(wrong, share, out=np.full(len(share), wrong.sum()), where=share > 0)
+def cut(slot: FormSlot, joint: Array, cuts: Sequence[float]) -> FormSlot:
+    """A cut may fall inside a bin, over which scores are taken to spread evenly."""
+    below = np.vstack([[0.0, 0.0], joint.cumsum(axis=0)]) / joint.sum()
+    ends = [0, *cuts, len(joint)]
+    right, wrong = (np.diff(np.interp(ends, np.arange(len(below)), column)) for column in below.T)
+    share, error = right + wrong, np.full(len(HELD), wrong.sum())
+    for level in np.flatnonzero(share):  # one that never occurs takes the error rate of the one below
+        error[level:] = wrong[level] / share[level]
     shares = tuple(share.tolist())
     return replace(slot, error=tuple(error.tolist()), ask=shares, ask_again=shares, ask_confirm=shares)
 

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from sayagain.errors import InputError
 from sayagain.jit import Array
 from sayagain.mdp.chain import solver
-from sayagain.mdp.form import HELD, LOW, VISIBLE_LEVELS, Action, Form
+from sayagain.mdp.form import CLOSED, Action, Form
 from sayagain.mdp.moves import Moves, applies, moves_of, successors
 from sayagain.mdp.sweep import TIE
 from sayagain.mdp.table import Table, chain_of, checked_choice, final_rewards, situation, visits_by_key
@@ -79,9 +79,8 @@ def _gains_at_old_visits(moves: Moves, values: Array, visits: Array) -> tuple[Ar
 
 
 def _visit_ratios(moves: Moves, choice: Array, endless: Array, keys: Array, actions: Array) -> Array:
-    """d'(s) / d(s). A dialog returns to s only through its *block*: keys that differ in held levels alone."""
-    pattern = np.where(np.isin(moves.levels, HELD), LOW, moves.levels)
-    blocks = pattern @ VISIBLE_LEVELS ** np.arange(pattern.shape[1])
+    """d'(s) / d(s). A dialog returns to s only through its *block*: the keys with the same slots closed."""
+    blocks = (moves.levels == CLOSED) @ 2 ** np.arange(moves.levels.shape[1])
     ratios = np.empty(len(keys))
     for block in np.unique(blocks[keys]):
         members = np.flatnonzero((blocks == block) & ~endless)

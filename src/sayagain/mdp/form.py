@@ -18,6 +18,8 @@ HELD = (LOW, MEDIUM, HIGH)
 LEVEL_NAMES = ("unknown", "low", "medium", "high", "closed")
 VISIBLE_LEVELS = len(LEVEL_NAMES)
 MAX_SLOTS = 8
+_NEVER_HEARD = 0.999
+_ROUNDING = 1e-14
 
 Act = Literal["ask", "confirm", "accept", "ask_confirm"]
 ByLevel = tuple[float, ...]
@@ -38,6 +40,20 @@ class Outcome(NamedTuple):
     other_level: int = UNKNOWN
 
 
+class Check(NamedTuple):
+    """The chances that confirming closes or refuses a value. What remains is a reply that was not caught."""
+
+    closes_right: float
+    refuses_right: float
+    closes_wrong: float
+    refuses_wrong: float
+
+    @classmethod
+    def misheard(cls, chance: float) -> Self:
+        """The paper's: the reply is taken the wrong way, whichever it was."""
+        return cls(1 - chance, chance, chance, 1 - chance)
+
+
 @dataclass(frozen=True)
 class FormSlot:
     name: str
@@ -47,10 +63,15 @@ class FormSlot:
     """P(l|a) for this slot's value, as are the next two."""
     ask_again: ByLevel
     ask_confirm: ByLevel
-    confirm_error: float
-    """The chance that the reply to a confirmation of this slot is taken the wrong way."""
-    ask_confirm_error: float
+    explicit: Check
+    implicit: Check
+    """Of `confirm` and of `ask_confirm`."""
     must_confirm: bool = False
+    lost: float = 0.0
+    """The chance that asking for the value brings none. P(l|a) is among those that it does bring."""
+    corrected: float | None = None
+    """The chance that a refusal brings a new value; otherwise the slot is unknown again. With None, as in
+    the paper, a refused value stays, at low."""
 
     @classmethod
     def from_levels(cls, name: str, levels: Levels, must_confirm: bool = False) -> Self:
@@ -64,9 +85,21 @@ class FormSlot:
             shares("ask"),
             shares("ask_again"),
             shares("ask_confirm"),
-            confirm_error=min(float(np.dot(shares("confirm"), levels.error)), 1.0),
-            ask_confirm_error=min(float(np.dot(shares("ask_confirm"), levels.error)), 1.0),
+            explicit=Check.misheard(min(float(np.dot(shares("confirm"), levels.error)), 1.0)),
+            implicit=Check.misheard(min(float(np.dot(shares("ask_confirm"), levels.error)), 1.0)),
             must_confirm=must_confirm,
+        )
+
+    def heard(self, shares: ByLevel, brought: float, otherwise: int) -> list[tuple[float, int]]:
+        """Each level's chance, where a value comes with the chance `brought`."""
+        levels = zip(shares, HELD, strict=True)
+        return [*((brought * share, level) for share, level in levels), (1 - brought, otherwise)]
+
+
+def check_size(slots: int) -> None:
+    if not 1 <= slots <= MAX_SLOTS:
+        raise InputError(
+            f"solve handles 1 to {MAX_SLOTS} required slots, and this task has {slots}; use `sayagain train`"
         )
 
 
@@ -82,16 +115,14 @@ class Form:
     """`accept` is always allowed."""
 
     def __post_init__(self) -> None:
-        if not 1 <= len(self.slots) <= MAX_SLOTS:
-            raise InputError(
-                f"solve handles 1 to {MAX_SLOTS} required slots, and this task has {len(self.slots)}; "
-                "use `sayagain train`"
-            )
+        check_size(len(self.slots))
         if self.turn >= 0:
             raise InputError("solve has no turn limit, so reward.turn must be below 0")
         if "ask" not in self.acts:
             raise InputError("solve needs `ask` among the actions")
         for number, slot in enumerate(self.slots):
+            if slot.lost > _NEVER_HEARD:
+                raise InputError(f"slot {slot.name} is almost never heard, and solve has no transfer")
             if slot.must_confirm and not self._can_confirm(number):
                 cause = (
                     "no confirmation can succeed" if "confirm" in self.acts else "`confirm` is not an action"
@@ -130,24 +161,39 @@ class Form:
         """
         slot = self.slots[action.slot]
         if action.act == "ask" and level < CLOSED:
-            outcomes = list(map(Outcome, slot.ask if level == UNKNOWN else slot.ask_again, HELD))
+            shares = slot.ask if level == UNKNOWN else slot.ask_again
+            outcomes = [Outcome(*each) for each in slot.heard(shares, 1 - slot.lost, level)]
         elif level not in HELD:
             outcomes = []
         elif action.act == "accept":
             error = slot.error[level - LOW]
             outcomes = [Outcome(1 - error, CLOSED), Outcome(error, CLOSED_WRONG)]
         else:
-            error = slot.error[level - LOW]
-            misheard = slot.confirm_error if action.other is None else slot.ask_confirm_error
+            outcomes = self._confirming(action, level)
+        merged: dict[tuple[int, int], float] = {}
+        for outcome in outcomes:
+            levels = outcome.level, outcome.other_level
+            merged[levels] = merged.get(levels, 0.0) + outcome.probability
+        return [Outcome(probability, *levels) for levels, probability in merged.items() if probability > 0]
+
+    def _confirming(self, action: Action, level: int) -> list[Outcome]:
+        slot = self.slots[action.slot]
+        error, check = slot.error[level - LOW], slot.explicit if action.other is None else slot.implicit
+        outcomes = [
+            Outcome((1 - error) * check.closes_right, CLOSED),
+            Outcome(error * check.closes_wrong, CLOSED_WRONG),
+        ]
+        refused = (1 - error) * check.refuses_right + error * check.refuses_wrong
+        unanswered = 1 - refused - sum(outcome.probability for outcome in outcomes)
+        if action.other is not None:
+            other = self.slots[action.other]
             outcomes = [
-                Outcome((1 - error) * (1 - misheard), CLOSED),
-                Outcome(error * misheard, CLOSED_WRONG),
+                Outcome(closing.probability * share, closing.level, heard)
+                for closing in outcomes
+                for share, heard in other.heard(other.ask_confirm, 1 - other.lost, UNKNOWN)
             ]
-            if action.other is not None:
-                outcomes = [
-                    Outcome(closing.probability * share, closing.level, heard)
-                    for closing in outcomes
-                    for share, heard in zip(self.slots[action.other].ask_confirm, HELD, strict=True)
-                ]
-            outcomes.append(Outcome(error * (1 - misheard) + (1 - error) * misheard, LOW))
-        return [outcome for outcome in outcomes if outcome.probability > 0]
+        after = (
+            [(1.0, LOW)] if slot.corrected is None else slot.heard(slot.ask_again, slot.corrected, UNKNOWN)
+        )
+        outcomes += [Outcome(refused * share, heard) for share, heard in after]
+        return [*outcomes, Outcome(unanswered if unanswered > _ROUNDING else 0.0, level)]

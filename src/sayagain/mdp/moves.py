@@ -12,7 +12,6 @@ import numpy as np
 from sayagain.jit import Array, kernel
 from sayagain.mdp.form import CLOSED, CLOSED_WRONG, UNKNOWN, VISIBLE_LEVELS, Form
 
-MOST_OUTCOMES = 7
 NONE = -1
 
 Index = TypeVar("Index", int, Array)
@@ -47,7 +46,8 @@ def all_levels(slots: int, base: int = VISIBLE_LEVELS) -> Array:
 
 def moves_of(form: Form) -> Moves:
     actions = form.actions
-    shape = len(actions), VISIBLE_LEVELS, MOST_OUTCOMES
+    most = max(len(form.outcomes(action, level)) for action in actions for level in range(VISIBLE_LEVELS))
+    shape = len(actions), VISIBLE_LEVELS, most
     moves = Moves(
         levels=all_levels(len(form.slots)),
         slot=np.array([action.slot for action in actions]),
@@ -95,5 +95,6 @@ def successors(moves: Moves, states: Array, actions: Array) -> tuple[Array, Arra
     Rows are padded with the state itself, at probability 0.
     """
     levels = moves.levels[states // 2, moves.slot[actions]]
-    following = follower(moves, states[:, None], actions[:, None], levels[:, None], np.arange(MOST_OUTCOMES))
+    outcomes = np.arange(moves.probability.shape[-1])
+    following = follower(moves, states[:, None], actions[:, None], levels[:, None], outcomes)
     return following, moves.probability[actions, levels]

@@ -1,25 +1,33 @@
 """The exact strategy for a task under Young's model."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from sayagain.errors import InputError
+from sayagain.evaluation.contenders import PolicySource, read_source
+from sayagain.evaluation.tuning import tuned_rule
 from sayagain.jit import Array
+from sayagain.mdp.boundaries import best_boundaries
+from sayagain.mdp.chain import Score
+from sayagain.mdp.derive import Statistics, left_out, statistics_of
 from sayagain.mdp.explicit import IterationLimitError
-from sayagain.mdp.form import Form, FormSlot
+from sayagain.mdp.form import Form
+from sayagain.mdp.strategies import in_youngs_model, strategy_of
 from sayagain.mdp.sweep import optimize
 from sayagain.mdp.table import Table, lengths, score
 from sayagain.mdp.words import Strategy, describe
+from sayagain.models.recognizer import Channels
+from sayagain.policy import strategy as stored
 from sayagain.progress import Progress, quiet
+from sayagain.runtime.policy import Policy
+from sayagain.simulation.simulator import Simulator
 from sayagain.task.load import as_task, task_path
 from sayagain.task.schema import Task
 
-# Nothing in the model hangs up, transfers, spells or queries, so those rewards are never due.
-_REWARDS_NOT_MODELED = ("second", "correction", "completion", "confidence")
-
 
 @dataclass(frozen=True)
-class Solution:
+class FormSolution:
     """All but `bound` describe `table`, a policy that can be deployed."""
 
     reward: float
@@ -36,20 +44,51 @@ class Solution:
     """The model that was solved. The table numbers slots as `form.slots` does."""
 
 
-def solve(task: Task | str | Path, progress: Progress = quiet) -> Solution:
-    """Solve a task that has `asr.levels`. The model has no transfer and no turn limit."""
+@dataclass(frozen=True)
+class Solution(FormSolution):
+    task: Task
+    """With `state: levels`, and any boundaries that were chosen."""
+    channels: Channels
+    worth_of_scores: float | None
+    """The reward over that with no scores. None if there are none, or `asr.levels` gave the statistics."""
+    left_out: list[str]
+    given: Score | None
+    """The exact figures of the policy that `solve` was given."""
+
+    @cached_property
+    def policy(self) -> Policy:
+        return Policy(self.task, self.channels, strategy_of(self.task, self.form, self.table))
+
+
+def solve(
+    task: Task | str | Path, policy: PolicySource | None = None, progress: Progress = quiet
+) -> Solution:
+    """The model has no transfer and no turn limit. `policy` is a rule or a solved table to score in it."""
     loaded = as_task(task)
+    source = None if policy is None else read_source(policy, loaded)
     try:
-        return solve_form(form_of(loaded), progress)
+        statistics = statistics_of(loaded)
+        given = None if source is None else _score_of(loaded, statistics, source, progress)
+        form, between, unscored = _with_boundaries(loaded, statistics, progress)
+        solved = solve_form(form, progress)
     except (InputError, IterationLimitError) as error:
         raise InputError(str(error), None if isinstance(task, Task) else task_path(task)) from None
+    asr = loaded.asr.model_copy(update={"boundaries": between})
+    return Solution(
+        **vars(solved),
+        task=loaded.model_copy(update={"state": "levels", "asr": asr}),
+        channels=statistics.channels,
+        worth_of_scores=None if unscored is None else max(solved.reward - unscored, 0.0),
+        left_out=left_out(loaded),
+        given=given,
+    )
 
 
-def solve_form(form: Form, progress: Progress = quiet) -> Solution:
+def solve_form(form: Form, progress: Progress = quiet) -> FormSolution:
     optimum = optimize(form, progress)
     table = optimum.table
     exact = score(form, table)
-    return Solution(
+    return FormSolution(
         reward=exact.reward,
         success=exact.success,
         turns=exact.turns,
@@ -62,23 +101,26 @@ def solve_form(form: Form, progress: Progress = quiet) -> Solution:
     )
 
 
-def form_of(task: Task) -> Form:
-    """Young's model of a task. Optional slots are never asked for, so it leaves them out."""
-    if task.database:
-        raise InputError("solve handles forms, not searches; use `sayagain train`")
-    required = {name: slot for name, slot in task.slots.items() if not slot.optional}
-    unmodeled = [f"reward.{term}" for term in _REWARDS_NOT_MODELED if getattr(task.reward, term)]
-    unmodeled += [
-        f"slots.{name}.wrong_cost" for name, slot in required.items() if slot.wrong_cost is not None
-    ]
-    if unmodeled:
-        raise InputError(f"solve cannot account for {', '.join(unmodeled)}; use `sayagain train`")
-    if (levels := task.asr.levels) is None:
-        raise InputError("solve needs the recognizer's statistics under asr.levels")
-    return Form(
-        tuple(FormSlot.from_levels(name, levels, slot.must_confirm) for name, slot in required.items()),
-        success=task.reward.success,
-        wrong=task.reward.wrong,
-        turn=task.reward.turn + task.reward.action,
-        acts=task.acts,
-    )
+def _with_boundaries(
+    task: Task, statistics: Statistics, progress: Progress
+) -> tuple[Form, tuple[float, float] | None, float | None]:
+    """The form, its boundaries (the task's own if it has any), and the best reward without scores."""
+    form, joints, between = statistics.form, statistics.joints, task.asr.boundaries
+    if not joints:
+        return form, between, None
+    if between is not None:
+        return statistics.cut_at([between] * len(joints)), between, score(form, optimize(form).table).reward
+    best = best_boundaries(form, joints, progress)
+    low, high = statistics.bounds[list(best.cuts)].tolist()
+    return best.form, (low, high), best.reward_without_scores
+
+
+def _score_of(
+    task: Task, statistics: Statistics, source: Policy | stored.Strategy | str, progress: Progress
+) -> Score:
+    if isinstance(source, str):
+        source = tuned_rule(Simulator(task, statistics.channels), source, progress)
+    exact = score(*in_youngs_model(task, statistics, source))
+    if exact.endless:
+        raise InputError(f"under that policy {exact.endless:.1%} of dialogs never end")
+    return exact

@@ -13,7 +13,7 @@ from sayagain.jit import Array
 from sayagain.mdp.chain import Chain, Score
 from sayagain.mdp.explicit import Mdp
 from sayagain.mdp.form import LEVEL_NAMES, VISIBLE_LEVELS, Action, Form
-from sayagain.mdp.moves import MOST_OUTCOMES, NONE, Moves, applies, moves_of, successors
+from sayagain.mdp.moves import NONE, Moves, applies, moves_of, successors
 
 
 def key_of(levels: Sequence[int]) -> int:
@@ -93,7 +93,7 @@ def chain_of(moves: Moves, choice: Array, also_from: Array | None = None) -> tup
         (
             probability.ravel(),
             np.searchsorted(states, following.ravel()),
-            np.arange(len(acting) + 1) * MOST_OUTCOMES,
+            np.arange(len(acting) + 1) * following.shape[1],
         ),
         shape=(len(acting), len(states)),
     )

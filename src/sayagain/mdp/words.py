@@ -39,12 +39,15 @@ class Strategy:
     """The share of plain first questions, after the opening one, put while another value is unsettled."""
     rules: tuple[SlotRule, ...]
 
-    def lines(self) -> list[str]:
+    def lines(self, has_scores: bool = True) -> list[str]:
         opening = f"Ask for {', then '.join(self.order)}."
         if self.asks_ahead >= _RARE:
             opening += " A doubtful value may wait until later slots are heard."
         lines = [opening]
         for rule in self.rules:
+            if not has_scores:
+                lines.append(f"For {', '.join(rule.slots)}, with no scores: {rule.medium}")
+                continue
             lines.append(f"For {', '.join(rule.slots)}, when confidence is")
             lines += [f"  {LEVEL_NAMES[level]}: {getattr(rule, LEVEL_NAMES[level])}" for level in HELD]
         return lines

@@ -170,14 +170,15 @@ class Strategy(Section):
         )
 
 
-def _thresholds(rule: SlotRule) -> SlotThresholds:
-    def number(threshold: Threshold) -> float:
-        return _NUMBERS[threshold] if isinstance(threshold, str) else threshold
+def threshold_number(threshold: Threshold) -> float:
+    return _NUMBERS[threshold] if isinstance(threshold, str) else threshold
 
+
+def _thresholds(rule: SlotRule) -> SlotThresholds:
     return SlotThresholds.new(
         reject_below=-np.inf if rule.reject_below is None else rule.reject_below,
-        implicit_from=number(rule.implicit_from),
-        accept_from=number(rule.accept_from),
+        implicit_from=threshold_number(rule.implicit_from),
+        accept_from=threshold_number(rule.accept_from),
         switch_after=_NEVER if rule.switch_after is None else rule.switch_after,
         give_up_after=rule.give_up_after or _NEVER,
     )

@@ -11,6 +11,7 @@ from sayagain.report.charts import Axis, Histogram, Plot, Point, Series
 from sayagain.report.confusion_map import confusion_blocks
 from sayagain.report.figures import SCORE_HEADER, number, percent, score_rows
 from sayagain.report.flow import flow_blocks
+from sayagain.report.improvements import changes_sections
 from sayagain.report.page import Block, Columns, Details, Note, Page, Section, Table, Tiles
 from sayagain.report.plain_rules import rule_blocks
 from sayagain.report.samples import samples_section
@@ -41,6 +42,7 @@ def training_page(training: Training, workers: int | None = None, progress: Prog
         f"{verdict(training)} {basis(listed)}",
         [
             Section("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(study.task, analysis.plain)]),
+            *changes_sections(training.changes),
             trouble_section(analysis),
             trade_section(study.task, analysis, all_scores(training)),
             Section("Confusions", confusion_blocks(study.policy, study.world)),

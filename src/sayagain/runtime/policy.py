@@ -31,6 +31,10 @@ from sayagain.runtime.values import Values
 from sayagain.task.schema import Task
 
 _DAYS_KEPT = 8
+_NO_VALUES = (
+    "the policy's task lists no values, so it cannot take a live call; give each slot its `values`, then "
+    "solve again, or run `sayagain evaluate TASK --policy POLICY --save FILE`"
+)
 
 
 class Policy:
@@ -53,6 +57,8 @@ class Policy:
 
         The call is written to `log` when it ends, under the ID `speaker`.
         """
+        if not self.task.has_values:
+            raise InputError(_NO_VALUES)
         self.check_mask(log)
         day = date.today() if today is None else date.fromisoformat(str(today)[:10])
         call = Call(self, known or {}, candidates or {}, day, None if speaker is None else str(speaker))
@@ -152,7 +158,7 @@ def load_policy(path: str | Path) -> Policy:
     path = Path(path) / "policy.json" if Path(path).is_dir() else Path(path)
     policy = Policy(*read_policy(path))
     if not policy.task.has_values:
-        raise InputError("its task lists no values, so it cannot take a live call", path)
+        raise InputError(_NO_VALUES, path)
     # From the file itself, so that a release that adds a default still resumes this policy's calls.
     policy.fingerprint = _fingerprint(path.read_bytes())
     call = policy.start()

@@ -1,0 +1,119 @@
+"""The single changes to a rule that gain most (Young, section 7: improving an existing strategy).
+
+Candidates are screened on one set of callers, and the best are measured on another, so that a lucky
+one does not keep its luck.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from sayagain.evaluation.evaluate import compare
+from sayagain.evaluation.scores import Estimate
+from sayagain.models.scores import score_model, uses_scores
+from sayagain.policy.strategy import Rule, Strategy
+from sayagain.progress import Progress, quiet
+from sayagain.simulation.simulator import Simulator, derived_seed
+from sayagain.task.schema import Task
+
+_SCREENING = 3_000
+_FINALISTS = 8
+
+
+@dataclass(frozen=True)
+class Change:
+    key: str
+    """As in the rule file, such as `slots.drug.accept_from`, or `every slot's accept_from`."""
+    old: str
+    new: str
+    rule: Rule
+    """With this change alone."""
+
+
+@dataclass(frozen=True)
+class Improvement(Change):
+    gain: Estimate
+    """In reward a call, on the same callers. Gains do not add up."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {"key": self.key, "old": self.old, "new": self.new, "gain": asdict(self.gain)}
+
+
+def improvements(
+    simulator: Simulator, rule: Rule, dialogs: int, seed: int, progress: Progress = quiet
+) -> list[Improvement]:
+    """Those whose interval lies above 0, largest first, and one for each key."""
+    candidates = list(_changes(simulator.task, rule))
+    best: dict[str, tuple[float, Change]] = {}
+    for number, change in enumerate(candidates):
+        progress("Trying changes to the rule", number / len(candidates))
+        reward = _screen(simulator, change.rule, derived_seed(seed, "changes"))
+        if change.key not in best or reward > best[change.key][0]:
+            best[change.key] = reward, change
+    finalists = [change for _, change in sorted(best.values(), key=lambda each: -each[0])[:_FINALISTS]]
+    rules = [rule, *(change.rule for change in finalists)]
+    players = [simulator.player(Strategy(name="", rule=each)) for each in rules]
+    losses = compare(simulator.run(players, dialogs, seed), dialogs, progress).differences
+    found = [
+        Improvement(**vars(change), gain=Estimate(-loss.reward.mean, -loss.reward.high, -loss.reward.low))
+        for change, loss in zip(finalists, losses, strict=True)
+    ]
+    return sorted((each for each in found if each.gain.low > 0), key=lambda each: -each.gain.mean)
+
+
+def _screen(simulator: Simulator, rule: Rule, seed: int) -> float:
+    chunks = simulator.run([simulator.player(Strategy(name="", rule=rule))], _SCREENING, seed, stay=True)
+    return float(np.concatenate([chunk.results["believed_reward"] for (chunk,) in chunks]).mean())
+
+
+def _changes(task: Task, rule: Rule) -> Iterator[Change]:
+    habits: dict[str, Any] = {
+        key: not getattr(rule, key) for key in ("greet", "read_back") if key in task.acts
+    }
+    if rule.holds == "last":
+        habits["holds"] = "last_not_refused"
+    for key, new in habits.items():
+        yield Change(key, _text(getattr(rule, key)), _text(new), rule.model_copy(update={key: new}))
+    own = {name: rule.slots.get(name, rule.default) for name in task.slots}
+    groups = {f"slots.{name}.": [name] for name in own} | (
+        {"every slot's ": list(own)} if len(own) > 1 else {}
+    )
+    for prefix, names in groups.items():
+        for key, grid in _grids(task, rule).items():
+            olds = list(dict.fromkeys(getattr(own[name], key) for name in names))
+            for new in (new for new in grid if olds != [new]):
+                changed = {name: own[name].model_copy(update={key: new}) for name in names}
+                old = " or ".join(map(_text, olds))
+                yield Change(prefix + key, old, _text(new), rule.model_copy(update={"slots": own | changed}))
+
+
+def _grids(task: Task, rule: Rule) -> dict[str, list[Any]]:
+    edges: list[float] = []
+    if rule.holds == "likeliest":
+        edges = [0.3, 0.5, 0.7, 0.9, 0.95, 0.98, 0.995]
+    elif uses_scores(task.asr):
+        bounds = score_model(task.asr, task.asr.scores, 0.5).bounds[1:-1]
+        edges = [float(f"{edge:.3g}") for edge in bounds[:: 1 + len(bounds) // 7]]
+    grids: dict[str, list[Any]] = {
+        "accept_from": ["always", *edges, "never"],
+        "reject_below": [None, *edges],
+        "give_up_after": [3, 6, 11, None],
+    }
+    if "ask_confirm" in task.acts:
+        grids["implicit_from"] = grids["accept_from"]
+    if task.acts & {"spell", "keypad"}:
+        grids["switch_after"] = [0, 1, 2, None]
+    return grids
+
+
+def _text(setting: Any) -> str:
+    """As it is written in a rule file."""
+    return (
+        "never"
+        if setting is None
+        else f"{setting:.3g}"
+        if isinstance(setting, float)
+        else str(setting).lower()
+    )

@@ -1,0 +1,54 @@
+"""A finished call as an episode: its moves and replies go through the tracker again."""
+
+from sayagain.dialog.exchange import Move
+from sayagain.errors import InputError
+from sayagain.mdp.derive import rewards_of
+from sayagain.policy.decide import state_number
+from sayagain.policy.strategy import Step
+from sayagain.runtime.engine import Step as EngineStep
+from sayagain.runtime.policy import Policy
+from sayagain.runtime.records import LoggedCall
+from sayagain.task.schema import Task
+
+
+def replay(policy: Policy, call: LoggedCall, success: bool | None) -> list[tuple[int, Step, float]]:
+    """Each state of the policy's view, the step taken in it, and the reward that followed."""
+    task, slots = policy.task, list(policy.task.slots)
+    if call.masked:
+        raise InputError("a call with masked values cannot be replayed; learn from the live call instead")
+    ending, steps = _final_reward(task, call, success), []
+    try:
+        engine = policy.start({name: call.values[name] for name in call.known}, today=call.today).engine
+        for move, reply in (*((turn.move, turn.heard) for turn in call.turns), (call.last_move, None)):
+            step = _step(move)
+            if engine.belief.call.turns < task.turn_limit:  # an ending that the limit forces is no choice
+                state = int(state_number(engine.model, engine.belief, policy.controller.outlook.state))
+                steps.append((state, step, 0.0 if reply is None else rewards_of(task).turn))
+            if reply is None:
+                break
+            choice = step.choice(slots)
+            others = (
+                sum(1 << slots.index(name) for name in move.asks) if step.act == "ask_open" else choice.others
+            )
+            engine.impose(EngineStep(int(choice.act), int(choice.slot), int(others)))
+            engine.update(policy.names.evidence(engine.model, reply))
+    except (KeyError, IndexError, ValueError):
+        raise InputError("this call's slots, values or acts are not those of the policy's task") from None
+    state, step, reward = steps.pop()
+    return [*steps, (state, step, reward + ending)]
+
+
+def _step(move: Move) -> Step:
+    if move.act in ("confirm", "ask_confirm"):
+        return Step(act=move.act, slot=next(iter(move.reads)), others=move.asks)
+    if move.act in ("ask", "choose", "spell", "keypad"):
+        return Step(act=move.act, slot=move.asks[0], piece=move.piece is not None)
+    return Step(act=move.act, others=move.asks if move.act == "ask_open" else ())
+
+
+def _final_reward(task: Task, call: LoggedCall, success: bool | None) -> float:
+    if call.outcome != "completed":
+        return task.reward.transfer if call.outcome == "transferred" else task.reward.abandoned
+    if (success := call.success if success is None else success) is None:
+        raise InputError("say whether this completed call had every value right, with success=True or False")
+    return rewards_of(task).success if success else rewards_of(task).wrong

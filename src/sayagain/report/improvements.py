@@ -1,0 +1,26 @@
+"""Changes to a rule as text, the same in the terminal and on a page."""
+
+from collections.abc import Sequence
+
+from sayagain.learning.improving import Improvement
+from sayagain.report.figures import number
+from sayagain.report.page import Section, Table
+
+CHANGES_HEADER = ("setting", "now", "change to", "gain in reward")
+
+
+def changes_lead(changes: Sequence[Improvement]) -> str:
+    if not changes:
+        return "No single change to the current rule gave a clear gain."
+    return "The changes to the current rule that gain most, each made alone. Gains do not add up."
+
+
+def changes_sections(changes: Sequence[Improvement] | None) -> list[Section]:
+    if changes is None:
+        return []
+    tables = [Table(CHANGES_HEADER, change_rows(changes))] if changes else []
+    return [Section("Changes to the current rule", [changes_lead(changes), *tables])]
+
+
+def change_rows(changes: Sequence[Improvement]) -> list[list[str]]:
+    return [[each.key, each.old, each.new, number(each.gain, 2, signed=True)] for each in changes]

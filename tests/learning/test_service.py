@@ -1,0 +1,55 @@
+from dataclasses import replace
+
+import pytest
+
+import sayagain
+from sayagain.learning.replay import replay
+from sayagain.policy.actions import label
+from sayagain.runtime.log import LogReader, replace_log
+
+
+@pytest.fixture(scope="module")
+def solved():
+    return sayagain.solve("young").policy
+
+
+def test_a_logged_call_replays_to_its_own_reward_and_to_the_tables_states(solved, tmp_path):
+    replace_log(tmp_path / "calls.jsonl", sayagain.simulate("young", solved, dialogs=60))
+    for call in LogReader(tmp_path / "calls.jsonl"):
+        steps = replay(solved, call, None)
+        assert sum(reward for *_, reward in steps) == pytest.approx(call.reward)
+        assert (steps[0][0], label(steps[0][1])) == (0, "ask(day)")
+    with pytest.raises(sayagain.InputError, match="not those of the policy's task"):
+        replay(sayagain.solve("young").policy, replace(call, known=("town",)), None)
+
+
+def test_live_calls_teach_it_to_confirm_what_keeps_being_wrong_and_it_survives_a_restart(tmp_path):
+    task = sayagain.load_task("young")
+    hurried = task.model_copy(update={"reward": task.reward.model_copy(update={"turn": -8})})
+    policy = sayagain.solve(hurried).policy
+    adaptive = sayagain.AdaptivePolicy(policy, calls=400)
+
+    def phone(agent):
+        """Every score is high, but only a call with a confirmation turns out right."""
+        call, confirmed = agent.start(), False
+        while call.outcome is None:
+            confirmed |= call.prompt.act == "confirm"
+            values = {name: [(task.slots[name].values[0].value, 0.9)] for name in call.prompt.asks}
+            call.hear_values(values, ("yes", 0.9) if call.prompt.act == "confirm" else None)
+        return call, confirmed
+
+    call, confirmed = phone(adaptive)
+    assert not confirmed and adaptive.policy is policy
+    with pytest.raises(sayagain.InputError, match="success=True or False"):
+        adaptive.learn(call)
+    adaptive.relearn()
+    while adaptive.relearning:
+        adaptive.learn(*phone(adaptive))
+    assert phone(adaptive)[1] and phone(adaptive.policy)[1]
+
+    adaptive.save(tmp_path / "state.json")
+    assert (
+        sayagain.AdaptivePolicy(policy, tmp_path / "state.json").policy.strategy == adaptive.policy.strategy
+    )
+    with pytest.raises(sayagain.InputError, match="another policy"):
+        sayagain.AdaptivePolicy(adaptive.policy, tmp_path / "state.json")
