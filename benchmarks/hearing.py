@@ -1,4 +1,4 @@
-"""How well and how fast transcripts are understood.
+"""How well and how fast a live call understands transcripts.
 
 python benchmarks/hearing.py ../shared
 """
@@ -7,43 +7,25 @@ import argparse
 import csv
 import json
 import tarfile
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from datetime import date
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import binomtest
 
-from sayagain.dialog.exchange import FAINT, Move, Reply
-from sayagain.language.listener import Context, Listener
-from sayagain.task.load import load_task
+import sayagain
+from sayagain.models.recognizer import predict_channels
+from sayagain.policy.strategy import Strategy
+from sayagain.runtime.call import Call
+from sayagain.runtime.policy import Policy
 from sayagain.task.schema import Slot, Task, Value
-
-ACCEPTED = 0.97
-"""The trust above which a policy may take a value without a question."""
 
 
 def share(outcomes: Sequence[bool]) -> str:
-    low, high = binomtest(sum(outcomes), len(outcomes)).proportion_ci(method="wilson")
+    low, high = binomtest(int(sum(outcomes)), len(outcomes)).proportion_ci(method="wilson")
     return f"{np.mean(outcomes):.1%} ({low:.1%} to {high:.1%}, n = {len(outcomes)})"
-
-
-def asking(slot: str | None) -> Context:
-    return Context(Move("ask", (slot,)) if slot else Move("greet"), {}, date.today())
-
-
-def is_confident(reply: Reply) -> bool:
-    return any(mention.trust > ACCEPTED and not mention.denied for mention in reply.mentions)
-
-
-def recognizer_lists(shared: Path) -> Iterator[tuple[Listener, list[str], list[dict[str, str]]]]:
-    for path in sorted((shared / "data/recognizers/whisper_tiny").glob("*.csv")):
-        with path.open(encoding="utf-8") as file:
-            rows = list(csv.DictReader(file))
-        values = sorted({row["said"] for row in rows})
-        slot = Slot(values=tuple(Value(value=value) for value in values))
-        yield Listener(Task(slots={"choice": slot})), values, rows
 
 
 def restaurant_turns(shared: Path, split: str) -> list[str]:
@@ -61,70 +43,108 @@ def without(values: Sequence[str], sentences: Sequence[str]) -> list[str]:
     return [text for text in sentences if not any(value in f" {text} " for value in padded)]
 
 
-def report_recognizer(shared: Path, sentences: Sequence[str]) -> None:
-    right, understood, baseline, speakers, clear, stray = [], [], [], [], [], []
-    for listener, values, rows in recognizer_lists(shared):
-        context = asking("choice")
+def recognizer_lists(shared: Path, strategy: Strategy) -> Iterator[tuple[Policy, list[dict[str, str]]]]:
+    """A one-slot task for each list, every setting at its default."""
+    for path in sorted((shared / "data/recognizers/whisper_tiny").glob("*.csv")):
+        with path.open(encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        slot = Slot(values=tuple(Value(value=value) for value in sorted({row["said"] for row in rows})))
+        task = Task(slots={"choice": slot}, actions=("ask", "confirm", "read_back", "choose"))
+        yield Policy(task, predict_channels(task), strategy), rows
+
+
+def after(policy: Policy, text: str) -> tuple[Call, str]:
+    """A call that has heard one reply, and the kind of that reply."""
+    call = policy.start()
+    return call, call.hear(text).kind
+
+
+def accepts(call: Call) -> bool:
+    return bool(call.engine.belief.call.accepted) or call.outcome == "completed"
+
+
+def report_off_topic(name: str, outcomes: Sequence[tuple[bool, str]]) -> None:
+    print(f"Off-topic speech, {name}: accepted with no question {share([each for each, _ in outcomes])}")
+    print(f"  no match: {share([kind == 'no_match' for _, kind in outcomes])}")
+
+
+def off_topic(policy: Policy, sentences: Sequence[str]) -> list[tuple[bool, str]]:
+    values = [value.value for slot in policy.task.slots.values() for value in slot.values]
+    return [
+        (accepts(call), kind) for call, kind in (after(policy, text) for text in without(values, sentences))
+    ]
+
+
+def report_recognizer(shared: Path, strategy: Strategy, sentences: Sequence[str]) -> None:
+    results, asked_again, stray = [], [], []
+    for policy, rows in recognizer_lists(shared, strategy):
         for row in rows:
-            mentions = listener.understand([(row["text"], None)], context).mentions if row["text"] else ()
-            likeliest = max(
-                (one for one in mentions if not one.denied), key=lambda one: one.trust, default=None
+            call, kind = after(policy, row["text"])
+            right = [value for value, _ in call.beliefs["choice"][:1]] == [row["said"]]
+            results.append(
+                (
+                    right,
+                    row["heard"] == row["said"],
+                    kind == "understood",
+                    accepts(call),
+                    row["speaker"] != "john",
+                )
             )
-            right.append(likeliest is not None and likeliest.hypotheses[0][0] == row["said"])
-            understood.append(right[-1] and likeliest.trust >= FAINT)
-            baseline.append(row["heard"] == row["said"])
-            speakers.append(row["speaker"])
-        clear += [is_confident(listener.understand([(value, None)], context)) for value in values]
-        stray += [listener.understand([(text, None)], context) for text in without(values, sentences)]
-    unseen = [place for place, speaker in enumerate(speakers) if speaker != "john"]
-    print(f"Whisper tiny, likeliest value right: {share(right)}; nearest entry {share(baseline)}")
-    print(f"  voices not used for the weights: {share([right[place] for place in unseen])}", end="; ")
-    print(f"nearest entry {share([baseline[place] for place in unseen])}")
-    print(f"  right, and more than a faint guess: {share(understood)}")
-    print(f"  a value said plainly is trusted: {share(clear)}")
-    report_off_topic("these 16 lists", stray)
-
-
-def report_off_topic(name: str, replies: Sequence[Reply]) -> None:
-    print(f"Off-topic speech, {name}: trusted {share(list(map(is_confident, replies)))}", end="; ")
-    print(f"no match {share([reply.kind == 'no_match' for reply in replies])}")
-
-
-def report_stations(shared: Path, sentences: Sequence[str]) -> None:
-    task = load_task(shared / "reference/stations.yaml")
-    started = time.process_time()
-    listener = Listener(task)
-    print(f"Building the listener for the stations: {time.process_time() - started:.2f} s")
-    random = np.random.default_rng(0)
-    stations = [value.value for value in task.slots["origin"].values]
-    off_topic = without([value.value for slot in task.slots.values() for value in slot.values], sentences)
-    texts = list(off_topic)
-    for origin, destination in random.choice(stations, (500, 2)).tolist():
-        cut = random.integers(len(origin))
-        texts += [origin, f"from {origin[:cut]}{origin[cut + 1 :]} to {destination} on Friday please"]
-    seconds, replies = [], []
-    for text in texts:
-        started = time.process_time()
-        replies.append(listener.understand([(text, None)], asking("origin")))
-        seconds.append(time.process_time() - started)
-    median, high = 1000 * np.percentile(seconds, [50, 99])
-    print(f"CPU ms a reply: first {1000 * seconds[0]:.2f}, median {median:.2f}, 99th percentile {high:.2f}")
-    report_off_topic("stations, after a question", replies[: len(off_topic)])
-    report_off_topic(
-        "stations, after the greeting",
-        [listener.understand([(text, None)], asking(None)) for text in off_topic],
+        values = [value.value for value in policy.task.slots["choice"].values]
+        asked_again += [after(policy, value)[0].prompt.act == "ask" for value in values]
+        stray += off_topic(policy, sentences)
+    right, nearest, understood, accepted, unseen = np.array(results).T
+    print(f"Whisper tiny, likeliest value right: {share(right)}; nearest entry {share(nearest)}")
+    print(
+        f"  voices not used for the weights: {share(right[unseen])}; nearest entry {share(nearest[unseen])}"
     )
-    clear = [is_confident(listener.understand([(name, None)], asking("origin"))) for name in stations]
-    print(f"A station said plainly is trusted: {share(clear)}")
+    print(f"  right, and more than a faint guess: {share(right & understood)}")
+    print(f"  wrong, and accepted with no question: {share(~right & accepted)}")
+    print(f"  a value said plainly is asked for again: {share(asked_again)}")
+    report_off_topic("these lists", stray)
+
+
+def report_stations(policy: Policy, sentences: Sequence[str]) -> None:
+    random = np.random.default_rng(0)
+    stations = [value.value for value in policy.task.slots["origin"].values]
+    seconds, sizes = [], []
+    for _ in range(100):
+        call = policy.start()
+        while call.outcome is None:
+            origin, destination = random.choice(stations, 2).tolist()
+            cut = random.integers(len(origin))
+            garbled = f"from {origin[:cut]}{origin[cut + 1 :]} to {destination} on Friday please"
+            text = random.choice([origin, garbled, f"no, {destination}", "yes", random.choice(sentences)])
+            started = time.thread_time()
+            call.hear(text, random.random())
+            seconds.append(time.thread_time() - started)
+        sizes.append((len(call.record().turns), len(json.dumps(call.save()))))
+    median, high = 1000 * np.percentile(seconds, [50, 99])
+    print(f"Stations, CPU ms a turn: first {1000 * seconds[0]:.2f}, median {median:.2f}, p99 {high:.2f}")
+    print(f"  largest state: {max(size for _, size in sizes):,} bytes; longest call: {max(sizes)[0]} turns")
+    started = time.thread_time()
+    for _ in range(20):
+        policy.start(candidates={"origin": random.choice(stations, 4).tolist()})
+    print(f"  CPU ms to start with four candidates: {1000 * (time.thread_time() - started) / 20:.2f}")
+    prompts = [after(policy, f"from {name}")[0].prompt for name in stations]
+    again = [prompt.act == "ask" and "origin" in prompt.asks for prompt in prompts]
+    print(f"  a station said plainly is asked for again: {share(again)}")
+    report_off_topic("stations", off_topic(policy, sentences))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    shared = parser.parse_args().shared
-    sentences = restaurant_turns(shared, "dev")
-    report_recognizer(shared, sentences)
-    report_stations(shared, sentences)
+    parser.add_argument("--policy", type=Path, help="one trained on stations.yaml, to save training it")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        path = arguments.policy or Path(folder) / "policy.json"
+        if arguments.policy is None:
+            sayagain.train(arguments.shared / "reference/stations.yaml").policy.save(path)
+        policy = sayagain.load_policy(path)
+    sentences = restaurant_turns(arguments.shared, "dev")
+    report_stations(policy, sentences)
+    report_recognizer(arguments.shared, policy.strategy, sentences)
 
 
 if __name__ == "__main__":

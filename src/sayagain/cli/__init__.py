@@ -30,9 +30,9 @@ COMMANDS: list[str] = [
 
     "sweep",
 
-    # chat
+    "chat",
 
-    # serve
+    "serve",
 ]  # fmt: skip
 
 app = typer.Typer(

@@ -7,13 +7,16 @@ import typer
 
 from sayagain.cli.options import (
     JsonOption,
+    NoErrorsOption,
     PolicyOption,
     RecognizerOption,
     SeedOption,
     SnrOption,
     TaskArgument,
     VoiceOption,
+    WordsOption,
     WorkersOption,
+    word_line,
 )
 from sayagain.errors import InputError
 
@@ -24,7 +27,9 @@ def evaluate(
     against: Annotated[
         str | None, typer.Option(metavar="P2", help="Another, to compare on the same callers.")
     ] = None,
-    dialogs: Annotated[int | None, typer.Option(min=1, help="How many calls; 100,000 by default.")] = None,
+    dialogs: Annotated[
+        int | None, typer.Option(min=1, help="How many calls; 100,000 by default, or 1,000 with --words.")
+    ] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save P as a policy file.")] = None,
     audio: Annotated[
         bool, typer.Option("--audio", help="Run calls (200 by default) through synthetic speech.")
@@ -32,6 +37,8 @@ def evaluate(
     voice: VoiceOption = None,
     recognizer: RecognizerOption = "pocketsphinx",
     snr: SnrOption = None,
+    words: WordsOption = False,
+    no_errors: NoErrorsOption = False,
     seed: SeedOption = 0,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
@@ -48,12 +55,14 @@ def evaluate(
         line, dialogs = AudioLine(task, voices=voice, recognizer=recognizer, snr=snr), dialogs or DIALOGS
     elif voice or recognizer != "pocketsphinx" or snr is not None:
         raise InputError("--voice, --recognizer and --snr go with --audio")
+    if words and audio:
+        raise InputError("give --words or --audio, not both")
     with progress_bar() as progress:
         result = evaluate_policy(
             task,
             policy,
             against=against,
-            line=line,
+            line=word_line(words, no_errors) or line,
             dialogs=dialogs,
             seed=seed,
             workers=workers,

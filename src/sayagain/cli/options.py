@@ -1,8 +1,15 @@
 """Arguments that several commands share."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from sayagain.errors import InputError
+
+if TYPE_CHECKING:
+    from sayagain.runtime.log import CallLog
+    from sayagain.simulation.conversation import Line
 
 TaskArgument = Annotated[
     str, typer.Argument(metavar="TASK", help="A task file, or a bundled example's name.")
@@ -33,3 +40,24 @@ SnrOption = Annotated[
     float | None,
     typer.Option(metavar="DB", help="Speech above the line's noise; 25 by default for synthetic speech."),
 ]
+PolicyArgument = Annotated[str, typer.Argument(metavar="POLICY", help="A policy file, or its folder.")]
+CallLogOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Add finished calls to this log.")]
+MaskOption = Annotated[
+    list[str] | None, typer.Option(metavar="SLOT", help="Keep its values out of the log. May be repeated.")
+]
+WordsOption = Annotated[bool, typer.Option("--words", help="Callers speak sentences, which are parsed.")]
+NoErrorsOption = Annotated[bool, typer.Option("--no-errors", help="With --words: every word is recognized.")]
+
+
+def open_log(path: Path | None, mask: list[str] | None) -> "CallLog | None":
+    from sayagain.runtime.log import CallLog
+
+    return CallLog(path, mask or ()) if path else None
+
+
+def word_line(words: bool, no_errors: bool) -> "Line | None":
+    from sayagain.simulation.words import WordLine
+
+    if no_errors and not words:
+        raise InputError("--no-errors goes with --words")
+    return WordLine(errors=not no_errors) if words else None

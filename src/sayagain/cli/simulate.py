@@ -5,7 +5,15 @@ from typing import Annotated
 
 import typer
 
-from sayagain.cli.options import JsonOption, PolicyOption, SeedOption, TaskArgument
+from sayagain.cli.options import (
+    JsonOption,
+    NoErrorsOption,
+    PolicyOption,
+    SeedOption,
+    TaskArgument,
+    WordsOption,
+    word_line,
+)
 
 SHOWN_WITH_A_LOG = 5
 
@@ -20,6 +28,8 @@ def simulate(
             metavar="FILE", help=f"Save them as a call log, and print only the first {SHOWN_WITH_A_LOG}."
         ),
     ] = None,
+    words: WordsOption = False,
+    no_errors: NoErrorsOption = False,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
@@ -32,7 +42,9 @@ def simulate(
     from sayagain.runtime.log import log_line, replace_log
 
     with progress_bar() as progress:
-        calls = simulate_calls(task, policy, dialogs=dialogs, seed=seed, progress=progress)
+        calls = simulate_calls(
+            task, policy, line=word_line(words, no_errors), dialogs=dialogs, seed=seed, progress=progress
+        )
         shown = replace_log(log, calls, keep=SHOWN_WITH_A_LOG) if log else list(calls)
     if as_json:
         print_json(

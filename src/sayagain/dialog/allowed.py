@@ -41,7 +41,7 @@ def _within_turn_limit(model: Model, belief: Belief, acts: int) -> int:
 @kernel
 def may_finish(model: Model, belief: Belief) -> bool:
     call, form = belief.call, model.form
-    if call.disputed or form.must_confirm & call.held & ~call.confirmed:
+    if call.disputed or call.unanswered or form.must_confirm & call.held & ~call.confirmed:
         return False
     if form.is_search:
         return call.queried and call.matches > 0 and not needs_narrowing(model, belief)
@@ -60,7 +60,7 @@ def call_acts(model: Model, belief: Belief) -> int:
     """The allowed acts that are about no one slot, a bit each."""
     call, empty = belief.call, empty_slots(model, belief)
     acts = 1 << TRANSFER
-    if call.turns == 0 and empty:
+    if call.turns == 0 and empty & (empty - 1):
         acts |= 1 << GREET
     if empty & (empty - 1):
         acts |= 1 << ASK_OPEN
@@ -91,7 +91,8 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
         if part.runner_up != NONE and slot.uses[CHOOSE] == 0:
             acts |= 1 << CHOOSE
         unconfirmed = has(model.form.must_confirm & ~call.confirmed, index)
-        if not has(call.accepted | call.disputed, index) and (not unconfirmed or has(layout.acts, READ_BACK)):
+        is_open_to_accepting = not has(call.accepted | call.disputed, index) and not call.unanswered
+        if is_open_to_accepting and (not unconfirmed or has(layout.acts, READ_BACK)):
             acts |= 1 << ACCEPT
         if (
             call.queried

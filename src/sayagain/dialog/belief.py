@@ -109,6 +109,8 @@ class CallBelief(Record):
     """The caller said yes to the held value, and nothing since has put that in doubt."""
     disputed: SlotSet
     """The caller said no to the held value, alone or among others, and that is not yet explained."""
+    unanswered: bool
+    """The last prompt asked for a yes or no, and nothing was heard. That must not pass for a yes."""
     referred: SlotSet
     """Prompted for or heard at least once."""
     current: int
@@ -162,7 +164,7 @@ def forget_part(part: PartBelief, unlisted: float) -> None:
 @kernel
 def forget_all(model: Model, belief: Belief, holding: int) -> None:
     call = belief.call
-    call.holding, call.turns, call.current = holding, 0, NONE
+    call.holding, call.turns, call.current, call.unanswered = holding, 0, NONE, False
     call.held, call.known, call.accepted, call.confirmed, call.disputed = 0, 0, 0, 0, 0
     call.referred, call.mentioned, call.contradicted, call.relaxed = 0, 0, 0, 0
     call.heard_score, call.errors, call.usual_errors, call.lost_place = 0.0, 0.0, 0.0, 0.0

@@ -81,6 +81,7 @@ def update(model: Model, belief: Belief, action: Action, evidence: Evidence) -> 
     call.mentioned, call.contradicted, call.heard_score = 0, 0, 0.0
     if not evidence.turn.silent:
         _listen(model, belief, action, evidence)
+    call.unanswered = asks_yes_or_no(action.act) and evidence.turn.answer < 0 and not call.mentioned
     about = action.asks | action.reads
     for index in members(about):
         belief.slots[index].prompts += 1

@@ -90,7 +90,8 @@ def _without_retracted(said: Utterance, claims: list[Claim], context: Context) -
         ):
             claim.denied = True
         elif following and rivals and between & {"no", "correction"} and not claim.denied:
-            following.cued = following.cued or claim.cued
+            held = {slot for slot in rivals if claim.equals(slot, context.held.get(slot, ()))}
+            following.cued = following.cued or claim.cued or frozenset(held)
             parts = {one.part for slot in rivals for one in following.find.readings[slot]}
             kept = {
                 slot: tuple(one for one in reading if one.part not in parts)

@@ -104,8 +104,8 @@ def _settings(
         usual = INVITED if any(map(context.invites, listed.slots)) else UNASKED
 
     def setting(start: int, end: int) -> float:
-        if asked and start <= spoken[0] and spoken[-1] < end:
-            return ALONE
+        if start <= spoken[0] and spoken[-1] < end and (asked or usual == INVITED):
+            return ALONE if asked else CUED
         if any(start <= cue.start < end for cue in cues):
             return -inf
         named = any(cue.names and (cue.start == end or 0 < start - cue.end <= 2) for cue in cues)

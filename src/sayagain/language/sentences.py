@@ -18,6 +18,11 @@ def caller_sentence(task: Task, move: Move, reply: Reply, rng: Random) -> str:
     return _Caller(task, move, rng).say(reply)
 
 
+def unlisted_value(task: Task, rng: Random) -> str:
+    """A name for something that a caller wants and no list is likely to have."""
+    return rng.choice(_language(task.language)[0]["unlisted"])
+
+
 @cache
 def _language(language: str) -> tuple[dict[str, list[str]], Speaker]:
     return read_data(language, "caller"), Speaker(language)
@@ -89,7 +94,8 @@ class _Caller:
             only = parts[mentions[0].part].kind if len(said) == 1 and not self.move.piece else None
             return self.wording(only, text) if only in ("year", "day") else text
         text, first = self.characters([one for one in said.values() if one != BLANK]), min(said)
-        if self.is_whole(mentions) or list(said) == list(self.move.piece or ()):
+        has_gaps = max(said) - first >= len(said)  # as when the recognizer lost a digit
+        if self.is_whole(mentions) or list(said) == list(self.move.piece or ()) or has_gaps:
             return text
         if first == 0 or (max(said) == len(parts) - 1 and BLANK not in parts[-1].values):
             return self.wording("ends" if first else "starts", text)

@@ -31,6 +31,12 @@ def transcript(call: LoggedCall) -> Iterator[str]:
     yield f"Values:  {values_text(call.values) or 'none'}"
 
 
+def beliefs_text(beliefs: Mapping[str, list[tuple[str | None, float]]]) -> Iterator[str]:
+    for name, entries in beliefs.items():
+        if shown := [f"{value_text(value)} {chance:.0%}" for value, chance in entries[:3] if chance >= 0.005]:
+            yield f"  {name}: {', '.join(shown)}"
+
+
 def values_text(values: Mapping[str, str | None]) -> str:
     return ", ".join(f"{name} = {value_text(value)}" for name, value in values.items())
 

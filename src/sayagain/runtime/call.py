@@ -11,6 +11,7 @@ from sayagain.dialog.action import Action
 from sayagain.dialog.belief import LIKELIEST
 from sayagain.dialog.exchange import FAINT, Move, Reply
 from sayagain.language.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS, Context
+from sayagain.language.lists import INEXACT
 from sayagain.models.acts import FINISH, TRANSFER
 from sayagain.models.tables import NONE
 from sayagain.models.validity import is_valid
@@ -71,6 +72,8 @@ class Call:
         self.outcome: Outcome | None = None
         self.log: CallLog | None = None
         self._turns: list[LoggedTurn] = []
+        self._exact: set[tuple[str, str | None]] = set()
+        self._doubted: set[str] = set()
         listed = {name: policy.values.candidates(name, values) for name, values in candidates.items()}
         self._candidates = {name: values for name, values in listed.items() if name not in known}
         self._narrowing = Narrowing(policy, self._candidates, today)
@@ -139,6 +142,11 @@ class Call:
         self._check_open()
         evidence = self.names.evidence(self.engine.model, self._weighed(reply))
         self._turns.append(LoggedTurn(self.move, reply, reason=self.reason))
+        for mention in reply.mentions:
+            if mention.trust > INEXACT and not mention.denied:
+                self._exact.add((mention.slot, mention.hypotheses[0][0]))
+            elif not mention.denied and self.policy.task.slots[mention.slot].type == "list":
+                self._doubted.add(mention.slot)
         only_a_request = reply.request and reply.answer is None and not reply.mentions
         if not only_a_request:
             self.engine.update(evidence)
@@ -238,11 +246,25 @@ class Call:
         self.engine.know(slot, numbers)
 
     def _decide(self) -> None:
-        self.passed = self.engine.decide()
+        self.passed = self.engine.decide(self._guessed())
         self.move = self.names.move(self.engine.belief, self.engine.action)
         self.reason = reasons.explain(self.engine, self.names, self.move, self.passed)
         if self.engine.action.act in _OUTCOMES:
             self._end(_OUTCOMES[self.engine.action.act])
+
+    def _guessed(self) -> int:
+        """The listed values held on near matches and guesses alone. Policies never meet those in training."""
+        if (
+            not self._doubted
+            or self.engine.belief.call.holding != LIKELIEST
+            or "confirm" not in self.policy.task.acts
+        ):
+            return 0
+        return int(self.engine.belief.call.held) & sum(
+            1 << self.names.slots.index(name)
+            for name in self._doubted
+            if (name, self._held(name)[0]) not in self._exact
+        )
 
     def _end(self, outcome: Outcome) -> None:
         self.outcome = outcome

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.dialog.action import Action, aim, takes_turn
+from sayagain.dialog.action import Action, aim, asks_yes_or_no, takes_turn
 from sayagain.dialog.allowed import is_allowed
 from sayagain.dialog.belief import Belief, new_belief
 from sayagain.dialog.evidence import Evidence, new_evidence
 from sayagain.dialog.tracker import know, start, update
 from sayagain.jit import Array, entry
-from sayagain.models.acts import ACTS, ASK_CONFIRM, ASK_OPEN, FINISH, QUERY, TRANSFER
+from sayagain.models.acts import ACCEPT, ACTS, ASK_CONFIRM, ASK_OPEN, CONFIRM, FINISH, QUERY, TRANSFER
 from sayagain.models.tables import NONE, Model
 from sayagain.policy.decide import Choice, Controller, decide
 from sayagain.policy.scorer import Activity
@@ -71,8 +71,11 @@ class Engine:
     def know(self, slot: int, values: Sequence[int]) -> None:
         _know(self.model, self.belief, slot, np.array(values, np.int32))
 
-    def decide(self) -> list[Action]:
-        """Go on to the next action that takes a turn or ends the call. Returns the silent ones on the way."""
+    def decide(self, guessed: int = 0) -> list[Action]:
+        """Go on to the next action that takes a turn or ends the call. Returns the silent ones on the way.
+
+        The slots in `guessed` are confirmed, however likely their values are.
+        """
         passed: list[Action] = []
         while True:
             if self.script:
@@ -80,6 +83,7 @@ class Engine:
             else:
                 self.action = Action.new()
                 _decide(self.model, self.controller, self.belief, self._activity, self.action)
+                self._confirm_first(guessed & ~int(self.belief.call.confirmed))
             act = int(self.action.act)
             slot = NONE if act in (QUERY, TRANSFER) else int(self.action.slot)
             self.steps.append(Step(act, slot, int(self.action.asks) if act in _ASKING_OTHERS else 0))
@@ -87,6 +91,14 @@ class Engine:
                 return passed
             passed.append(self.action)
             self.update(self._nothing)
+
+    def _confirm_first(self, slots: int) -> None:
+        if self.action.act == ACCEPT:
+            slots &= 1 << int(self.action.slot)
+        if slots and self.action.act in (ACCEPT, FINISH):
+            confirming = Step(CONFIRM, slots.bit_length() - 1, 0)
+            may_confirm = is_allowed(self.model, self.belief, *confirming)
+            self.impose(confirming if may_confirm else Step(TRANSFER, NONE, 0))
 
     def impose(self, step: Step) -> None:
         """Make a step the current action. It is checked, since kernels check no bounds."""
@@ -107,4 +119,5 @@ class Engine:
     def pass_turn(self) -> bool:
         """Count a turn that told us nothing about any value. Returns whether another is left."""
         self.belief.call.turns += 1
+        self.belief.call.unanswered = asks_yes_or_no(self.action.act)
         return bool(self.belief.call.turns < self.model.form.max_turns)

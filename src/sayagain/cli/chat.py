@@ -1,0 +1,64 @@
+"""`sayagain chat`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sayagain.cli.options import CallLogOption, MaskOption, PolicyArgument
+
+HELP = """Type what a caller would say. An empty line is silence, and Ctrl-D hangs up.
+End a line with @0.4 to give it a score. Begin it with # to press keys."""
+
+
+def chat(
+    policy: PolicyArgument,
+    beliefs: Annotated[
+        bool, typer.Option("--beliefs", help="Show what was heard, the beliefs and the reasons.")
+    ] = False,
+    known: Annotated[
+        list[str] | None, typer.Option(metavar="SLOT=VALUE", help="A value not to ask for. May be repeated.")
+    ] = None,
+    log: CallLogOption = None,
+    mask: MaskOption = None,
+) -> None:
+    """Take one call in the terminal."""
+    import re
+    import sys
+
+    from sayagain.cli.options import open_log
+    from sayagain.cli.terminal import say
+    from sayagain.errors import InputError
+    from sayagain.report.transcript import beliefs_text, reply_text, values_text
+    from sayagain.runtime.policy import load_policy
+
+    agent = load_policy(Path(policy))
+    try:
+        given = {name: value for name, _, value in (each.partition("=") for each in known or ())}
+        call = agent.start(given, log=open_log(log, mask))
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if sys.stdin.isatty():
+        say(HELP, "dim")
+    while True:
+        if beliefs:
+            say(f"  why: {call.reason}", "dim")
+        say(f"Agent: {call.prompt.text}", "bold")
+        if call.outcome is not None:
+            break
+        try:
+            line = input("You:   " if sys.stdin.isatty() else "").strip()
+        except (EOFError, KeyboardInterrupt):
+            call.hang_up()
+            break
+        if line.startswith("#"):
+            reply = call.press(line[1:])
+        elif scored := re.search(r"@(-?\d{0,9}\.?\d{1,20})$", line):
+            reply = call.hear(line[: scored.start()], float(scored[1]))
+        else:
+            reply = call.hear(line)
+        if beliefs:
+            say("\n".join([f"  heard: {reply_text(reply)}", *beliefs_text(call.beliefs)]), "dim")
+    say(f"\nThe call was {call.outcome}. Values: {values_text(call.values) or 'none'}")
+    for record in call.records:
+        say(f"Found: {values_text({column: cell for column, cell in record.items() if cell})}")

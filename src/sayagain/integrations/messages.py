@@ -1,0 +1,72 @@
+"""What the HTTP server takes and returns."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from sayagain.runtime.call import Prompt
+from sayagain.runtime.records import Outcome
+
+NBest = list[tuple[str | None, float | None]]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Start(Message):
+    model_config = ConfigDict(json_schema_extra={"examples": [{}]})
+
+    known: dict[str, str | None] = Field(default={})
+    """Values that are trusted and not asked for."""
+    candidates: dict[str, list[str]] = Field(default={})
+    """For a slot, the only values that this caller can want."""
+    today: date | None = None
+    speaker: str | None = Field(default=None, max_length=200)
+    """An ID for the log."""
+
+
+class InCall(Message):
+    state: str
+    """From the last response."""
+
+
+class Speech(InCall):
+    text: str | NBest | None
+    """A transcript, or an N-best list of [text, score]. Null or empty text is silence."""
+    confidence: float | None = None
+
+
+class Parsed(InCall):
+    values: dict[str, list[tuple[str | None, float | list[float | None] | None]]] = Field(default={})
+    """For each slot, an N-best list of [value, score]."""
+    answer: tuple[Literal["yes", "no"], float | None] | None = None
+
+
+class Keys(InCall):
+    keys: str
+
+
+class Understanding(Message):
+    kind: Literal["understood", "no_match", "silence"]
+
+
+class Progress(Message):
+    state: str
+    """Send it with the next request."""
+    prompt: Prompt
+    """What to say. Once there is an outcome, the closing words."""
+    outcome: Outcome | None
+    kind: Literal["understood", "no_match", "silence"] | None
+    """What became of the input."""
+    reason: str
+    values: dict[str, str | None]
+    """Every slot once completed; otherwise only confirmed and known ones."""
+    beliefs: dict[str, list[tuple[str | None, float]]]
+    records: list[dict[str, str]]
+    """A completed search's results."""
+
+
+class Refusal(Message):
+    detail: str

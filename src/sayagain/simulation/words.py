@@ -1,0 +1,54 @@
+"""Word-level simulation (Young, section 6): callers speak sentences, which the agent has to understand."""
+
+from dataclasses import dataclass, replace
+from random import Random
+
+from sayagain.dialog.exchange import Mention, Reply
+from sayagain.language.sentences import caller_sentence, unlisted_value
+from sayagain.simulation.conversation import SimulatedCaller
+from sayagain.task.parts import UNHEARD
+
+
+@dataclass(frozen=True)
+class WordLine:
+    """A `Line` that puts each reply into words."""
+
+    errors: bool = True
+    """Whether the simulated recognizer comes first. Without it there are no scores either."""
+
+    def __call__(self, caller: SimulatedCaller, said: Reply) -> Reply:
+        call = caller.call
+        reply = caller.recognized() if self.errors else _with_unlisted_named(caller, said)
+        wording = f"{caller.seed} {caller.number} {call.engine.belief.call.turns}"
+        ranks = range(max((len(mention.hypotheses) for mention in reply.mentions), default=1))
+        n_best = [
+            (caller_sentence(call.policy.task, call.move, entry, Random(wording)), _score(entry))
+            for entry in (_at_rank(reply, rank) for rank in ranks)
+        ]
+        if any(mention.method == "keypad" for mention in reply.mentions):
+            return call.understand_keys(n_best[0][0])
+        return call.understand(n_best)
+
+
+def _with_unlisted_named(caller: SimulatedCaller, said: Reply) -> Reply:
+    def named(mention: Mention) -> Mention:
+        if mention.hypotheses[0][0] != UNHEARD:
+            return mention
+        name = unlisted_value(caller.call.policy.task, Random(f"{caller.seed} {caller.number}"))
+        return replace(mention, hypotheses=((name, None),))
+
+    return replace(said, mentions=tuple(map(named, said.mentions)))
+
+
+def _at_rank(reply: Reply, rank: int) -> Reply:
+    """One entry of the N-best list. A value with fewer alternatives stays at its last."""
+    return replace(
+        reply,
+        mentions=tuple(replace(each, hypotheses=each.hypotheses[: rank + 1][-1:]) for each in reply.mentions),
+    )
+
+
+def _score(entry: Reply) -> float | None:
+    """A transcript has one score, that of its weakest word."""
+    scores = [entry.answer_score, *(mention.hypotheses[0][1] for mention in entry.mentions)]
+    return min((score for score in scores if score is not None), default=None)
