@@ -1,4 +1,10 @@
-"""How results stick: P(the same result again) = ρ + (1 − ρ) P(a fresh try gives it), solved for ρ."""
+"""How results stick: P(the same result again) = ρ + (1 − ρ) P(a fresh try gives it), solved for ρ.
+
+Retries within a call measure ρ. A speaker's separate recordings share a voice but not a line or a
+background, so they give only a floor for it.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,62 +18,47 @@ _PRIOR = 4.0
 _MOST = 0.95
 
 
+@dataclass(frozen=True)
+class _Pairs:
+    """Utterances in which a caller said the same as before."""
+
+    seen: Observations
+    ledger: Ledger
+    caller: Array
+    retry: Array
+
+    def enter(self, name: str, kept: Array, excess: Array, room: Array) -> None:
+        """`excess` is how far each pair was more alike than by chance, and `room` how far it could be."""
+        if is_measured := (kept & self.retry).any():
+            kept = kept & self.retry
+        before = self.ledger.current(name, self.ledger.current("asr.repeat"))
+        draws, worth = self.ledger.rate(self.caller[kept], excess[kept], room[kept], before, _PRIOR)
+        if is_measured or (kept.any() and draws[0] > before):
+            sources = self.seen.sources[name.rpartition(".")[0]]
+            self.ledger.enter(name, Estimate(draws.clip(max=_MOST), worth), sources)
+
+
 def fit_repeats(
     seen: Observations, utterances: Utterances, predictions: Predictions, callers: Callers, ledger: Ledger
 ) -> None:
     rows = np.flatnonzero(utterances.previous != FIRST)
-    last, caller = utterances.previous[rows], utterances.caller[rows]
+    last, is_answer = utterances.previous[rows], utterances.is_answer[rows]
+    pairs = _Pairs(seen, ledger, utterances.caller[rows], utterances.retry[rows])
     chances = Chances(*(each[last] for each in predictions.held_out))
-    own = callers.expected_error(caller, chances.error, ledger.current("asr.caller_spread"))
+    own = callers.expected_error(pairs.caller, chances.error, ledger.current("asr.caller_spread"))
     fresh = chances._replace(error=own).of(predictions.wrong[last], utterances.is_lost[last])
-    same, is_answer = utterances.result[rows] == utterances.result[last], utterances.is_answer[rows]
-    for section, kept in (("asr", ~is_answer), ("asr.answers", is_answer)):
-        if kept.any():
-            prior = ledger.current(f"{section}.repeat", ledger.current("asr.repeat"))
-            estimate = _excess(ledger, caller[kept], same[kept], fresh[kept], prior)
-            ledger.enter(f"{section}.repeat", estimate, seen.sources[section])
+    same = utterances.result[rows] == utterances.result[last]
+    pairs.enter("asr.repeat", ~is_answer, same - fresh, 1 - fresh)
+    pairs.enter("asr.answers.repeat", is_answer, same - fresh, 1 - fresh)
 
-    if ledger.current("asr.confidence") and "asr.scores.right" in ledger.settings:
-        kept = same & ~is_answer & ~np.isnan(utterances.score[rows] + utterances.score[last])
-        repeat = ledger.current("asr.repeat")
-        _fit_score_repeat(
-            seen,
-            utterances,
-            predictions,
-            ledger,
-            rows[kept],
-            repeat / (repeat + (1 - repeat) * fresh[kept] + 1e-12),
+    if "asr.scores.right" in ledger.settings:
+        scores, repeat = ledger.current("asr.scores"), ledger.current("asr.repeat")
+        bin, last_bin = (
+            np.searchsorted(scores.edges, utterances.score[each], "right") for each in (rows, last)
         )
-
-
-def _fit_score_repeat(
-    seen: Observations,
-    utterances: Utterances,
-    predictions: Predictions,
-    ledger: Ledger,
-    rows: Array,
-    echoed: Array,
-) -> None:
-    """`rows` gave the same result as last time, and `echoed` is the chance that this was no coincidence."""
-    if not len(rows):
-        return
-    edges = ledger.current("asr.scores").edges
-    bin, last_bin = (
-        np.searchsorted(edges, utterances.score[each], side="right")
-        for each in (rows, utterances.previous[rows])
-    )
-    shares = np.array([ledger.current(f"asr.scores.{kind}") for kind in ("right", "wrong")])
-    fresh = shares[predictions.wrong[rows].astype(int), last_bin]
-    estimate = ledger.rate(
-        utterances.caller[rows],
-        (bin == last_bin) - fresh,
-        echoed * (1 - fresh),
-        ledger.current("asr.score_repeat"),
-        _PRIOR,
-    )
-    ledger.enter("asr.score_repeat", estimate, seen.sources["asr"])
-
-
-def _excess(ledger: Ledger, callers: Array, same: Array, fresh: Array, prior: float) -> Estimate:
-    draws, worth = ledger.rate(callers, same - fresh, 1 - fresh, prior, _PRIOR)
-    return Estimate(draws.clip(max=_MOST), worth)
+        by_chance = np.where(predictions.wrong[rows], *np.array([scores.wrong, scores.right])[:, last_bin])
+        no_coincidence = repeat / (repeat + (1 - repeat) * fresh + 1e-12)
+        scored = same & ~is_answer & ~np.isnan(utterances.score[rows] + utterances.score[last])
+        pairs.enter(
+            "asr.score_repeat", scored, (bin == last_bin) - by_chance, no_coincidence * (1 - by_chance)
+        )
