@@ -110,9 +110,9 @@ def compare(chunks: Iterable[Sequence[Chunk]], dialogs: int, progress: Progress 
             tallies, differences = [Tally() for _ in group], [Tally() for _ in group[1:]]
         rows = [figures(chunk.results) for chunk in group]
         for tally, chunk, own in zip(tallies, group, rows, strict=True):
-            tally.add(own, chunk.acts)
+            tally.add(own, chunk.acts, chunk.worlds)
         for tally, chunk, theirs in zip(differences, group[1:], rows[1:], strict=True):
-            tally.add(rows[0] - theirs, group[0].acts - chunk.acts)
+            tally.add(rows[0] - theirs, group[0].acts - chunk.acts, chunk.worlds)
         progress("Simulating calls", tallies[0].count / dialogs)
     scores = [tally.scores() for tally in tallies]
     longest = [scores[0].duration.p95 - each.duration.p95 for each in scores[1:]]

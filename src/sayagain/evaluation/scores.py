@@ -1,14 +1,19 @@
-"""Figures with 95% intervals, gathered a chunk of calls at a time."""
+"""Figures with 95% intervals, gathered a chunk of calls at a time.
+
+For a fitted task, an interval also spans how far the figure varies among the worlds drawn from the fit.
+"""
 
 import math
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
 from sayagain.jit import Array
 from sayagain.models import acts
 from sayagain.simulation.outcome import OUTCOMES
+from sayagain.task.fitted import DRAWS
 
 Z95 = 1.959964
 _MEANS = ("turns", "reward", "completion", "seconds")
@@ -60,6 +65,11 @@ def share_interval(hits: float, count: int) -> Estimate:
     return Estimate(share, min(max(middle - margin, 0.0), share), max(min(middle + margin, 1.0), share))
 
 
+def _widened(estimate: Estimate, margin: float, least: float, most: float) -> Estimate:
+    below, above = (math.hypot(estimate.mean - end, margin) for end in (estimate.low, estimate.high))
+    return Estimate(estimate.mean, max(estimate.mean - below, least), min(estimate.mean + above, most))
+
+
 def figures(results: Array) -> Array:
     """[figure, call] One for each outcome, then the rest."""
     rows = np.empty((len(OUTCOMES) + len(_MEANS), len(results)))
@@ -77,8 +87,12 @@ class Tally:
         self.totals, self.squares = np.zeros((2, len(OUTCOMES) + len(_MEANS)))
         self.acts = np.zeros(acts.ACTS)
         self.durations = np.zeros(0, np.int64)
+        self.world_counts, self.world_totals = np.zeros(DRAWS), np.zeros((len(self.totals), DRAWS))
 
-    def add(self, rows: Array, act_counts: Array) -> None:
+    def add(self, rows: Array, act_counts: Array, worlds: Array | None = None) -> None:
+        if worlds is not None:
+            self.world_counts += np.bincount(worlds, minlength=DRAWS)
+            self.world_totals += [np.bincount(worlds, row, DRAWS) for row in rows]
         self.count += rows.shape[1]
         self.totals += rows.sum(axis=1)
         self.squares += np.einsum("ij,ij->i", rows, rows)
@@ -92,10 +106,10 @@ class Tally:
     def scores(self) -> Scores:
         shares = [share_interval(float(hits), self.count) for hits in self.totals[: len(OUTCOMES)]]
         p95 = int(np.searchsorted(np.cumsum(self.durations), 0.95 * self.count)) / _TICKS_A_SECOND
-        return self._scores(shares + self._means()[len(OUTCOMES) :], p95)
+        return self._scores(shares + self._means()[len(OUTCOMES) :], p95, least_share=0.0)
 
     def differences(self, p95: float) -> Scores:
-        return self._scores(self._means(), p95)
+        return self._scores(self._means(), p95, least_share=-1.0)
 
     def _means(self) -> list[Estimate]:
         return [
@@ -103,8 +117,23 @@ class Tally:
             for total, squares in zip(self.totals, self.squares, strict=True)
         ]
 
-    def _scores(self, estimates: list[Estimate], p95: float) -> Scores:
+    def _margins_of_fit(self) -> Array:
+        """From the variance between worlds, less what the luck of their calls explains."""
+        met = self.world_counts > 0
+        if (worlds := int(met.sum())) < 2:
+            return np.zeros(len(self.totals))
+        between = (self.world_totals[:, met] / self.world_counts[met]).var(axis=1, ddof=1)
+        luck = (self.squares / self.count - (self.totals / self.count) ** 2) * np.mean(
+            1 / self.world_counts[met]
+        )
+        return stdtrit(worlds - 1, 0.975) * np.sqrt((between - luck).clip(min=0) * (1 + 1 / worlds))
+
+    def _scores(self, estimates: list[Estimate], p95: float, least_share: float) -> Scores:
         named = dict(zip((*OUTCOMES, *_MEANS), estimates, strict=True))
+        for (name, estimate), margin in zip(named.items(), self._margins_of_fit().tolist(), strict=True):
+            if margin:
+                limits = (least_share, 1.0) if name in (*OUTCOMES, "completion") else (-math.inf, math.inf)
+                named[name] = _widened(estimate, margin, *limits)
         duration = Duration(**asdict(named.pop("seconds")), p95=p95)
         counts = dict.fromkeys(acts.NAMES, 0.0)
         for name, count in zip(acts.NAMES, self.acts, strict=True):

@@ -28,7 +28,9 @@ class Remark:
     example: str
 
     def __str__(self) -> str:
-        return f"{self.count:,} {self.what}" + (f" ({self.example})" if self.example else "")
+        return f"{self.count:,} record{'s' * (self.count != 1)} {self.what}" + (
+            f" ({self.example})" if self.example else ""
+        )
 
 
 @dataclass(frozen=True)

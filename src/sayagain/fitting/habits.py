@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import chdtrc, gammaln
 
 from sayagain.fitting.ledger import Estimate, Ledger
 from sayagain.fitting.observations import Observations, Tally
@@ -12,6 +12,7 @@ from sayagain.task.schema import Task
 _PRIOR = 5.0
 """In observations: what an assumed probability is worth."""
 _FEWEST = 10
+_LONGEST = 4
 
 
 def fit_tallies(seen: Observations, ledger: Ledger) -> None:
@@ -19,6 +20,8 @@ def fit_tallies(seen: Observations, ledger: Ledger) -> None:
     for (name, prompts), tally in sorted(seen.tallies.items()):
         by_name[name][prompts] = tally
     for name, tallies in by_name.items():
+        if name == "asr.n_best_recall" and seen.longest_list == 1:
+            continue
         if sum(sum(tally.tries) for tally in tallies.values()) >= _FEWEST:
             ledger.enter(
                 name, _table(ledger, np.atleast_1d(ledger.current(name)), tallies), seen.sources[name]
@@ -26,7 +29,9 @@ def fit_tallies(seen: Observations, ledger: Ledger) -> None:
 
 
 def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Estimate:
-    """A table by count keeps its length, with its last entry for all later prompts."""
+    """A table's last entry is for all later prompts. One probability becomes a table if it clearly varies."""
+    if len(before) == 1 and _varies(tallies):
+        before = before.repeat(_LONGEST)
     entries = []
     for position, prior in enumerate(before):
         own = [tally for prompts, tally in tallies.items() if min(prompts, len(before) - 1) == position]
@@ -37,6 +42,20 @@ def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Est
         entries.append(ledger.rate(callers, hits, tries, prior, _PRIOR))
     draws = np.stack([entry.draws for entry in entries], axis=1)
     return Estimate(draws if len(before) > 1 else draws[:, 0], sum(entry.worth for entry in entries))
+
+
+def _varies(tallies: dict[int, Tally]) -> bool:
+    """Pearson's test."""
+    hits, tries = np.zeros((2, _LONGEST))
+    for prompts, tally in tallies.items():
+        hits[min(prompts, _LONGEST - 1)] += sum(tally.hits)
+        tries[min(prompts, _LONGEST - 1)] += sum(tally.tries)
+    rate, hits, tries = hits.sum() / tries.sum(), hits[tries >= 50], tries[tries >= 50]
+    if len(tries) < 2 or not 0 < rate < 1:
+        return False
+    return bool(
+        chdtrc(len(tries) - 1, ((hits - rate * tries) ** 2 / (rate * (1 - rate) * tries)).sum()) < 1e-4
+    )
 
 
 def fit_weights(task: Task, seen: Observations, ledger: Ledger) -> None:

@@ -6,9 +6,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 
+from sayagain.fitting.call_log import CallLogFile
+from sayagain.fitting.dstc2 import Dstc2Archive
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.fitting.utterance_table import UtteranceTable
+from sayagain.runtime.log import FORMAT
 from sayagain.task.fitted import FittedLog
 
 _MARK = 8
@@ -17,8 +20,10 @@ _MARK = 8
 
 class Log(Protocol):
     path: Path
-    cut_off: int | None
-    """Once the records are read: an unfinished last line."""
+
+    @property
+    def cut_off(self) -> list[int]:
+        """Once the records are read: the unfinished lines."""
 
     def records(self) -> Iterator[Any]:
         """Rows or calls, from the start each time."""
@@ -27,7 +32,19 @@ class Log(Protocol):
 
 
 def open_log(path: Path, naming: Naming) -> Log:
+    name = path.name.lower()
+    if name.endswith((".tar.gz", ".tgz", ".tar")):
+        return Dstc2Archive(path, naming)
+    if name.endswith((".jsonl", ".ndjson")) or _opens_as_call_log(path):
+        return CallLogFile(path, naming)
     return UtteranceTable(path, naming)
+
+
+def _opens_as_call_log(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return FORMAT.encode() in file.read(100)
 
 
 def read_log(log: Log, seen: Observations, earlier: Sequence[FittedLog]) -> FittedLog | None:
@@ -43,9 +60,9 @@ def read_log(log: Log, seen: Observations, earlier: Sequence[FittedLog]) -> Fitt
     while known := next((each for each in earlier if digest(each.records) == each.digest), None):
         start += known.records
     if start:
-        seen.remark("records skipped, as they are already in the fit", log.path.name, start)
-    if log.cut_off is not None:
-        seen.remark("last line skipped, as it is cut off", f"{log.path.name}, line {log.cut_off}")
+        seen.remark("skipped: already in the fit", log.path.name, start)
+    for line in log.cut_off:
+        seen.remark("skipped: the line is cut off", f"{log.path.name}, line {line}")
     if start == count:
         return None
     first = len(seen)

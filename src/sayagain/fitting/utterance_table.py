@@ -42,7 +42,7 @@ class UtteranceTable:
         if not (table.has("heard") or table.has("text")):
             raise table.error("there is no column 'heard' or 'text'", table.header_line)
         self._rows = _rows(table)
-        self.cut_off = table.cut_off
+        self.cut_off = [] if table.cut_off is None else [table.cut_off]
 
     def records(self) -> Iterator[Row]:
         return iter(self._rows)
@@ -73,9 +73,9 @@ class UtteranceTable:
     def _read(self, said: str, heard: str, text: str, slot: str) -> _Reading:
         naming, slots = self._naming, self._naming.names.slots
         if not said:
-            return _Reading([], "rows skipped, as what was said is unknown")
+            return _Reading([], "skipped: what was said is unknown")
         if slot and not (slots := [slots[at] for at in matches(slot, slots)]):
-            return _Reading([], "rows skipped, as the task has no such slot", quoted(slot))
+            return _Reading([], "skipped: the task has no such slot", quoted(slot))
         by_parts: dict[tuple[tuple[str, str], ...], list[str]] = {}
         for name in slots:
             if parts := naming.named(name, said):
@@ -90,9 +90,9 @@ class UtteranceTable:
             answer = naming.transcribed_answer(text) if text and not heard else naming.answer(heard)
             results.append(Result((), word, answer))
         if not results:
-            return _Reading([], "rows skipped, as what was said is not a value of the task", quoted(said))
+            return _Reading([], "skipped: what was said is not a value of the task", quoted(said))
         if heard and all(result.heard == NOTHING for result in results):
-            return _Reading(results, "rows count as lost, as what was heard is not a value", quoted(heard))
+            return _Reading(results, "counted as lost: what was heard is not a value", quoted(heard))
         return _Reading(results)
 
 

@@ -4,6 +4,7 @@ It runs the same kernels as the batch loop, and with the simulated recognizer gi
 What lies between the caller's meaning and the agent is pluggable: words, audio, or a log.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -54,6 +55,17 @@ class SimulatedCaller:
 
 Line = Callable[[SimulatedCaller, Reply], Reply]
 """Carries what a caller means to their call, and returns what the agent takes from it."""
+
+
+class CastingLine(ABC):
+    """A line that also has a say in who the caller is, or in what they want."""
+
+    @abstractmethod
+    def cast(self, caller: SimulatedCaller) -> None:
+        """Called before the caller first speaks."""
+
+    @abstractmethod
+    def __call__(self, caller: SimulatedCaller, said: Reply) -> Reply: ...
 
 
 def through_simulated_recognizer(caller: SimulatedCaller, said: Reply) -> Reply:
@@ -110,6 +122,8 @@ def converse(
     """One whole call. Its closing words and the reason for them are on `.caller.call`."""
     call = policy.start()
     caller = SimulatedCaller(world, call, seed, number)
+    if isinstance(line, CastingLine):
+        line.cast(caller)
     engine, mind, exchanges = call.engine, caller.truth.mind, []
     result, counts = Result.new(staying=1.0, believed_success=np.nan), np.zeros(acts.ACTS, np.int64)
     while True:

@@ -5,7 +5,9 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from sayagain.jit import Array
 from sayagain.models.build import build_model
@@ -16,6 +18,7 @@ from sayagain.progress import Progress, quiet
 from sayagain.simulation.calls import Models, new_calls
 from sayagain.simulation.loop import Batch, Trial, run_calls
 from sayagain.simulation.outcome import Result
+from sayagain.simulation.worlds import drawn_worlds
 from sayagain.task.schema import Task
 
 Job = TypeVar("Job")
@@ -36,6 +39,8 @@ class Chunk(NamedTuple):
     results: Array
     acts: Array
     trials: Array
+    worlds: Array | None = None
+    """For a fitted task, the drawn world in which each call took place."""
 
 
 def derived_seed(seed: int, *purpose: object) -> int:
@@ -49,6 +54,8 @@ class Simulator:
     def __init__(self, task: Task, channels: Channels | None = None, workers: int | None = None) -> None:
         self.task, self.channels = task, channels or predict_channels(task)
         self.world = build_model(task, self.channels)
+        self.worlds = drawn_worlds(task, self.channels, len(self.world.values))
+        """What a fitted task's world may really be. Callers come from these; the agent knows only `world`."""
         self.workers = workers or os.cpu_count() or 1
         self.chunk_size = max(_PARTS_A_CHUNK // max(len(self.world.parts), 4), 100)
 
@@ -56,8 +63,26 @@ class Simulator:
         """One whose tracker has the same models as the world."""
         return Player(Models(self.world, self.world), strategy.controller(self.task))
 
-    def play(self, player: Player, count: int, trials: int = 0, **batch_fields: object) -> Chunk:
+    def play(self, player: Player, count: int, trials: int = 0, **batch_fields: Any) -> Chunk:
         """One chunk of calls, on this thread."""
+        if not self.worlds or player.models.world is not self.world:
+            return self._play(player, count, trials, batch_fields)
+        players = [player._replace(models=Models(world, player.models.agent)) for world in self.worlds]
+        first = batch_fields.get("first", 0)
+        if trials:
+            world = derived_seed(batch_fields.get("seed", 0), first) % len(players)
+            return self._play(players[world], count, trials, batch_fields)
+        worlds = np.arange(count) * len(players) // count
+        chunks = [
+            self._play(players[world], size, 0, batch_fields | {"first": first + start})
+            for world, start, size in zip(
+                *np.unique(worlds, return_index=True, return_counts=True), strict=True
+            )
+        ]
+        results = np.concatenate([chunk.results for chunk in chunks], dtype=chunks[0].results.dtype)
+        return Chunk(results, np.sum([chunk.acts for chunk in chunks], axis=0), chunks[0].trials, worlds)
+
+    def _play(self, player: Player, count: int, trials: int, batch_fields: dict[str, Any]) -> Chunk:
         batch, results, tried = Batch.new(**batch_fields), Result.zeros(count), Trial.zeros(trials)
         run_calls(*player, new_calls(self.world, 2), batch, results, tried)
         return Chunk(results, batch.acts, tried[: batch.trials])
