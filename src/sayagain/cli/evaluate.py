@@ -39,6 +39,10 @@ def evaluate(
     snr: SnrOption = None,
     words: WordsOption = False,
     no_errors: NoErrorsOption = False,
+    replay: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="LOG", help="Hear calls (1,000 by default) as a log's speakers were heard."),
+    ] = None,
     seed: SeedOption = 0,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
@@ -46,6 +50,7 @@ def evaluate(
     """Score a policy or a rule on simulated calls."""
     from sayagain.cli.terminal import print_json, print_table, progress_bar, say
     from sayagain.evaluation.evaluate import evaluate as evaluate_policy
+    from sayagain.fitting.replay import Replay
     from sayagain.report.figures import SCORE_HEADER, score_row
 
     line = None
@@ -55,14 +60,15 @@ def evaluate(
         line, dialogs = AudioLine(task, voices=voice, recognizer=recognizer, snr=snr), dialogs or DIALOGS
     elif voice or recognizer != "pocketsphinx" or snr is not None:
         raise InputError("--voice, --recognizer and --snr go with --audio")
-    if words and audio:
-        raise InputError("give --words or --audio, not both")
+    if words + audio + bool(replay) > 1:
+        raise InputError("give only one of --words, --audio and --replay")
+    replayed = Replay(task, replay) if replay else None
     with progress_bar() as progress:
         result = evaluate_policy(
             task,
             policy,
             against=against,
-            line=word_line(words, no_errors) or line,
+            line=word_line(words, no_errors) or line or replayed,
             dialogs=dialogs,
             seed=seed,
             workers=workers,
@@ -71,7 +77,8 @@ def evaluate(
     if save and result.policy:
         result.policy.save(save)
     if as_json:
-        print_json(result.as_json() | ({"speech": "synthetic"} if audio else {}))
+        origin = {"speech": "synthetic"} if audio else {"replayed": replayed.share} if replayed else {}
+        print_json(result.as_json() | origin)
         return
     rows = [score_row(policy, result)]
     if against and result.rival and result.difference:
@@ -80,5 +87,7 @@ def evaluate(
     say(f"\n{result.dialogs:,} simulated calls, with 95% intervals.")
     if audio:
         say(f"The speech is synthetic, heard by {recognizer}. The intervals hold for these voices only.")
+    if replayed:
+        say(f"{replayed.share:.1%} of utterances were logged results. The intervals hold for these speakers.")
     say(f"One call in 20 takes over {result.duration.p95:.0f} s.")
     say("Acts a call: " + ", ".join(f"{act} {count:.2f}" for act, count in result.acts.items() if count))

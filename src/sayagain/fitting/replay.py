@@ -55,6 +55,11 @@ class Replay(CastingLine):
         self.replayed = self.simulated = 0
         """Utterances so far. Those that no log holds go through the simulated recognizer."""
 
+    @property
+    def share(self) -> float:
+        """Of the utterances so far, those that were logged results."""
+        return self.replayed / max(self.replayed + self.simulated, 1)
+
     def cast(self, caller: SimulatedCaller) -> None:
         """Pick the speaker. The caller wants values that this speaker said, where there are any."""
         self._seed = f"{caller.seed} {caller.number}"
