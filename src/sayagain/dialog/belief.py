@@ -8,7 +8,7 @@ from sayagain.dialog.evidence import N_BEST
 from sayagain.jit import Array, Int64, Record, kernel
 from sayagain.models.acts import ACTS
 from sayagain.models.tables import NEIGHBORS, NONE, Model, SlotSet
-from sayagain.task.limits import PARTS
+from sayagain.task.limits import PARTS, REPEAT_MEMORY
 
 ADDED_BY_HEARING = NEIGHBORS + N_BEST + 2
 CANDIDATES = ADDED_BY_HEARING + 17
@@ -56,8 +56,11 @@ class PartBelief(Record):
     offered: Annotated[Array, int, OFFERS]
     hearings: int
     last_heard: int
-    last_bin: int
     last_method: int
+    results: int
+    """By that method. As many as the vocabulary's `memory` are kept, in a ring."""
+    earlier: Annotated[Array, int, REPEAT_MEMORY]
+    earlier_bins: Annotated[Array, np.int8, REPEAT_MEMORY]
     mentioned_at: int
     """The turn."""
     trials: int
@@ -157,7 +160,7 @@ def forget_part(part: PartBelief, unlisted: float) -> None:
     part.count, part.present, part.best, part.second = 0, 0, NONE, NONE
     part.others_prior, part.others_level, part.unlisted, part.total = 1.0, 1.0 - unlisted, unlisted, 1.0
     part.held, part.held_score, part.held_probability, part.runner_up = NONE, np.nan, 0.0, NONE
-    part.hearings, part.last_heard, part.last_bin, part.last_method = 0, NONE, NONE, NONE
+    part.hearings, part.last_heard, part.last_method, part.results = 0, NONE, NONE, 0
     part.mentioned_at, part.trials, part.errors = NONE, 0, 0.0
 
 

@@ -2,13 +2,20 @@
 
 For a goal g, P(mention | g) = says(g) · fit(g) + (1 − says(g)) · inserted, where
 fit(g) = (1 − ρ) P(heard, score, alternatives | g) + ρ [the result is the same as last time].
+Where `asr.repeat_memory` is above 1, each earlier result has such a term.
 """
 
 from sayagain.dialog.belief import Belief, PartBelief, SlotBelief, difficulty
 from sayagain.dialog.candidates import admit, make_room
 from sayagain.dialog.evidence import Heard, is_guess
 from sayagain.jit import kernel, subroutine
-from sayagain.models.asr import repeated_score_chance, score_bin, score_chance, substitution_share
+from sayagain.models.asr import (
+    echo_chance,
+    repeated_score_chance,
+    score_bin,
+    score_chance,
+    substitution_share,
+)
 from sayagain.models.tables import LOST, NONE, SPEECH, Model, ValueModel, Vocabulary, value_of, vocabulary_of
 
 NEVER_SURE = 1e-4
@@ -33,6 +40,20 @@ def _chance_right(value: ValueModel, scale: float) -> float:
 
 
 @kernel
+def _remembered(part: PartBelief, vocabulary: Vocabulary, method: int) -> int:
+    return min(part.results, vocabulary.memory) if part.last_method == method else 0
+
+
+@kernel
+def _remember(part: PartBelief, vocabulary: Vocabulary, method: int, result: int, bin: int) -> None:
+    if part.last_method != method:
+        part.results = 0
+    place = part.results % vocabulary.memory
+    part.earlier[place], part.earlier_bins[place] = result, bin
+    part.last_heard, part.last_method, part.results = result, method, part.results + 1
+
+
+@kernel
 def hear(
     model: Model, belief: Belief, slot: SlotBelief, mention: Heard, new_goal: float, open_odds: float
 ) -> None:
@@ -45,13 +66,14 @@ def hear(
     scale, any_one = error_scale(model, belief, vocabulary) * open_odds, 1.0 / vocabulary.count
     if_right, if_wrong = score_chance(vocabulary, bin, True), score_chance(vocabulary, bin, False)
 
-    has_history = part.last_heard != NONE and part.last_method == mention.method
-    repeated = has_history and part.last_heard == heard
-    fresh = 1.0 - vocabulary.repeats if has_history else 1.0
-    echo_right, echo_wrong = 0.0, 0.0
-    if repeated:
-        echo_right = vocabulary.repeats * repeated_score_chance(model, if_right, bin, part.last_bin)
-        echo_wrong = vocabulary.repeats * repeated_score_chance(model, if_wrong, bin, part.last_bin)
+    remembered = _remembered(part, vocabulary, mention.method)
+    echo = echo_chance(vocabulary, remembered)
+    fresh, echo_right, echo_wrong, repeated = 1.0 - remembered * echo, 0.0, 0.0, False
+    for earlier in range(remembered):
+        if part.earlier[earlier] == heard:
+            repeated = True
+            echo_right += echo * repeated_score_chance(model, if_right, bin, part.earlier_bins[earlier])
+            echo_wrong += echo * repeated_score_chance(model, if_wrong, bin, part.earlier_bins[earlier])
     # A repeat's alternatives would mostly tell us what the last ones did.
     uses_list = mention.count > 1 and not repeated
     off_list = 1.0 - model.channel.n_best_recall * (1.0 - NEVER_SURE) if uses_list else 1.0
@@ -100,7 +122,7 @@ def hear(
 
     part.hearings += 1
     if not is_guess(mention):
-        part.last_heard, part.last_bin, part.last_method = heard, bin, mention.method
+        _remember(part, vocabulary, mention.method, heard, bin)
     if not repeated and vocabulary.varies:
         part.trials += 1
         belief.call.usual_errors += vocabulary.error
@@ -146,10 +168,11 @@ def hear_nothing(model: Model, belief: Belief, index: int, method: int, says: fl
         make_room(part)
         for value in range(vocabulary.count):
             admit(part, value, value_of(model, vocabulary, value).prior, 0.0)
-    has_history = part.last_heard != NONE and part.last_method == method
-    repeated = has_history and part.last_heard == LOST
-    fresh = says * (1.0 - vocabulary.repeats if has_history else 1.0)
-    anyway = 1.0 - says + says * vocabulary.repeats * repeated + NEVER_SURE
+    remembered, repeated = _remembered(part, vocabulary, method), 0
+    for earlier in range(remembered):
+        repeated += part.earlier[earlier] == LOST
+    echo = echo_chance(vocabulary, remembered)
+    fresh, anyway = says * (1.0 - remembered * echo), 1.0 - says + says * echo * repeated + NEVER_SURE
     scale = error_scale(model, belief, vocabulary)
     for position in range(part.count):
         row = value_of(model, vocabulary, part.values[position])
@@ -157,7 +180,7 @@ def hear_nothing(model: Model, belief: Belief, index: int, method: int, says: fl
     part.others_level *= fresh * vocabulary.loss * scale + anyway
     part.unlisted *= fresh * max(vocabulary.lost, vocabulary.loss * scale) + anyway
     if says > 0.9:
-        part.last_heard, part.last_bin, part.last_method = LOST, NONE, method
+        _remember(part, vocabulary, method, LOST, NONE)
         if not repeated and vocabulary.varies:
             part.trials += 1
             belief.call.usual_errors += vocabulary.error

@@ -1,7 +1,7 @@
 """How results stick: P(the same result again) = ρ + (1 − ρ) P(a fresh try gives it), solved for ρ.
 
 Retries within a call measure ρ. A speaker's separate recordings share a voice but not a line or a
-background, so they give only a floor for it.
+background, so for values, whose assumed ρ rests on real calls, they give only a floor.
 """
 
 from dataclasses import dataclass
@@ -13,9 +13,11 @@ from sayagain.fitting.confusions import Chances, Predictions
 from sayagain.fitting.ledger import Estimate, Ledger
 from sayagain.fitting.observations import FIRST, Observations, Utterances
 from sayagain.jit import Array
+from sayagain.task.limits import REPEAT_MEMORY
 
 _PRIOR = 4.0
 _MOST = 0.95
+_FEWEST = 20
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class _Pairs:
             kept = kept & self.retry
         before = self.ledger.current(name, self.ledger.current("asr.repeat"))
         draws, worth = self.ledger.rate(self.caller[kept], excess[kept], room[kept], before, _PRIOR)
-        if is_measured or (kept.any() and draws[0] > before):
+        if is_measured or (kept.any() and (draws[0] > before or name == "asr.answers.repeat")):
             sources = self.seen.sources[name.rpartition(".")[0]]
             self.ledger.enter(name, Estimate(draws.clip(max=_MOST), worth), sources)
 
@@ -50,6 +52,7 @@ def fit_repeats(
     same = utterances.result[rows] == utterances.result[last]
     pairs.enter("asr.repeat", ~is_answer, same - fresh, 1 - fresh)
     pairs.enter("asr.answers.repeat", is_answer, same - fresh, 1 - fresh)
+    _fit_memory(utterances, rows[~is_answer], fresh[~is_answer], seen, ledger)
 
     if "asr.scores.right" in ledger.settings:
         scores, repeat = ledger.current("asr.scores"), ledger.current("asr.repeat")
@@ -62,3 +65,31 @@ def fit_repeats(
         pairs.enter(
             "asr.score_repeat", scored, (bin == last_bin) - by_chance, no_coincidence * (1 - by_chance)
         )
+
+
+def _fit_memory(
+    utterances: Utterances, rows: Array, fresh: Array, seen: Observations, ledger: Ledger
+) -> None:
+    """Whether a result comes back from before the last try. `fresh` is for the try before each row."""
+    if len(rows) and not utterances.retry[rows].any():
+        # Separate recordings have no order, so what one shares with the last it shares with all.
+        if "asr.repeat_memory" not in ledger.earlier:
+            ledger.note("asr.repeat_memory", REPEAT_MEMORY, len(rows), seen.sources["asr"])
+        return
+    result, previous, chance = utterances.result, utterances.previous, np.zeros(len(utterances.result))
+    chance[previous[rows]] = fresh
+    rows = rows[previous[previous[rows]] != FIRST]
+    rows = rows[
+        (result[rows] != result[previous[rows]])
+        & (result[previous[rows]] != result[previous[previous[rows]]])
+    ]
+    if len(rows) < _FEWEST:
+        return
+    last, before, repeat = previous[rows], previous[previous[rows]], ledger.current("asr.repeat")
+    fits = []
+    for odds in (0.0, repeat / max(1 - repeat, 1 - _MOST)):
+        returns = ((chance[before] + odds) / (1 - chance[last] + odds)).clip(0.01, 0.99)
+        fits.append(np.log(np.where(result[rows] == result[before], returns, 1 - returns)).sum())
+    ledger.note(
+        "asr.repeat_memory", REPEAT_MEMORY if fits[1] > fits[0] else 1, len(rows), seen.sources["asr"]
+    )

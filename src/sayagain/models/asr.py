@@ -49,6 +49,14 @@ def score_chance(vocabulary: Vocabulary, bin: int, right: bool) -> float:
 
 
 @kernel
+def echo_chance(vocabulary: Vocabulary, remembered: int) -> float:
+    """The chance that the same words give a particular one of their earlier results: Pólya's urn."""
+    if remembered <= 1:
+        return vocabulary.repeats
+    return vocabulary.repeats / (1.0 + (remembered - 1) * vocabulary.repeats)
+
+
+@kernel
 def repeated_score_chance(model: Model, fresh_chance: float, bin: int, last_bin: int) -> float:
     """A repeated result either keeps its score's bin or draws the score again."""
     if bin == NONE or last_bin == NONE:

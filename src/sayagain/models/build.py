@@ -74,7 +74,12 @@ class _Vocabularies:
             self._append(
                 values,
                 vocabulary_row(
-                    values, scores, repeat=repeat, n_best=asr.n_best if spoken else 1, varies=spoken
+                    values,
+                    scores,
+                    repeat=repeat,
+                    n_best=asr.n_best if spoken else 1,
+                    varies=spoken,
+                    memory=asr.repeat_memory,
                 ),
             )
         return self.known[key]

@@ -72,6 +72,8 @@ class Vocabulary(Record):
     lost: float
     """The share of errors that are losses."""
     repeats: float
+    memory: int
+    """How many earlier results can be repeated."""
     n_best: int
     varies: bool
     """Whether some callers are harder than others."""

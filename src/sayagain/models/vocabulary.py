@@ -30,7 +30,7 @@ def value_rows(channel: Channel, prior: Array, seconds: Array, caller_spread: fl
 
 
 def vocabulary_row(
-    rows: Array, scores: ScoreModel | None, *, repeat: float, n_best: int, varies: bool
+    rows: Array, scores: ScoreModel | None, *, repeat: float, n_best: int, varies: bool, memory: int = 1
 ) -> Vocabulary:
     error, loss = rows["prior"] @ rows["error"], rows["prior"] @ (rows["error"] * rows["lost"])
     vocabulary = Vocabulary.new(
@@ -39,6 +39,7 @@ def vocabulary_row(
         loss=loss,
         lost=rows["prior"] @ rows["lost"],
         repeats=repeat,
+        memory=memory,
         n_best=min(n_best, len(rows)),
         varies=varies,
         edges=np.inf,

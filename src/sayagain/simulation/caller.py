@@ -1,6 +1,6 @@
 """The simulated caller: the truth, which the tracker and the policy never see."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from sayagain.dialog.belief import Belief
 from sayagain.jit import Array, Record, kernel
 from sayagain.models.tables import Model, SlotSet
 from sayagain.simulation.random import Stream, far_along
+from sayagain.task.limits import REPEAT_MEMORY
 
 UNLISTED = -3
 """The goal of a caller who wants something that is not on the list."""
@@ -51,6 +52,10 @@ class Wish(Record):
     last_method: int
     last_result: int
     last_score: float
+    results: int
+    """Of the same words. As many as the vocabulary's `memory` are kept, in a ring."""
+    earlier: Annotated[Array, int, REPEAT_MEMORY]
+    earlier_scores: Annotated[Array, float, REPEAT_MEMORY]
 
 
 class Caller(NamedTuple):

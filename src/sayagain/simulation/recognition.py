@@ -8,7 +8,7 @@ from sayagain.dialog.evidence import Evidence, Heard, add_mention, clear
 from sayagain.intrinsics import where_at_most
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import CHOOSE, GREET
-from sayagain.models.asr import error_probability, open_prompt_odds, pick_error
+from sayagain.models.asr import echo_chance, error_probability, open_prompt_odds, pick_error
 from sayagain.models.tables import (
     ANSWERS,
     LIST,
@@ -92,12 +92,15 @@ def _result(
     model: Model, vocabulary: Vocabulary, mind: Mind, wish: Wish, value: int, method: int, odds: float
 ) -> None:
     """Set the wish's last result and score."""
-    repeats = wish.last_said == value and wish.last_method == method and uniform(mind) < vocabulary.repeats
-    wish.last_said, wish.last_method = value, method
-    sound = UNLISTED if value == UNLISTED else value_of(model, vocabulary, value).sound
-    if repeats:
-        if uniform(mind) < model.channel.score_repeat:
-            return
+    if wish.last_said != value or wish.last_method != method:
+        wish.last_said, wish.last_method, wish.results = value, method, 0
+    remembered = min(wish.results, vocabulary.memory)
+    echo, luck = echo_chance(vocabulary, remembered), uniform(mind) if remembered else 1.0
+    sound, keeps_score = UNLISTED if value == UNLISTED else value_of(model, vocabulary, value).sound, False
+    if luck < remembered * echo:
+        earlier = min(int(luck / echo), remembered - 1)
+        wish.last_result, wish.last_score = wish.earlier[earlier], wish.earlier_scores[earlier]
+        keeps_score = uniform(mind) < model.channel.score_repeat
     elif value == UNLISTED:
         wish.last_result = LOST if uniform(mind) < vocabulary.lost else _any_sound(model, vocabulary, mind)
     else:
@@ -106,9 +109,13 @@ def _result(
         wish.last_result = sound
         if luck < error:
             wish.last_result = LOST if luck < error * row.lost else _substitute(model, vocabulary, mind, row)
-    wish.last_score = (
-        np.nan if wish.last_result == LOST else _score(vocabulary, mind, wish.last_result == sound, np.inf)
-    )
+    if wish.last_result == LOST:
+        wish.last_score = np.nan
+    elif not keeps_score:
+        wish.last_score = _score(vocabulary, mind, wish.last_result == sound, np.inf)
+    place = wish.results % vocabulary.memory
+    wish.earlier[place], wish.earlier_scores[place] = wish.last_result, wish.last_score
+    wish.results += 1
 
 
 @kernel

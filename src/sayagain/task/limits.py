@@ -29,6 +29,7 @@ PROMPT_LENGTH = 2_000
 ALTERNATIVES = 100
 """Synonyms or pronunciations of a value, cues of a slot, wordings of a prompt."""
 BY_COUNT = 8
+REPEAT_MEMORY = 6
 SCORE_EDGES = 11
 MAGNITUDE = 1e12
 """Of a weight, a count or a reward, so that sums stay finite."""

@@ -240,6 +240,8 @@ class Asr(Section):
     """The chance, each turn, of hearing a value that was not said."""
     repeat: Probability = 0.35
     """The chance that the same words give the previous result."""
+    repeat_memory: int = Field(default=1, ge=1, le=limits.REPEAT_MEMORY)
+    """How many of a value's earlier results may come back. Each has the odds that `repeat` gives one."""
     score_repeat: Probability = 0.5
     """The chance that a repeated result also has about the same score."""
     grammar: Literal["task", "prompt"] = "task"
