@@ -60,7 +60,7 @@ class CallLogFile:
 
     def _known(self, call: LoggedCall) -> KnownCall:
         task = self._naming.task
-        goal = {
+        goal: dict[str, PartValues] = {
             name: (text,) if text is None else tuple(split(task.slots[name], text))
             for name, text in (call.goal or {}).items()
             if name in task.slots

@@ -63,7 +63,7 @@ class Dstc2Archive:
                 seen.remark("skipped: the caller names none of the task's slots", quoted(each.session))
 
     def _call(self, log: dict[str, Any], label: dict[str, Any]) -> Dstc2Call:
-        turns, goals = [], []
+        turns, goals = [], list[dict[str, PartValues]]()
         for logged, labelled in zip(log["turns"], label["turns"], strict=True):
             move, live = self._move(logged["output"]["dialog-acts"]), logged["input"]["live"]
             truth = labelled["semantics"]["json"]

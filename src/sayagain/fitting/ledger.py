@@ -85,7 +85,9 @@ class Ledger:
         earlier = self.earlier.get(name, Measurement(count=0, sources=()))
         self.settings[name] = value
         self.measurements[name] = Measurement(
-            count=round(earlier.count + worth, 1), sources=tuple(sorted({*earlier.sources, *sources}))
+            value=float(value) if isinstance(value, int) else None,
+            count=round(earlier.count + worth, 1),
+            sources=tuple(sorted({*earlier.sources, *sources})),
         )
 
 

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from random import Random
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -20,13 +21,31 @@ from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.models.tables import COUNTS, SPEECH
 from sayagain.runtime.engine import Engine
+from sayagain.runtime.records import LoggedTurn
 from sayagain.task.parts import UNHEARD
 from sayagain.task.schema import Task
 
 UNTOLD = ("asr.inserted", "user.agrees_wrongly", "user.changes_mind", "user.unlisted")
 """Without the truth, these cannot be told from a recognizer's errors."""
-CALLS_A_ROUND = 1500
-_ROUNDS = 3
+CALLS_A_ROUND = 1000
+_ROUNDS = 5
+_METHODS: dict[str, Literal["speech", "spell", "keypad"]] = {"spell": "spell", "keypad": "keypad"}
+
+Outcome = PartValues
+"""What was heard for a list's slot."""
+_LOST: Outcome = ()
+
+
+class _Scene(NamedTuple):
+    """Of one turn."""
+
+    goal: Mapping[str, PartValues]
+    prompts: int
+    """The earlier ones about its slots."""
+    spare: set[str]
+    """The slots that the caller might volunteer."""
+    last: Mapping[str, Outcome]
+    following: Mapping[str, Outcome]
 
 
 def settled_guesser(naming: Naming, calls: Sequence[KnownCall]) -> "Guesser":
@@ -53,13 +72,14 @@ class Guesser:
             self._follower.follow(engine, turn.move, turn.heard)
         goal = {name: self._goal(engine, name) for name in call.slots}
         prompts: Counter[str] = Counter()
-        turns, given = [], set()
-        for turn in call.turns:
+        turns, given, last = [], set[str](), dict[str, Outcome]()
+        for turn, following in zip(call.turns, _following(call), strict=True):
             about = {*turn.move.asks, *turn.move.reads}
             count = min(max((prompts[name] for name in about), default=0), COUNTS - 1)
-            said = self._said(turn.move, turn.heard, goal, count, set(goal) - given - about)
+            said = self._said(turn, _Scene(goal, count, set(goal) - given - about, last, following))
             turns.append(replace(turn, said=said))
             given |= {mention.slot for mention in said.mentions}
+            last |= {mention.slot: _outcome(turn, mention.slot) for mention in said.mentions}
             prompts.update(about)
         return replace(call, turns=tuple(turns), goal=goal)
 
@@ -85,9 +105,8 @@ class Guesser:
                 break
         return int(value)
 
-    def _said(
-        self, move: Move, heard: Reply, goal: Mapping[str, PartValues], prompts: int, spare: set[str]
-    ) -> Reply:
+    def _said(self, turn: LoggedTurn, scene: _Scene) -> Reply:
+        move, heard, goal, prompts, spare = turn.move, turn.heard, scene.goal, scene.prompts, scene.spare
         if heard.silent or heard.request:
             return heard
         if move.act in ("choose", "relax"):
@@ -96,7 +115,7 @@ class Guesser:
         wrong = {name for name, parts in move.reads.items() if parts != goal[name]}
         answer = self._answer(move, heard, wrong, prompts, bool(wrong & {slot for slot, _ in found}))
         mentions: list[Mention] = []
-        for name, parts in goal.items():
+        for name in goal:
             if name in move.reads:
                 restates = user.restates[prompts] * (move.act == "confirm" and not wrong)
                 chance = user.corrects[prompts] if name in wrong and answer is False else restates
@@ -108,7 +127,7 @@ class Guesser:
                 chance = user.gives_when_open if move.act == "ask_open" else 1.0
             else:
                 chance = user.volunteers / len(spare) if name in spare else 0.0
-            mentions += self._named(move, name, parts, found, chance)
+            mentions += self._named(move, name, found, chance, scene)
         return Reply(answer, mentions=tuple(mentions))
 
     def _answer(
@@ -127,26 +146,54 @@ class Guesser:
         return False if self._is_first(objects, passes) else going_along
 
     def _named(
-        self, move: Move, name: str, goal: PartValues, found: Mapping[tuple[str, int], Mention], chance: float
+        self, move: Move, name: str, found: Mapping[tuple[str, int], Mention], chance: float, scene: _Scene
     ) -> Iterator[Mention]:
         """The mentions of the slot that the caller made, given the chance that they would name it."""
+        goal = scene.goal[name]
         heard = [found[name, part] for part in range(len(goal)) if (name, part) in found]
         parts: Sequence[int] = [mention.part for mention in heard]
         if self._task.slots[name].type != "list":
             parts = (move.piece or range(len(goal))) if name in move.asks and chance == 1 else parts
-        elif not heard or heard[0].hypotheses[0][0] != goal[0]:
-            vocabulary = self._model.vocabularies[
-                self._model.parts[self._names.parts[name][0]].vocabulary[SPEECH]
-            ]
-            loss, error = (
-                (vocabulary.lost, 1.0) if goal == (UNHEARD,) else (vocabulary.loss, vocabulary.error)
-            )
-            inserted = self._task.asr.inserted / len(self._task.slots)
-            if_said, if_not = (error - loss, inserted) if heard else (loss, 1.0)
-            parts = [0] if self._is_first(chance * (if_said + 1e-6), (1 - chance) * if_not) else []
-        method = move.act if move.act in ("spell", "keypad") and name in move.asks else "speech"
+        elif (outcome := (heard[0].hypotheses[0][0],) if heard else _LOST) != goal:
+            if_not = self._task.asr.inserted / len(self._task.slots) if heard else 1.0
+            parts = [0] * self._is_first(chance * self._if_said(name, outcome, scene), (1 - chance) * if_not)
+        method = _METHODS.get(move.act, "speech") if name in move.asks else "speech"
         for part in parts:
-            yield Mention(name, ((goal[part], None),), part, method=heard[0].method if heard else method)  # type: ignore[arg-type]
+            yield Mention(name, ((goal[part], None),), part, method=heard[0].method if heard else method)
+
+    def _if_said(self, name: str, outcome: Outcome, scene: _Scene) -> float:
+        """The chance of an error of this kind. Results stick, so the ones before and after bear on it."""
+        model = self._model
+        vocabulary = model.vocabularies[model.parts[self._names.parts[name][0]].vocabulary[SPEECH]]
+        loss, error = float(vocabulary.loss), float(vocabulary.error)
+        if scene.goal[name] == (UNHEARD,):
+            loss, error = float(vocabulary.lost), 1.0
+
+        def chance(result: Outcome, before: Outcome | None) -> float:
+            fresh = loss if result == _LOST else 1 - error if result == scene.goal[name] else error - loss
+            repeat = 0 if before is None else self._task.asr.repeat
+            return (1 - repeat) * fresh + repeat * (result == before) + 1e-6
+
+        last, following = scene.last.get(name), scene.following.get(name)
+        later = 1 if following is None else chance(following, outcome) / chance(following, last)
+        return chance(outcome, last) * later
 
     def _is_first(self, weight: float, other: float) -> bool:
         return bool(self._random.random() * (weight + other) < weight)
+
+
+def _outcome(turn: LoggedTurn, name: str) -> Outcome:
+    mention = values_in(turn.heard).get((name, 0))
+    return _LOST if mention is None else (mention.hypotheses[0][0],)
+
+
+def _following(call: KnownCall) -> list[dict[str, Outcome]]:
+    """For each turn, each slot's next result among those that were surely spoken."""
+    upcoming: list[dict[str, Outcome]] = [{}]
+    for turn in call.turns[:0:-1]:
+        asked = (
+            turn.move.act in ("ask", "ask_confirm") and not turn.heard.silent and turn.heard.answer is None
+        )
+        spoken = [*(slot for slot, _ in values_in(turn.heard)), *turn.move.asks * asked]
+        upcoming.append(upcoming[-1] | {name: _outcome(turn, name) for name in spoken})
+    return upcoming[: len(call.turns)][::-1]

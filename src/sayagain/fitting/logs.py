@@ -51,7 +51,7 @@ def read_log(log: Log, seen: Observations, earlier: Sequence[FittedLog]) -> Fitt
     """Observe the records that follow any already fitted. None if there are no such records."""
     marks = bytearray()
     for record in log.records():
-        marks += hashlib.blake2b(ascii(record).encode(), digest_size=_MARK).digest()
+        marks += hashlib.blake2b(repr(record).casefold().encode(), digest_size=_MARK).digest()
     count, start = len(marks) // _MARK, 0
 
     def digest(records: int) -> str:

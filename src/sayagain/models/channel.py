@@ -22,6 +22,11 @@ from sayagain.task.schema import Asr, EntryErrors, Measured, Value
 THINNING = 0.28
 """The nearest values draw a share of the substitutions that falls as this power of the list's size."""
 
+_ATTRACTION_PRIOR = 3.0
+"""In substitutions: what it is worth that a value draws as many as its sound predicts."""
+_SHORT_LIST = 5000
+"""In a longer one, only values that were measured learn which values are favored."""
+
 TYPICAL_NAMES = """
     Adams Allen Anderson Baker Bell Bennett Brooks Brown Campbell Carter Clark Collins Cook Cooper Davis
     Edwards Evans Fisher Foster Garcia Gray Green Hall Harris Hill Hughes Jackson Johnson Jones Kelly King
@@ -202,32 +207,71 @@ def _likeliest(index: np.ndarray, pull: np.ndarray, background: np.ndarray) -> t
 
 def with_measurements(channel: Channel, values: Sequence[Value], measured: Measured) -> Channel:
     """Treat the prediction as a prior worth a few utterances. A homophone heard counts as right."""
-    sound_of = {value.value: int(sound) for value, sound in zip(values, channel.sound, strict=True)}
-    counts: dict[int, dict[int, float]] = {}
-    for said, results in measured.heard.items():
-        if said in sound_of:
-            row = counts.setdefault(sound_of[said], {})
-            for heard, count in results.items():
-                result = sound_of.get(heard, NONE)  # a value that has left the list cannot be returned
-                row[result] = row.get(result, 0) + max(count, 0)
-
-    error, lost = channel.error.copy(), channel.lost.copy()
-    heard_as, share = channel.heard_as.copy(), channel.share.copy()
-    for sound, row in counts.items():
-        right, losses = row.pop(sound, 0), row.pop(NONE, 0)
-        substituted = sum(row.values())
-        errors = losses + substituted
-        error[sound] = (measured.error_prior * error[sound] + errors) / (
-            measured.error_prior + errors + right
-        )
-        lost[sound] = (measured.error_prior * lost[sound] + losses) / (measured.error_prior + errors)
-        for heard, predicted in zip(heard_as[sound].tolist(), share[sound], strict=True):
-            if heard != NONE:
-                row[heard] = row.get(heard, 0) + measured.confusion_prior * predicted
-        commonest = sorted(row, key=row.__getitem__, reverse=True)[:NEIGHBORS]
-        heard_as[sound], share[sound] = NONE, 0
-        heard_as[sound, : len(commonest)] = commonest
-        share[sound, : len(commonest)] = [row[heard] for heard in commonest]
-        share[sound] /= measured.confusion_prior + substituted
+    size, sound_of = (
+        len(values),
+        dict(zip((each.value for each in values), channel.sound.tolist(), strict=True)),
+    )
+    results = [
+        (
+            sound_of[said],
+            sound_of.get(heard, NONE),
+            count,
+        )  # a value that has left the list cannot be returned
+        for said, row in measured.heard.items()
+        if said in sound_of
+        for heard, count in row.items()
+    ]
+    if not results:
+        return channel
+    said, heard, count = map(np.array, zip(*results, strict=True))
+    tries, errors, losses = (
+        np.bincount(said, count * kind, size) for kind in (1, heard != said, heard == NONE)
+    )
+    worth, swapped = measured.error_prior, (heard != said) & (heard != NONE)
+    error = (worth * channel.error + errors) / (worth + tries)
+    lost = (worth * channel.lost + losses) / (worth + errors)
+    heard_as, share = _confusions(
+        channel, said[swapped], heard[swapped], count[swapped], measured.confusion_prior
+    )
     same = channel.sound
     return Channel(error[same], lost[same], heard_as[same], share[same], same, channel.closeness)
+
+
+def _confusions(
+    channel: Channel, said: np.ndarray, heard: np.ndarray, count: np.ndarray, worth: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Real recognizers favor some values whatever was said, so the prediction first learns those."""
+    heard_as, share, size = channel.heard_as.copy(), channel.share.copy(), len(channel.sound)
+    if not len(said):
+        return heard_as, share
+    substituted, drawn = np.bincount(said, count, size), np.bincount(heard, count, size)
+    rows = np.arange(size) if size <= _SHORT_LIST else np.unique(said)
+    near, listed = heard_as[rows], heard_as[rows] != NONE
+    even = np.maximum(1 - share[rows].sum(axis=1), 0) / (size - 1)
+    expected = np.bincount(near[listed], (substituted[rows, None] * share[rows])[listed], size)
+    attraction = (_ATTRACTION_PRIOR + drawn) / (_ATTRACTION_PRIOR + expected + substituted[rows] @ even)
+    by_sound = share[rows] * attraction[near] * listed
+    scale = worth / np.maximum(by_sound.sum(axis=1) + even * (attraction.sum() - attraction[rows]), 1e-12)
+
+    # The candidates for each row: its neighbors, the values most favored, and those that were heard.
+    favored = np.argsort(-attraction, kind="stable")[:NEIGHBORS]
+    favored = favored[attraction[favored] > 1]
+    row = np.concatenate(
+        [np.nonzero(listed)[0], np.searchsorted(rows, said), np.arange(len(rows)).repeat(len(favored))]
+    )
+    value = np.concatenate([near[listed], heard, np.tile(favored, len(rows))])
+    weight = np.concatenate([(scale[:, None] * by_sound)[listed], count])
+    pairs, pair_of = np.unique(row.astype(np.int64) * size + value, return_inverse=True)
+    row, value = np.divmod(pairs, size)
+    due = np.bincount(pair_of[: len(weight)], weight, len(pairs)) + (scale * even)[row] * attraction[value]
+    due = due * (value != rows[row]) / (worth + substituted[rows[row]])
+
+    order = np.lexsort((-due, row))
+    rank = np.arange(len(order)) - np.searchsorted(row, row)
+    kept, rank = order[rank < NEIGHBORS], rank[rank < NEIGHBORS]
+    index, pull = np.full(near.shape, NONE), np.zeros(near.shape)
+    index[row[kept], rank], pull[row[kept], rank] = value[kept], due[kept]
+    unnamed = size - 1 - (pull > 0).sum(axis=1)
+    spread = np.where(unnamed > 0, np.maximum(1 - pull.sum(axis=1), 0) / np.maximum(unnamed, 1), 0)
+    heard_as[rows], share[rows] = np.where(pull > 0, index, NONE), np.maximum(pull - spread[:, None], 0)
+    return heard_as, share / np.maximum(share.sum(axis=1, keepdims=True), 1)
