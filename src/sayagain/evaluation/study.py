@@ -25,6 +25,7 @@ class Study:
     def __init__(self, policy: Policy, mean_turns: float, seed: int, workers: int | None = None) -> None:
         self.policy, self.task = policy, policy.task
         self.simulator = Simulator(policy.task, policy.channels, workers)
+        self.simulator.worlds = []  # changes are made to the one fitted world, so compare them with that
         self.world = self.simulator.world
         self.seed = derived_seed(seed, "study")
         work = max(mean_turns, 1) * (_SEARCH_TURN if self.task.database else 1)
