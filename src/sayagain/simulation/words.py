@@ -18,7 +18,7 @@ class WordLine:
 
     def __call__(self, caller: SimulatedCaller, said: Reply) -> Reply:
         call = caller.call
-        reply = caller.recognized() if self.errors else _with_unlisted_named(caller, said)
+        reply = caller.recognized() if self.errors else with_unlisted_named(caller, said)
         wording = f"{caller.seed} {caller.number} {call.engine.belief.call.turns}"
         ranks = range(max((len(mention.hypotheses) for mention in reply.mentions), default=1))
         n_best = [
@@ -30,7 +30,7 @@ class WordLine:
         return call.understand(n_best)
 
 
-def _with_unlisted_named(caller: SimulatedCaller, said: Reply) -> Reply:
+def with_unlisted_named(caller: SimulatedCaller, said: Reply) -> Reply:
     def named(mention: Mention) -> Mention:
         if mention.hypotheses[0][0] != UNHEARD:
             return mention

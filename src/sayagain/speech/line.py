@@ -2,26 +2,22 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from sayagain.dialog.exchange import Mention, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.simulation.conversation import SimulatedCaller
+from sayagain.simulation.words import with_unlisted_named
 from sayagain.speech.grammar import Grammar
 from sayagain.speech.recognizer import BUILT_IN, Hypothesis, Recognizer, load_recognizer, transcribe
 from sayagain.speech.telephone import SNR, check_snr
 from sayagain.speech.voices import CALLING_VOICES, Voice, load_voices, random_for
 from sayagain.speech.wording import Wording
 from sayagain.task.load import as_task
-from sayagain.task.parts import UNHEARD
 from sayagain.task.schema import Task
 
 DIALOGS = 200
 """Calls through audio, unless told otherwise."""
-
-# Made-up names, for callers who want what is not on a list.
-_UNLISTED = ("Velmora", "Brindlewick", "Tosca Point", "Quillon", "Marzipore", "Oskaby", "Fenwarth")
 
 
 class AudioLine:
@@ -54,8 +50,7 @@ class AudioLine:
         if caller is not self._caller:
             self._caller, self._times_said = caller, Counter()
         move = caller.call.move
-        named = tuple(_named(mention, caller.number) for mention in said.mentions)
-        text = self._wording.sentence(move, replace(said, mentions=named))
+        text = self._wording.sentence(move, with_unlisted_named(caller, said))
         self._times_said[text] += 1
         take = caller.seed, caller.number, self._times_said[text]
         n_best = self._heard(text, self.voice_of(caller.number), take, self._wording.grammar(move))
@@ -63,9 +58,3 @@ class AudioLine:
 
     def _hear(self, text: str, voice: Voice, take: tuple[int, ...], grammar: Grammar) -> list[Hypothesis]:
         return transcribe(self._recognizer, voice.say(text, self._snr, random_for(take, text)), grammar)
-
-
-def _named(mention: Mention, caller: int) -> Mention:
-    if mention.hypotheses[0][0] != UNHEARD:
-        return mention
-    return replace(mention, hypotheses=((_UNLISTED[caller % len(_UNLISTED)], None),))
