@@ -35,6 +35,8 @@ _HOMES = {
     "sweep": "experiments.sweep",
 
     "fit": "fitting.fit",
+
+    "reproduce": "experiments.reproduce",
 }  # fmt: skip
 
 __all__ = list(_HOMES)

@@ -26,7 +26,7 @@ COMMANDS: list[str] = [
 
     "measure",
 
-    # reproduce
+    "reproduce",
 
     "sweep",
 

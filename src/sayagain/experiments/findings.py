@@ -9,6 +9,9 @@ from scipy.special import stdtrit
 
 from sayagain.jit import Array
 
+YOUNG, PIETQUIN_DUTOIT = "Young", "Pietquin and Dutoit"
+SEEDS = 5
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -36,3 +39,8 @@ class OverSeeds:
 
     def __format__(self, spec: str) -> str:
         return f"{self.mean:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+
+def run_seeds(seed: int) -> list[int]:
+    """Each seed of an experiment has its own runs."""
+    return np.random.default_rng(seed).integers(2**63, size=SEEDS).tolist()

@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from sayagain.experiments.findings import Finding, OverSeeds
+from sayagain.experiments.findings import SEEDS, YOUNG, Finding, OverSeeds, run_seeds
 from sayagain.jit import Array
 from sayagain.learning.adaptation import Adapter
 from sayagain.learning.monte_carlo import monte_carlo
@@ -23,9 +23,7 @@ from sayagain.mdp.table import key_of, score
 from sayagain.task.examples import examples
 from sayagain.task.load import load_task
 
-PAPER = "Young"
 RECOGNIZERS = {"near_perfect": "near_perfect.yaml", "good": "task.yaml", "degraded": "degraded.yaml"}
-SEEDS = 5
 EPISODES = 100_000
 NEAR = 1.0
 """A policy within this much reward of the exact one counts as found."""
@@ -113,7 +111,7 @@ def figure_3() -> Figure3:
 
     def strategy_finding(name: str, claim: str, published: str, holds: bool) -> Finding:
         first, last = (", ".join(acts(name, second_slot)) for second_slot in (UNKNOWN, CLOSED))
-        return Finding(PAPER, claim, published, f"at low, medium, high: first {first}; last {last}", holds)
+        return Finding(YOUNG, claim, published, f"at low, medium, high: first {first}; last {last}", holds)
 
     used = {name: {*acts(name, UNKNOWN), *acts(name, CLOSED)} for name in RECOGNIZERS}
     findings = [
@@ -144,7 +142,7 @@ def figure_3() -> Figure3:
             rtol=0.02,
         )
         claim = f"The {name.replace('_', ' ')} recognizer's figures, to 2% (the paper gives no parameters)"
-        findings.append(Finding(PAPER, claim, str(published), str(ours), close))
+        findings.append(Finding(YOUNG, claim, str(published), str(ours), close))
     return Figure3(solutions, PUBLISHED, findings)
 
 
@@ -164,14 +162,14 @@ def figure_4(seed: int = 0) -> Figure4:
     ]
     rewards, findings = [], []
     for name, learner in (("Monte Carlo", monte_carlo()), ("SARSA(λ)", sarsa()), ("Q(λ)", q_lambda())):
-        runs = [_learning_run(form, learner, each) for each in _seeds(seed)]
+        runs = [_learning_run(form, learner, each) for each in run_seeds(seed)]
         visits, estimates, achieved = np.array(runs).transpose(2, 0, 1)
         values.append(_curve(name, visits.mean(axis=0), estimates))
         rewards.append(_curve(name, visits.mean(axis=0), achieved))
         final = achieved[:, -1]
         findings.append(
             Finding(
-                PAPER,
+                YOUNG,
                 f"{name} comes within one point of the exact reward in {EPISODES:,} episodes",
                 "sampling finds the optimal policy",
                 f"{OverSeeds.of(final):.2f}, at worst {final.min():.2f}, against {exact.reward:.2f}",
@@ -209,7 +207,7 @@ def _sooner(sampled: Sequence[float], swept: int, transitions_read: int) -> Find
     logs = OverSeeds.of(np.log(sampled))
     visits = OverSeeds(*np.exp([logs.mean, logs.low, logs.high]).tolist())
     return Finding(
-        PAPER,
+        YOUNG,
         "Monte Carlo finds the optimal policy sooner than dynamic programming (Figure 4)",
         "in a half to a third of the states visited",
         f"within one point after {visits:,.0f} states, against {swept:,} for dynamic programming, "
@@ -224,7 +222,7 @@ def adaptation(seed: int = 0) -> Adaptation:
     retrained = solve_form(after).reward
     change_at, calls = 3 * _SERVICE_WINDOW, EPISODES + 6 * _SERVICE_WINDOW
     runs = []
-    for each in _seeds(seed):
+    for each in run_seeds(seed):
         steady, worse = FormSampler(before, each), FormSampler(after, each)
         q = steady.new_q()
         learn(monte_carlo(), steady, q, EPISODES)
@@ -243,7 +241,7 @@ def adaptation(seed: int = 0) -> Adaptation:
     shares = (adapted_by_seed - frozen_by_seed) / (retrained - frozen_by_seed)
     recovered = OverSeeds.of(shares)
     finding = Finding(
-        PAPER,
+        YOUNG,
         "A sampling learner follows a recognizer whose error rate doubles, recovering 80% of the gap",
         "it can be adapted to track change; no figure",
         f"recovers {recovered:.0%}, at worst {shares.min():.0%}, of the gap from "
@@ -262,11 +260,6 @@ def adaptation(seed: int = 0) -> Adaptation:
         noticed_after=OverSeeds.of(relearning_by_seed.argmax(axis=1) * BATCH - change_at),
         findings=[finding],
     )
-
-
-def _seeds(seed: int) -> list[int]:
-    """Each seed of an experiment has its own runs."""
-    return np.random.default_rng(seed).integers(2**63, size=SEEDS).tolist()
 
 
 def _curve(name: str, x: Array, runs: Array) -> Curve:

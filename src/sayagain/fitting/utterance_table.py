@@ -38,11 +38,7 @@ class _Reading(NamedTuple):
 class UtteranceTable:
     def __init__(self, path: Path, naming: Naming) -> None:
         self.path, self._naming = path, naming
-        table = read_table(path, ["said"], [*_TEXTS[1:], "confidence"], growing=True)
-        if not (table.has("heard") or table.has("text")):
-            raise table.error("there is no column 'heard' or 'text'", table.header_line)
-        self._rows = _rows(table)
-        self.cut_off = [] if table.cut_off is None else [table.cut_off]
+        self._rows, self.cut_off = read_rows(path)
 
     def records(self) -> Iterator[Row]:
         return iter(self._rows)
@@ -94,6 +90,14 @@ class UtteranceTable:
         if heard and all(result.heard == NOTHING for result in results):
             return _Reading(results, "counted as lost: what was heard is not a value", quoted(heard))
         return _Reading(results)
+
+
+def read_rows(path: Path) -> tuple[list[Row], list[int]]:
+    """The rows, and the unfinished last line if one was left out."""
+    table = read_table(path, ["said"], [*_TEXTS[1:], "confidence"], growing=True)
+    if not (table.has("heard") or table.has("text")):
+        raise table.error("there is no column 'heard' or 'text'", table.header_line)
+    return _rows(table), [] if table.cut_off is None else [table.cut_off]
 
 
 def _rows(table: Table) -> list[Row]:

@@ -1,0 +1,106 @@
+"""Pietquin and Dutoit's set-up for learning (section IX): Q(λ) over flags, run on several seeds."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sayagain.evaluation.evaluate import compare
+from sayagain.evaluation.scores import Scores
+from sayagain.experiments.findings import run_seeds
+from sayagain.jit import Array
+from sayagain.learning.q_lambda import q_lambda
+from sayagain.learning.q_table import stake_of
+from sayagain.learning.tables import learn_table
+from sayagain.models.acts import ASK, ASK_OPEN
+from sayagain.policy.exploration import Exploration
+from sayagain.policy.strategy import Step
+from sayagain.simulation.calls import new_calls
+from sayagain.simulation.loop import Batch, Trial, run_calls
+from sayagain.simulation.outcome import Result
+from sayagain.simulation.simulator import Player, Simulator
+from sayagain.task.load import load_task
+
+DIALOGS = 10_000
+"""For scoring each learned strategy, as in the paper."""
+EPISODES = 80_000
+_WATCHED = 500
+ACTS = {
+    "greet": ("greet",),
+    "constQ": ("ask",),
+    "openQ": ("ask_open",),
+    "expC": ("confirm",),
+    "allC": ("read_back",),
+    "rel": ("relax",),
+    "dbQ": ("query",),
+    "close": ("finish", "transfer"),
+}
+"""Our acts under the paper's names. Closing with a value missing is a transfer here."""
+
+
+class Run(NamedTuple):
+    scores: Scores
+    first_values: dict[Step, float]
+    """Q in the initial state."""
+    slots_asked: float
+    """How many different slots a dialog asks for."""
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One task file's learned strategies. Each figure is an array with an entry for each seed."""
+
+    errors: dict[str, float]
+    """Each slot's error rate."""
+    runs: list[Run]
+
+    def count(self, act: str) -> Array:
+        return np.array([sum(run.scores.acts[name] for name in ACTS[act]) for run in self.runs])
+
+    @property
+    def length(self) -> Array:
+        """N, which counts every action."""
+        return np.sum([self.count(act) for act in ACTS], axis=0)
+
+    @property
+    def completion(self) -> Array:
+        """TC, as a share."""
+        return np.array([run.scores.completion.mean for run in self.runs])
+
+    def first_chances(self, steps: list[Step]) -> Array:
+        """[step, seed] Softmax among some first actions, at a temperature of one action's cost."""
+        values = np.array([[run.first_values[step] for run in self.runs] for step in steps])
+        weights = np.exp(values - values.max(axis=0))
+        return weights / weights.sum(axis=0)
+
+
+def learn_setting(task_file: Path, seed: int) -> Setting:
+    """With the same `seed`, every setting has the same seeds, so their figures can be compared in pairs."""
+    simulator = Simulator(load_task(task_file), workers=1)
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(partial(_run, simulator), run_seeds(seed)))
+    return Setting(
+        dict(zip(simulator.task.slots, simulator.world.slots["error"].tolist(), strict=True)), runs
+    )
+
+
+def _run(simulator: Simulator, seed: int) -> Run:
+    # It starts warmer than under `train`, or a first action that began badly would never be tried again.
+    stake = stake_of(simulator.task)
+    learner = replace(q_lambda(stake=stake), first=Exploration(temperature=stake / 2))
+    learned = learn_table(simulator, learner, seed, episodes=EPISODES)
+    player = simulator.player(learned.strategy)
+    scores = compare(simulator.run([player], DIALOGS, seed), DIALOGS).scores[0]
+    return Run(scores, learned.q.values(learned.first_state), _slots_asked(simulator, player, seed))
+
+
+def _slots_asked(simulator: Simulator, player: Player, seed: int) -> float:
+    """One dialog at a time, since only the last one's belief is left to read."""
+    calls, asked = new_calls(simulator.world, 2), 0
+    for number in range(_WATCHED):
+        run_calls(*player, calls, Batch.new(seed=seed, first=number), Result.zeros(1), Trial.zeros(0))
+        asked += int(calls.slot_beliefs[0]["uses"][:, [ASK, ASK_OPEN]].any(axis=1).sum())
+    return asked / _WATCHED
