@@ -25,7 +25,7 @@ CITIES = """Austin, Boston, Houston, Dallas, Denver, Dayton, Newark, New York, P
 Seattle, Tucson, Tulsa, Fresno, Reno, Madison, Jackson, Memphis, Miami"""
 DAYS = "Monday, Tuesday, Wednesday, Thursday, Friday, Saturday, Sunday"
 SEED = 1
-SIMULATED_CALLS = 1_000
+SIMULATED_CALLS = 2_000
 
 
 def over_voices(figures: Sequence[float], voices: int) -> Estimate:
@@ -49,17 +49,11 @@ def mishearings(calls: Sequence[Conversation]) -> Iterator[tuple[str, bool]]:
         for exchange in call.exchanges:
             said, heard = exchange.said, exchange.heard
             if said.answer is not None:
-                kind = "yes" if said.answer else "no"
-                yield (
-                    f"{kind} with a value" if said.mentions else f"{kind} alone",
-                    heard.answer != said.answer,
-                )
+                yield "yes or no", heard.answer != said.answer
             found = {(mention.slot, mention.hypotheses[0][0]) for mention in heard.mentions}
             alone = exchange.move.act == "ask" and len(said.mentions) == 1
             for value in ((mention.slot, mention.hypotheses[0][0]) for mention in said.mentions):
-                if exchange.move.act == "choose":
-                    yield "in reply to a choice", value not in found
-                elif value not in failed:
+                if value not in failed:
                     yield "first try, alone" if alone else "first try, among other words", value not in found
                 elif failed[value]:
                     yield "again, after an error", value not in found
@@ -71,7 +65,6 @@ def print_mishearings(name: str, calls: Sequence[Conversation]) -> None:
     totals = {kind: counts[kind, True] + counts[kind, False] for kind, _ in sorted(counts)}
     rates = (f"{kind} {counts[kind, True] / total:.1%} of {total}" for kind, total in totals.items())
     print(f"  misheard, {name}: {'; '.join(rates)}")
-    print(f"  outcomes, {name}: {dict(Counter(call.outcome for call in calls))}")
 
 
 def main() -> None:
