@@ -1,7 +1,9 @@
 import pytest
 
+from sayagain.errors import InputError
 from sayagain.task import limits
 from sayagain.task.schema import Value
+from sayagain.task.values import ValuesFile, read_values
 
 FROM_TABLE = "slots: {station: {values: {file: list.csv, %s}}}"
 
@@ -76,3 +78,17 @@ def test_a_list_past_the_limit_is_refused_at_that_line(write, refusal, monkeypat
     monkeypatch.setattr(limits, "VALUES", 2)
     write("list.txt", "a\nb\nc\nd\n")
     assert refusal("slots: {a: {values: {file: list.txt}}}").line == 3
+
+
+@pytest.mark.parametrize("gap", ["          ", " "])
+def test_columns_with_only_spaces_between_them_are_refused(tmp_path, gap):
+    (tmp_path / "names").write_text(
+        f"SMITH{gap}1.006 1.006 1\nJOHNSON{gap}0.810 1.816 2\nLEE{gap}0.220 2.036 3\n"
+    )
+    with pytest.raises(InputError, match="several columns with only spaces"):
+        read_values(ValuesFile(file="names"), tmp_path)
+
+
+def test_values_may_hold_spaces_and_numbers(tmp_path):
+    (tmp_path / "names.txt").write_text("Gate  12\nAndroid 4.4\nRoom 1 2\n")
+    assert len(read_values(ValuesFile(file="names.txt"), tmp_path)) == 3

@@ -11,6 +11,7 @@ from sayagain.task.schema import Slot, Value
 from sayagain.task.tables import read_list, read_table
 
 _BETWEEN_SYNONYMS = re.compile(r"[;|\n]")
+_ALIGNED = re.compile(r"\S  +\S| \d+[.,]\d+ \d[\d.,]*$")
 
 
 class ValuesFile(Section):
@@ -53,6 +54,13 @@ def read_values(source: ValuesFile, folder: Path = Path(), slot_name: str = "val
         entries.append({"value": value, **entry})
     if not entries:
         raise table.error("the list is empty")
+    aligned = [line for line, entry in zip(lines, entries, strict=True) if _ALIGNED.search(entry["value"])]
+    if len(table.header) == 1 and len(aligned) >= max(2, 0.8 * len(entries)):
+        raise table.error(
+            "the lines hold several columns with only spaces between them; save the file as CSV with a "
+            "header and name the `column` of values, or keep just the values, one a line",
+            aligned[0],
+        )
 
     weighted = [(line, entry) for line, entry in zip(lines, entries, strict=True) if "weight" in entry]
     weights = table.numbers([(line, entry["weight"]) for line, entry in weighted])
