@@ -1,30 +1,18 @@
 """A language's word lists, and how its text is cut into words."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from importlib.resources import files
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
+
+from sayagain.wordlists import items_of, read_data
 
 Meaning = TypeVar("Meaning")
 Words = tuple[str, ...]
 
-_DATA = files("sayagain.language") / "data"
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "`": "'", "œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae"})
-
-
-def read_data(language: str, name: str) -> dict[str, Any]:
-    """One of a language's data files, or the English one where it has none."""
-    folders = {folder.name: folder for folder in _DATA.iterdir()}
-    folder = folders.get(re.split("[-_+]", language.lower())[0], folders["en"])
-    return tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))
-
-
-def _entries(text: str) -> list[str]:
-    return [entry.strip() for entry in text.split(",") if entry.strip()]
 
 
 def _unaccented(text: str) -> str:
@@ -81,40 +69,40 @@ class Lexicon:
         self.month_first: bool = any(language.lower().startswith(voice) for voice in data["month_first"])
         self.twelve_hour: bool = data["twelve_hour"]
         self.takes_teens = frozenset(data["takes_teens"])
-        self.digit_names, self.month_names = _entries(data["digits"]), _entries(data["months"])
-        self.inflections = _entries(data["inflections"])
+        self.digit_names, self.month_names = items_of(data["digits"]), items_of(data["months"])
+        self.inflections = items_of(data["inflections"])
         self._symbols: dict[str, str] = data["symbols"]
         self._same_words: dict[str, str] = data["same_words"]
-        self._elisions = {f"{word}'" for word in _entries(data["elisions"])}
+        self._elisions = {f"{word}'" for word in items_of(data["elisions"])}
         patterns = [
             *(rf"\b{word}" for word in sorted(self._elisions)),
-            rf"[0-9]+(?:{'|'.join(_entries(data['ordinal_endings']))})\b",
+            rf"[0-9]+(?:{'|'.join(items_of(data['ordinal_endings']))})\b",
             "[0-9]+",
             r"[^\W0-9_]+(?:'[^\W0-9_]+)*",
             *map(re.escape, self._symbols),
         ]
         self._token = re.compile("|".join(patterns), re.IGNORECASE)
 
-        self.carriers = frozenset(word for entry in _entries(data["carriers"]) for word in self.words(entry))
-        self.common = self.carriers | {self.words(entry)[0] for entry in _entries(data["common"])}
+        self.carriers = frozenset(word for entry in items_of(data["carriers"]) for word in self.words(entry))
+        self.common = self.carriers | {self.words(entry)[0] for entry in items_of(data["common"])}
         self.roles = self._phrases((text, role) for role, text in data["phrases"].items())
         self.grammar = {name: self._phrases([(text, name)]) for name, text in data["grammar"].items()}
         self.default_cues = {
-            self.words(name)[0]: _entries(cues)
+            self.words(name)[0]: items_of(cues)
             for cues, names in data["cues"].items()
-            for name in _entries(names)
+            for name in items_of(names)
         }
         listed = {
             "cardinal": [(name, digit) for digit, name in enumerate(self.digit_names)],
             "month": [(name, month) for month, name in enumerate(self.month_names, 1)],
-            "weekday": [(name, day) for day, name in enumerate(_entries(data["weekdays"]))],
+            "weekday": [(name, day) for day, name in enumerate(items_of(data["weekdays"]))],
         }
         for name, table in data["tables"].items():
             listed.setdefault(name, []).extend((text, int(number)) for number, text in table.items())
         self.tables = {name: self._phrases(entries) for name, entries in listed.items()}
         self.letter_names = self._phrases((text, letter) for letter, text in data["letter_names"].items())
         self.alphabet = self._phrases(
-            (word, word[0].upper()) for word in _entries(_unaccented(data["alphabet"]["words"]))
+            (word, word[0].upper()) for word in items_of(_unaccented(data["alphabet"]["words"]))
         )
 
     def tokens(self, text: str) -> list[Token]:
@@ -139,7 +127,7 @@ class Lexicon:
     def _phrases(self, lists: Iterable[tuple[str, Meaning]]) -> Phrases[Meaning]:
         entries = []
         for text, meaning in lists:
-            for entry in _entries(text):
+            for entry in items_of(text):
                 words = self.words(entry)
                 # Some recognizers write no apostrophes: "c est", "cest".
                 for form in (

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from sayagain.dialog.exchange import Move, PartValues, Reply
-from sayagain.language.lexicon import read_data
 from sayagain.language.speaking import Speaker, fill, label_of
 from sayagain.task.parts import UNHEARD, parts_of
 from sayagain.task.schema import Task
+from sayagain.wordlists import read_data
 
 _COMMA_BEFORE_PUNCTUATION = re.compile(r",(?= ?[,.?!]|$)")
 

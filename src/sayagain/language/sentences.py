@@ -7,10 +7,11 @@ from random import Random
 
 from sayagain.dialog.exchange import Mention, Move, Reply
 from sayagain.language.cues import cues_of
-from sayagain.language.lexicon import letters_of, lexicon_for, read_data
+from sayagain.language.lexicon import letters_of, lexicon_for
 from sayagain.language.speaking import Speaker, fill, label_of
 from sayagain.task.parts import BLANK, UNHEARD, parts_of
 from sayagain.task.schema import Task
+from sayagain.wordlists import read_data
 
 
 def caller_sentence(task: Task, move: Move, reply: Reply, rng: Random) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +12,7 @@ from sayagain.models.channel import Channel, flat_channel, speech_channel, spell
 from sayagain.models.tables import KEYPAD, NEIGHBORS, NONE, SPEECH, SPELL
 from sayagain.task.parts import BLANK, Part, parts_of
 from sayagain.task.schema import Slot, Task, Value
-
-_SPOKEN = {
-    "en": (
-        "don't care",
-        "January February March April May June July August September October November December",
-    ),
-    "fr": (
-        "peu importe",
-        "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
-    ),
-}
+from sayagain.wordlists import items_of, read_data
 
 
 class Way(NamedTuple):
@@ -47,6 +38,7 @@ def predict_channels(task: Task) -> Channels:
                 inputs = (
                     method,
                     part.kind,
+                    len(part.values),
                     spoken_values(task, slot, part),
                     slot.error_rate,
                     slot.lost,
@@ -68,13 +60,20 @@ def methods_for(task: Task, slot: Slot) -> list[int]:
 
 def spoken_values(task: Task, slot: Slot, part: Part) -> tuple[Value, ...]:
     """A part's values as callers say them, which is also how `measured` names them. "Don't care" is last."""
-    dont_care, months = _SPOKEN.get(task.language[:2].lower(), _SPOKEN["en"])
+    dont_care, months = _spoken(task.language)
     if part.kind == "list":
         return (*slot.values, Value(value=dont_care)) if task.allows_any(slot) else slot.values
     if part.kind == "month":
-        return tuple(Value(value=month) for month in months.split())
+        return tuple(Value(value=month) for month in months)
     texts = [text for text in part.values if text != BLANK]
     return tuple(Value(value=text if part.kind == "character" else str(int(text))) for text in texts)
+
+
+@cache
+def _spoken(language: str) -> tuple[str, list[str]]:
+    """The usual words for "don't care", and the months."""
+    words = read_data(language, "words")
+    return items_of(words["phrases"]["any"])[0], items_of(words["months"])
 
 
 def _channel(task: Task, slot: Slot, part: Part, method: int) -> Channel:
