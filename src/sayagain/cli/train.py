@@ -34,6 +34,10 @@ def train(
             "--from", metavar="RULES", help="Start from the rule in use, and list what to change in it."
         ),
     ] = None,
+    max_wrong: Annotated[
+        str | None,
+        typer.Option(metavar="SHARE", help="The most calls that may end with a wrong value, such as 0.5%."),
+    ] = None,
     seed: SeedOption = 0,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
@@ -50,7 +54,13 @@ def train(
     check_writable([policy_file, report_file])
     with progress_bar() as progress:
         training = train_policy(
-            task, learner=learner, start=start, seed=seed, workers=workers, progress=progress
+            task,
+            learner=learner,
+            start=start,
+            max_wrong=max_wrong,
+            seed=seed,
+            workers=workers,
+            progress=progress,
         )
         report = training_page(training, workers, progress).html()
     policy = training.policy

@@ -7,6 +7,7 @@ import numpy as np
 from sayagain.dialog.evidence import N_BEST
 from sayagain.jit import Array, Int64, Record, kernel
 from sayagain.models.acts import ACTS
+from sayagain.models.digits import RESULTS
 from sayagain.models.tables import NEIGHBORS, NONE, Model, SlotSet
 from sayagain.task.limits import PARTS, REPEAT_MEMORY
 
@@ -67,6 +68,17 @@ class PartBelief(Record):
     errors: float
     """How many of the trials went wrong, as far as we can tell."""
 
+    # For a slot of several parts.
+    firm: bool
+    tallied: int
+    results: Annotated[Array, np.int8, RESULTS]
+    """See `tallies`."""
+    trying: int
+    weight_before: float
+    best_after: float
+    total_after: float
+    """Scratch, for the search in `combinations`."""
+
 
 class SlotBelief(Record):
     probability: float
@@ -104,6 +116,8 @@ class SlotBelief(Record):
 
 class CallBelief(Record):
     holding: int
+    penalty: float
+    """What the strategy adds to the cost of a wrong call."""
     turns: int
     held: SlotSet
     known: SlotSet
@@ -162,6 +176,7 @@ def forget_part(part: PartBelief, unlisted: float) -> None:
     part.held, part.held_score, part.held_probability, part.runner_up = NONE, np.nan, 0.0, NONE
     part.hearings, part.last_heard, part.last_method, part.results = 0, NONE, NONE, 0
     part.mentioned_at, part.trials, part.errors = NONE, 0, 0.0
+    part.firm, part.tallied = False, 0
 
 
 @kernel

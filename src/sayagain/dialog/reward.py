@@ -43,3 +43,12 @@ def expected_finish_reward(model: Model, belief: Belief) -> float:
         cost += (1.0 - belief.slots[slot].probability) * model.slots[slot].wrong_reward
     success = believed_success(model, belief)
     return success * model.reward.success + (1.0 - success) * cost / doubt
+
+
+@kernel
+def worth_of_finishing(model: Model, belief: Belief) -> float:
+    """As the strategy sees it, with its own penalty on a wrong call."""
+    expected = expected_finish_reward(model, belief)
+    if belief.call.penalty == 0.0:
+        return expected
+    return expected - belief.call.penalty * (1.0 - believed_success(model, belief))

@@ -38,8 +38,8 @@ def read_source(source: PolicySource, task: Task) -> Policy | Strategy | str:
 def policy_for(simulator: Simulator, source: PolicySource, progress: Progress = quiet) -> Policy:
     """The policy as it would run on the simulator's task.
 
-    The task's limits and rewards hold. A stored policy keeps its own idea of the callers and the
-    recognizer, so that a mismatch shows in the results, unless its lists are not the task's.
+    The task's limits hold, and its rewards do the scoring. A stored policy keeps its own idea of the callers,
+    the recognizer and the costs, and so acts as it would live, unless its lists are not the task's.
     """
     task, found = simulator.task, read_source(source, simulator.task)
     if isinstance(found, str):
@@ -55,10 +55,12 @@ def policy_for(simulator: Simulator, source: PolicySource, progress: Progress = 
             task = task.model_copy(update={"asr": task.asr.model_copy(update={"boundaries": between})})
         return Policy(task, simulator.channels, found.strategy)
     slots = {
-        name: slot.model_copy(update={"values": found.task.slots[name].values})
+        name: slot.model_copy(
+            update={key: getattr(found.task.slots[name], key) for key in ("values", "wrong_cost")}
+        )
         for name, slot in task.slots.items()
     }
-    own = {section: getattr(found.task, section) for section in ("asr", "user", "nlu", "nlg")}
+    own = {section: getattr(found.task, section) for section in ("asr", "user", "nlu", "nlg", "reward")}
     ways = [
         Way(name, index, method)
         for name, slot in task.slots.items()

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayagain.errors import InputError
-from sayagain.evaluation.contenders import RULES, PolicySource, policy_for, read_source
+from sayagain.evaluation.contenders import PolicySource, policy_for, read_source
 from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.tuning import starting_rule
 from sayagain.learning.improving import Improvement, improvements
-from sayagain.learning.neural import learn_scorer
+from sayagain.learning.limit import as_limit, learn_within, rules_under
+from sayagain.learning.neural import Learned, learn_scorer
 from sayagain.learning.q_table import check_fits
 from sayagain.learning.tables import TABULAR, plain_rule, tabular_learner
 from sayagain.policy.strategy import Strategy
@@ -44,10 +45,14 @@ class Training:
     seed: int
     changes: list[Improvement] | None = None
     """To the rule that training started from, if it was given one."""
+    max_wrong: float | None = None
 
     @property
     def best_rule(self) -> str:
-        return max(self.baselines, key=lambda name: self.baselines[name].scores.reward.mean)
+        """Under a limit on wrong values, the best of those that keep to it, if any does."""
+        scores = {name: each.scores for name, each in self.baselines.items()}
+        limit = self.max_wrong or 1.0
+        return max(scores, key=lambda name: (scores[name].wrong.mean <= limit, scores[name].reward.mean))
 
 
 def train(
@@ -55,6 +60,7 @@ def train(
     *,
     learner: str | None = None,
     start: PolicySource | None = None,
+    max_wrong: float | str | None = None,
     seed: int = 0,
     dialogs: int = DIALOGS,
     workers: int | None = None,
@@ -63,7 +69,9 @@ def train(
     """Learn a policy, then score it and the rules on `dialogs` fresh callers.
 
     `start` is the rule or policy in use now. Learning begins from it, and it joins the rules as `current`.
+    `max_wrong` limits the share of calls that finish with a wrong value: 0.005, or "0.5%".
     """
+    limit = None if max_wrong is None else as_limit(max_wrong)
     if learner is not None and learner not in LEARNERS:
         raise InputError(f"no learner {learner!r}; {suggestion(learner, LEARNERS, 'learners')}")
     task = as_task(task)
@@ -74,14 +82,19 @@ def train(
     progress("Predicting confusions", 0.0)
     simulator = Simulator(task, workers=workers)
     simulator.warm_up(progress)
-    rules = {name: policy_for(simulator, name, progress) for name in RULES}
     first, changes = default_start(task, learner), None
     if source is not None:
         first = policy_for(simulator, source, progress).strategy
-        rules[CURRENT] = Policy(task, simulator.channels, first)
         if not first.network and not first.table:
             changes = improvements(simulator, first.rule, dialogs, seed, progress)
-    learned = LEARNERS[learner](simulator, first, seed, progress)
+
+    def learn(simulator: Simulator) -> Learned:
+        return LEARNERS[learner](simulator, first, seed, progress)
+
+    learned = learn(simulator) if limit is None else learn_within(simulator, learn, limit, seed, progress)
+    rules = rules_under(simulator, learned.strategy.penalty, progress)
+    if source is not None:
+        rules[CURRENT] = Policy(task, simulator.channels, first)
     policy = Policy(task, simulator.channels, learned.strategy)
     players = [simulator.player(each.strategy) for each in (policy, *rules.values())]
     compared = compare(simulator.run(players, dialogs, seed), dialogs, progress)
@@ -91,7 +104,7 @@ def train(
             rules.items(), compared.scores[1:], compared.differences, strict=True
         )
     }
-    return Training(policy, compared.scores[0], baselines, learned.curve, dialogs, seed, changes)
+    return Training(policy, compared.scores[0], baselines, learned.curve, dialogs, seed, changes, limit)
 
 
 def default_learner(task: Task) -> str:

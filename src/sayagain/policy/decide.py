@@ -32,6 +32,7 @@ class Outlook(Record):
     holding: int
     state: int
     """The view of the belief that the table goes by."""
+    penalty: float
 
 
 class Controller(NamedTuple):
@@ -48,6 +49,7 @@ class Controller(NamedTuple):
 
 @kernel
 def decide(model: Model, controller: Controller, belief: Belief, activity: Activity, action: Action) -> None:
+    belief.call.penalty = controller.outlook.penalty
     if len(controller.states) and _by_table(model, controller, belief, action):
         return
     slot = focus(model, belief)

@@ -31,7 +31,7 @@ FEATURES = (
 def stake(model: Model, belief: Belief, slot: int) -> float:
     """What committing the held value is expected to lose."""
     return (1.0 - belief.slots[slot].probability) * (
-        model.reward.success + model.reward.completion - model.slots[slot].wrong_reward
+        model.reward.success + model.reward.completion - model.slots[slot].wrong_reward + belief.call.penalty
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sayagain.dialog.allowed import may_finish
 from sayagain.dialog.belief import Belief
-from sayagain.dialog.reward import expected_finish_reward
+from sayagain.dialog.reward import worth_of_finishing
 from sayagain.intrinsics import apply_layer, members
 from sayagain.jit import Array, Record, kernel, subroutine
 from sayagain.models.acts import ACCEPT, FINISH, TRANSFER
@@ -39,7 +39,7 @@ def worth_scoring(model: Model, belief: Belief, slot: int, options: int) -> int:
     if slot == NONE:
         if not has(options, FINISH):
             return options & ~(1 << TRANSFER) if options != 1 << TRANSFER else options
-        expected = expected_finish_reward(model, belief)
+        expected = worth_of_finishing(model, belief)
         if model.reward.success + model.reward.completion - expected <= turn_cost(model):
             return 1 << FINISH
         return options & ~(1 << (FINISH if expected < model.reward.transfer else TRANSFER))
@@ -50,7 +50,7 @@ def worth_scoring(model: Model, belief: Belief, slot: int, options: int) -> int:
         if belief.slots[slot].probability < 0.5 and belief.call.turns < model.form.max_turns:
             options &= ~(1 << ACCEPT)
     too_soon = belief.slots[slot].prompts < _TRIES_BEFORE_TRANSFER
-    has_value = may_finish(model, belief) and expected_finish_reward(model, belief) > model.reward.transfer
+    has_value = may_finish(model, belief) and worth_of_finishing(model, belief) > model.reward.transfer
     if (too_soon or has_value) and options != 1 << TRANSFER:
         options &= ~(1 << TRANSFER)
     return options

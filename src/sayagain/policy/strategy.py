@@ -144,6 +144,8 @@ class Strategy(Section):
     rule: Rule = Rule()
     network: Network | None = None
     table: Table | None = None
+    penalty: float = Field(default=0.0, ge=-1e15, le=1e15)
+    """It acts as if a wrong call cost this much more than the task says."""
 
     def controller(self, task: Task) -> Controller:
         names, rule, table = list(task.slots), self.rule, self.table
@@ -159,7 +161,11 @@ class Strategy(Section):
                 np.array(table.taken)[order]
             ]
         return Controller(
-            Outlook.new(holding=_HOLDING[rule.holds], state=STATES.index(table.state if table else "belief")),
+            Outlook.new(
+                penalty=self.penalty,
+                holding=_HOLDING[rule.holds],
+                state=STATES.index(table.state if table else "belief"),
+            ),
             Habits.new(greets=rule.greet, reads_back=rule.read_back),
             np.array(
                 [_thresholds(rule.slots.get(name, rule.default)) for name in names], SlotThresholds.dtype

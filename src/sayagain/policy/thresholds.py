@@ -3,7 +3,7 @@
 import numpy as np
 
 from sayagain.dialog.belief import LIKELIEST, Belief
-from sayagain.dialog.reward import expected_finish_reward
+from sayagain.dialog.reward import worth_of_finishing
 from sayagain.jit import Array, Record, kernel
 from sayagain.models.acts import (
     ACCEPT,
@@ -88,7 +88,7 @@ def _ending(model: Model, belief: Belief, habits: Habits) -> int:
         return QUERY
     if habits.reads_back and call.held & ~call.confirmed:
         return READ_BACK
-    if call.holding == LIKELIEST and expected_finish_reward(model, belief) < model.reward.transfer:
+    if call.holding == LIKELIEST and worth_of_finishing(model, belief) < model.reward.transfer:
         return TRANSFER
     return FINISH
 

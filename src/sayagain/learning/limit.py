@@ -1,0 +1,198 @@
+"""The best policy under a limit on wrong values, and the trade between wrong values and call length.
+
+A limit is met by a penalty on each wrong call, on top of the task's own cost (a Lagrange multiplier).
+The strategy carries the penalty, so the task, and every reward reported, stay the user's.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sayagain.errors import InputError
+from sayagain.evaluation.contenders import RULES, policy_for
+from sayagain.evaluation.evaluate import compare
+from sayagain.evaluation.scores import Scores
+from sayagain.learning.neural import Learned
+from sayagain.policy.strategy import Strategy
+from sayagain.progress import Progress, quiet
+from sayagain.runtime.policy import Policy
+from sayagain.simulation.outcome import SUCCESS, WRONG
+from sayagain.simulation.simulator import Simulator, derived_seed
+from sayagain.task.schema import Task
+from sayagain.task.text import number, quoted
+
+LEAST_LIMIT = 2e-5
+"""The most callers that are simulated for a check cannot show that a lower one holds."""
+CAUTIONS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
+_TRAININGS = 4
+_NEARBY = (0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 5.0)
+_MOST_STEP = 30.0
+_MARGIN = 3.5
+"""Standard errors: for picking the luckiest of several, and for the noise of a user's own check."""
+_WRONG_CALLS = 500
+_FEWEST_CALLERS, _MOST_CALLERS = 100_000, 2_000_000
+_SERVED = 0.5
+"""A policy must keep this share of the successes that there are without a limit."""
+_AMBIGUOUS_FROM = 0.25
+
+
+@dataclass(frozen=True)
+class Variation:
+    caution: float
+    strategy: Strategy
+    scores: Scores
+
+
+class _Check(NamedTuple):
+    wrong: float
+    success: float
+    reward: float
+    holds: bool
+
+
+def as_limit(given: float | str) -> float:
+    """A share of calls, from 0.005 or "0.5%"."""
+    share = given
+    if isinstance(given, str):
+        found = next((each for mark in ".," if (each := number(given, mark)) is not None), math.nan)
+        if "%" not in given and _AMBIGUOUS_FROM <= found < 100:
+            raise InputError(
+                f"the limit {quoted(given)} may be a share or a percentage; write it with a % sign"
+            )
+        share = found
+    if not 0 <= float(share) <= 1:
+        raise InputError(f"the limit on wrong values is a share such as 0.5% or 0.005, not {quoted(given)}")
+    if float(share) < LEAST_LIMIT:
+        raise InputError(
+            f"no policy exists that can be shown to keep wrong values to {_percent(float(share))} of calls; "
+            f"the lowest limit that simulation can check is {_percent(LEAST_LIMIT)}"
+        )
+    return float(share)
+
+
+def with_caution(task: Task, strategy: Strategy, caution: float) -> Strategy:
+    """The strategy acting as if a wrong value lost `caution` times what it now takes it to."""
+    stake = _least_stake(task)
+    return strategy.model_copy(update={"penalty": caution * (stake + strategy.penalty) - stake})
+
+
+def trade_off(
+    simulator: Simulator,
+    strategy: Strategy,
+    cautions: Iterable[float] = CAUTIONS,
+    *,
+    dialogs: int = 20_000,
+    seed: int = 0,
+    progress: Progress = quiet,
+) -> list[Variation]:
+    """Bolder and warier versions of a learned strategy, on the same callers. None is trained anew."""
+    varied = {caution: with_caution(simulator.task, strategy, caution) for caution in cautions}
+    players = [simulator.player(each) for each in varied.values()]
+    scores = compare(simulator.run(players, dialogs, seed), dialogs, progress).scores
+    return [Variation(*pair, each) for pair, each in zip(varied.items(), scores, strict=True)]
+
+
+def penalized(simulator: Simulator, penalty: float) -> Simulator:
+    """The same callers, with every wrong call costing `penalty` more."""
+    if penalty == 0:
+        return simulator
+    task = simulator.task
+    slots = {
+        name: slot
+        if slot.wrong_cost is None
+        else slot.model_copy(update={"wrong_cost": slot.wrong_cost + penalty})
+        for name, slot in task.slots.items()
+    }
+    reward = task.reward.model_copy(update={"wrong": task.reward.wrong - penalty})
+    return Simulator(
+        task.model_copy(update={"slots": slots, "reward": reward}), simulator.channels, simulator.workers
+    )
+
+
+def rules_under(simulator: Simulator, penalty: float, progress: Progress = quiet) -> dict[str, Policy]:
+    """The built-in rules for the simulator's task, tuned and run with the penalty."""
+    wary = penalized(simulator, penalty)
+    strategies = {name: policy_for(wary, name, progress).strategy for name in RULES}
+    return {
+        name: Policy(simulator.task, simulator.channels, strategy.model_copy(update={"penalty": penalty}))
+        for name, strategy in strategies.items()
+    }
+
+
+def learn_within(
+    simulator: Simulator,
+    learn: Callable[[Simulator], Learned],
+    limit: float,
+    seed: int,
+    progress: Progress = quiet,
+) -> Learned:
+    """Train at a few penalties, vary each result, and keep the best that clears the limit by a margin."""
+    task, stake, penalty = simulator.task, _least_stake(simulator.task), 0.0
+    passed: list[tuple[float, Learned]] = []
+    fewest_wrong, usual_success = 1.0, None
+    for _ in range(_TRAININGS):
+        learned = learn(penalized(simulator, penalty))
+        trained = learned.strategy.model_copy(update={"penalty": penalty})
+        progress("Checking the limit", 0.0)
+        plain = _check(simulator, trained, limit, seed)
+        if usual_success is None:
+            if plain.holds:
+                return learned
+            usual_success = plain.success
+        cautions = [each for each in _NEARBY if each == 1 or (each < 1) == plain.holds]
+        cleared = math.inf
+        for caution in cautions:
+            strategy = with_caution(task, trained, caution)
+            if strategy.penalty < 0:
+                continue
+            check = plain if caution == 1 else _check(simulator, strategy, limit, seed)
+            if check.success < _SERVED * usual_success:
+                break
+            fewest_wrong = min(fewest_wrong, check.wrong)
+            if check.holds:
+                passed.append((check.reward, learned._replace(strategy=strategy)))
+                cleared = caution
+                break
+        if penalty > 0 and _NEARBY[0] < cleared <= 2:
+            break
+        # Wrong values fall about as fast as the stake rises.
+        step = float(np.clip(plain.wrong / (0.8 * limit), 1 / 3, _MOST_STEP))
+        if plain.success < _SERVED * usual_success:
+            step = 1 / 3
+        penalty = max((stake + penalty) * step - stake, penalty / 3)
+    if not passed:
+        raise InputError(
+            f"no policy exists, as far as training can tell, that keeps wrong values to {_percent(limit)} of "
+            f"calls and still serves most callers; the fewest reached was {_percent(fewest_wrong)}, and a "
+            "limit needs a margin above that. Raise the limit, or allow `spell`, `keypad` or more turns"
+        )
+    return max(passed, key=lambda pair: pair[0])[1]
+
+
+def _check(simulator: Simulator, strategy: Strategy, limit: float, seed: int) -> _Check:
+    """On callers kept apart from training and from the final scores. It stops once failure is plain."""
+    callers = int(np.clip(_WRONG_CALLS / limit, _FEWEST_CALLERS, _MOST_CALLERS))
+    count, wrong, success, reward = 0, 0, 0, 0.0
+    for (chunk,) in simulator.run([simulator.player(strategy)], callers, derived_seed(seed, "limit")):
+        outcomes = chunk.results["outcome"]
+        count, reward = count + len(outcomes), reward + float(chunk.results["reward"].sum())
+        wrong, success = wrong + int((outcomes == WRONG).sum()), success + int((outcomes == SUCCESS).sum())
+        if wrong > limit * count + _MARGIN * math.sqrt(limit * count) and wrong >= 30:
+            break
+    holds = wrong <= limit * count - _MARGIN * math.sqrt(limit * (1 - limit) * count)
+    return _Check(wrong / count, success / count, reward / count, holds)
+
+
+def _least_stake(task: Task) -> float:
+    """What the cheapest wrong value loses against a success."""
+    costs = [
+        -task.reward.wrong if slot.wrong_cost is None else slot.wrong_cost for slot in task.slots.values()
+    ]
+    return max(task.reward.success + task.reward.completion + min(costs), abs(task.reward.turn), 1e-6)
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
