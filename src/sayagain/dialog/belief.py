@@ -71,7 +71,7 @@ class PartBelief(Record):
     # For a slot of several parts.
     firm: bool
     tallied: int
-    results: Annotated[Array, np.int8, RESULTS]
+    tally: Annotated[Array, np.int8, RESULTS]
     """See `tallies`."""
     trying: int
     weight_before: float

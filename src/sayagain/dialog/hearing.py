@@ -8,6 +8,7 @@ Where `asr.repeat_memory` is above 1, each earlier result has such a term.
 from sayagain.dialog.belief import Belief, PartBelief, SlotBelief, difficulty
 from sayagain.dialog.candidates import admit, make_room
 from sayagain.dialog.evidence import Heard, is_guess
+from sayagain.dialog.tallies import FIRM, tally
 from sayagain.jit import kernel, subroutine
 from sayagain.models.asr import (
     echo_chance,
@@ -16,6 +17,7 @@ from sayagain.models.asr import (
     score_chance,
     substitution_share,
 )
+from sayagain.models.digits import is_spoken_digit
 from sayagain.models.tables import LOST, NONE, SPEECH, Model, ValueModel, Vocabulary, value_of, vocabulary_of
 
 NEVER_SURE = 1e-4
@@ -74,6 +76,12 @@ def hear(
             repeated = True
             echo_right += echo * repeated_score_chance(model, if_right, bin, part.earlier_bins[earlier])
             echo_wrong += echo * repeated_score_chance(model, if_wrong, bin, part.earlier_bins[earlier])
+    is_digit = is_spoken_digit(model, mention.part, mention.method, heard)
+    if is_digit and mention.trust >= FIRM:
+        new_goal *= part.tallied == 0  # `pieces` tells a new number from the whole reply
+        fresh, copied = tally(part, vocabulary, heard)
+        repeated = copied > 0.0
+        echo_right = echo_wrong = copied * (if_right + if_wrong) / 2.0  # its score says nothing new
     # A repeat's alternatives would mostly tell us what the last ones did.
     uses_list = mention.count > 1 and not repeated
     off_list = 1.0 - model.channel.n_best_recall * (1.0 - NEVER_SURE) if uses_list else 1.0
@@ -91,7 +99,10 @@ def hear(
     for rank in range(row.sources):
         at = admit(part, row.source[rank], row.source_prior[rank], other_fit)
         if rank >= row.homophones:
-            part.fits[at] = by_error * row.source_chance[rank] + whatever_the_goal
+            chance = row.source_chance[rank] * by_error
+            if is_digit:  # one that is nearly always misheard cannot be more so
+                chance /= max(value_of(model, vocabulary, row.source[rank]).error * scale, 1.0)
+            part.fits[at] = chance + whatever_the_goal
         elif mention.method == SPEECH:
             part.fits[at] = right_fit
             part.times_heard[at] += not repeated
@@ -173,6 +184,9 @@ def hear_nothing(model: Model, belief: Belief, index: int, method: int, says: fl
         repeated += part.earlier[earlier] == LOST
     echo = echo_chance(vocabulary, remembered)
     fresh, anyway = says * (1.0 - remembered * echo), 1.0 - says + says * echo * repeated + NEVER_SURE
+    if is_spoken_digit(model, index, method, LOST):
+        fresh, copied = tally(part, vocabulary, LOST)
+        repeated, anyway = int(copied > 0.0), copied + NEVER_SURE
     scale = error_scale(model, belief, vocabulary)
     for position in range(part.count):
         row = value_of(model, vocabulary, part.values[position])

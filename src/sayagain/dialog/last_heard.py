@@ -22,6 +22,7 @@ def propose_last_heard(model: Model, belief: Belief, action: Action, evidence: E
     refused = answer == NO and (action.reads == bit(index) or (action.act == CHOOSE and index == action.slot))
     # A rule that let any stray word replace a value would be weaker than those that people write.
     takes = has(action.asks, index) or not has(call.held, index) or objected or answer == NO
+    takes |= layout.type != LIST  # several parts do not come by accident
     restarts = refused and action.act != RELAX and (layout.type == LIST or not has(call.mentioned, index))
     for position in range(layout.first_part, layout.end_part):
         part = belief.parts[position]

@@ -16,6 +16,7 @@ from sayagain.models.validity import is_valid
 
 _WORTH_CONFIRMING = 0.1
 """Below this, an optional slot's value is taken for a stray word."""
+_WORTH_GUESSING = 0.25
 
 
 @kernel
@@ -86,15 +87,22 @@ def _was_offered_by_caller(model: Model, belief: Belief, index: int) -> bool:
     return has(belief.call.mentioned, index) or not was_refused(model, belief, index)
 
 
+@kernel
+def _is_told_by_its_losses(part: PartBelief) -> bool:
+    """A digit that is lost again and again is worth offering if some digit is known for that."""
+    return part.tallied > 1 and probability_at(part, part.best) >= _WORTH_GUESSING
+
+
 @subroutine
 def _settle_parts(model: Model, belief: Belief, index: int) -> bool:
     call, slot, layout = belief.call, belief.slots[index], model.slots[index]
     all_heard, best, second, total = True, 0.0, 0.0, 1.0
     for position in range(layout.first_part, layout.end_part):
         part = belief.parts[position]
-        all_heard &= part.hearings > 0 and part.best != NONE
+        has_value = part.hearings > 0 or _is_told_by_its_losses(part)
+        all_heard &= has_value and part.best != NONE
         if call.holding == LIKELIEST:
-            part.proposed = value_at(part, part.best) if part.hearings else NONE
+            part.proposed = value_at(part, part.best) if has_value else NONE
     if all_heard and call.holding == LIKELIEST:
         best, second, total = propose(model, belief, index)
 

@@ -10,6 +10,7 @@ from sayagain.dialog.evidence import Evidence, is_guess
 from sayagain.dialog.hearing import NEVER_SURE, hear, hear_denial, hear_nothing
 from sayagain.dialog.last_heard import discounted
 from sayagain.dialog.matches import count_matches
+from sayagain.dialog.pieces import prepare_parts
 from sayagain.dialog.search import most_narrowing
 from sayagain.dialog.settling import settle
 from sayagain.dialog.understanding import naming_chance, understand
@@ -19,6 +20,7 @@ from sayagain.models.acts import ACCEPT, ASK_CONFIRM, CHOOSE, GREET, GROUND, QUE
 from sayagain.models.asr import is_score, open_prompt_odds
 from sayagain.models.tables import (
     ANSWERS,
+    DIGITS,
     LIST,
     NO,
     NONE,
@@ -101,6 +103,8 @@ def _listen(model: Model, belief: Belief, action: Action, evidence: Evidence) ->
     touched = (action.asks | action.reads | call.mentioned | denied) & ~call.known
     pick = NONE
     for index in members(touched):
+        if model.slots[index].type != LIST:
+            prepare_parts(model, belief, action, evidence, index)
         if action.act == CHOOSE and index == action.slot:
             pick = weigh_choice(model, belief, action, evidence)
         elif action.act == RELAX and index == action.slot:
@@ -170,7 +174,7 @@ def _expect_value(model: Model, belief: Belief, action: Action, evidence: Eviden
         # Parts do not come by accident; and live callers offer values at prompts where simulated ones do not.
         says = 1.0 if layout.type != LIST else max(says, model.user.volunteers / len(model.slots))
     slot.says = slot.says_if_held = says + NEVER_SURE * (1.0 - says)
-    if has(action.asks, index) and (layout.type != LIST or not mentioned):
+    if has(action.asks, index) and (not mentioned if layout.type == LIST else layout.type != DIGITS):
         first, end = parts_asked(model, belief, action, index)
         for part in range(first, end):
             if belief.parts[part].mentioned_at != belief.call.turns:

@@ -89,7 +89,7 @@ def _is_character(chunk: Chunk) -> bool:
 
 
 def _leads_to(said: Utterance, index: int, start: int) -> bool:
-    return index <= start <= index + 3 and all(said.carries[index:start])
+    return index <= start <= index + 6 and all(said.carries[index:start])
 
 
 def _anchors(said: Utterance, row: Row) -> Iterator[tuple[range, Placer]]:

@@ -9,6 +9,8 @@ from sayagain.task.schema import Slot
 
 PAUSED = 0.6
 """The chance that a number which is a little short was cut off at its end, and lost nothing before."""
+MOST_WITH_GAPS = 0.8
+"""The most trust in a character when others were lost at unknown places. The tracker holds it loosely."""
 
 Characters = Sequence[str]
 """Each is a string of what the character may be, likeliest first."""
@@ -56,12 +58,14 @@ class Row:
         count = len(characters)
         if self.piece and count == len(self.piece):
             return self.at(self.piece.start, characters)
+        span = self.piece or self._unheard()
+        is_rest = span and span.stop >= max(self.fewest, len(self.held))
+        if span and is_rest and self.fewest <= span.start + count <= self.most:
+            starts_over = 2 * self._matches(0, characters[: span.start]) > span.start
+            if count < self.fewest or not starts_over:
+                return self.at(span.start, characters, ends=True)
         if whole := self.whole(characters):
             return whole
-        span = self.piece or self._unheard()
-        if span and span.stop >= self.fewest and self.fewest <= span.start + count <= self.most:
-            if span.stop >= len(self.held):
-                return self.at(span.start, characters, ends=True)
         return self.at(span.start, characters) if span and count == len(span) else ()
 
     def partial(self, characters: Characters) -> Reading:
@@ -76,6 +80,8 @@ class Row:
         nearly_all = self.fewest - count <= 2 and count > max(3, self.fewest / 2)
         if self.held and UNHEARD not in self.held:
             aligned = self._with_gaps(characters) if nearly_all else self._best_match(characters)
+            if not aligned and not self.asked and count > 1:  # it may go on after a pause
+                return self.at(len(self.held), characters, 0.9, ends=True)
             return aligned or (self.at(0, characters, PAUSED) if self.asked and count > 1 else ())
         if nearly_all:
             return self._with_unknown_gaps(characters)
@@ -128,10 +134,12 @@ class Row:
         best = [layout for layout, score in zip(layouts, scores, strict=True) if score == max(scores)]
         if 2 * max(scores) < count:
             return self._with_unknown_gaps(characters)
+        # A fit with the start proves nothing: what is held may come from a hearing with the same gap.
+        trust = PAUSED if list(range(count)) in best else 0.9
         mentions: Reading = ()
         for index, place in enumerate(best[-1]):
             agreeing = sum(layout[index] == place for layout in best) / len(best)
-            mentions += self.at(place, [characters[index]], 0.9 * agreeing)
+            mentions += self.at(place, [characters[index]], trust * agreeing)
         return mentions
 
     def _with_unknown_gaps(self, characters: Characters) -> Reading:
@@ -139,6 +147,6 @@ class Row:
         missing, mentions = self.fewest - len(characters), []
         for mention in self.at(0, characters):
             gaps_all_later = comb(self.fewest - mention.part - 1, missing) / comb(self.fewest, missing)
-            trust = PAUSED + (1 - PAUSED) * gaps_all_later
+            trust = PAUSED + (MOST_WITH_GAPS - PAUSED) * gaps_all_later
             mentions.append(part(self.name, mention.part, mention.hypotheses[0][0], trust=trust))
         return tuple(mentions)

@@ -166,7 +166,8 @@ def _slot_model(task: Task, name: str, channels: Channels, today: date, **layout
     )
     if slot.type == "digits":
         model.fewest, most = length_range(slot)
-        model.valid_share = (0.1 if model.luhn else 1.0) * (1.0 if most == model.fewest else 0.5)
+        # A tenth pass the check. Twice that allows for one error made twice, which the search leaves out.
+        model.valid_share = (0.2 if model.luhn else 1.0) * (1.0 if most == model.fewest else 0.5)
     elif slot.type == "date":
         model.earliest, model.latest = (
             day_number(end.year, end.month, end.day) for end in date_range(slot, today)

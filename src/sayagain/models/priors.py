@@ -1,4 +1,7 @@
-"""How often callers want each value of each part."""
+"""How often callers want each value of each part.
+
+The priors of a slot's parts multiply to the same for every valid value, and for every length of a number.
+"""
 
 from datetime import date
 
@@ -19,8 +22,7 @@ def part_priors(task: Task, name: str, today: date) -> list[Array]:
             weights = [_list_weights(task, name)]
         case "digits":
             fewest, most = length_range(slot)
-            ended = np.arange(1, most - fewest + 1) / (most - fewest + 1)
-            weights = [np.ones(10)] * fewest + [np.append(np.full(10, (1 - end) / 10), end) for end in ended]
+            weights = [np.ones(10)] * fewest + [np.append(np.ones(10), 10)] * (most - fewest)
         case "code":
             weights = [np.ones(size) for size in sizes]
         case "date":
@@ -35,7 +37,7 @@ def part_priors(task: Task, name: str, today: date) -> list[Array]:
                 (days - months).astype(int),
             )
             weights = [
-                np.bincount(column, minlength=size) for column, size in zip(columns, sizes, strict=True)
+                np.bincount(column, minlength=size) > 0 for column, size in zip(columns, sizes, strict=True)
             ]
         case "time":
             first, last = time_range(slot)
@@ -43,7 +45,7 @@ def part_priors(task: Task, name: str, today: date) -> list[Array]:
             within = (first <= minutes) & (minutes <= last)
             if not within.any():
                 raise InputError(f"the range of the slot {name!r} holds no multiple of its step")
-            weights = [within.sum(axis=1), within.sum(axis=0)]
+            weights = [within.sum(axis=1) > 0, within.sum(axis=0) > 0]
     return [each / each.sum() for each in weights]
 
 

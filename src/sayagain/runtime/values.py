@@ -122,9 +122,8 @@ class Values:
                 if parts is not None and (
                     parts[position] != UNHEARD or self._task.slots[name].type == "list"
                 ):
-                    own = (
-                        score[position] if isinstance(score, Sequence) and len(score) == len(parts) else score
-                    )
+                    each = isinstance(score, Sequence) and position < len(score) == sum(map(bool, parts))
+                    own = score[position] if each and isinstance(score, Sequence) else score
                     hypotheses.setdefault(parts[position], as_score(own))
             if hypotheses:
                 mentions.append(Mention(name, tuple(hypotheses.items())[:N_BEST], part=position))

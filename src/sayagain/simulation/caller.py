@@ -6,6 +6,7 @@ import numpy as np
 
 from sayagain.dialog.belief import Belief
 from sayagain.jit import Array, Record, kernel
+from sayagain.models.digits import RESULTS
 from sayagain.models.tables import Model, SlotSet
 from sayagain.simulation.random import Stream, far_along
 from sayagain.task.limits import REPEAT_MEMORY
@@ -56,6 +57,9 @@ class Wish(Record):
     """Of the same words. As many as the vocabulary's `memory` are kept, in a ring."""
     earlier: Annotated[Array, int, REPEAT_MEMORY]
     earlier_scores: Annotated[Array, float, REPEAT_MEMORY]
+    tallied: int
+    tally: Annotated[Array, np.int8, RESULTS]
+    """For a digit; see `models.digits`."""
 
 
 class Caller(NamedTuple):

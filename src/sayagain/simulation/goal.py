@@ -68,6 +68,8 @@ def _draw_combination(model: Model, caller: Caller, slot: int, values: Array) ->
     """Every valid combination is as likely, and for a number every length."""
     layout, mind = model.slots[slot], caller.mind
     parts = length = layout.end_part - layout.first_part
+    for part in range(layout.first_part, layout.end_part):
+        caller.wishes[part].tallied = 0
     if layout.type == DIGITS:
         length = layout.fewest + below(mind, parts - layout.fewest + 1)
     while True:

@@ -9,6 +9,7 @@ from sayagain.intrinsics import where_at_most
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import CHOOSE, GREET
 from sayagain.models.asr import echo_chance, error_probability, open_prompt_odds, pick_error
+from sayagain.models.digits import is_spoken_digit
 from sayagain.models.tables import (
     ANSWERS,
     LIST,
@@ -28,6 +29,7 @@ from sayagain.models.tables import (
     vocabulary_of,
 )
 from sayagain.simulation.caller import UNLISTED, Caller, Mind, Wish, switch_stream
+from sayagain.simulation.digits import copied_result, tally_last_result
 from sayagain.simulation.random import below, uniform
 
 
@@ -65,7 +67,10 @@ def recognize(
             vocabulary_of(model, spoken.part, spoken.method),
             _begin_utterance(caller, spoken.part),
         )
-        _result(model, vocabulary, mind, wish, spoken.values[0], spoken.method, odds)
+        if is_spoken_digit(model, spoken.part, spoken.method, wish.goal) and spoken.values[0] == wish.goal:
+            _digit_result(model, vocabulary, caller, spoken.part, odds)
+        else:
+            _result(model, vocabulary, mind, wish, spoken.values[0], spoken.method, odds)
         if wish.last_result != LOST:
             mention = add_mention(heard, spoken.part, wish.last_result)
             mention.method, mention.marked, mention.scores[0] = spoken.method, spoken.marked, wish.last_score
@@ -116,6 +121,20 @@ def _result(
     place = wish.results % vocabulary.memory
     wish.earlier[place], wish.earlier_scores[place] = wish.last_result, wish.last_score
     wish.results += 1
+
+
+@subroutine
+def _digit_result(model: Model, vocabulary: Vocabulary, caller: Caller, part: int, odds: float) -> None:
+    mind, wish = caller.mind, caller.wishes[part]
+    copied = copied_result(model, vocabulary, caller, part)
+    is_last = wish.last_said == wish.goal and wish.last_method == SPEECH and wish.last_result == copied
+    if copied == NONE:
+        wish.last_said = NONE
+        _result(model, vocabulary, mind, wish, wish.goal, SPEECH, odds)
+    elif not is_last or uniform(mind) >= model.channel.score_repeat:
+        wish.last_said, wish.last_method, wish.last_result = wish.goal, SPEECH, copied
+        wish.last_score = np.nan if copied == LOST else _score(vocabulary, mind, copied == wish.goal, np.inf)
+    tally_last_result(wish)
 
 
 @kernel

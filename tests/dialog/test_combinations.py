@@ -1,0 +1,138 @@
+"""Slots of several parts in simulation: the tracker against outcomes, and against enumeration."""
+
+from datetime import date
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.special import gammaln
+
+from sayagain.models.recognizer import Way, predict_channels
+from sayagain.models.tables import SPEECH
+from sayagain.policy.strategy import Rule, SlotRule, Strategy
+from sayagain.runtime.policy import Policy
+from sayagain.simulation.outcome import SUCCESS, WRONG
+from sayagain.simulation.simulator import Simulator
+from sayagain.task.schema import Task
+
+KINDS = {
+    "fixed": {"type": "digits", "length": 7},
+    "ranged": {"type": "digits", "length": (4, 9)},
+    "luhn": {"type": "digits", "length": 10, "check": "luhn"},
+    "code": {"type": "code", "pattern": "AA-99X"},
+    "date": {"type": "date"},
+    "date in a range": {"type": "date", "range": ("2030-12-10", "2031-02-10")},
+    "time": {"type": "time", "range": ("08:30", "17:15"), "step": 15},
+}
+
+
+def by_belief(**thresholds):
+    return Strategy(name="rule", rule=Rule(holds="likeliest", default=SlotRule(**thresholds)))
+
+
+def results_of(slots, dialogs, accept_from, **keys):
+    simulator = Simulator(Task.model_validate({"slots": slots, **keys}), workers=1)
+    player = simulator.player(by_belief(reject_below=0.3, accept_from=accept_from, give_up_after=11))
+    return np.concatenate([chunk.results for (chunk,) in simulator.run([player], dialogs, seed=1)])
+
+
+def assert_calibrated(results):
+    finished = results[np.isin(results["outcome"], (SUCCESS, WRONG))]
+    wrong, believed = (finished["outcome"] == WRONG).sum(), (1 - finished["believed_success"]).sum()
+    assert len(finished) > len(results) / 2
+    assert 1 / 1.5 < wrong / believed < 1.5
+
+
+@pytest.mark.parametrize("scored", [False, True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_tracker_knows_how_often_it_is_wrong(kind, scored):
+    assert_calibrated(results_of({"value": KINDS[kind]}, 8000, 0.8, asr={"confidence": scored}))
+
+
+def test_a_task_may_have_more_than_64_parts():
+    slots = {f"number{index}": {"type": "digits", "length": 14} for index in range(5)}
+    assert_calibrated(results_of(slots, 600, 0.8, asr={"error_rate": 0.05}, max_turns=60))
+
+
+def start(slot, **asr):
+    task = Task.model_validate({"slots": {"value": slot}, "asr": asr, "user": {"hangs_up": 0}})
+    return Policy(task, predict_channels(task), by_belief()).start()
+
+
+def marginals(call):
+    for part, values in zip(call.engine.belief.parts, call.names.values, strict=True):
+        held = {values[part.values[at]]: part.weights[at] / part.total for at in range(part.count)}
+        yield held
+
+
+def passes_luhn(digits):
+    doubled = [sum(divmod(int(digit) * (1 + place % 2), 10)) for place, digit in enumerate(reversed(digits))]
+    return sum(doubled) % 10 == 0
+
+
+def is_in_the_range(parts):
+    try:
+        return date(2030, 12, 10) <= date(*map(int, parts)) <= date(2031, 2, 10)
+    except ValueError:
+        return False
+
+
+@pytest.mark.parametrize(
+    ("slot", "is_valid", "hearings"),
+    [
+        ({"type": "digits", "length": 4, "check": "luhn"}, passes_luhn, ["1235", "1295", "9031"]),
+        ({"type": "digits", "length": (2, 4)}, lambda parts: parts[2] or not parts[3], ["123", "19", "1234"]),
+        (KINDS["date in a range"], is_in_the_range, ["2030-01-15", "2031-02-30", "2031-12-01"]),
+    ],
+)
+def test_the_best_combination_is_that_of_enumeration(slot, is_valid, hearings):
+    call = start(slot, repeat=0)
+    for heard in hearings:
+        call.hear_values({"value": [(heard, None)]})
+        slot_belief = call.engine.belief.slots[0]
+        slot_belief.offers = 0  # leave out what was read back, which the enumeration does not know
+        parts = list(marginals(call))
+        weights = {
+            each: np.prod([part[value] for part, value in zip(parts, each, strict=True)])
+            for each in product(*parts)
+            if is_valid(each)
+        }
+        assert weights[call.names.held(call.engine.belief, "value")] == pytest.approx(max(weights.values()))
+        call = start(slot, repeat=0)
+
+
+def test_a_digit_that_stands_twice_has_the_closed_form_of_its_urn():
+    """Sixes are mostly heard as eights, and the first two positions behave as a six does."""
+    counts = {"6": {"8": 50, "": 25, "6": 25}}
+    call = start(
+        {"type": "digits", "length": 3, "measured": {"heard": counts}},
+        caller_spread=0,
+        repeat=0.4,
+        inserted=0,
+    )
+    hearings = ["881", "8?1", "881", "?81"]
+    call.engine.controller.thresholds["reject_below"] = np.inf
+    for heard in hearings:
+        call.hear_values({"value": [(heard, None)]})
+
+    channel = call.policy.channels[Way("value", 0, SPEECH)]
+    fresh = np.zeros((10, 11))
+    for digit in range(10):
+        shares = np.full(10, (1 - channel.share[digit].sum()) / 9)
+        np.add.at(shares, channel.heard_as[digit], channel.share[digit])
+        error, lost = channel.error[digit], channel.lost[digit]
+        fresh[digit] = [*(error * (1 - lost) * shares), error * lost]
+        fresh[digit, digit] = 1 - error
+    urn = fresh * 0.6 / 0.4
+    tallies = np.array(
+        [np.bincount(["0123456789?".index(h[at]) for h in hearings], minlength=11) for at in range(3)]
+    )
+    weights = {}
+    for digits in product(range(10), repeat=3):
+        pooled = np.zeros((10, 11))
+        np.add.at(pooled, list(digits), tallies)
+        log = (gammaln(urn + pooled) - gammaln(urn)).sum() - gammaln(1.5 + pooled.sum(axis=1)).sum()
+        weights["".join(map(str, digits))] = np.exp(log)
+    value, probability = call.beliefs["value"][0]
+    assert value == max(weights, key=weights.get)
+    assert probability == pytest.approx(weights[value] / sum(weights.values()), rel=0.1)
