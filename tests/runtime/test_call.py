@@ -179,6 +179,20 @@ def test_sentences_with_no_recognition_errors_succeed(learned, name):
     assert result.success.mean >= 0.98
 
 
+def test_a_slots_whole_label_outranks_a_word_of_anothers(learned):
+    reply = learned("computers").start().understand("I don't care about the processor")
+    assert [(each.slot, each.hypotheses[0][0]) for each in reply.mentions] == [("processor", None)]
+
+
+def test_a_second_thought_goes_to_the_slot_that_held_the_first(field):
+    call = with_rule(field, "never-confirm").start()
+    for text in ("Dalton", "Perth"):
+        call.hear(text)
+    assert [(each.slot, each.marked) for each in call.understand("Dalton? No, Bolton").mentions] == [
+        ("origin", True)
+    ]
+
+
 SCORES = st.none() | st.floats() | st.integers()
 WORDS = st.sampled_from(
     ["yes", "no", "4170522", "four one seven", "March third 1984", "metformin", "hydroxyzine",

@@ -42,6 +42,10 @@ class Cues:
                 *map(lexicon.words, cues_of(name, slot, lexicon)),
             ):
                 pointing.setdefault(words, set()).add(name)
+        # "The processor" is the slot called that, though "processor speed" holds the word too.
+        for words, names in pointing.items():
+            called = {name for name in names if lexicon.words(label_of(name, slots[name])) == words}
+            pointing[words] = called or names
         self.words = frozenset(word for words in pointing for word in words)
         self._phrases = Phrases((words, frozenset(names)) for words, names in pointing.items())
 

@@ -19,13 +19,15 @@ class WordLine:
     def __call__(self, caller: SimulatedCaller, said: Reply) -> Reply:
         call = caller.call
         reply = caller.recognized() if self.errors else with_unlisted_named(caller, said)
+        keyed = tuple(mention for mention in reply.mentions if mention.method == "keypad")
+        reply = Reply(mentions=keyed) if keyed else reply  # nobody speaks while keying
         wording = f"{caller.seed} {caller.number} {call.engine.belief.call.turns}"
         ranks = range(max((len(mention.hypotheses) for mention in reply.mentions), default=1))
         n_best = [
             (caller_sentence(call.policy.task, call.move, entry, Random(wording)), _score(entry))
             for entry in (_at_rank(reply, rank) for rank in ranks)
         ]
-        if any(mention.method == "keypad" for mention in reply.mentions):
+        if keyed:
             return call.understand_keys(n_best[0][0])
         return call.understand(n_best)
 
