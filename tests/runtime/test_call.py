@@ -179,9 +179,10 @@ def test_sentences_with_no_recognition_errors_succeed(learned, name):
     assert result.success.mean >= 0.98
 
 
-def test_a_slots_whole_label_outranks_a_word_of_anothers(learned):
-    reply = learned("computers").start().understand("I don't care about the processor")
-    assert [(each.slot, each.hypotheses[0][0]) for each in reply.mentions] == [("processor", None)]
+@pytest.mark.parametrize("slot", ["processor", "kind"])
+def test_a_label_names_its_slot_though_part_of_another_or_a_small_word(learned, slot):
+    reply = learned("computers").start().understand(f"I don't care about the {slot}")
+    assert [(each.slot, each.hypotheses[0][0]) for each in reply.mentions] == [(slot, None)]
 
 
 def test_a_second_thought_goes_to_the_slot_that_held_the_first(field):

@@ -46,6 +46,8 @@ class Cues:
         for words, names in pointing.items():
             called = {name for name in names if lexicon.words(label_of(name, slots[name])) == words}
             pointing[words] = called or names
+        self._labels = {lexicon.words(label_of(name, slot)) for name, slot in slots.items()}
+        self._prepositions = {lexicon.words(cue) for cues in lexicon.default_cues.values() for cue in cues}
         self.words = frozenset(word for words in pointing for word in words)
         self._phrases = Phrases((words, frozenset(names)) for words, names in pointing.items())
 
@@ -58,9 +60,9 @@ class Cues:
                 (one for one in found if not any(said.owners[index : one[0]])), (index + 1, None)
             )
             if slots:
-                cues.append(
-                    Cue(index, end, slots, not said.lexicon.carriers.issuperset(said.words[index:end]))
-                )
+                words = said.words[index:end]
+                is_label = words in self._labels and words not in self._prepositions
+                cues.append(Cue(index, end, slots, is_label or not said.lexicon.carriers.issuperset(words)))
             index = end
         return cues
 
