@@ -10,6 +10,7 @@ from sayagain.errors import InputError
 from sayagain.evaluation.evaluate import evaluate
 from sayagain.models.build import build_model
 from sayagain.models.confusion_report import confusions
+from sayagain.models.recognizer import predict_channels
 from sayagain.policy.strategy import Rule, SlotRule, Step, Strategy, Table
 from sayagain.report.charts import Axis, Scale
 from sayagain.report.confusion_map import confusion_blocks
@@ -162,9 +163,9 @@ def test_a_rule_file_gives_the_rule_back_even_where_a_slot_unsets_a_default(tmp_
     assert scored.difference.reward.low == scored.difference.reward.high == 0
 
 
-def test_the_confusion_map_has_the_chances_that_confusions_gives(untrained):
-    policy = untrained(Task.model_validate({"slots": {"day": {"values": DAYS}}})).policy
-    (matrix,) = confusion_blocks(policy, build_model(policy.task))[1].blocks
+def test_the_confusion_map_has_the_chances_that_confusions_gives():
+    task = Task.model_validate({"slots": {"day": {"values": DAYS}}})
+    (matrix,) = confusion_blocks(task, predict_channels(task), build_model(task), ["day"])[1].blocks
     for entry in confusions(DAYS).values:
         row = dict(zip(matrix.names, matrix.chances[matrix.names.index(entry.value)], strict=True))
         assert row == pytest.approx({entry.value: 0} | dict(entry.confused_with), abs=1e-4)

@@ -18,49 +18,48 @@ def fit(
         list[Path], typer.Argument(metavar="LOG...", help="Utterance tables, call logs or DSTC2 archives.")
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="TASK2", help="The task file to write.")],
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="An HTML page to write too.")] = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
     """Fit a task's recognizer and callers to logs."""
     from sayagain.cli.terminal import print_json, progress_bar, say
+    from sayagain.files import write_text
     from sayagain.fitting.fit import fit as fit_task
+    from sayagain.report.fit import fit_page
+    from sayagain.report.output import check_writable
 
     if output.exists() and any(log.exists() and output.samefile(log) for log in logs):
         raise InputError("this is one of the logs; write the task to another file", output)
+    if report and report.resolve() == output.resolve():
+        raise InputError("the task and the report need different files", report)
+    check_writable([output])
+    check_writable([report] if report else [], inputs=[Path(task), *logs])
     with progress_bar() as progress:
         result = fit_task(task, logs, seed=seed, progress=progress)
+        html = fit_page(result).html() if report else ""
     result.save(output)
+    if report:
+        write_text(report, html)
     if as_json:
         print_json(result.as_json())
     else:
         _show(result)
-        say(f"\nWrote {output}.")
+        say(f"\nWrote {output}{f' and {report}' if report else ''}.")
 
 
 def _show(result: "Fit") -> None:
     from sayagain.cli.terminal import print_table, say
+    from sayagain.report.fit import held_out_check, input_tables, logs_used
 
-    for log in result.used:
-        origin = f" ({' and '.join(log.sources)})" if log.sources else ""
-        say(f"Used {log.name}: {log.utterances:,} utterances by {log.callers:,} callers{origin}.")
-    for remark in result.skipped:
-        say(f"{remark}.")
-    say(result.scores)
-    for title, measured in (("Measured", True), ("Still assumed", False)):
+    for line in (*logs_used(result), result.scores):
+        say(line)
+    for table in input_tables(result):
         say()
-        rows = [(each.name, each.value, each.source) for each in result.inputs if each.measured == measured]
-        print_table((title, "Value", "From"), rows)
-    if held_out := result.held_out:
-        say(f"\nOn callers held out in turn, whose error rate was {held_out.error_rate:.1%}:")
-        forecasts = [
-            (
-                name,
-                f"{each.error_rate:.1%}",
-                f"{each.bits:.2f}",
-                "" if each.top_three is None else f"{each.top_three:.0%}",
-            )
-            for name, each in (("Before", held_out.before), ("Fitted", held_out.after))
-        ]
-        print_table(("", "Predicted error", "Bits of surprise", "Wrong value in top 3"), forecasts)
+        print_table(table.header, table.rows)
+    if result.held_out:
+        opening, table = held_out_check(result.held_out)
+        say(f"\n{opening}")
+        print_table(table.header, table.rows)
     elif result.used:
         say("\nNo callers could be held out: that needs values from at least two.")

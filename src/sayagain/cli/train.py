@@ -80,7 +80,8 @@ def show(training: "Training", policy_file: Path, report_file: Path) -> None:
     from sayagain.fitting.provenance import inputs
     from sayagain.report.figures import SCORE_HEADER, score_rows, series
     from sayagain.report.improvements import CHANGES_HEADER, change_rows, changes_lead
-    from sayagain.report.verdict import all_scores, basis, verdict
+    from sayagain.report.inputs import basis
+    from sayagain.report.verdict import all_scores, verdict
 
     columns = [SCORE_HEADER.index(title) for title in _SHOWN]
     print_table(_SHOWN, [[row[column] for column in columns] for row in score_rows(all_scores(training))])

@@ -6,33 +6,34 @@ import numpy as np
 
 from sayagain.jit import Array
 from sayagain.models.channel import Channel
-from sayagain.models.recognizer import Way, spoken_values
+from sayagain.models.recognizer import Channels, Way, spoken_values
 from sayagain.models.tables import NONE, SPEECH, Model
 from sayagain.report.figures import series
 from sayagain.report.page import Block, Details, Matrix, Note
-from sayagain.runtime.policy import Policy
 from sayagain.task.parts import parts_of
+from sayagain.task.schema import Task
 
 MOST_VALUES = 10
-HOW_TO_READ = "The chance, in percent, that a row's value is heard as the one with the column's number."
+HOW_TO_READ = "The chance, in percent, that a row's value is heard as the one with the column's letter."
 CORNER = "said ↓  heard as →"
 
 
-def confusion_blocks(policy: Policy, world: Model) -> list[Block]:
-    """One map for each list, the most misheard first. Slots that share a list share a map."""
+def confusion_blocks(task: Task, channels: Channels, world: Model, slots: Sequence[str]) -> list[Block]:
+    """One map for each list, in the order of `slots`. Slots that share a list share a map."""
     lists: dict[int, tuple[list[str], list[str], Channel, Array]] = {}
-    for (name, slot), first in zip(policy.task.slots.items(), world.slots["first_part"], strict=True):
+    for name in slots:
+        slot, first = task.slots[name], world.slots["first_part"][list(task.slots).index(name)]
         for position, part in enumerate(parts_of(slot)):
-            channel = policy.channels[Way(name, position, SPEECH)]
+            channel = channels[Way(name, position, SPEECH)]
             if id(channel) not in lists:
-                texts = [value.value for value in spoken_values(policy.task, slot, part)]
+                texts = [value.value for value in spoken_values(task, slot, part)]
                 start = world.vocabularies["first"][world.parts["vocabulary"][first + position, SPEECH]]
                 lists[id(channel)] = [], texts, channel, world.values["prior"][start:][: len(channel.error)]
             title = name if part.kind in ("list", "character") else f"{name} ({part.kind})"
             if title not in (titles := lists[id(channel)][0]):
                 titles.append(title)
     blocks: list[Block] = []
-    for titles, texts, channel, prior in sorted(lists.values(), key=lambda each: -each[3] @ each[2].error):
+    for titles, texts, channel, prior in lists.values():
         if matrix := _matrix(texts, channel, prior):
             size = f"{len(matrix.names)} of {len(texts):,}" if len(matrix.names) < len(texts) else len(texts)
             summary = f"{series(titles)}: {size} values"

@@ -11,7 +11,7 @@ SCORE_HEADER = ("policy", "reward", "success", "wrong", "transferred", "abandone
 def number(estimate: Estimate, decimals: int = 1, signed: bool = False) -> str:
     """The mean, and the wider side of its interval."""
     margin = max(estimate.high - estimate.mean, estimate.mean - estimate.low)
-    return f"{estimate.mean:{'+' if signed else ''}.{decimals}f} ±{margin:.{decimals}f}"
+    return f"{estimate.mean:{'+' if signed else ''}z.{decimals}f} ±{margin:.{decimals}f}"
 
 
 def percent(estimate: Estimate, signed: bool = False) -> str:
@@ -57,3 +57,9 @@ def series(items: Sequence[str], most: int = 6) -> str:
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def score_text(score: float) -> str:
+    """Three digits, or as many more as tell it from 1, near which many recognizers' scores crowd."""
+    nines = -math.floor(math.log10(1 - score)) - 1 if 0.9 < score < 1 else 0
+    return f"{score:.{3 + nines}g}"

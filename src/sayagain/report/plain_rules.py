@@ -9,7 +9,7 @@ from sayagain.evaluation.plain import PlainRules
 from sayagain.models.recognizer import methods_for
 from sayagain.models.tables import SPELL
 from sayagain.policy.strategy import Rule, SlotRule, Threshold
-from sayagain.report.figures import number, scaled, series
+from sayagain.report.figures import number, scaled, score_text, series
 from sayagain.report.page import Block, Bullets, Code, Details, Heading, Table
 from sayagain.task.schema import Slot, Task
 
@@ -95,8 +95,12 @@ def _unscored(bands: list[tuple[float, str]], otherwise: str) -> str:
 
 def _band(start: float, end: float) -> str:
     if start == -math.inf:
-        return "Always" if end == math.inf else f"Score below {end:.3g}"
-    return f"Score {start:.3g} or more" if end == math.inf else f"Score {start:.3g} to {end:.3g}"
+        return "Always" if end == math.inf else f"Score below {score_text(end)}"
+    return (
+        f"Score {score_text(start)} or more"
+        if end == math.inf
+        else f"Score {score_text(start)} to {score_text(end)}"
+    )
 
 
 def _asking(task: Task, slot: Slot, rule: SlotRule) -> str:

@@ -7,7 +7,7 @@ from sayagain.evaluation.scores import Estimate, Scores
 from sayagain.evaluation.sensitivity import Recognizer, Setting
 from sayagain.policy.strategy import FIXED_RULES
 from sayagain.report.charts import Axis, Plot, Point, Series
-from sayagain.report.figures import number, percent, series
+from sayagain.report.figures import number, percent, score_text, series
 from sayagain.report.page import Block, Columns, Details, Heading, Note, Section, Table
 from sayagain.task.schema import Task
 
@@ -71,7 +71,7 @@ def _trade(task: Task, analysis: Analysis, scores: Mapping[str, Scores]) -> list
 
 
 def _threshold(each: Setting) -> str:
-    return each.setting if isinstance(each.setting, str) else f"{each.setting:.3g}"
+    return each.setting if isinstance(each.setting, str) else score_text(each.setting)
 
 
 def _settings(title: str, names: list[str], settings: list[Setting], own: int | None = None) -> Table:

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from sayagain.evaluation.analysis import Analysis, analyze
 from sayagain.evaluation.study import POLICY, Study
-from sayagain.fitting.provenance import Input, inputs
+from sayagain.fitting.provenance import inputs
 from sayagain.learning.train import Training
 from sayagain.progress import Progress, quiet
 from sayagain.report.charts import Axis, Histogram, Plot, Point, Series
@@ -12,12 +12,13 @@ from sayagain.report.confusion_map import confusion_blocks
 from sayagain.report.figures import SCORE_HEADER, number, percent, score_rows
 from sayagain.report.flow import flow_blocks
 from sayagain.report.improvements import changes_sections
+from sayagain.report.inputs import basis, inputs_block
 from sayagain.report.page import Block, Columns, Details, Note, Page, Section, Table, Tiles
 from sayagain.report.plain_rules import rule_blocks
 from sayagain.report.samples import samples_section
 from sayagain.report.trade import trade_section
 from sayagain.report.trouble import trouble_section
-from sayagain.report.verdict import all_scores, basis, verdict
+from sayagain.report.verdict import all_scores, verdict
 
 _RULES = {
     "never-confirm": "Takes what was heard.",
@@ -34,22 +35,24 @@ def training_page(training: Training, workers: int | None = None, progress: Prog
     """This simulates further calls."""
     study = Study(training.policy, training.scores.turns.mean, training.seed, workers)
     rules = {name: each.policy.strategy for name, each in training.baselines.items()}
-    listed = inputs(study.task)
     analysis = analyze(study, rules, training.best_rule, progress)
+    worst_first = [each.slot for each in analysis.slots]
     progress("Writing the report", 0.0)
     return Page(
         study.task.name,
-        f"{verdict(training)} {basis(listed)}",
+        f"{verdict(training)} {basis(inputs(study.task))}",
         [
             Section("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(study.task, analysis.plain)]),
             *changes_sections(training.changes),
             trouble_section(analysis),
             trade_section(study.task, analysis, all_scores(training)),
-            Section("Confusions", confusion_blocks(study.policy, study.world)),
+            Section(
+                "Confusions", confusion_blocks(study.task, study.policy.channels, study.world, worst_first)
+            ),
             Section("Learning and call length", _learning(training, analysis)),
             samples_section(analysis.samples),
         ],
-        [*_opening(training), _inputs(listed)],
+        [*_opening(training), inputs_block(study.task)],
     )
 
 
@@ -68,22 +71,10 @@ def _opening(training: Training) -> list[Block]:
         Table(SCORE_HEADER, score_rows(all_scores(training)), bold_row=0),
         Note(
             f"Each met the same {training.dialogs:,} simulated callers (seed {training.seed}), who played no "
-            "part in training. Every ± on this page is a 95% interval for the simulation's luck alone."
+            "part in training. Every ± is a 95% interval, which does not cover a wrong assumption."
         ),
         Details("What the rules are", [Table(("rule", "what it does"), list(_RULES.items()))]),
     ]
-
-
-def _inputs(listed: list[Input]) -> Details:
-    rows = [
-        (each.name, each.value, f"measured: {each.source}" if each.measured else f"assumed: {each.source}")
-        for each in sorted(listed, key=lambda each: not each.measured)
-    ]
-    measured = sum(each.measured for each in listed)
-    return Details(
-        f"Inputs: {measured} measured, {len(listed) - measured} assumed",
-        [Table(("key in the task file", "value", "source"), rows)],
-    )
 
 
 def _learning(training: Training, analysis: Analysis) -> list[Block]:

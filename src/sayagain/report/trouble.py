@@ -111,7 +111,9 @@ def _new_name(renaming: Renaming) -> str:
     value, advice = renaming.value, "Rename it, or prompt for a synonym."
     if value.rival is None:
         return advice
-    return f"{'Sounds the same as' if value.is_homophone else 'Heard as'} “{value.rival}”. {advice}"
+    return (
+        f"{'Sounds the same as' if value.is_homophone else 'Most often heard as'} “{value.rival}”. {advice}"
+    )
 
 
 def _gain(gain: Gain, callers: float = 1.0) -> tuple[str, str, str]:

@@ -1,12 +1,9 @@
 """What a training came to, in the same words on the page and in the terminal."""
 
-from collections.abc import Sequence
-
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.study import POLICY
-from sayagain.fitting.provenance import Input
 from sayagain.learning.train import Training
-from sayagain.report.figures import number, series
+from sayagain.report.figures import number
 
 
 def all_scores(training: Training) -> dict[str, Scores]:
@@ -26,16 +23,3 @@ def verdict(training: Training) -> str:
         f"{ours.wrong.mean:.2%} end with a wrong value against {theirs.wrong.mean:.2%}, "
         f"and a call takes {ours.turns.mean:.1f} turns against {theirs.turns.mean:.1f}."
     )
-
-
-def basis(inputs: Sequence[Input]) -> str:
-    """Whether the figures rest on measurements or on assumptions."""
-    sources = sorted({source for each in inputs if each.measured for source in each.source.split(" and ")})
-    if not sources:
-        return (
-            "Every input is assumed and none measured, so these are predictions. "
-            "Measure the inputs from your logs with sayagain fit."
-        )
-    measured = sum(each.measured for each in inputs)
-    rest = f"; the other {len(inputs) - measured} are assumed" if measured < len(inputs) else ""
-    return f"{measured} of {len(inputs)} inputs were measured, from {series(sources)}{rest}."
