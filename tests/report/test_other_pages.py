@@ -6,6 +6,7 @@ import pytest
 
 from sayagain.cli.confusions import confusions
 from sayagain.cli.fit import fit
+from sayagain.cli.solve import solve
 from sayagain.errors import InputError
 
 VALUES = ["<script>", 'a"b', "{x}", "[red]", "=1+1", "bread"]
@@ -42,3 +43,14 @@ def test_the_page_of_a_fit_shows_what_was_measured(tmp_path):
     for expected in ("320 utterances by 8 callers", "inputs were measured", "50.0%", "bread → <script>"):
         assert expected in unescape(html)
     assert "<script" not in html
+
+
+@pytest.mark.parametrize("has_values", [True, False])
+def test_solve_writes_its_page_beside_the_policy(tmp_path, capsys, has_values):
+    slots = {name: {"values": VALUES} if has_values else {} for name in ("<script>", "y")}
+    levels = {"error": [0.5, 0.2, 0.05], "ask": [0.2, 0.3, 0.5]}
+    (task := tmp_path / "task.json").write_text(json.dumps({"slots": slots, "asr": {"levels": levels}}))
+    solve(str(task), output=tmp_path / "out", as_json=True)
+    html = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert f"{json.loads(capsys.readouterr().out)['reward']:.3f}" in html and "<script" not in html
+    assert ("What happens to a slot" in html) == has_values and (tmp_path / "out/policy.json").is_file()

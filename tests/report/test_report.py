@@ -47,9 +47,9 @@ class Parsed(HTMLParser):
         self.text += data
 
 
-def awkward_task():
+def awkward_task(**keys):
     slots = {name: {"values": AWKWARD} for name in ("<script>", '[red]{x}"')}
-    return Task.model_validate({"name": "</title><script>alert(1)</script>", "slots": slots})
+    return Task.model_validate({"name": "</title><script>alert(1)</script>", "slots": slots} | keys)
 
 
 def visit(browser, html, folder, width):
@@ -153,7 +153,7 @@ def test_a_table_policy_gets_a_report(untrained):
 
 
 def test_a_rule_file_gives_the_rule_back_even_where_a_slot_unsets_a_default(tmp_path):
-    task = awkward_task()
+    task = awkward_task(asr={"confidence": True})
     rule = Rule(
         default=SlotRule(reject_below=1 / 3, accept_from=0.75, give_up_after=3),
         slots={"<script>": SlotRule(accept_from="always")},

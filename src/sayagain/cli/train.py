@@ -45,13 +45,11 @@ def train(
     """Learn when to ask, confirm or accept. Writes DIR/policy.json and DIR/report.html."""
     from sayagain.cli.terminal import print_json, progress_bar
     from sayagain.learning.train import train as train_policy
-    from sayagain.policy.file import PolicyParts, policy_json
-    from sayagain.report.output import check_writable, write_together
+    from sayagain.report.output import check_writable, policy_and_report, write_results
     from sayagain.report.training import training_page
     from sayagain.report.verdict import all_scores
 
-    policy_file, report_file = output / "policy.json", output / "report.html"
-    check_writable([policy_file, report_file])
+    check_writable(policy_and_report(output))
     with progress_bar() as progress:
         training = train_policy(
             task,
@@ -62,17 +60,14 @@ def train(
             workers=workers,
             progress=progress,
         )
-        report = training_page(training, workers, progress).html()
-    policy = training.policy
-    stored = policy_json(PolicyParts(policy.task, policy.channels, policy.strategy))
-    write_together({policy_file: stored, report_file: report})
+        write_results(output, training.policy, training_page(training, workers, progress))
     if as_json:
         changes = (
             {} if training.changes is None else {"changes": [each.as_json() for each in training.changes]}
         )
         print_json({name: each.as_json() for name, each in all_scores(training).items()} | changes)
     else:
-        show(training, policy_file, report_file)
+        show(training, *policy_and_report(output))
 
 
 def show(training: "Training", policy_file: Path, report_file: Path) -> None:

@@ -21,7 +21,10 @@ class PlainRules:
 
 def plain_rules(study: Study, bands: Rule) -> PlainRules:
     """`tuned-bands`, with those of a policy's habits that pay: confirming in passing, and reading back."""
-    acts, slots = study.task.acts, {name: bands.slots.get(name, bands.default) for name in study.task.slots}
+    acts, slots = (
+        study.task.acts,
+        {name: _ordered(bands.slots.get(name, bands.default)) for name in study.task.slots},
+    )
     variants = [slots]
     if "ask_confirm" in acts and len(slots) > 1:
         variants.append({name: _in_passing(own) for name, own in slots.items()})
@@ -34,6 +37,13 @@ def plain_rules(study: Study, bands: Rule) -> PlainRules:
     best = strategies[study.best([study.player(each) for each in strategies], study.calls // 2, by="reward")]
     compared = study.compare([study.player(), study.player(best)], study.calls)
     return PlainRules(best, compared.scores[1], compared.scores[0], compared.differences[0])
+
+
+def _ordered(rule: SlotRule) -> SlotRule:
+    """Accepting comes first, so this changes nothing; but a rule file's bands may not overlap."""
+    if isinstance(rule.accept_from, str) or rule.reject_below is None:
+        return rule
+    return rule.model_copy(update={"reject_below": min(rule.reject_below, rule.accept_from)})
 
 
 def _in_passing(rule: SlotRule) -> SlotRule:

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 LEFT, RIGHT, TOP, BOTTOM = 48, 366, 10, 200
 """The plotting area, in a picture as wide as a phone."""
 _MOST_TICKS = 6
+_COVERED = 0.995
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,13 @@ class Histogram:
     y_title: str
     shares: Mapping[str, Sequence[float]]
 
+    @property
+    def bars(self) -> int:
+        """How many are drawn, which leaves out a thin tail."""
+        return 1 + max(sum(total < _COVERED for total in accumulate(each)) for each in self.shares.values())
+
     def scales(self) -> tuple[Scale, Scale]:
-        most = max(max(map(len, self.shares.values())), _MOST_TICKS)
+        most = max(self.bars, _MOST_TICKS)
         heights = [0.0, *(share for shares in self.shares.values() for share in shares)]
         return (
             Scale(Axis(self.x_title), [0, most], LEFT, RIGHT),

@@ -5,9 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import TYPE_CHECKING
 
 from sayagain.errors import InputError
 from sayagain.files import replacing
+
+if TYPE_CHECKING:
+    from sayagain.report.page import Page
+    from sayagain.runtime.policy import Policy
 
 
 def check_writable(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
@@ -24,6 +29,22 @@ def check_writable(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
             TemporaryFile(dir=folder).close()
         except OSError as error:
             raise InputError(f"cannot write here: {error.strerror}", folder) from None
+
+
+def policy_and_report(folder: Path) -> tuple[Path, Path]:
+    return folder / "policy.json", folder / "report.html"
+
+
+def write_results(folder: Path, policy: "Policy", page: "Page") -> None:
+    from sayagain.policy.file import PolicyParts, policy_json  # Checking a path needs no simulator.
+
+    policy_file, report_file = policy_and_report(folder)
+    write_together(
+        {
+            policy_file: policy_json(PolicyParts(policy.task, policy.channels, policy.strategy)),
+            report_file: page.html(),
+        }
+    )
 
 
 def write_together(texts: Mapping[Path, str]) -> None:

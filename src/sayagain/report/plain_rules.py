@@ -8,7 +8,7 @@ import yaml
 from sayagain.evaluation.plain import PlainRules
 from sayagain.models.recognizer import methods_for
 from sayagain.models.tables import SPELL
-from sayagain.policy.strategy import Rule, SlotRule, Threshold
+from sayagain.policy.strategy import Rule, SlotRule, threshold_number
 from sayagain.report.figures import number, scaled, score_text, series
 from sayagain.report.page import Block, Bullets, Code, Details, Heading, Table
 from sayagain.task.schema import Slot, Task
@@ -59,17 +59,13 @@ def rule_file(task: Task, rule: Rule) -> str:
     return yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
 
 
-def _level(threshold: Threshold) -> float:
-    return {"always": -math.inf, "never": math.inf}[threshold] if isinstance(threshold, str) else threshold
-
-
 def _on_hearing(task: Task, slot: Slot, rule: SlotRule, reads_back: bool) -> str:
     """As `policy.thresholds` has it: the first band that a score reaches."""
-    bands = [(_level(rule.accept_from), "accept")]
+    bands = [(threshold_number(rule.accept_from), "accept")]
     if slot.must_confirm and "read_back" not in task.acts:
         bands = []
     if "ask_confirm" in task.acts:
-        bands.append((_level(rule.implicit_from), "confirm in passing"))
+        bands.append((threshold_number(rule.implicit_from), "confirm in passing"))
     doubt = "confirm" if "confirm" in task.acts else "accept"
     bands += [
         (-math.inf if rule.reject_below is None else rule.reject_below, doubt),

@@ -1,7 +1,5 @@
 """The page that `train` writes."""
 
-from itertools import accumulate
-
 from sayagain.evaluation.analysis import Analysis, analyze
 from sayagain.evaluation.study import POLICY, Study
 from sayagain.fitting.provenance import inputs
@@ -27,8 +25,6 @@ _RULES = {
     "tuned-bands": "Asks again, confirms or accepts by the recognizer's score, with tuned thresholds.",
     "tuned-belief": "The same by the tracker's probability, and may confirm in passing.",
 }
-_LONGEST_SHOWN = 0.995
-"""The share of calls whose lengths the histogram covers."""
 
 
 def training_page(training: Training, workers: int | None = None, progress: Progress = quiet) -> Page:
@@ -85,13 +81,11 @@ def _learning(training: Training, analysis: Analysis) -> list[Block]:
         Series(POLICY, points, markers=len(points) < 20),
         Series(training.best_rule, level, True, False),
     ]
-    longest = max(_longest_usual(shares) for shares in analysis.lengths.values())
-    lengths = {name: shares[: longest + 1] for name, shares in analysis.lengths.items()}
     return [
         Columns(
             [
                 Plot("Learning curve", Axis("simulated calls"), Axis("reward"), curves),
-                Histogram("Call length", "turns", "share of calls", lengths),
+                Histogram("Call length", "turns", "share of calls", analysis.lengths),
             ]
         ),
         Note(
@@ -99,7 +93,3 @@ def _learning(training: Training, analysis: Analysis) -> list[Block]:
             f"at the top. One call in 20 takes over {training.scores.duration.p95:.0f} seconds."
         ),
     ]
-
-
-def _longest_usual(shares: list[float]) -> int:
-    return sum(total < _LONGEST_SHOWN for total in accumulate(shares))

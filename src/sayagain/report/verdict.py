@@ -2,7 +2,7 @@
 
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.study import POLICY
-from sayagain.learning.train import Training
+from sayagain.learning.train import CURRENT, Training
 from sayagain.report.figures import number
 
 
@@ -16,10 +16,14 @@ def verdict(training: Training) -> str:
     best = training.baselines[training.best_rule]
     ours, theirs, lead = training.scores, best.scores, best.difference.reward
     standing = "beats" if lead.low > 0 else "falls short of" if lead.high < 0 else "ties with"
-    return (
+    text = (
         f"In simulation the learned policy {standing} the best hand-written rule, {training.best_rule} "
         f"(reward {number(lead, 1 if abs(lead.mean) >= 1 else 2, signed=True)}): "
         f"{ours.success.mean:.1%} of calls succeed against {theirs.success.mean:.1%}, "
         f"{ours.wrong.mean:.2%} end with a wrong value against {theirs.wrong.mean:.2%}, "
         f"and a call takes {ours.turns.mean:.1f} turns against {theirs.turns.mean:.1f}."
     )
+    if CURRENT in training.baselines and training.best_rule != CURRENT:
+        lead = training.baselines[CURRENT].difference.reward
+        text += f" Against the rule in use, its reward is {number(lead, signed=True)}."
+    return text
