@@ -23,7 +23,10 @@ def rule_blocks(task: Task, plain: PlainRules) -> list[Block]:
         own = rule.slots.get(name, rule.default)
         words = _on_hearing(task, slot, own, rule.read_back), _asking(task, slot, own), _giving_up(task, own)
         groups.setdefault(words, []).append(name)
-    rows = [(series(names, len(names)), *words) for words, names in groups.items()]
+    rows = [
+        ("Every slot" if len(groups) == 1 < len(names) else series(names, len(names)), *words)
+        for words, names in groups.items()
+    ]
     return [
         Heading("Plain rules for another platform"),
         _price(plain),

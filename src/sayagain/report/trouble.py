@@ -75,10 +75,10 @@ def _changes(changes: list[Change]) -> list[Block]:
 
 
 def _advice(change: Change) -> str:
-    when = f"if it needs asking for after {prompts(change.after)}"
+    when = f"After {prompts(change.after)} about it"
     return {
-        "spell": f"Ask callers to spell it {when}: add spell to the task's actions.",
-        "keypad": f"Take it on the keypad {when}: add keypad to the task's actions.",
+        "spell": f"{when}, ask for spelling instead of asking again. Add spell to the task's actions.",
+        "keypad": f"{when}, ask for keys instead of asking again. Add keypad to the task's actions.",
         "halve errors": "Improve its recognition, as with phrase hints. This is the gain if its odds of "
         "error halve.",
         "complete lists": "Add the values that callers ask for and the lists lack. This is the gain if none "
