@@ -22,7 +22,7 @@ def trouble_section(analysis: Analysis) -> Section:
 def _by_slot(slots: list[SlotTrouble], calls: int) -> list[Block]:
     failed, worst = sum(each.failed.mean for each in slots), slots[0]
     if not failed:
-        return [f"None of {calls:,} simulated calls failed."]
+        return [f"All {calls:,} simulated calls succeeded."]
     opening = f"{share(failed)} of calls fail"
     if len(slots) > 1:
         opening += f", and {worst.slot} accounts for {worst.failed.mean / failed:.0%} of them"
