@@ -5,12 +5,12 @@ another recognizer. It cannot use an act that it never learned, so a new act is 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from sayagain.evaluation.scores import Estimate, mean_interval
+from sayagain.evaluation.scores import Estimate, mean_interval, share_interval
 from sayagain.evaluation.study import Study
 from sayagain.evaluation.trouble import HardValue, easy_error
 from sayagain.evaluation.worlds import list_rows, wanting, with_error_odds, with_full_lists
@@ -98,7 +98,8 @@ def renaming(study: Study, value: HardValue) -> Renaming:
         [study.player(world=worlds[0]), study.player(world=worlds[1], agent=renamed)], calls
     )
     failed = (before["trouble_slot"] == index) & (before["trouble_goal"] == value.number)
-    return Renaming(value, wanted, _mean(share * failed), _gain(before, after, share))
+    rate = Estimate(*(share * each for each in astuple(share_interval(float(failed.sum()), calls))))
+    return Renaming(value, wanted, rate, _gain(before, after, share))
 
 
 def _renamed(channel: Channel, value: int) -> Channel:
