@@ -16,6 +16,10 @@ import numpy as np
 
 import sayagain
 from sayagain.evaluation.scores import Estimate
+from sayagain.evaluation.tuning import starting_rule
+from sayagain.learning.neural import learn_scorer
+from sayagain.policy.strategy import Strategy
+from sayagain.simulation.simulator import Simulator
 
 LAPTOP_SLOTS = """family utility pricerange driverange weightrange batteryrating platform processorclass
     sysmemory warranty isforbusinesscomputing""".split()
@@ -71,11 +75,12 @@ def grounding() -> str:
     task = sayagain.load_task("tickets")
     without = task.model_copy(update={"user": task.user.model_copy(update={"loses_place": 0.1})})
     with_ground = without.model_copy(update={"actions": (*task.actions, "ground")})
-    policy, rival = (sayagain.train(each, dialogs=1_000).policy for each in (with_ground, without))
-    scores = sayagain.evaluate(with_ground, policy, against=rival)
+    start = Strategy(name="start", rule=starting_rule(task))
+    policy, rival = (learn_scorer(Simulator(each), start, seed=0).strategy for each in (with_ground, without))
+    scores, other = (sayagain.evaluate(*each) for each in ((with_ground, policy), (without, rival)))
     return (
-        f"ground: reward {interval(scores.reward)}, over a policy trained without it "
-        f"{interval(scores.difference.reward)}; used {scores.acts['ground']:.2f} times a call"
+        f"ground: reward {interval(scores.reward)}, and without the act "
+        f"{interval(other.reward)}; used {scores.acts['ground']:.2f} times a call"
     )
 
 
