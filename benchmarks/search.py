@@ -31,6 +31,13 @@ REAL = {
 SIZES = {"1k": 1_000, "10k": 10_000, "100k": 100_000}
 COLUMNS = {"kind": 3, "size": 6, "colour": 12, "maker": 40, "town": 200, "model": 1_000}
 """How many values each made-up column has."""
+PLAIN = ("ask", "confirm")
+GROUNDING = (
+    ({"loses_place": 0.1, "hangs_up": (0.0,)}, PLAIN),
+    ({"loses_place": 0.0, "hangs_up": (0.0,)}, PLAIN),
+    ({"loses_place": 0.1}, PLAIN),
+    ({"loses_place": 0.1}, None),
+)
 
 
 def made_up(shared: Path, folder: Path, count: int) -> dict:
@@ -70,17 +77,17 @@ def search(shared: Path, case: str) -> str:
     )
 
 
-def grounding() -> str:
-    """On the `tickets` example, with callers who lose their place on one turn in ten."""
+def grounding(callers: dict, actions: tuple[str, ...] | None) -> str:
+    """On the `tickets` example, with its own actions unless others are given."""
     task = sayagain.load_task("tickets")
-    without = task.model_copy(update={"user": task.user.model_copy(update={"loses_place": 0.1})})
-    with_ground = without.model_copy(update={"actions": (*task.actions, "ground")})
-    start = Strategy(name="start", rule=starting_rule(task))
-    policy, rival = (learn_scorer(Simulator(each), start, seed=0).strategy for each in (with_ground, without))
-    scores, other = (sayagain.evaluate(*each) for each in ((with_ground, policy), (without, rival)))
+    user, actions = task.user.model_copy(update=callers), actions or task.actions
+    start, scores = Strategy(name="start", rule=starting_rule(task)), []
+    for allowed in (actions, (*actions, "ground")):
+        variant = task.model_copy(update={"user": user, "actions": allowed})
+        scores.append(sayagain.evaluate(variant, learn_scorer(Simulator(variant), start, seed=0).strategy))
     return (
-        f"ground: reward {interval(scores.reward)}, and without the act "
-        f"{interval(other.reward)}; used {scores.acts['ground']:.2f} times a call"
+        f"{callers}, {' '.join(actions)}: reward {interval(scores[0].reward)}, and with "
+        f"ground {interval(scores[1].reward)}, used {scores[1].acts['ground']:.2f} times a call"
     )
 
 
@@ -91,13 +98,12 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", metavar="CASE", default=cases, help=", ".join(cases))
     arguments = parser.parse_args()
     for case in arguments.cases:
+        if case == "ground":
+            for callers, actions in GROUNDING:
+                print(grounding(callers, actions), flush=True)
+            continue
         with ProcessPoolExecutor(1) as fresh:  # so that each has its own peak of memory
-            job = (
-                fresh.submit(grounding)
-                if case == "ground"
-                else fresh.submit(search, arguments.shared.resolve(), case)
-            )
-            print(job.result(), flush=True)
+            print(fresh.submit(search, arguments.shared.resolve(), case).result(), flush=True)
 
 
 if __name__ == "__main__":
