@@ -1,11 +1,14 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import sayagain
 from sayagain.learning.replay import replay
+from sayagain.learning.service import first_visits
 from sayagain.policy.actions import label
 from sayagain.runtime.log import LogReader, replace_log
+from sayagain.simulation.episodes import Episodes
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +24,13 @@ def test_a_logged_call_replays_to_its_own_reward_and_to_the_tables_states(solved
         assert (steps[0][0], label(steps[0][1])) == (0, "ask(day)")
     with pytest.raises(sayagain.InputError, match="not those of the policy's task"):
         replay(sayagain.solve("young").policy, replace(call, known=("town",)), None)
+
+
+def test_a_return_to_a_state_counts_toward_its_first_visit():
+    states = np.array([0, 1, 0, 1, 2, 1, 1], np.int32)
+    folded = first_visits(Episodes(states, states, 2.0 ** np.arange(7), states > 0, np.array([0, 5, 7])))
+    assert folded.state.tolist() == [0, 1, 2, 1] and folded.starts.tolist() == [0, 3, 4]
+    assert folded.reward.tolist() == [1, 2 + 4 + 8, 16, 32 + 64]
 
 
 def test_live_calls_teach_it_to_confirm_what_keeps_being_wrong_and_it_survives_a_restart(tmp_path):

@@ -49,7 +49,7 @@ class DialogVectorEnv(VectorEnv):
         self._most_steps = max_episode_steps or (self.task.turn_limit + 1) * (len(self.task.slots) + 2)
         self._steps, self._over = np.zeros(num_envs, np.int64), np.zeros(num_envs, bool)
         self._callers_seed: int | None = None
-        self._begun = 0
+        self._begun, self._everywhere = 0, np.broadcast_to(True, num_envs)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         super().reset(seed=seed)
@@ -81,10 +81,10 @@ class DialogVectorEnv(VectorEnv):
 
     def _info(self) -> Info:
         board, outcomes = self._stepper.board, self._stepper.calls.results["outcome"]
-        info = {"action_mask": board.masks.astype(np.int8), "illegal": board.illegal.copy()}
+        info = {"action_mask": board.masks.view(np.int8).copy(), "illegal": board.illegal.copy()}
         if len(board.states):
             info["state"] = board.states.copy()
-        info |= {f"_{key}": np.ones(self.num_envs, bool) for key in info}
+        info |= {f"_{key}": self._everywhere for key in info}
         return info | {"outcome": _OUTCOME_NAMES[outcomes], "_outcome": outcomes != ONGOING}
 
 

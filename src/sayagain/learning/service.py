@@ -42,6 +42,20 @@ class _Saved(Section):
     """The state, action, Q, tries and weight of each pair that was tried."""
 
 
+def first_visits(episodes: Episodes) -> Episodes:
+    """Fold each return to a state into the step before it.
+
+    A call keeps its action for a state. One that leads back there would otherwise be judged on the hard
+    callers who keep returning, and its rivals on everyone.
+    """
+    if not len(episodes.state):
+        return episodes
+    episode = np.repeat(np.arange(len(episodes.starts) - 1), np.diff(episodes.starts))
+    kept = np.sort(np.unique(episode << 32 | episodes.state, return_index=True)[1])
+    rewards, starts = np.add.reduceat(episodes.reward, kept), np.searchsorted(kept, episodes.starts)
+    return Episodes(episodes.state[kept], episodes.action[kept], rewards, episodes.greedy[kept], starts)
+
+
 class AdaptivePolicy:
     """Start calls with `start`, and pass each to `learn` once its outcome is known. Threads can share it.
 
@@ -104,7 +118,7 @@ class AdaptivePolicy:
 
     def take(self, episodes: Episodes) -> None:
         """Learn from episodes over `table`, as a simulator supplies them."""
-        self.adapter.learn(episodes)
+        self.adapter.learn(first_visits(episodes))
         self._has_shifted |= self.adapter.relearning
 
     def relearn(self) -> None:
