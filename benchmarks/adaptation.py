@@ -64,7 +64,7 @@ def main():
         means = {name: OverSeeds.of([each[name] for each in runs]) for name in runs[0]}
         for name, figure in means.items():
             print(f"  {name}: {figure:.1f}")
-        if means["retrained"].low > means["frozen"].high:
+        if means["retrained"].mean > means["frozen"].mean + 1:
             frozen, adapted, retrained = (means[name].mean for name in ("frozen", "adapted", "retrained"))
             print(f"  gap recovered: {(adapted - frozen) / (retrained - frozen):.0%}")
 
