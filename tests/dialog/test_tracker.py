@@ -89,7 +89,7 @@ def test_unusable_scores_count_as_absent(tracked, confidence, score):
 
 
 def test_a_slot_of_two_parts_multiplies_them_and_remembers_a_refusal(tracked):
-    call = tracked(flat({"pin": {"type": "digits", "length": 2}}))
+    call = tracked(flat({"pin": {"type": "digits", "length": 2}}, repeat=0))
     digits = [Mention("pin", ((digit, None),), part=part) for part, digit in enumerate("42")]
     each = (1 - ERROR) / (1 - ERROR * LOST)
     assert call.turn("ask", "pin", *digits).chances("pin")["42"] == pytest.approx(each**2, rel=0.01)

@@ -34,8 +34,13 @@ def empty_slots(model: Model, belief: Belief) -> SlotSet:
 
 
 @kernel
+def has_turns_left(model: Model, belief: Belief) -> bool:
+    return belief.call.turns < model.form.max_turns and belief.call.misses < model.form.max_misses
+
+
+@kernel
 def _within_turn_limit(model: Model, belief: Belief, acts: int) -> int:
-    return acts if belief.call.turns < model.form.max_turns else acts & _TAKING_NO_TURN
+    return acts if has_turns_left(model, belief) else acts & _TAKING_NO_TURN
 
 
 @kernel

@@ -44,10 +44,15 @@ def result_chance(model: Model, said: int, result: int, scale: float) -> float:
 
 
 @kernel
-def answer_chance(model: Model, belief: Belief, evidence: Evidence, said: int) -> float:
-    vocabulary, result = model.vocabularies[ANSWERS], evidence.turn.answer
-    score = score_chance(vocabulary, score_bin(vocabulary, evidence.turn.answer_score), result == said)
-    return result_chance(model, said, result, error_scale(model, belief, vocabulary)) * score
+def note_answer(model: Model, belief: Belief, evidence: Evidence) -> None:
+    """Once a turn, for every slot that was read out."""
+    call, vocabulary, result = belief.call, model.vocabularies[ANSWERS], evidence.turn.answer
+    bin, scale = score_bin(vocabulary, evidence.turn.answer_score), error_scale(model, belief, vocabulary)
+    call.answer_bin = bin
+    call.answer_if_yes = result_chance(model, YES, result, scale) * score_chance(
+        vocabulary, bin, result == YES
+    )
+    call.answer_if_no = result_chance(model, NO, result, scale) * score_chance(vocabulary, bin, result == NO)
 
 
 @kernel
@@ -71,7 +76,7 @@ def expect_after_reading(
 ) -> None:
     """For a slot that was read out: how likely the answer was, and given that, a mention of the value."""
     slot, user, layout = belief.slots[index], model.user, model.slots[index]
-    yes, no = answer_chance(model, belief, evidence, YES), answer_chance(model, belief, evidence, NO)
+    yes, no = belief.call.answer_if_yes, belief.call.answer_if_no
     if asks_yes_or_no(action.act):
         lets_pass = at_count(user.agrees_wrongly, slot.prompts)
         offer = remember_held(model, belief, index)
@@ -135,7 +140,7 @@ def weigh_answer(model: Model, belief: Belief, action: Action, evidence: Evidenc
             belief.slots[index].right_so_far = _right_so_far(model, belief, index)
             all_right *= belief.slots[index].right_so_far
     vocabulary = model.vocabularies[ANSWERS]
-    answer, bin = evidence.turn.answer, score_bin(vocabulary, evidence.turn.answer_score)
+    answer, bin = evidence.turn.answer, call.answer_bin
     for index in members(action.reads):
         slot, layout = belief.slots[index], model.slots[index]
         others_right = all_right / slot.right_so_far if several else 1.0

@@ -119,6 +119,8 @@ class CallBelief(Record):
     penalty: float
     """What the strategy adds to the cost of a wrong call."""
     turns: int
+    misses: int
+    """In a row; see `Task.max_misses`."""
     held: SlotSet
     known: SlotSet
     accepted: SlotSet
@@ -135,6 +137,10 @@ class CallBelief(Record):
     mentioned: SlotSet
     contradicted: SlotSet
     """In the last turn: named at all, and named with another value than the held one."""
+    answer_bin: int
+    answer_if_yes: float
+    answer_if_no: float
+    """Of the last turn's answer: its score's bin, and its likelihood for each word on a first try."""
     heard_score: float
     """CL of eq. 28 for the last turn."""
     errors: float
@@ -184,6 +190,7 @@ def forget_all(model: Model, belief: Belief, holding: int) -> None:
     call = belief.call
     call.holding, call.turns, call.current, call.unanswered = holding, 0, NONE, False
     call.held, call.known, call.accepted, call.confirmed, call.disputed = 0, 0, 0, 0, 0
+    call.misses = 0
     call.referred, call.mentioned, call.contradicted, call.relaxed = 0, 0, 0, 0
     call.heard_score, call.errors, call.usual_errors, call.lost_place = 0.0, 0.0, 0.0, 0.0
     call.matches, call.sampled, call.matches_stale, call.queried = 0, 0, True, False

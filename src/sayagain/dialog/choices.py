@@ -1,7 +1,7 @@
 """Bayes' rule for the replies to `choose` and `relax`."""
 
 from sayagain.dialog.action import Action, options_of
-from sayagain.dialog.answers import answer_chance, result_chance
+from sayagain.dialog.answers import result_chance
 from sayagain.dialog.belief import Belief, PartBelief
 from sayagain.dialog.candidates import admit, make_room
 from sayagain.dialog.evidence import Evidence
@@ -77,7 +77,7 @@ def weigh_relaxing(model: Model, belief: Belief, action: Action, evidence: Evide
     """A caller who says yes no longer minds, whatever they wanted before."""
     slot, layout = belief.slots[action.slot], model.slots[action.slot]
     part = belief.parts[layout.first_part]
-    yes, no = answer_chance(model, belief, evidence, YES), answer_chance(model, belief, evidence, NO)
+    yes, no = belief.call.answer_if_yes, belief.call.answer_if_no
     lets_pass = at_count(model.user.agrees_wrongly, slot.prompts)
     make_room(part)
     any_prior = value_of(model, vocabulary_of(model, layout.first_part, SPEECH), layout.any_value).prior

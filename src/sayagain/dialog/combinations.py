@@ -172,10 +172,13 @@ def _next_branch(part: PartBelief, needed: float) -> bool:
 
 
 @subroutine
-def weight_of_held(model: Model, belief: Belief, index: int) -> float:
+def weigh_held(model: Model, belief: Belief, index: int) -> tuple[float, float]:
+    """The held value's weight and about the total. Rules that hold the last value heard need no search."""
     gather_held(model, belief, index)
-    offer = find_offer(model, belief, index)
-    return _weight(model, belief, index) * (1.0 if offer == NONE else belief.slots[index].offer_weight[offer])
+    offer, weight = find_offer(model, belief, index), _weight(model, belief, index)
+    total = weight + max(1.0 - weight, 0.0) * model.slots[index].valid_share
+    by_answers = 1.0 if offer == NONE else belief.slots[index].offer_weight[offer]
+    return weight * by_answers, max(total + weight * (by_answers - 1.0), 1e-300)
 
 
 @subroutine

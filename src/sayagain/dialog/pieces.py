@@ -11,7 +11,7 @@ from sayagain.dialog.tallies import FIRM
 from sayagain.jit import kernel, subroutine
 from sayagain.models.acts import ASK_PIECE
 from sayagain.models.asr import score_bin, score_chance
-from sayagain.models.tables import DIGITS, NONE, SPEECH, Model, SlotSet, bit, has, vocabulary_of
+from sayagain.models.tables import DIGITS, NO, NONE, SPEECH, Model, SlotSet, bit, has, vocabulary_of
 
 _REPLACES = 0.5
 """The least trust with which a part takes the place of one that was not firm."""
@@ -29,7 +29,7 @@ def prepare_parts(model: Model, belief: Belief, action: Action, evidence: Eviden
     is_new = _is_another_value(model, belief, evidence, index)
     span = belief.slots[index].mentioned_parts = _span(model, evidence, index)
     is_whole = 3 * span > 2 * (layout.end_part - layout.first_part)
-    corrects_a_piece = has(action.reads, index) and not is_whole
+    corrects_a_piece = (has(action.reads, index) or evidence.turn.answer == NO) and not is_whole
     named, all_firm, spoken, score, scored_alike = SlotSet(0), True, True, np.nan, 0
     for position in range(evidence.turn.mentions):
         mention = evidence.mentions[position]

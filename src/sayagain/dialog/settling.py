@@ -5,7 +5,7 @@ import numpy as np
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import LIKELIEST, Belief, PartBelief
 from sayagain.dialog.candidates import find, probability_at, rank, value_at
-from sayagain.dialog.combinations import mark_doubtful_piece, propose, weight_of_held
+from sayagain.dialog.combinations import mark_doubtful_piece, propose, weigh_held
 from sayagain.dialog.evidence import Evidence
 from sayagain.dialog.last_heard import propose_last_heard
 from sayagain.dialog.offers import gather_held, was_refused
@@ -117,8 +117,7 @@ def _settle_parts(model: Model, belief: Belief, index: int) -> bool:
     if whole and not has(model.form.required, index) and not has(call.mentioned, index):
         whole = not was_refused(model, belief, index)
     if whole and all_heard and call.holding != LIKELIEST:
-        total = propose(model, belief, index)[2]
-        best = weight_of_held(model, belief, index)
+        best, total = weigh_held(model, belief, index)
     slot.probability = min(best / total, 1.0) if whole else 0.0
     slot.runner_up_probability = second / total
     call.held = call.held | bit(index) if whole else call.held & ~bit(index)

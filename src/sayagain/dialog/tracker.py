@@ -2,7 +2,7 @@
 
 from sayagain.dialog.action import Action, asks_yes_or_no, is_open, parts_asked, subject, takes_turn
 from sayagain.dialog.allowed import empty_slots
-from sayagain.dialog.answers import expect_after_reading, weigh_answer
+from sayagain.dialog.answers import expect_after_reading, note_answer, weigh_answer
 from sayagain.dialog.belief import LIKELIEST, Belief, forget_all
 from sayagain.dialog.candidates import admit, rank
 from sayagain.dialog.choices import weigh_choice, weigh_relaxing
@@ -81,6 +81,7 @@ def update(model: Model, belief: Belief, action: Action, evidence: Evidence) -> 
         return
     call.turns += 1
     call.mentioned, call.contradicted, call.heard_score = 0, 0, 0.0
+    call.misses += 2 if evidence.turn.silent else 1
     if not evidence.turn.silent:
         _listen(model, belief, action, evidence)
     call.unanswered = asks_yes_or_no(action.act) and evidence.turn.answer < 0 and not call.mentioned
@@ -101,6 +102,8 @@ def _listen(model: Model, belief: Belief, action: Action, evidence: Evidence) ->
     understand(model, belief, action, evidence)
     denied = _note_mentions(model, belief, action, evidence)
     touched = (action.asks | action.reads | call.mentioned | denied) & ~call.known
+    if action.reads:
+        note_answer(model, belief, evidence)
     pick = NONE
     for index in members(touched):
         if model.slots[index].type != LIST:
@@ -147,6 +150,7 @@ def _note_mentions(model: Model, belief: Belief, action: Action, evidence: Evide
         call.mentioned |= bit(index)
         if is_guess(mention):
             continue
+        call.misses = 0
         vocabulary = vocabulary_of(model, mention.part, mention.method)
         if held != NONE and mention.values[0] != held:
             sounds_alike = (
@@ -159,6 +163,8 @@ def _note_mentions(model: Model, belief: Belief, action: Action, evidence: Evide
             scores, scored = scores + discounted(model, mention.scores[0], mention), scored + 1
     if is_score(model.vocabularies[ANSWERS], evidence.turn.answer_score):
         scores, scored = scores + evidence.turn.answer_score, scored + 1
+    if denied or evidence.turn.answer >= 0:
+        call.misses = 0
     call.heard_score = min(max(scores / max(scored, 1), 0.0), 1.0)
     return denied
 

@@ -93,7 +93,8 @@ def _near(rule: SlotRule, key: str, grid: Sequence[Any], reach: int) -> Iterator
 
 class _Race:
     def __init__(self, simulator: Simulator, name: str, effort: int) -> None:
-        self.simulator, self.seed, self.first_heat = simulator, derived_seed(0, name), _FIRST_HEAT * effort
+        self.simulator, self.seed = simulator, derived_seed(0, name)
+        self.first_heat = round(_FIRST_HEAT * effort * simulator.thrift)
         # Where the tracker decides, its expectation has the outcome's mean and far less noise.
         self.reward = "believed_reward" if name == "tuned-belief" else "reward"
         self.known: dict[tuple[str, int], np.ndarray] = {}

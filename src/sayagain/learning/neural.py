@@ -69,7 +69,8 @@ def learn_scorer(simulator: Simulator, start: Strategy, seed: int, progress: Pro
 
 def _trials(simulator: Simulator, player: Player, seed: int) -> Array:
     """About two a call, since trials of one call tell much the same story."""
-    wanted, branching = _TRIALS // _CHUNKS, min(1.5 / len(simulator.task.slots), 1.0)
+    wanted = round(_TRIALS * simulator.thrift) // _CHUNKS
+    branching = min(1.5 / len(simulator.task.slots), 1.0)
     chunks = simulator.map(
         lambda chunk: (
             simulator.play(
@@ -89,5 +90,5 @@ def _trials(simulator: Simulator, player: Player, seed: int) -> Array:
 
 
 def _mean_reward(simulator: Simulator, player: Player, seed: int) -> float:
-    chunks = simulator.run([player], _CHECK, derived_seed(seed, "check"), stay=True)
+    chunks = simulator.run([player], round(_CHECK * simulator.thrift), derived_seed(seed, "check"), stay=True)
     return float(np.concatenate([chunk.results["believed_reward"] for (chunk,) in chunks]).mean())

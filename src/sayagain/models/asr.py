@@ -14,9 +14,6 @@ from sayagain.models.tables import (
     value_of,
 )
 
-PICKS_BY_NAME = 0.5
-"""Offered a choice, this share of callers say the value. The rest say "the first" or "the second"."""
-
 
 @kernel
 def error_probability(value: ValueModel, difficulty: float) -> float:
@@ -82,4 +79,4 @@ def pick_error(model: Model, vocabulary: Vocabulary, picked: int, other: int, la
         return by_ordinal
     fresh = value.error * (1.0 - value.lost) * substitution_share(value, other_sound)
     by_name = (1.0 - vocabulary.repeats) * fresh + vocabulary.repeats * (last_heard == other_sound)
-    return (1.0 - PICKS_BY_NAME) * by_ordinal + PICKS_BY_NAME * by_name
+    return (1.0 - model.user.picks_by_name) * by_ordinal + model.user.picks_by_name * by_name

@@ -199,6 +199,7 @@ def _form(task: Task) -> Form:
         must_confirm=_slot_set(task, [name for name, slot in task.slots.items() if slot.must_confirm]),
         acts=acts.acts_named(task.acts),
         max_turns=task.turn_limit,
+        max_misses=task.max_misses,
         is_search=task.database is not None,
         results=task.database.results if task.database else 0,
         no_match=task.database.no_match if task.database else 0.0,

@@ -142,6 +142,7 @@ class UserModel(Record):
     dont_care: float
     relaxes: float
     changes_mind: float
+    picks_by_name: float
     slips: float
     loses_place: float
 
@@ -191,6 +192,7 @@ class Form(Record):
     acts: int
     """One bit for each act that the task allows."""
     max_turns: int
+    max_misses: int
     is_search: bool
     results: int
     no_match: float

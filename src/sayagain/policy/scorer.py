@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from sayagain.dialog.allowed import may_finish
+from sayagain.dialog.allowed import has_turns_left, may_finish
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.reward import worth_of_finishing
 from sayagain.intrinsics import apply_layer, members
@@ -47,7 +47,7 @@ def worth_scoring(model: Model, belief: Belief, slot: int, options: int) -> int:
         needs_yes = has(model.form.must_confirm & ~belief.call.confirmed, slot)
         if not needs_yes and stake(model, belief, slot) <= turn_cost(model):
             return 1 << ACCEPT
-        if belief.slots[slot].probability < 0.5 and belief.call.turns < model.form.max_turns:
+        if belief.slots[slot].probability < 0.5 and has_turns_left(model, belief):
             options &= ~(1 << ACCEPT)
     too_soon = belief.slots[slot].prompts < _TRIES_BEFORE_TRANSFER
     has_value = may_finish(model, belief) and worth_of_finishing(model, belief) > model.reward.transfer

@@ -9,7 +9,7 @@ import numpy as np
 
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import LIKELIEST
-from sayagain.dialog.exchange import FAINT, Move, Reply
+from sayagain.dialog.exchange import Move, Reply
 from sayagain.language.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS, Context
 from sayagain.language.lists import INEXACT
 from sayagain.models.acts import FINISH, TRANSFER
@@ -140,7 +140,7 @@ class Call:
     def take(self, reply: Reply) -> Reply:
         """Spend a turn on a reply from `understand`."""
         self._check_open()
-        evidence = self.names.evidence(self.engine.model, self._weighed(reply))
+        evidence = self.names.evidence(self.engine.model, reply)
         self._turns.append(LoggedTurn(self.move, reply, reason=self.reason))
         for mention in reply.mentions:
             if mention.trust > INEXACT and not mention.denied:
@@ -282,12 +282,6 @@ class Call:
     def _read(self, reply: Reply, transcripts: Sequence[tuple[str, float | None]] = ()) -> Reply:
         kept = tuple((text[:MOST_CHARACTERS], score) for text, score in transcripts[:MOST_TRANSCRIPTS])
         return replace(self._narrowing.reply(reply, self.move), transcripts=kept)
-
-    def _weighed(self, reply: Reply) -> Reply:
-        """A rule that takes the last value heard cannot tell a faint guess from a value."""
-        if self.engine.belief.call.holding == LIKELIEST:
-            return reply
-        return replace(reply, mentions=tuple(each for each in reply.mentions if each.trust >= FAINT))
 
     def _held(self, name: str) -> tuple[str | None, ...]:
         return self.names.held(self.engine.belief, name)

@@ -111,6 +111,8 @@ class _Facts:
         call = self._call
         if call.turns >= self._form.max_turns:
             return f"The limit of {self._form.max_turns} turns was reached."
+        if call.misses >= self._form.max_misses:
+            return "Too many replies in a row were silent or not understood."
         if call.queried and not call.matches:
             return "No record matches, and no wish is left to drop."
         unlisted = self._slots["unlisted_probability"]

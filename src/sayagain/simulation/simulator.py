@@ -59,6 +59,11 @@ class Simulator:
         self.workers = workers or os.cpu_count() or 1
         self.chunk_size = max(_PARTS_A_CHUNK // max(len(self.world.parts), 4), 100)
 
+    @property
+    def thrift(self) -> float:
+        """The share of the usual calls to train on. Numbers and dates take ten times as long to track."""
+        return 1.0 if all(slot.type == "list" for slot in self.task.slots.values()) else 0.25
+
     def player(self, strategy: Strategy) -> Player:
         """One whose tracker has the same models as the world."""
         return Player(Models(self.world, self.world), strategy.controller(self.task))

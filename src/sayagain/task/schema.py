@@ -297,6 +297,8 @@ class User(Section):
     """Gives up a wish when nothing matches."""
     changes_mind: Probability = 0.0
     """The chance, each turn and for each slot already given, of naming a new value for it."""
+    picks_by_name: Probability = 0.8
+    """Offered a choice, says the value and not "the first" or "the second"."""
     slips: Probability = 0.0
     """Says a value that they did not mean."""
     loses_place: Probability = 0.0
@@ -383,6 +385,8 @@ class Task(Section):
     reward: Reward = Reward()
     max_turns: int | None = Field(default=None, ge=1, le=1000)
     """By default 30, or five a slot if that is more."""
+    max_misses: int = Field(default=8, ge=1, le=2000)
+    """Replies in a row with nothing understood, after which the call must end. Silence counts as two."""
     fitted: Fitted | None = None
     """Written by `sayagain fit`: which settings were measured, from what, and how surely."""
 
