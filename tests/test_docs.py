@@ -1,0 +1,50 @@
+"""The README and the walk-through run as written, and the docs' links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import sayagain
+from sayagain.cli import COMMANDS, app
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(?:`(?P<file>[\w.]+)`:\n\n)?```(?P<language>\w+)\n(?P<text>.*?)```", re.DOTALL)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/walkthrough.md"])
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("builtins.input", lambda: "operator")
+    ran = set()
+    for block in BLOCK.finditer((ROOT / page).read_text(encoding="utf-8")):
+        if block["language"] == "python":
+            exec(block["text"], {})
+            ran.add("python")
+        elif block["language"] == "sh":
+            # CI runs the `make` lines, and installing is what brought us here.
+            for words in (shlex.split(line, comments=True) for line in block["text"].splitlines()):
+                if words[0] == "sayagain":
+                    result = CliRunner().invoke(app, words[1:], catch_exceptions=False)
+                    assert result.exit_code == 0, result.output
+                    ran.add(words[1])
+        elif block["file"]:
+            Path(block["file"]).write_text(block["text"], encoding="utf-8")
+    assert ran >= {"python", "train"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_benchmarks_exist(page):
+    text = page.read_text(encoding="utf-8")
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+    for script in re.findall(r"benchmarks/\w+\.py", text):
+        assert (ROOT / script).exists(), script
+
+
+def test_the_reference_names_every_command_and_function():
+    text = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    assert [name for name in (*COMMANDS, *sayagain.__all__) if f"`{name}" not in text] == []
