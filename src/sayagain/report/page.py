@@ -67,7 +67,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Matrix:
-    """Chances between up to 26 things, by row and then column. Columns go by their rows' letters."""
+    """Chances between up to 52 things, by row and then column. Columns go by their rows' letters."""
 
     corner: str
     names: Sequence[str]

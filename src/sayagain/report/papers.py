@@ -93,7 +93,7 @@ def _clusters(result: recognition.Clusters) -> list[Block]:
         (word.value, str(size), str(word.cluster_size), f"{error:.0%}", f"{word.error_rate:.0%}")
         for word, (size, error) in zip(result.words, recognition.PUBLISHED_CLUSTERS.values(), strict=True)
     ]
-    names = [*recognition.VOWELS, *recognition.CONSONANTS, "none"]
+    names = [*(f"/{each}/" for each in (*recognition.VOWELS, *recognition.CONSONANTS)), "none"]
     return [
         Heading("Pietquin and Dutoit, Table 1"),
         Table(("Word", "Cluster: paper", "Cluster: ours", "Errors: paper", "Errors: ours"), rows),
