@@ -18,7 +18,7 @@ _LEARNED = (
     f"over {SEEDS} seeds. The paper gives no parameters: the error rate, the weights and how much "
     "callers say at the greeting were chosen to come near its figures. "
 )
-_FLOOR = 40
+_SHOWN = 40, 100
 _SHARES = "Ours are shares among these questions in the first state: softmax of Q at one action's cost. "
 
 
@@ -195,9 +195,9 @@ def _strategies(result: young.Figure3) -> list[Block]:
     ]
 
 
-def _curve(curve: young.Curve, floor: float = -np.inf) -> Series:
+def _curve(curve: young.Curve, shown: tuple[float, float] = (-np.inf, np.inf)) -> Series:
     points = [
-        Point(x, *np.fmax([y.mean, y.low, y.high], floor).tolist())
+        Point(x, *np.fmin(np.fmax([y.mean, y.low, y.high], shown[0]), shown[1]).tolist())
         for x, y in zip(curve.x, curve.y, strict=True)
     ]
     return Series(curve.name, points, markers=False)
@@ -220,7 +220,7 @@ def _learning(result: young.Figure4) -> list[Block]:
                     "What the greedy policy earns",
                     visited,
                     Axis("Exact reward"),
-                    [_curve(curve, _FLOOR) for curve in result.rewards],
+                    [_curve(curve, _SHOWN) for curve in result.rewards],
                 ),
             ]
         ),
@@ -229,8 +229,8 @@ def _learning(result: young.Figure4) -> list[Block]:
             [*rows, ("Solved", "", f"{result.exact.reward:.2f}")],
         ),
         Note(
-            f"Three variables in the paper's model; intervals are 95% over {SEEDS} seeds. Rewards below "
-            f"{_FLOOR}, of policies that hardly ever end, are drawn at {_FLOOR}."
+            f"Three variables in the paper's model; intervals are 95% over {SEEDS} seeds. The second chart "
+            f"is cut to {_SHOWN[0]}-{_SHOWN[1]}, since an early policy may hardly ever end."
         ),
     ]
 
