@@ -11,9 +11,10 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+from scipy.special import softmax
 
 import sayagain
-from sayagain.dialog.exchange import FAINT
+from sayagain.dialog.exchange import FAINT, Mention, Move, Reply
 from sayagain.evaluation.simulate import simulate
 from sayagain.fitting.calls import values_in
 from sayagain.fitting.dstc2 import Dstc2Archive, Dstc2Call
@@ -32,18 +33,20 @@ SYNONYMS |= {"panasian": ["pan asian"], "gastropub": ["gastro pub"], "seafood": 
 SYNONYMS |= {"steakhouse": ["steak house"], "asian oriental": ["asian", "oriental"]}
 CUES = {"food": ["food", "cuisine"], "area": ["area", "part", "town"], "pricerange": ["price", "priced"]}
 SIMULATED_CALLS = 2000
+UNSTATED = 0.5
+"""Of the belief in values never heard, the share that means a mention was spurious, not substituted."""
 
 
-def restaurant_task(ontology: Path) -> Task:
+def restaurant_task(ontology: Path, without: str = "") -> Task:
     lists = json.loads(ontology.read_bytes())["informable"]
     slots = {
         name: {
             "values": [{"value": value, "synonyms": SYNONYMS.get(value, [])} for value in values],
             "cues": CUES.get(name, []),
-            "allow_any": name != "name",
-            "optional": name == "name",
+            "allow_any": True,
         }
         for name, values in lists.items()
+        if name != without
     }
     return task_from({"name": "restaurants", "language": "en-us", "slots": slots})
 
@@ -77,32 +80,59 @@ def rates(calls: Iterable[Sequence[LoggedTurn]]) -> dict[str, float]:
     }
 
 
+class Reader:
+    """Reads each transcript of an N-best list. A value is trusted by the share of the list that holds it."""
+
+    def __init__(self, task: Task) -> None:
+        self._listener, self._read = Listener(task), dict[tuple[str, str], Reply]()
+
+    def reply(self, move: Move, n_best: Sequence[tuple[str, float | None]]) -> Reply:
+        values: dict[tuple[str, bool], dict[str | None, float]] = defaultdict(lambda: defaultdict(float))
+        answers: dict[bool | None, float] = defaultdict(float, {None: 0.0})
+        for (text, _), share in zip(
+            n_best, softmax([score for _, score in n_best]) if n_best else (), strict=True
+        ):
+            if (key := (text, repr(move))) not in self._read:
+                context = Context(move, move.reads, date.today())
+                self._read[key] = self._listener.understand([(text, None)] if text else [], context)
+            answers[self._read[key].answer] += share
+            for mention in self._read[key].mentions:
+                # Exact words count in full, wherever in the sentence they stand.
+                value = mention.hypotheses[0][0]
+                values[mention.slot, mention.denied][value] += share * (
+                    1 if value and value in text else mention.trust
+                )
+        mentions = []
+        for (slot, denied), shares in values.items():
+            value = max(shares, key=shares.__getitem__)
+            if shares[value] >= FAINT:
+                mentions.append(Mention(slot, ((value, None),), denied=denied, trust=min(shares[value], 1.0)))
+        return Reply(max(answers, key=answers.__getitem__) if move.reads else None, mentions=tuple(mentions))
+
+
 def tracked(task: Task, calls: Iterable[Dstc2Call]) -> dict[str, list[tuple[bool, float]]]:
     """By caller, for each turn: whether the joint goal is right, and the tracker's chance that it is."""
-    follower, listener, turns = Follower(task), Listener(task), defaultdict(list)
-    names = follower.names
+    follower, reader, turns = Follower(task), Reader(task), defaultdict(list)
+    slots = set(task.slots)
     for each in calls:
-        engine, heard_values = follower.start(), set()
+        engine, named = follower.start(), set()
         for turn, goal in zip(each.call.turns, each.goals, strict=True):
-            held = {name: names.held(engine.belief, name) for name in names.slots_in(engine.belief.call.held)}
-            words = [(text, None) for text, _ in turn.heard.transcripts if text]
-            reply = listener.understand(words, Context(turn.move, held, date.today()))
-            follower.follow(engine, turn.move, reply)
-            heard_values |= {
-                (mention.slot, (value,))
-                for mention in reply.mentions
-                if mention.trust >= FAINT
-                for value, _ in mention.hypotheses
-            }
-            heard_values |= turn.move.reads.items() if reply.answer else set()
-            right, chance = True, 1.0
-            for name in names.slots:
+            move = turn.move if {*turn.move.asks, *turn.move.reads} <= slots else Move("ground")
+            reply = reader.reply(move, turn.heard.transcripts)
+            follower.follow(engine, move, reply)
+            named |= {(mention.slot, (mention.hypotheses[0][0],)) for mention in reply.mentions}
+            named |= move.reads.items() if reply.answer else set()
+            right, chance = goal.keys() <= slots, 1.0
+            for name in task.slots:
                 # The labels have no goal until it is stated. The values never heard stand for that.
-                belief = {
-                    value: p for value, p in slot_belief(engine, names, name) if (name, value) in heard_values
-                }
-                options = [*belief.items(), (None, 1 - sum(belief.values()))]
-                best, probability = max(options, key=lambda option: option[1])
+                belief = [
+                    each for each in slot_belief(engine, follower.names, name) if (name, each[0]) in named
+                ]
+                unstated = (
+                    None,
+                    (1 - sum(probability for _, probability in belief)) * (UNSTATED if belief else 1),
+                )
+                best, probability = max([*belief, unstated], key=lambda option: option[1])
                 right, chance = right and best == goal.get(name), chance * probability
             turns[each.caller].append((right, chance))
     return turns
@@ -127,10 +157,11 @@ def main() -> None:
     for name in ("ontology", "train", "test"):
         parser.add_argument(name, type=Path)
     paths = parser.parse_args()
-    task = restaurant_task(paths.ontology)
+    # Callers almost never ask by name. The agent has no such slot, and is wrong at each turn where they did.
+    task, labels = restaurant_task(paths.ontology, without="name"), Naming(restaurant_task(paths.ontology))
     fitted = sayagain.fit(task, paths.train).task
 
-    real = rates(each.call.turns for each in Dstc2Archive(paths.train, Naming(task)).records())
+    real = rates(each.call.turns for each in Dstc2Archive(paths.train, labels).records())
     simulated = rates(call.turns for call in simulate(fitted, "tuned-belief", dialogs=SIMULATED_CALLS))
     print(f"{'':16} {'real':>6} simulated")
     for kind in real:
@@ -141,7 +172,7 @@ def main() -> None:
         assert held_out is not None
         print(f"{name}: {held_out.before.bits:.3f} bits of surprise a value in the test split")
 
-    by_caller = list(tracked(fitted, Dstc2Archive(paths.test, Naming(task)).records()).values())
+    by_caller = list(tracked(fitted, Dstc2Archive(paths.test, labels).records()).values())
     right, chance = np.array([turn for own in by_caller for turn in own]).T
     low, high = interval(by_caller)
     print(f"joint goal accuracy {right.mean():.1%} ({low:.1%} to {high:.1%}) over {len(right):,} turns")

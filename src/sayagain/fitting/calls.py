@@ -88,7 +88,8 @@ class _Watch:
             return
         named, now = {slot for slot, _ in values_in(said)}, dict(self._listed(said))
         changed = {name for name in self.given & now.keys() if now[name] != self.goal[name]}
-        self.count("user.changes_mind", len(changed), len(self.given.intersection(self.lists)))
+        if move.asks or move.reads:  # what follows a search's results is a new wish, which is not simulated
+            self.count("user.changes_mind", len(changed), len(self.given.intersection(self.lists)))
         self.goal |= now
         if move.act == "relax":
             self._relaxing(move, said)
@@ -113,7 +114,8 @@ class _Watch:
         elif move.asks:
             if move.act == "ask_open":
                 self.count("user.gives_when_open", len(named.intersection(move.asks)), len(move.asks))
-            if spare := set(self.call.slots) - {*self.given, *move.asks, *move.reads}:
+            spare = set(self.call.slots) - {*self.given, *move.asks, *move.reads}
+            if spare and (move.act == "ask_open" or not named.isdisjoint(move.asks)):
                 self.count("user.volunteers", bool(named & spare))
 
     def _reading(self, move: Move, said: Reply, named: set[str], prompts: int) -> None:
