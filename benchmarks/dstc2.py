@@ -110,7 +110,27 @@ class Reader:
         return Reply(max(answers, key=answers.__getitem__) if move.reads else None, mentions=tuple(mentions))
 
 
-def tracked(task: Task, calls: Iterable[Dstc2Call]) -> dict[str, list[tuple[bool, float]]]:
+def changes_after_offers(calls: Iterable[Dstc2Call]) -> float:
+    """The chance, for each wish, of a new one after a search's results. The simulator has no such turn."""
+    changed = [
+        after.get(name) != value
+        for each in calls
+        for turn, before, after in zip(each.call.turns[1:], each.goals, each.goals[1:], strict=False)
+        if turn.move.act == "ground"
+        for name, value in before.items()
+    ]
+    return float(np.mean(changed))
+
+
+def never_stated(task: Task, name: str) -> float:
+    """The chance that a slot which was not heard after the greeting was not given either."""
+    slot, gives = task.slots[name], task.user.gives_after_greeting * (1 - task.user.dont_care)
+    return (1 - gives) / (1 - gives + gives * (slot.error_rate or 0) * (slot.lost or 0))
+
+
+def tracked(
+    task: Task, calls: Iterable[Dstc2Call], after_offers: float
+) -> dict[str, list[tuple[bool, float]]]:
     """By caller, for each turn: whether the joint goal is right, and the tracker's chance that it is."""
     follower, reader, turns = Follower(task), Reader(task), defaultdict(list)
     slots = set(task.slots)
@@ -119,6 +139,9 @@ def tracked(task: Task, calls: Iterable[Dstc2Call]) -> dict[str, list[tuple[bool
         for turn, goal in zip(each.call.turns, each.goals, strict=True):
             move = turn.move if {*turn.move.asks, *turn.move.reads} <= slots else Move("ground")
             reply = reader.reply(move, turn.heard.transcripts)
+            follower.model.user.changes_mind = (
+                after_offers if move.act == "ground" else task.user.changes_mind
+            )
             follower.follow(engine, move, reply)
             named |= {(mention.slot, (mention.hypotheses[0][0],)) for mention in reply.mentions}
             named |= move.reads.items() if reply.answer else set()
@@ -130,7 +153,8 @@ def tracked(task: Task, calls: Iterable[Dstc2Call]) -> dict[str, list[tuple[bool
                 ]
                 unstated = (
                     None,
-                    (1 - sum(probability for _, probability in belief)) * (UNSTATED if belief else 1),
+                    (1 - sum(probability for _, probability in belief))
+                    * (UNSTATED if belief else never_stated(task, name)),
                 )
                 best, probability = max([*belief, unstated], key=lambda option: option[1])
                 right, chance = right and best == goal.get(name), chance * probability
@@ -161,7 +185,8 @@ def main() -> None:
     task, labels = restaurant_task(paths.ontology, without="name"), Naming(restaurant_task(paths.ontology))
     fitted = sayagain.fit(task, paths.train).task
 
-    real = rates(each.call.turns for each in Dstc2Archive(paths.train, labels).records())
+    train, test = (list(Dstc2Archive(path, labels).records()) for path in (paths.train, paths.test))
+    real = rates(each.call.turns for each in train)
     simulated = rates(call.turns for call in simulate(fitted, "tuned-belief", dialogs=SIMULATED_CALLS))
     print(f"{'':16} {'real':>6} simulated")
     for kind in real:
@@ -172,7 +197,7 @@ def main() -> None:
         assert held_out is not None
         print(f"{name}: {held_out.before.bits:.3f} bits of surprise a value in the test split")
 
-    by_caller = list(tracked(fitted, Dstc2Archive(paths.test, labels).records()).values())
+    by_caller = list(tracked(fitted, test, changes_after_offers(train)).values())
     right, chance = np.array([turn for own in by_caller for turn in own]).T
     low, high = interval(by_caller)
     print(f"joint goal accuracy {right.mean():.1%} ({low:.1%} to {high:.1%}) over {len(right):,} turns")

@@ -115,6 +115,8 @@ def hear(
     inserted = (model.channel.inserted / len(model.slots) + NEVER_SURE) * if_wrong * any_one
     not_meant = (1.0 - mention.trust) / mention.trust * right_fit * any_one
     says, says_if_held = slot.says, slot.says_if_held
+    if heard == part.held:  # unprompted, it is said again at least as often as it is changed
+        says, says_if_held = max(says, new_goal), max(says_if_held, new_goal)
     if not_meant > 0.0:
         not_meant *= max(says, says_if_held, new_goal)
     unsaid, new_weight = (1.0 - says) * inserted + not_meant, new_goal * part.total
@@ -123,10 +125,14 @@ def hear(
         likelihood = says * fit + unsaid
         if part.values[position] == part.held:
             likelihood = says_if_held * fit + (1.0 - says_if_held) * inserted + not_meant
+        # A new goal is new words, which cannot repeat the old ones' result.
+        if_new = max(fit - (echo_right if part.values[position] == heard else echo_wrong), 0.0)
         part.weights[position] = (
-            part.weights[position] * likelihood + new_weight * part.priors[position] * fit
+            part.weights[position] * likelihood + new_weight * part.priors[position] * if_new
         )
-    part.others_level = part.others_level * (says * other_fit + unsaid) + new_weight * other_fit
+    part.others_level = part.others_level * (says * other_fit + unsaid) + new_weight * (
+        other_fit - echo_wrong
+    )
     part.unlisted *= (
         says * (fresh * if_wrong * (1.0 - vocabulary.lost) * any_one + whatever_the_goal) + unsaid
     )
