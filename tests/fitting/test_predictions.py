@@ -1,6 +1,8 @@
 import pytest
 
 import sayagain
+from sayagain.dialog.exchange import Mention, Move, Reply
+from sayagain.fitting.following import Follower
 from sayagain.fitting.replay import Replay
 from sayagain.policy.strategy import Rule, SlotRule, Strategy
 from sayagain.runtime.policy import Policy
@@ -79,3 +81,12 @@ def test_a_result_from_before_the_last_is_weak_evidence_with_a_longer_memory(cit
 
     short, long = belief(1), belief(6)
     assert long[:2] == short[:2] and long[1] < long[2] < short[2]
+
+
+def test_repeating_a_value_unprompted_keeps_the_belief_in_it(cities):
+    follower = Follower(with_settings(cities, {"user.changes_mind": 0.04}))
+    engine, reply = follower.start(), Reply(mentions=(Mention("city", (("Reno", None),)),))
+    follower.follow(engine, Move("ask", ("city",)), reply)
+    first = float(engine.belief.slots[0].probability)
+    follower.follow(engine, Move("ground"), reply)
+    assert engine.belief.slots[0].probability >= first > 0.5

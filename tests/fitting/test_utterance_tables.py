@@ -100,6 +100,8 @@ def test_what_is_skipped_is_reported(cities, rows, table):
 def test_a_log_with_nothing_usable_is_refused(cities, table):
     with pytest.raises(InputError, match=r"log\.csv: nothing can be fitted.*Paris"):
         sayagain.fit(cities, table([{"said": "Paris", "heard": "Paris"}]))
+    with pytest.raises(InputError, match="empty in every row"):
+        sayagain.fit(cities, table([{"said": "Reno", "heard": ""}] * 30))
     with pytest.raises(InputError, match="no column 'heard' or 'text'"):
         sayagain.fit(cities, table([{"said": "Reno", "result": "Reno"}]))
 

@@ -1,12 +1,14 @@
 """Utterance tables: a row for each thing said, and what the recognizer made of it."""
 
 import math
+import unicodedata
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from sys import intern
 from typing import NamedTuple
 
+from sayagain.errors import InputError
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import FIRST, NOTHING, Observations, Result
 from sayagain.task.fitted import Source
@@ -14,6 +16,7 @@ from sayagain.task.tables import Table, matches, read_table
 from sayagain.task.text import fold, quoted
 
 _TEXTS = ("said", "heard", "text", "speaker", "slot", "call", "source")
+_NEVER_ALL_LOST = 20
 _NO_SCORE = {"", "-", "na", "n/a", "#n/a", "none", "null"}
 _SOURCES: dict[str, Source] = {"synthetic": "synthetic speech", "recorded": "people"}
 
@@ -39,12 +42,14 @@ class UtteranceTable:
     def __init__(self, path: Path, naming: Naming) -> None:
         self.path, self._naming = path, naming
         self._rows, self.cut_off = read_rows(path)
+        if len(self._rows) >= _NEVER_ALL_LOST and not any(row.heard or row.text for row in self._rows):
+            raise InputError("'heard' or 'text' is empty in every row, as if the recognizer never ran", path)
 
     def records(self) -> Iterator[Row]:
         return iter(self._rows)
 
     def observe(self, rows: Iterable[Row], seen: Observations) -> None:
-        read = cache(self._read)
+        read, speaker = cache(self._read), cache(_speaker)
         last: dict[Hashable, int] = {}
         for number, row in enumerate(rows):
             results, remark, example = read(row.said, row.heard, row.text, row.slot)
@@ -53,7 +58,7 @@ class UtteranceTable:
             if not results:
                 continue
             seen.source = _SOURCES.get(row.source.lower(), "unlabelled speech")
-            caller = seen.caller(row.speaker.casefold() or (self.path, row.call or number))
+            caller = seen.caller(speaker(row.speaker) or (self.path, row.call or number))
             for part, result in enumerate(results):
                 words = caller, row.call, result.slots, part, result.said
                 previous = last.get(words, FIRST)
@@ -115,3 +120,7 @@ def _rows(table: Table) -> list[Row]:
         if math.isfinite(number)
     }
     return [Row._make((*cells, numbers.get(score))) for cells, score in zip(texts, scores, strict=True)]
+
+
+def _speaker(name: str) -> str:
+    return unicodedata.normalize("NFKC", fold(name)).rstrip(".")
