@@ -6,8 +6,8 @@ import pytest
 import sayagain
 from sayagain.errors import InputError
 from sayagain.evaluation.tuning import starting_rule
+from sayagain.learning.learned import Learned
 from sayagain.learning.limit import as_limit, learn_within, penalized, rules_under, trade_off, with_caution
-from sayagain.learning.neural import Learned
 from sayagain.policy.strategy import FIXED_RULES, Strategy
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.outcome import WRONG

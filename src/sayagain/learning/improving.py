@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
-
 from sayagain.evaluation.evaluate import compare
 from sayagain.evaluation.scores import Estimate
+from sayagain.learning.learned import believed_reward
 from sayagain.models.scores import score_model, uses_scores
 from sayagain.policy.strategy import Rule, Strategy
 from sayagain.progress import Progress, quiet
@@ -49,7 +48,8 @@ def improvements(
     best: dict[str, tuple[float, Change]] = {}
     for number, change in enumerate(candidates):
         progress("Trying changes to the rule", number / len(candidates))
-        reward = _screen(simulator, change.rule, derived_seed(seed, "changes"))
+        player = simulator.player(Strategy(name="", rule=change.rule))
+        reward = believed_reward(simulator, player, _SCREENING, derived_seed(seed, "changes"))
         if change.key not in best or reward > best[change.key][0]:
             best[change.key] = reward, change
     finalists = [change for _, change in sorted(best.values(), key=lambda each: -each[0])[:_FINALISTS]]
@@ -61,11 +61,6 @@ def improvements(
         for change, loss in zip(finalists, losses, strict=True)
     ]
     return sorted((each for each in found if each.gain.low > 0), key=lambda each: -each.gain.mean)
-
-
-def _screen(simulator: Simulator, rule: Rule, seed: int) -> float:
-    chunks = simulator.run([simulator.player(Strategy(name="", rule=rule))], _SCREENING, seed, stay=True)
-    return float(np.concatenate([chunk.results["believed_reward"] for (chunk,) in chunks]).mean())
 
 
 def _changes(task: Task, rule: Rule) -> Iterator[Change]:

@@ -15,7 +15,7 @@ from sayagain.errors import InputError
 from sayagain.evaluation.contenders import RULES, policy_for
 from sayagain.evaluation.evaluate import compare
 from sayagain.evaluation.scores import Scores
-from sayagain.learning.neural import Learned
+from sayagain.learning.learned import Learned
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy

@@ -5,11 +5,10 @@ with the same caller and the same luck, and plays on. The scorer is then fitted 
 and becomes the policy. Rollouts happen in training only.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from sayagain.jit import Array
+from sayagain.learning.learned import CURVE_CALLERS, Learned, believed_reward
 from sayagain.learning.network import Trainer
 from sayagain.models.acts import ACTS
 from sayagain.policy.strategy import Network, Rule, Strategy
@@ -29,13 +28,6 @@ _SOFTNESS = (1.0, 0.15)
 _WANDERING = 0.05
 _REAL_OUTCOMES = 0.1
 """The rest of a trial's reward is the tracker's expectation, which has far less noise."""
-_CHECK = 6_000
-
-
-class Learned(NamedTuple):
-    strategy: Strategy
-    curve: list[tuple[int, float]]
-    """Simulated calls so far, and the mean reward then, on callers kept apart from the trials."""
 
 
 def learn_scorer(simulator: Simulator, start: Strategy, seed: int, progress: Progress = quiet) -> Learned:
@@ -90,5 +82,5 @@ def _trials(simulator: Simulator, player: Player, seed: int) -> Array:
 
 
 def _mean_reward(simulator: Simulator, player: Player, seed: int) -> float:
-    chunks = simulator.run([player], round(_CHECK * simulator.thrift), derived_seed(seed, "check"), stay=True)
-    return float(np.concatenate([chunk.results["believed_reward"] for (chunk,) in chunks]).mean())
+    callers = round(CURVE_CALLERS * simulator.thrift)
+    return believed_reward(simulator, player, callers, derived_seed(seed, "check"))

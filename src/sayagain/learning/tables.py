@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sayagain.learning.learned import CURVE_CALLERS, Learned, believed_reward
 from sayagain.learning.monte_carlo import monte_carlo
-from sayagain.learning.neural import Learned
 from sayagain.learning.q_lambda import q_lambda
 from sayagain.learning.q_table import QTable, View, stake_of
 from sayagain.learning.sarsa import sarsa
@@ -26,7 +26,6 @@ TABULAR: dict[str, Callable[[float], Learner]] = {
 EPISODES = 300_000
 MOST_SLOTS_FOR_LEVELS = 4
 _CHECKS = 10
-_CHECK = 6_000
 
 
 @dataclass(frozen=True)
@@ -92,5 +91,4 @@ def tabular_learner(name: str) -> Callable[[Simulator, Strategy, int, Progress],
 
 
 def _mean_reward(simulator: Simulator, strategy: Strategy, seed: int) -> float:
-    chunks = simulator.run([simulator.player(strategy)], _CHECK, derived_seed(seed, "check"), stay=True)
-    return float(np.concatenate([chunk.results["believed_reward"] for (chunk,) in chunks]).mean())
+    return believed_reward(simulator, simulator.player(strategy), CURVE_CALLERS, derived_seed(seed, "check"))

@@ -9,8 +9,9 @@ from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.tuning import starting_rule
 from sayagain.learning.improving import Improvement, improvements
+from sayagain.learning.learned import Learned
 from sayagain.learning.limit import as_limit, learn_within, rules_under
-from sayagain.learning.neural import Learned, learn_scorer
+from sayagain.learning.neural import learn_scorer
 from sayagain.learning.q_table import check_fits
 from sayagain.learning.tables import TABULAR, plain_rule, tabular_learner
 from sayagain.policy.strategy import Strategy
