@@ -10,11 +10,8 @@ register_with_gymnasium()
 # Imported on first use, so that `sayagain --help` does not wait for NumPy and Numba.
 _HOMES = {
     "InputError": "errors",
-
     "load_task": "task.load",
-
     "confusions": "models.confusion_report",
-
     "load_policy": "runtime.policy",
     "Policy": "runtime.policy",
     "Call": "runtime.call",
@@ -22,22 +19,15 @@ _HOMES = {
     "CallLog": "runtime.log",
     "StateError": "runtime.state",
     "simulate": "evaluation.simulate",
-
     "evaluate": "evaluation.evaluate",
-
     "measure": "speech.measure",
-
     "solve": "mdp.solve",
-
     "train": "learning.train",
     "AdaptivePolicy": "learning.service",
-
     "sweep": "experiments.sweep",
-
     "fit": "fitting.fit",
-
     "reproduce": "experiments.reproduce",
-}  # fmt: skip
+}
 
 __all__ = list(_HOMES)
 

@@ -9,31 +9,20 @@ import typer
 from sayagain.errors import InputError
 
 # Each is a function in the module of the same name.
-COMMANDS: list[str] = [
+COMMANDS = [
     "init",
-
     "train",
-
     "evaluate",
-
     "simulate",
-
     "solve",
-
     "confusions",
-
     "fit",
-
     "measure",
-
     "reproduce",
-
     "sweep",
-
     "chat",
-
     "serve",
-]  # fmt: skip
+]
 
 app = typer.Typer(
     help="Work out when a voice agent should ask, confirm or accept.",

@@ -33,7 +33,8 @@ def reproduce(
     """Rerun the papers' experiments, and judge their findings. Writes DIR/papers.html."""
     from sayagain.cli.terminal import print_json, progress_bar, say
     from sayagain.experiments.reproduce import reproduce as rerun
-    from sayagain.report.output import check_writable, write_together
+    from sayagain.files import write_text
+    from sayagain.report.output import check_writable
     from sayagain.report.papers import papers_page
 
     page_file = output / "papers.html"
@@ -43,7 +44,7 @@ def reproduce(
             experiment, seed=seed, recognizer_data=recognizer_data, language=language, progress=progress
         )
     page = papers_page(reproduction)
-    write_together({page_file: page.html()})
+    write_text(page_file, page.html())
     if as_json:
         print_json({"findings": [asdict(finding) for finding in reproduction.findings]})
         return

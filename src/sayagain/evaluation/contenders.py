@@ -23,10 +23,10 @@ PolicySource = Policy | Strategy | str | Path
 
 def read_source(source: PolicySource, task: Task) -> Policy | Strategy | str:
     """Do the part that can fail, which is quick. Only a tuned rule's name is left as it is."""
-    if isinstance(source, Policy | Strategy) or source in TUNED_RULES:
-        return str(source) if isinstance(source, Path) else source
-    if isinstance(source, str) and source in FIXED_RULES:
-        return Strategy(name=source, rule=FIXED_RULES[source])
+    if isinstance(source, Policy | Strategy):
+        return source
+    if isinstance(source, str) and source in RULES:
+        return source if source in TUNED_RULES else Strategy(name=source, rule=FIXED_RULES[source])
     path = Path(source) / "policy.json" if Path(source).is_dir() else Path(source)
     if not path.is_file():
         raise InputError(f"no such file or built-in rule; {suggestion(str(source), RULES, 'rules')}", source)

@@ -36,15 +36,8 @@ def policy_and_report(folder: Path) -> tuple[Path, Path]:
 
 
 def write_results(folder: Path, policy: "Policy", page: "Page") -> None:
-    from sayagain.policy.file import PolicyParts, policy_json  # Checking a path needs no simulator.
-
     policy_file, report_file = policy_and_report(folder)
-    write_together(
-        {
-            policy_file: policy_json(PolicyParts(policy.task, policy.channels, policy.strategy)),
-            report_file: page.html(),
-        }
-    )
+    write_together({policy_file: policy.file_text(), report_file: page.html()})
 
 
 def write_together(texts: Mapping[Path, str]) -> None:

@@ -121,7 +121,7 @@ class Policy:
     @cached_property
     def fingerprint(self) -> str:
         """Of the policy file."""
-        return _fingerprint(policy_json(PolicyParts(self.task, self.channels, self.strategy)).encode())
+        return _fingerprint(self.file_text().encode())
 
     @cached_property
     def controller(self) -> Controller:
@@ -149,8 +149,11 @@ class Policy:
             }
         return Phrasebook(self.task, homophones)
 
+    def file_text(self) -> str:
+        return policy_json(PolicyParts(self.task, self.channels, self.strategy))
+
     def save(self, path: str | Path) -> None:
-        write_text(Path(path), policy_json(PolicyParts(self.task, self.channels, self.strategy)))
+        write_text(Path(path), self.file_text())
 
 
 def load_policy(path: str | Path) -> Policy:
