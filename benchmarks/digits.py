@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 import sayagain
-from sayagain.evaluation.scores import mean_interval, share_interval
+from sayagain.evaluation.scores import Z95, mean_interval, share_interval
 from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy
 from sayagain.task.schema import FORM_ACTS, Task
@@ -186,7 +186,7 @@ def summary(calls: np.ndarray, rival: np.ndarray) -> str:
     loss = mean_interval(calls[:, 0].sum(), calls[:, 0] @ calls[:, 0], len(calls))
     wrong = share_interval(calls[:, 2].sum(), len(calls))
     ratio = loss.mean / rival[:, 0].mean()
-    margin = 1.96 * (calls[:, 0] - ratio * rival[:, 0]).std() / np.sqrt(len(calls)) / rival[:, 0].mean()
+    margin = Z95 * (calls[:, 0] - ratio * rival[:, 0]).std() / np.sqrt(len(calls)) / rival[:, 0].mean()
     return (
         f"loss {loss.mean:.1f} ({loss.low:.1f} to {loss.high:.1f}), ratio {ratio:.2f} ± {margin:.2f}, "
         f"right {calls[:, 1].mean():.1%}, wrong {wrong.mean:.1%} ({wrong.low:.1%} to {wrong.high:.1%}), "

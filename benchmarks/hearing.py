@@ -13,9 +13,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import binomtest
 
 import sayagain
+from sayagain.evaluation.scores import share_interval
 from sayagain.models.recognizer import predict_channels
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.call import Call
@@ -24,8 +24,8 @@ from sayagain.task.schema import Slot, Task, Value
 
 
 def share(outcomes: Sequence[bool]) -> str:
-    low, high = binomtest(int(sum(outcomes)), len(outcomes)).proportion_ci(method="wilson")
-    return f"{np.mean(outcomes):.1%} ({low:.1%} to {high:.1%}, n = {len(outcomes)})"
+    found = share_interval(sum(outcomes), len(outcomes))
+    return f"{found.mean:.1%} ({found.low:.1%} to {found.high:.1%}, n = {len(outcomes)})"
 
 
 def restaurant_turns(shared: Path, split: str) -> list[str]:

@@ -10,6 +10,7 @@ import numpy as np
 
 import sayagain
 from sayagain.evaluation.evaluate import compare
+from sayagain.evaluation.scores import Z95
 from sayagain.evaluation.tuning import tuned_rule
 from sayagain.policy.strategy import TUNED_RULES, Strategy
 from sayagain.report.figures import number
@@ -31,7 +32,7 @@ def calibration(simulator: Simulator, strategy: Strategy) -> str:
         for calls in (finished, long)
     ]
     return ", ".join(
-        f"{seen / predicted:.2f} ± {1.96 * seen**0.5 / predicted:.2f}" for seen, predicted in wrong
+        f"{seen / predicted:.2f} ± {Z95 * seen**0.5 / predicted:.2f}" for seen, predicted in wrong
     )
 
 
