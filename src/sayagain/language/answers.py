@@ -100,18 +100,17 @@ def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, conte
     mentions = [one for one in mentions if not one.denied or task.slots[one.slot].type == "list"]
     offered = [mention for mention in mentions if mention.slot in reads and not mention.denied]
     parts_read = len(context.move.piece or ()) or sum(map(len, reads.values()))
-    if (
-        answer is False
-        and context.move.act != "relax"
-        and len(offered) >= parts_read > 0
-        and all(map(repeats, offered))
-    ):
-        others = [mention for mention in mentions if mention not in offered]
+    insists = answer is False and context.move.act != "relax" and all(map(repeats, offered))
+    others = [mention for mention in mentions if mention not in offered]
+    if insists and len(offered) >= parts_read > 0:
         if len(offered) == 1 and len(offered[0].hypotheses) > 1 and offered[0].trust == TIED:
             # "No, Reed" after "Reed, R E E D?" means the one that sounds the same.
             mentions = [*others, replace(offered[0], hypotheses=offered[0].hypotheses[1:])]
         else:
             answer, mentions = None, [*others, *doubted(tuple(offered), INSISTED)]
+    elif insists and len(reads) > 1 and all(task.slots[one.slot].type == "list" for one in offered):
+        # "No, I said Dalton" after several values: something is wrong, but these words do not say what.
+        mentions = others
     return replace(reply, answer=answer, mentions=tuple(mentions))
 
 
