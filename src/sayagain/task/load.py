@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sayagain.errors import InputError
+from sayagain.phonetics.espeak import voice_of
 from sayagain.task import limits
 from sayagain.task.checks import check_value_count
 from sayagain.task.database import resolve_database
@@ -33,7 +34,7 @@ def load_task(task: str | Path) -> Task:
     """Read a task file or a bundled example, with the lists and the database that it names."""
     document = read_document(task_path(task))
     try:
-        return _resolve(document.data, document.path.parent)
+        return _with_known_language(_resolve(document.data, document.path.parent))
     except Problem as problem:
         raise InputError(str(problem), document.path, document.line(problem.keys)) from None
 
@@ -48,6 +49,15 @@ def task_from(data: dict[str, Any], folder: Path = Path()) -> Task:
 
 def as_task(task: Task | str | Path) -> Task:
     return task if isinstance(task, Task) else load_task(task)
+
+
+def _with_known_language(task: Task) -> Task:
+    """Checked while the file and the line can still be named."""
+    try:
+        voice_of(task.language)
+    except InputError as error:
+        raise Problem(error.cause, "language") from None
+    return task
 
 
 def _resolve(data: Any, folder: Path) -> Task:
