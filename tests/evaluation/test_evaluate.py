@@ -98,3 +98,20 @@ def test_a_misspelled_rule_is_named(run):
     assert (done.returncode, done.stdout) == (2, "")
     assert "tuned-bands" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_rule_file_may_be_json(tmp_path):
+    (tmp_path / "rule.yaml").write_text("greet: true\ndefault: confirm\n")
+    (tmp_path / "rule.json").write_text(json.dumps({"greet": True, "default": "confirm"}, indent=2))
+    from_yaml, from_json = (
+        sayagain.evaluate("trains", tmp_path / name, dialogs=200) for name in ("rule.yaml", "rule.json")
+    )
+    assert from_json.reward == from_yaml.reward
+
+
+def test_saving_never_replaces_the_task(run, tmp_path):
+    text = "slots: {size: {values: [small, large]}}\n"
+    (tmp_path / "task.yaml").write_text(text)
+    done = run("evaluate", ".", "--policy", "read-back", "--save", "task.yaml")
+    assert (done.returncode, (tmp_path / "task.yaml").read_text()) == (2, text)
+    assert "one of the inputs" in done.stderr

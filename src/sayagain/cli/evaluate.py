@@ -52,7 +52,13 @@ def evaluate(
     from sayagain.evaluation.evaluate import evaluate as evaluate_policy
     from sayagain.fitting.replay import Replay
     from sayagain.report.figures import SCORE_HEADER, score_row
+    from sayagain.report.output import check_writable
+    from sayagain.task.load import task_path
 
+    if save:
+        check_writable(
+            [save], inputs=[task_path(task), *map(Path, filter(None, (policy, against))), *(replay or ())]
+        )
     line = None
     if audio:
         from sayagain.speech.line import DIALOGS, AudioLine

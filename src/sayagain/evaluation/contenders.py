@@ -1,5 +1,6 @@
 """From what a user names (a built-in rule, a rule file or a policy) to a player for a task's calls."""
 
+import re
 from pathlib import Path
 
 from sayagain.errors import InputError
@@ -19,6 +20,7 @@ from sayagain.task.text import suggestion
 
 RULES = (*FIXED_RULES, *TUNED_RULES)
 PolicySource = Policy | Strategy | str | Path
+_RULE_OPENING = re.compile(rb"\W*(holds|greet|read_back|default|slots)\b")
 
 
 def read_source(source: PolicySource, task: Task) -> Policy | Strategy | str:
@@ -31,8 +33,9 @@ def read_source(source: PolicySource, task: Task) -> Policy | Strategy | str:
     if not path.is_file():
         raise InputError(f"no such file or built-in rule; {suggestion(str(source), RULES, 'rules')}", source)
     with path.open("rb") as file:
-        is_policy = FORMAT.encode() in file.read(200) or path.suffix.lower() not in (".yaml", ".yml")
-    return Policy(*read_policy(path)) if is_policy else read_rule(path, task)
+        opening = file.read(200)
+    is_yaml = path.suffix.lower() in (".yaml", ".yml") and FORMAT.encode() not in opening
+    return read_rule(path, task) if is_yaml or _RULE_OPENING.match(opening) else Policy(*read_policy(path))
 
 
 def policy_for(simulator: Simulator, source: PolicySource, progress: Progress = quiet) -> Policy:
