@@ -161,3 +161,6 @@ def test_the_command_writes_a_task_and_spares_the_log(rows, table, run, tmp_path
     )
     assert load_task(tmp_path / "out.yaml").fitted.logs[0].name == "log.csv"
     assert run("fit", "task.yaml", "log.csv", "-o", "log.csv").returncode == 2
+    (tmp_path / "names.csv").write_text("name\nLeeds\n")
+    assert run("fit", "task.yaml", "log.csv", "-o", "names.csv").returncode == 2
+    assert (tmp_path / "names.csv").read_text() == "name\nLeeds\n"

@@ -31,6 +31,8 @@ def fit(
 
     if output.exists() and any(log.exists() and output.samefile(log) for log in logs):
         raise InputError("this is one of the logs; write the task to another file", output)
+    if output.is_file() and output.stat().st_size and output.suffix.lower() not in (".yaml", ".yml", ".json"):
+        raise InputError("this is not a task file, so it was left as it is; choose another", output)
     if report and report.resolve() == output.resolve():
         raise InputError("the task and the report need different files", report)
     check_writable([output])
