@@ -34,7 +34,13 @@ def answer_in(said: Utterance, context: Context) -> bool | None:
     )
     if said.finds("negation") and said.finds("yes") and (said.finds("value") or move.asks):
         hesitant = False
-    return True if stated and not move.options and not hesitant else None
+    return True if stated and not move.options and not hesitant and not _objects(said) else None
+
+
+def _objects(said: Utterance) -> bool:
+    """ "Yes, but it's Manchester", where that is not listed, agrees to nothing."""
+    objects = any(said.has("objection", index) for index in range(1, len(said)))
+    return objects and said.strays() > 0 and not said.finds("value")
 
 
 def _stance(said: Utterance, find: Find) -> bool | None:
