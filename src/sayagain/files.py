@@ -2,22 +2,34 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
+
+from sayagain.errors import InputError
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
-    """Open a draft that takes the place of `path` only once it is whole."""
+    """Open a draft that takes the place of `path`, or of what it links to, only once it is whole."""
+    path = Path(os.path.realpath(path))
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError("this is not an ordinary file, so it was left as it is", path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
+    # A private file's draft is private from the start.
+    opener = partial(os.open, mode=0o666 if mode is None else mode)
     try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        with open(draft, "x", encoding="utf-8", newline="", opener=opener) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        if mode is not None:
+            draft.chmod(mode)  # the umask may have narrowed it
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

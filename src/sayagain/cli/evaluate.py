@@ -51,14 +51,16 @@ def evaluate(
     from sayagain.cli.terminal import print_json, print_table, progress_bar, say
     from sayagain.evaluation.evaluate import evaluate as evaluate_policy
     from sayagain.fitting.replay import Replay
+    from sayagain.policy.file import read_policy
     from sayagain.report.figures import SCORE_HEADER, score_row
-    from sayagain.report.output import check_writable
+    from sayagain.report.output import check_replaceable, check_writable
     from sayagain.task.load import task_path
 
     if save:
         check_writable(
             [save], inputs=[task_path(task), *map(Path, filter(None, (policy, against))), *(replay or ())]
         )
+        check_replaceable(save, "policy", read_policy)
     line = None
     if audio:
         from sayagain.speech.line import DIALOGS, AudioLine

@@ -27,16 +27,18 @@ def fit(
     from sayagain.files import write_text
     from sayagain.fitting.fit import fit as fit_task
     from sayagain.report.fit import fit_page
-    from sayagain.report.output import check_writable
+    from sayagain.report.output import check_replaceable, check_writable
+    from sayagain.task.load import load_task
 
     if output.exists() and any(log.exists() and output.samefile(log) for log in logs):
         raise InputError("this is one of the logs; write the task to another file", output)
-    if output.is_file() and output.stat().st_size and output.suffix.lower() not in (".yaml", ".yml", ".json"):
-        raise InputError("this is not a task file, so it was left as it is; choose another", output)
     if report and report.resolve() == output.resolve():
         raise InputError("the task and the report need different files", report)
     check_writable([output])
+    check_replaceable(output, "task", load_task)
     check_writable([report] if report else [], inputs=[Path(task), *logs])
+    if report and report.exists() and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError("this is not a page, so it was left as it is; choose another name", report)
     with progress_bar() as progress:
         result = fit_task(task, logs, seed=seed, progress=progress)
         html = fit_page(result).html() if report else ""

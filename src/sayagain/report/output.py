@@ -1,7 +1,7 @@
 """A command's output folder: checked before the work, and written all at once after it."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -22,13 +22,26 @@ def check_writable(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
             raise InputError("this is a folder, so a file cannot be written in its place", path)
         if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
             raise InputError("this is one of the inputs; write to another file", path)
-        folder = next(each for each in path.parents if os.path.lexists(each))
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise InputError("this file cannot be written", path)
+        target = Path(os.path.realpath(path)) if path.is_symlink() else path
+        folder = next(each for each in target.parents if os.path.lexists(each))
         if not folder.is_dir():
             raise InputError("this is not a folder, so nothing can be written in it", folder)
         try:
             TemporaryFile(dir=folder).close()
         except OSError as error:
             raise InputError(f"cannot write here: {error.strerror}", folder) from None
+
+
+def check_replaceable(path: Path, kind: str, read: Callable[[Path], object]) -> None:
+    """Only an empty file is replaced, or one that `read` accepts: never a list, a rule or a log."""
+    if path.is_file() and path.stat().st_size:
+        try:
+            read(path)
+        except InputError:
+            cause = f"this is not a valid {kind} file, so it was left as it is; choose another name"
+            raise InputError(cause, path) from None
 
 
 def policy_and_report(folder: Path) -> tuple[Path, Path]:

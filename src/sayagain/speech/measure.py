@@ -142,8 +142,8 @@ def _check_output(output: Path) -> None:
     """Only an earlier measurement is replaced: never a list of values, or a log of real calls."""
     if output.suffix.lower() != ".csv":
         raise InputError("the table is written as CSV; give it a name that ends in .csv", output)
-    if output.exists():
+    if output.exists() and output.stat().st_size:
         with output.open(encoding="utf-8-sig", errors="replace") as file:
             header = file.readline(200).strip()
-        if header not in ("", ",".join(Utterance._fields)):
+        if header != ",".join(Utterance._fields):
             raise InputError("this file was not written by `measure`; choose another name", output)
