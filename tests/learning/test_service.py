@@ -7,6 +7,7 @@ import sayagain
 from sayagain.learning.replay import replay
 from sayagain.learning.service import first_visits
 from sayagain.policy.actions import label
+from sayagain.policy.decide import state_number
 from sayagain.runtime.log import LogReader, replace_log
 from sayagain.simulation.episodes import Episodes
 
@@ -63,3 +64,26 @@ def test_live_calls_teach_it_to_confirm_what_keeps_being_wrong_and_it_survives_a
     )
     with pytest.raises(sayagain.InputError, match="another policy"):
         sayagain.AdaptivePolicy(adaptive.policy, tmp_path / "state.json")
+
+
+def test_what_the_caller_asks_for_is_not_replayed_as_the_policys_choice(solved):
+    call = solved.start()
+    call.hear("say that again")
+    call.hear("operator")
+    ((state, step, reward),) = replay(solved, call.record(), None)
+    assert (state, label(step)) == (0, "ask(day)")
+    assert reward == 2 * solved.task.reward.turn + solved.task.reward.transfer
+
+
+def test_a_narrowed_call_replays_to_the_states_that_it_met(solved):
+    days = [each.value for each in solved.task.slots["day"].values]
+    for candidates in (days[-1:], days[-2:]):
+        call, met = solved.start(candidates={"day": candidates}), []
+        for score in (0.5, None):
+            engine = call.engine
+            met.append(state_number(engine.model, engine.belief, solved.controller.outlook.state))
+            if score:
+                call.hear("say that again")
+                call.hear_values({"day": [(days[-1], score)]})
+        call.hang_up()
+        assert [state for state, *_ in replay(solved, call.record(), None)] == met

@@ -69,3 +69,12 @@ def test_a_failed_write_leaves_the_earlier_file(trained, path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         trained.policy.save(path)
     assert [(each.name, each.read_text()) for each in path.parent.iterdir()] == [("policy.json", "earlier")]
+
+
+def test_sorting_the_keys_leaves_the_slots_in_order(trained, path):
+    data, slots = json.loads(path.read_text()), list(trained.policy.task.slots)
+    path.write_text(json.dumps(data, sort_keys=True))
+    assert list(sayagain.load_policy(path).task.slots) == slots != sorted(slots)
+    path.write_text(json.dumps(data | {"slot_order": slots[1:]}))
+    with pytest.raises(sayagain.InputError, match="slot_order"):
+        sayagain.load_policy(path)

@@ -5,6 +5,7 @@ from sayagain.errors import InputError
 from sayagain.mdp.derive import rewards_of
 from sayagain.policy.decide import state_number
 from sayagain.policy.strategy import Step
+from sayagain.runtime.call import is_only_a_request
 from sayagain.runtime.engine import Step as EngineStep
 from sayagain.runtime.policy import Policy
 from sayagain.runtime.records import LoggedCall
@@ -18,12 +19,16 @@ def replay(policy: Policy, call: LoggedCall, success: bool | None) -> list[tuple
         raise InputError("a call with masked values cannot be replayed; learn from the live call instead")
     ending, steps = _final_reward(task, call, success), []
     try:
-        engine = policy.start({name: call.values[name] for name in call.known}, today=call.today).engine
+        live = policy.start({name: call.values[name] for name in call.known}, call.candidates, call.today)
+        engine, is_chosen = live.engine, True
         for move, reply in (*((turn.move, turn.heard) for turn in call.turns), (call.last_move, None)):
-            step = _step(move)
-            if engine.belief.call.turns < task.turn_limit:  # an ending that the limit forces is no choice
+            step, reward = _step(move), 0.0 if reply is None else rewards_of(task).turn
+            # What the caller or the turn limit forces is no choice: it follows from the step before.
+            if is_chosen and engine.belief.call.turns < task.turn_limit:
                 state = int(state_number(engine.model, engine.belief, policy.controller.outlook.state))
-                steps.append((state, step, 0.0 if reply is None else rewards_of(task).turn))
+                steps.append((state, step, reward))
+            else:
+                steps[-1] = (*steps[-1][:2], steps[-1][2] + reward)
             if reply is None:
                 break
             choice = step.choice(slots)
@@ -31,7 +36,11 @@ def replay(policy: Policy, call: LoggedCall, success: bool | None) -> list[tuple
                 sum(1 << slots.index(name) for name in move.asks) if step.act == "ask_open" else choice.others
             )
             engine.impose(EngineStep(int(choice.act), int(choice.slot), int(others)))
-            engine.update(policy.names.evidence(engine.model, reply))
+            if only_a_request := is_only_a_request(reply):
+                engine.pass_turn()
+            else:
+                engine.update(live.names.evidence(engine.model, reply))
+            is_chosen = not only_a_request and reply.request != "person"
     except (KeyError, IndexError, ValueError):
         raise InputError("this call's slots, values or acts are not those of the policy's task") from None
     state, step, reward = steps.pop()

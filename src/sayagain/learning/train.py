@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayagain.errors import InputError
-from sayagain.evaluation.contenders import PolicySource, policy_for, read_source
+from sayagain.evaluation.contenders import PolicySource, player_for, policy_for, read_source
 from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.tuning import starting_rule
@@ -85,7 +85,8 @@ def train(
     simulator.warm_up(progress)
     first, changes = default_start(task, learner), None
     if source is not None:
-        first = policy_for(simulator, source, progress).strategy
+        current = policy_for(simulator, source, progress)
+        first = current.strategy
         if not first.network and not first.table:
             changes = improvements(simulator, first.rule, dialogs, seed, progress)
 
@@ -95,9 +96,9 @@ def train(
     learned = learn(simulator) if limit is None else learn_within(simulator, learn, limit, seed, progress)
     rules = rules_under(simulator, learned.strategy.penalty, progress)
     if source is not None:
-        rules[CURRENT] = Policy(task, simulator.channels, first)
+        rules[CURRENT] = current
     policy = Policy(task, simulator.channels, learned.strategy)
-    players = [simulator.player(each.strategy) for each in (policy, *rules.values())]
+    players = [player_for(simulator, each) for each in (policy, *rules.values())]
     compared = compare(simulator.run(players, dialogs, seed), dialogs, progress)
     baselines = {
         name: Baseline(rule, scores, difference)

@@ -92,6 +92,8 @@ def policy_json(parts: PolicyParts) -> str:
         # Defaults are written out, so that a later release's defaults cannot change this policy.
         "task": parts.task.model_dump(mode="json", exclude={"slots"})
         | parts.task.model_dump(mode="json", include={"slots"}, exclude_defaults=True),
+        # Tables go by the slots' order, which a tool that sorts keys would change.
+        "slot_order": list(parts.task.slots),
         "channels": list(stored.values()),
     }
     lines = (
@@ -122,12 +124,21 @@ def read_policy(path: Path) -> PolicyParts:
     try:
         if version != VERSION:
             raise Problem(f"expected {VERSION}", "version")
-        stored = validated(_StoredPolicy, data)
+        stored = validated(_StoredPolicy, _with_slots_in_order(data))
         stored.strategy.controller(stored.task)
         with under("channels"):
             return PolicyParts(stored.task, _channels(stored), stored.strategy)
     except (Problem, InputError) as problem:
         raise InputError(f"damaged: {problem}", path) from None
+
+
+def _with_slots_in_order(data: dict[str, Any]) -> dict[str, Any]:
+    order, task = data.pop("slot_order", None), data.get("task")
+    if order is not None and isinstance(task, dict) and isinstance(slots := task.get("slots"), dict):
+        if not isinstance(order, list) or sorted(order, key=str) != sorted(slots):
+            raise Problem("expected each of the task's slots once", "slot_order")
+        task["slots"] = {name: slots[name] for name in order}
+    return data
 
 
 def _channels(stored: _StoredPolicy) -> Channels:

@@ -34,6 +34,11 @@ Speech = str | Sequence[tuple[str | None, float | None]] | None
 _OUTCOMES: dict[int, Outcome] = {FINISH: "completed", TRANSFER: "transferred"}
 
 
+def is_only_a_request(reply: Reply) -> bool:
+    """Such as "say that again", which tells nothing about any value."""
+    return bool(reply.request) and reply.answer is None and not reply.mentions
+
+
 class CallEnded(RuntimeError):
     """Input came after the call was over."""
 
@@ -147,7 +152,7 @@ class Call:
                 self._exact.add((mention.slot, mention.hypotheses[0][0]))
             elif not mention.denied and self.policy.task.slots[mention.slot].type == "list":
                 self._doubted.add(mention.slot)
-        only_a_request = reply.request and reply.answer is None and not reply.mentions
+        only_a_request = is_only_a_request(reply)
         if not only_a_request:
             self.engine.update(evidence)
         may_repeat = only_a_request and self.engine.pass_turn()
