@@ -1,3 +1,16 @@
-from sayagain.cli import main
+"""Where the command starts, so that Ctrl-C is quiet even during the first imports."""
 
-main()
+import sys
+
+
+def main() -> None:
+    try:
+        from sayagain import cli
+
+        cli.main()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

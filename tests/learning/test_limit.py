@@ -7,7 +7,7 @@ import sayagain
 from sayagain.errors import InputError
 from sayagain.evaluation.tuning import starting_rule
 from sayagain.learning.learned import Learned
-from sayagain.learning.limit import as_limit, learn_within, penalized, rules_under, trade_off, with_caution
+from sayagain.learning.limit import as_limit, learn_within, penalized, rules_under, with_caution
 from sayagain.policy.strategy import FIXED_RULES, Strategy
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.outcome import WRONG
@@ -83,7 +83,8 @@ def test_duration_is_the_mean_and_95th_percentile_of_the_calls():
 
 
 def test_caution_trades_turns_for_wrong_values(simulator, trained):
-    bold, wary = (each.scores for each in trade_off(simulator, trained.policy.strategy, (0.1, 10)))
+    varied = (with_caution(simulator.task, trained.policy.strategy, caution) for caution in (0.1, 10))
+    bold, wary = (sayagain.evaluate(simulator.task, each, dialogs=20_000, workers=1) for each in varied)
     assert wary.wrong.high < bold.wrong.low
     assert wary.turns.low > bold.turns.high
 

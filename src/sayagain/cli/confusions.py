@@ -70,7 +70,7 @@ def confusions(
         _write(report, file.name, *written)
     if as_json:
         # Indenting would take most of a long list's time and memory.
-        print_json(report.to_json(), indent=2 if len(report.values) <= 1000 else None)
+        print_json(report.as_json(), indent=2 if len(report.values) <= 1000 else None)
     else:
         _show(report, top)
         for path in written:

@@ -20,6 +20,7 @@ def serve(
     from sayagain.cli.options import open_log
     from sayagain.cli.terminal import say
     from sayagain.errors import InputError
+    from sayagain.extras import missing_extra
     from sayagain.runtime.policy import load_policy
 
     try:
@@ -27,7 +28,7 @@ def serve(
 
         from sayagain.integrations.http import create_app
     except ImportError:
-        raise InputError("serving needs an extra: pip install 'sayagain[serve]'") from None
+        raise InputError(missing_extra("serving", "serve")) from None
 
     agent = load_policy(policy)
     try:

@@ -24,6 +24,7 @@ from sayagain.evaluation.contenders import RULES, player_for, policy_for, read_s
 from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.scores import Scores
 from sayagain.experiments.grid import as_text, varied
+from sayagain.extras import missing_extra
 from sayagain.files import write_text
 from sayagain.learning.train import LEARNERS, default_learner, default_start
 from sayagain.policy.file import PolicyParts, policy_json
@@ -126,7 +127,7 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('a cluster needs Dask: pip install "sayagain[cluster]"') from None
+        raise InputError(missing_extra("a cluster", "cluster")) from None
     try:
         client = Client(address, set_as_default=False, timeout=10)
     except (OSError, ValueError) as error:

@@ -29,13 +29,15 @@ def inputs(task: Task) -> list[Input]:
 
 
 def _names(task: Task, measured: dict[str, Measurement]) -> list[str]:
-    names = ["asr.error_rate", "asr.lost"]
+    names = ["asr.levels"] if task.asr.levels else ["asr.error_rate", "asr.lost"]
     for name, slot in task.slots.items():
         keys = [key for key in ("error_rate", "lost") if getattr(slot, key) is not None]
         names += [f"slots.{name}.{key}" for key in (*keys, "measured", *["values"] * (slot.type == "list"))]
     names += [f"asr.{key}" for key in ("inserted", "repeat", "repeat_memory", "caller_spread", "confidence")]
     if uses_scores(task.asr):
         names += ["asr.scores" if task.asr.scores else "asr.auc", "asr.score_repeat"]
+        if task.asr.levels and "asr.auc" in names:
+            names.remove("asr.auc")
     names += ["asr.n_best", *["asr.n_best_recall"] * (task.asr.n_best > 1)]
     names += [f"asr.answers.said_{word}.{key}" for word in ("yes", "no") for key in ("flipped", "lost")]
     names += [
@@ -64,6 +66,8 @@ def _input(task: Task, name: str, measurement: Measurement | None) -> Input:
     elif name.endswith(".measured"):
         count = sum(sum(row.values()) for row in value.heard.values()) if value else 0
         shown = f"confusions from {count:,.0f} utterances" if value else "confusions predicted from sound"
+    elif name == "asr.levels":
+        shown = "errors of " + ", ".join(f"{each:.3g}" for each in value.error)
     elif name.endswith(".scores"):
         shown = f"{len(value.right)} bins" if value.edges else "no information"
     elif isinstance(value, bool):

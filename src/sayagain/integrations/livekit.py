@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from sayagain.extras import missing_extra
 from sayagain.integrations.turns import Digression, NBest, Timing, TurnTaker, joined
 from sayagain.runtime.call import Call
 
@@ -21,7 +22,7 @@ try:
         stt,
     )
 except ImportError as error:
-    raise ImportError("the LiveKit adapter needs an extra: pip install 'sayagain[livekit]'") from error
+    raise ImportError(missing_extra("the LiveKit adapter", "livekit")) from error
 
 _UNSET = 0.0, 1.0
 """What plugins give when the provider has no score."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sayagain.extras import missing_extra
 from sayagain.integrations.turns import Digression, NBest, Timing, TurnTaker
 from sayagain.runtime.call import Call
 
@@ -13,7 +14,7 @@ try:
     from pipecat.processors.aggregators.llm_response_universal import LLMUserAggregatorParams
     from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 except ImportError as error:
-    raise ImportError("the Pipecat adapter needs an extra: pip install 'sayagain[pipecat]'") from error
+    raise ImportError(missing_extra("the Pipecat adapter", "pipecat")) from error
 
 _STARTS = frames.VADUserStartedSpeakingFrame, frames.ProposedUserStartedSpeakingFrame
 _STOPS = frames.VADUserStoppedSpeakingFrame, frames.ProposedUserStoppedSpeakingFrame

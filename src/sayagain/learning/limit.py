@@ -5,16 +5,13 @@ The strategy carries the penalty, so the task, and every reward reported, stay t
 """
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from sayagain.errors import InputError
 from sayagain.evaluation.contenders import RULES, policy_for
-from sayagain.evaluation.evaluate import compare
-from sayagain.evaluation.scores import Scores
 from sayagain.learning.learned import Learned
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
@@ -26,7 +23,6 @@ from sayagain.task.text import number, quoted
 
 LEAST_LIMIT = 2e-5
 """The most callers that are simulated for a check cannot show that a lower one holds."""
-CAUTIONS = (0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 _TRAININGS = 4
 _NEARBY = (0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 5.0)
 _MOST_STEP = 30.0
@@ -37,13 +33,6 @@ _FEWEST_CALLERS, _MOST_CALLERS = 100_000, 2_000_000
 _SERVED = 0.5
 """A policy must keep this share of the successes that there are without a limit."""
 _AMBIGUOUS_FROM = 0.25
-
-
-@dataclass(frozen=True)
-class Variation:
-    caution: float
-    strategy: Strategy
-    scores: Scores
 
 
 class _Check(NamedTuple):
@@ -77,22 +66,6 @@ def with_caution(task: Task, strategy: Strategy, caution: float) -> Strategy:
     """The strategy acting as if a wrong value lost `caution` times what it now takes it to."""
     stake = _least_stake(task)
     return strategy.model_copy(update={"penalty": caution * (stake + strategy.penalty) - stake})
-
-
-def trade_off(
-    simulator: Simulator,
-    strategy: Strategy,
-    cautions: Iterable[float] = CAUTIONS,
-    *,
-    dialogs: int = 20_000,
-    seed: int = 0,
-    progress: Progress = quiet,
-) -> list[Variation]:
-    """Bolder and warier versions of a learned strategy, on the same callers. None is trained anew."""
-    varied = {caution: with_caution(simulator.task, strategy, caution) for caution in cautions}
-    players = [simulator.player(each) for each in varied.values()]
-    scores = compare(simulator.run(players, dialogs, seed), dialogs, progress).scores
-    return [Variation(*pair, each) for pair, each in zip(varied.items(), scores, strict=True)]
 
 
 def penalized(simulator: Simulator, penalty: float) -> Simulator:

@@ -31,7 +31,6 @@ class Optimum:
     policy: Array
     error: float
     """How far any of `values` or `q` can be from V* or Q*, rounding aside."""
-    iterations: int
 
 
 def value_iteration(mdp: Mdp, tolerance: float = 1e-9, max_sweeps: int = 100_000) -> Optimum:
@@ -43,7 +42,7 @@ def value_iteration(mdp: Mdp, tolerance: float = 1e-9, max_sweeps: int = 100_000
             exact = _evaluate(mdp, chosen)
             error = float(abs(exact - values).max())
             if error <= tolerance and (_improve(mdp, mdp.q(exact), chosen) == chosen).all():
-                return Optimum(values, mdp.q(values), mdp.deterministic(chosen), error, count)
+                return Optimum(values, mdp.q(values), mdp.deterministic(chosen), error)
         previous = values
     raise IterationLimitError(f"value iteration is not within {tolerance:g} after {max_sweeps:,} sweeps")
 
@@ -60,12 +59,12 @@ def sweeps(mdp: Mdp, values: Array, pairs: Array) -> Iterator[tuple[Array, Array
 
 def policy_iteration(mdp: Mdp, max_rounds: int = 1000) -> Optimum:
     pairs = _ending_pairs(mdp)
-    for count in range(1, max_rounds + 1):
+    for _ in range(max_rounds):
         values = _evaluate(mdp, pairs)
         q = mdp.q(values)
         better = _improve(mdp, q, pairs)
         if (better == pairs).all():
-            return Optimum(values, q, mdp.deterministic(pairs), 0.0, count)
+            return Optimum(values, q, mdp.deterministic(pairs), 0.0)
         pairs = better
     raise IterationLimitError(f"policy iteration still improves after {max_rounds:,} rounds")
 

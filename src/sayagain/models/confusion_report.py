@@ -82,7 +82,7 @@ class Confusions:
             worst.setdefault(frozenset((pair.said.value, pair.heard.value)), pair)
         return list(worst.values())[:count]
 
-    def to_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, Any]:
         return {
             "language": self.language,
             "channel": self.asr.channel,

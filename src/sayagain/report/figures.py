@@ -37,6 +37,8 @@ def share(fraction: float) -> str:
     """To about two digits, and never rounded to all or nothing."""
     if 0 < fraction < 0.00005:
         return "<0.01%"
+    if 0.99995 <= fraction < 1:
+        return ">99.99%"
     nearest_end = min(fraction, 1 - fraction)
     return f"{fraction:.{0 if nearest_end == 0 or nearest_end >= 0.1 else 1 if nearest_end >= 0.01 else 2}%}"
 

@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import Any
 
 from sayagain.errors import InputError
+from sayagain.extras import missing_extra
 
 
 def require(module: str, purpose: str) -> Any:
     try:
         return import_module(module)
-    except ModuleNotFoundError as error:
-        cause = f"{purpose} needs {error.name}; install it with: pip install 'sayagain[speech]'"
-        raise InputError(cause) from None
+    except ModuleNotFoundError:
+        raise InputError(missing_extra(purpose, "speech")) from None
