@@ -18,7 +18,7 @@ from sayagain.simulation.outcome import WRONG
 from sayagain.simulation.simulator import Simulator
 from sayagain.task.schema import Task
 
-DIALOGS, FRESH_SEED = 400_000, 1_000
+DIALOGS, FRESH_SEED = 200_000, 1_000
 
 
 def calibration(simulator: Simulator, strategy: Strategy) -> str:
@@ -39,7 +39,7 @@ def calibration(simulator: Simulator, strategy: Strategy) -> str:
 def report(label: str, task: Task, seeds: int) -> None:
     simulator = Simulator(task)
     learned = [sayagain.train(task, seed=seed, dialogs=1).policy.strategy for seed in range(seeds)]
-    rules = [tuned_rule(simulator, name, effort=effort) for effort in (1, 8) for name in TUNED_RULES]
+    rules = [tuned_rule(simulator, name, effort=effort) for effort in (1, 4) for name in TUNED_RULES]
     players = [simulator.player(strategy) for strategy in (learned[0], *rules, *learned[1:])]
     compared = compare(simulator.run(players, DIALOGS, FRESH_SEED), DIALOGS)
     ours, *others = compared.scores
@@ -50,7 +50,7 @@ def report(label: str, task: Task, seeds: int) -> None:
     for position, rule in enumerate(rules):
         theirs = others[position].reward
         print(
-            f"  {rule.name}{', tuned on 8 times the callers' if position >= len(TUNED_RULES) else ''}: "
+            f"  {rule.name}{', tuned on 4 times the callers' if position >= len(TUNED_RULES) else ''}: "
             f"{number(theirs)}; gain {number(compared.differences[position].reward)}; "
             f"loss ratio {(100 - ours.reward.mean) / (100 - theirs.mean):.2f}"
         )
