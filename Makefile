@@ -7,7 +7,7 @@ demo: .venv/has-core
 	$(BIN)/sayagain train trains -o out
 
 test: .venv/has-dev
-	$(BIN)/pytest -m "not extras"
+	$(BIN)/pytest -m "not extras" --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 test-extras: .venv/has-extras
 	$(BIN)/pytest -m extras

@@ -4,9 +4,7 @@ import os
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable
-from tempfile import TemporaryFile
 from typing import NamedTuple
 
 
@@ -20,22 +18,20 @@ class Run(NamedTuple):
         return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s of CPU), {self.megabytes:.0f} MB"
 
 
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stderr=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=sys.stderr)
+"""
+
+
 def sayagain(*arguments: object, **environment: str) -> Run:
-    command, started = [sys.executable, "-m", "sayagain", *map(str, arguments)], time.perf_counter()
-    with TemporaryFile("w+") as output:
-        child = subprocess.Popen(
-            command, stdout=output, stderr=subprocess.DEVNULL, env=os.environ | environment
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            raise SystemExit(f"{' '.join(command)} failed")
-        output.seek(0)
-        return Run(
-            time.perf_counter() - started,
-            usage.ru_utime + usage.ru_stime,
-            usage.ru_maxrss / 1024,
-            output.read(),
-        )
+    command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "sayagain", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment, check=True)
+    return Run(*map(float, done.stderr.split()), done.stdout)
 
 
 def median_run(run: Callable[[], Run], repeats: int) -> Run:

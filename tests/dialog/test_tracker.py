@@ -46,7 +46,7 @@ def test_a_repeat_counts_for_less_than_a_second_opinion(tracked):
     call = tracked(flat()).turn("ask", "color", "red").turn("ask", "color", "red")
     first = posterior(HEARD_RED, (1 - LOST) / 4)
     again, again_unlisted = REPEAT + (1 - REPEAT) * HEARD_RED, REPEAT + (1 - REPEAT) * (1 - LOST) / 4
-    weights = (first + MAY_CHANGE_MIND / 4) * again
+    weights = first * again + MAY_CHANGE_MIND / 4 * (again - REPEAT)
     assert_believes(call, weights / (weights.sum() + (1 - first.sum()) * again_unlisted))
     independent = tracked(flat(repeat=0)).turn("ask", "color", "red").turn("ask", "color", "red")
     assert 1 - call.chances("color")["red"] > 3 * (1 - independent.chances("color")["red"])

@@ -252,3 +252,10 @@ def test_a_range_moves_with_today():
         call = policy.start(today=today)
         call.hear("January fifth")
         assert call.values.get("visit") == value
+
+
+def test_a_change_of_mind_at_another_question_wins(dial):
+    phone = dial("colour surname")
+    while "colour" not in phone.call.values and phone.call.prompt.asks != ("surname",):
+        phone.say("yes" if phone.call.prompt.act in ("confirm", "read_back") else "green")
+    assert phone.say("actually I'd rather have yellow").likeliest("colour") == "yellow"

@@ -133,10 +133,16 @@ def test_errors_repeat_and_differ_by_caller():
 
 
 def test_patience_runs_out_after_the_third_prompt():
-    results = outcomes(Rule(), user={"silent": 1}, max_turns=6)
+    results = outcomes(Rule(), user={"silent": 1}, max_turns=6, max_misses=100)
     assert_rate(results["outcome"] == ABANDONED, 1 - 0.95**3)
     assert set(results["turns"][results["outcome"] == ABANDONED]) == {3, 4, 5}
     assert set(results["turns"][results["outcome"] == TRANSFERRED]) == {6}
+
+
+def test_a_line_that_gives_nothing_is_not_kept_to_the_turn_limit():
+    assert set(outcomes(Rule(), user={"silent": 1, "hangs_up": 0})["turns"]) == {4}
+    asr = {"error_rate": 1, "lost": 1, "inserted": 0}
+    assert set(outcomes(Rule(), user={"silent": 0, "hangs_up": 0}, asr=asr)["turns"]) == {8}
 
 
 def test_unlisted_wishes_never_succeed_and_rewards_add_up():

@@ -1,6 +1,6 @@
 """Which actions may be taken. Every policy chooses among these, so none can break a task's limits."""
 
-from sayagain.dialog.belief import Belief
+from sayagain.dialog.belief import Belief, PartBelief
 from sayagain.jit import kernel
 from sayagain.models.acts import (
     ACCEPT,
@@ -93,7 +93,7 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
         if empty_slots(model, belief):
             acts |= 1 << ASK_CONFIRM
         # Once only: a second choice would mostly repeat the first one's errors.
-        if part.runner_up != NONE and slot.uses[CHOOSE] == 0:
+        if part.runner_up != NONE and slot.uses[CHOOSE] == 0 and _heard_either(part):
             acts |= 1 << CHOOSE
         unconfirmed = has(model.form.must_confirm & ~call.confirmed, index)
         is_open_to_accepting = not has(call.accepted | call.disputed, index) and not call.unanswered
@@ -107,6 +107,12 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
         ):
             acts |= 1 << RELAX
     return _within_turn_limit(model, belief, acts & layout.acts)
+
+
+@kernel
+def _heard_either(part: PartBelief) -> bool:
+    """A choice between two values that nobody said would baffle the caller."""
+    return part.times_heard[part.best] > 0 or (part.second != NONE and part.times_heard[part.second] > 0)
 
 
 @kernel

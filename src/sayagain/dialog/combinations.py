@@ -43,7 +43,7 @@ def _probability(model: Model, part: PartBelief, index: int, value: int) -> floa
 
 
 @subroutine
-def _weight(model: Model, belief: Belief, index: int) -> float:
+def combination_weight(model: Model, belief: Belief, index: int) -> float:
     """Of the combination in the scratch array, before any answers."""
     layout, values, weight = model.slots[index], belief.call.combination, 1.0
     for part in range(layout.first_part, layout.end_part):
@@ -102,7 +102,7 @@ def _rank_offers(model: Model, belief: Belief, index: int) -> Ranking:
     for offer in range(min(slot.offers, OFFERS)):
         for part in range(layout.first_part, layout.end_part):
             belief.call.combination[part - layout.first_part] = belief.parts[part].offered[offer]
-        weight = _weight(model, belief, index)
+        weight = combination_weight(model, belief, index)
         ranking = Ranking(
             ranking.best, ranking.second, ranking.total + weight * (slot.offer_weight[offer] - 1.0)
         )
@@ -175,7 +175,7 @@ def _next_branch(part: PartBelief, needed: float) -> bool:
 def weigh_held(model: Model, belief: Belief, index: int) -> tuple[float, float]:
     """The held value's weight and about the total. Rules that hold the last value heard need no search."""
     gather_held(model, belief, index)
-    offer, weight = find_offer(model, belief, index), _weight(model, belief, index)
+    offer, weight = find_offer(model, belief, index), combination_weight(model, belief, index)
     total = weight + max(1.0 - weight, 0.0) * model.slots[index].valid_share
     by_answers = 1.0 if offer == NONE else belief.slots[index].offer_weight[offer]
     return weight * by_answers, max(total + weight * (by_answers - 1.0), 1e-300)

@@ -203,7 +203,7 @@ def _hear_mentions(model: Model, belief: Belief, action: Action, evidence: Evide
         new_goal = 0.0
         if belief.parts[mention.part].hearings:
             new_goal = max(model.user.changes_mind, MAY_CHANGE_MIND)
-            if evidence.turn.answer == NO and has(call.held & ~(action.reads | action.asks), index):
+            if evidence.turn.answer == NO and action.act != CHOOSE and has(call.held & ~action.reads, index):
                 new_goal = max(new_goal, CHANGES_MIND_WITH_NO)
             if model.slots[index].type != LIST:
                 new_goal = min(new_goal * (1.0 if has(action.asks | action.reads, index) else 100.0), 1.0)

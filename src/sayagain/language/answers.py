@@ -7,6 +7,7 @@ from sayagain.dialog.exchange import Mention, Reply
 from sayagain.language.cues import Cue
 from sayagain.language.lists import TIED
 from sayagain.language.utterance import Context, Find, Utterance, doubted, part
+from sayagain.task.parts import UNHEARD
 from sayagain.task.schema import Task
 
 INSISTED = 0.5
@@ -89,6 +90,19 @@ def request_in(said: Utterance) -> Literal["repeat", "person"] | None:
     return "repeat" if spoken in said.lexicon.grammar["puzzled"].meanings else None
 
 
+def _takes_back(said: Utterance, mentions: list[Mention], context: Context) -> bool:
+    """ "No, it ends in nine" or "actually, York" corrects a value, whatever the prompt."""
+    held = context.move.reads or context.held
+    differs = any(
+        not one.denied
+        and one.slot in held
+        and held[one.slot][one.part] not in (UNHEARD, one.hypotheses[0][0])
+        for one in mentions
+        if one.trust >= INSISTED
+    )
+    return differs and any(find.start == 0 for find in said.finds("no", "wrong", "correction"))
+
+
 def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, context: Context) -> Reply:
     """Make the answer and the mentions agree about what was read to the caller."""
     reads, answer = context.move.reads, reply.answer
@@ -98,6 +112,8 @@ def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, conte
         parts = reads.get(mention.slot, ())
         return mention.part < len(parts) and parts[mention.part] == mention.hypotheses[0][0]
 
+    if answer is None and not context.move.options and _takes_back(said, mentions, context):
+        answer = False
     for slot in reads:
         denials = [mention for mention in mentions if mention.slot == slot and mention.denied]
         if denials and all(map(repeats, denials)):

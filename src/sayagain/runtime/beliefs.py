@@ -1,11 +1,11 @@
 """The tracker's belief about a slot, as values with probabilities."""
 
 from heapq import nlargest
-from math import prod
 
 import numpy as np
 
 from sayagain.dialog.belief import OFFERS
+from sayagain.dialog.combinations import combination_weight
 from sayagain.dialog.exchange import PartValues
 from sayagain.dialog.translate import Names
 from sayagain.jit import Array
@@ -64,8 +64,8 @@ def _combinations(engine: Engine, index: int, numbers: range) -> list[tuple[Numb
     }
 
     def weight(values: Numbers) -> float:
-        product = prod(options.get(value, 0.0) for options, value in zip(chances, values, strict=True))
-        return product * answered.get(values, 1.0)
+        engine.belief.call.combination[: len(values)] = values
+        return float(combination_weight(engine.model, engine.belief, index)) * answered.get(values, 1.0)
 
     held, chance = tuple(parts["held"].tolist()), float(slot.probability)
     others = {values for _, values in beam if is_valid(engine.model.slots[index], np.array(values))}
