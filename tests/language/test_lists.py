@@ -227,3 +227,12 @@ def test_a_language_without_word_lists_uses_the_english_ones(line):
         line("de", stadt=["Köln", "München"]).hears("no, munchen", reads={"stadt": "Köln"})
         == "no, stadt=München"
     )
+
+
+@pytest.mark.parametrize(("word", "value"), [("time", "Thyme"), ("um, leak", "Leek"), ("pair", "Pear")])
+def test_a_homophone_said_alone_is_the_likeliest_value_but_needs_confirming(line, word, value):
+    form = line(food=["Thyme", "Leek", "Pear", "Lime", "Basil", "Onion", "Carrot"], size=["small", "large"])
+    (mention,) = form.reply(word, "food").mentions
+    assert mention.hypotheses[0][0] == value and 0.7 <= mention.trust <= 0.9
+    assert all(each.trust < 0.5 for each in form.reply(f"I have no {word} today", "food").mentions)
+    assert all(each.trust < 0.5 for each in form.reply(word, "size").mentions)

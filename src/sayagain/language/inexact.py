@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from math import exp, inf
+from math import exp, inf, log
 
 from sayagain.dialog.exchange import FAINT
 from sayagain.language.cues import Cue
-from sayagain.language.lists import INEXACT, Listed
+from sayagain.language.lists import INEXACT, TIED, Listed
 from sayagain.language.utterance import Context, Find, Reading, Utterance
 from sayagain.language.vocabulary import Near
 
@@ -39,7 +39,16 @@ def find_inexact(said: Utterance, lists: Sequence[Listed], context: Context, cue
                 log_odds = len("".join(words)) / 2 + setting
                 readings = listed.equals(holding, INEXACT / (1 + exp(-log_odds)))
                 scored.append((log_odds, Find(*span, readings=readings)))
-            if nearest and (trust := _trust(nearest, setting)) >= FAINT:
+            trust = _trust(nearest, setting) if nearest else 0.0
+            is_whole_answer = setting == ALONE + spans[span]
+            if (
+                is_whole_answer
+                and trust < TIED
+                and (same := listed.vocabulary.pronounced_as(_text(said, *span)))
+            ):
+                # "Time" for Thyme: the recognizer's spelling is no evidence against the value.
+                scored.append((log(TIED / (1 - TIED)), Find(*span, readings=listed.equals(same, TIED))))
+            elif trust >= FAINT:
                 readings = listed.readings(_rivals(nearest), trust)
                 scored.append((nearest[0].log_odds + setting, Find(*span, readings=readings)))
     return [find for _, find in sorted(scored, key=lambda pair: -pair[0])]

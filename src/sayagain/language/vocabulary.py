@@ -59,6 +59,9 @@ class Vocabulary:
         """The other values that are pronounced the same."""
         return [other for other in self._by_sound.get(self._sound_of[index], ()) if other != index]
 
+    def pronounced_as(self, text: str) -> list[int]:
+        return self._by_sound.get(unstressed(form_of(text, self._lexicon.language).phonemes), [])
+
     def holding(self, words: Words) -> list[int]:
         """The values that hold these words: the heaviest first, then those that begin so, then short ones."""
         found = self._by_some_words.get(words, ())
