@@ -61,7 +61,7 @@ def learn_scorer(simulator: Simulator, start: Strategy, seed: int, progress: Pro
 
 def _trials(simulator: Simulator, player: Player, seed: int) -> Array:
     """About two a call, since trials of one call tell much the same story."""
-    wanted = round(_TRIALS * simulator.thrift) // _CHUNKS
+    wanted = round(_TRIALS * simulator.thrift**1.5) // _CHUNKS  # their rollouts are longer too
     branching = min(1.5 / len(simulator.task.slots), 1.0)
     chunks = simulator.map(
         lambda chunk: (
