@@ -12,6 +12,8 @@ import sayagain
 from sayagain.evaluation.evaluate import compare
 from sayagain.evaluation.scores import Z95
 from sayagain.evaluation.tuning import tuned_rule
+from sayagain.learning.neural import learn_scorer
+from sayagain.learning.train import default_start
 from sayagain.policy.strategy import TUNED_RULES, Strategy
 from sayagain.report.figures import number
 from sayagain.simulation.outcome import WRONG
@@ -38,7 +40,7 @@ def calibration(simulator: Simulator, strategy: Strategy) -> str:
 
 def report(label: str, task: Task, seeds: int) -> None:
     simulator = Simulator(task)
-    learned = [sayagain.train(task, seed=seed, dialogs=1).policy.strategy for seed in range(seeds)]
+    learned = [learn_scorer(simulator, default_start(task, "neural"), seed).strategy for seed in range(seeds)]
     rules = [tuned_rule(simulator, name, effort=effort) for effort in (1, 4) for name in TUNED_RULES]
     players = [simulator.player(strategy) for strategy in (learned[0], *rules, *learned[1:])]
     compared = compare(simulator.run(players, DIALOGS, FRESH_SEED), DIALOGS)
