@@ -93,6 +93,9 @@ def trains(line):
         (CONFIRM, "no, change it to Bolton", "no, origin=Bolton"),
         (CONFIRM, "Dalton? No, Bolton", "no, !origin=Dalton, origin=Bolton"),
         (CONFIRM, "dalton no bolton", "no, !origin=Dalton, origin=Bolton"),
+        (CONFIRM, "no, Glasgow", "no, !origin=Dalton"),
+        (BOTH, "no, Glasgow", "no"),
+        (CONFIRM, "yeah daltun", "origin~Dalton"),
         (CONFIRM, "not Dalton", "no, !origin=Dalton"),
         (CONFIRM, "No, I said Dalton", "origin~Dalton"),
         (CONFIRM, "no, I didn't say Dalton", "no, !origin=Dalton"),
@@ -206,6 +209,63 @@ def test_lower_transcripts_add_hypotheses_with_their_own_scores(trains):
     reply = trains.reply([("no Bolton", 412.0), ("no Bolton please", -3.0), ("yes Leeds", None)], **CONFIRM)
     assert (reply.answer, reply.answer_score) == (False, 412.0)
     assert reply.mentions[0].hypotheses == (("Bolton", 412.0), ("Leeds", None))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text"),
+    [
+        (CONFIRM, "yes Glasgow"),
+        (CONFIRM, "yes glasgow"),
+        (CONFIRM, "YES GLASGOW"),
+        (CONFIRM, "glasgow yeah"),
+        (CONFIRM, "yeah that's right, milton keynes please"),
+        (CONFIRM, "yes lovely stoke on trent"),
+        (CONFIRM, "yes i'm leaving from glasgow"),
+        (CONFIRM, "yes from glasgow to visit relatives"),
+        (CONFIRM, "Yes, my daughter is meeting me in Glasgow."),
+        (CONFIRM, "yes bath"),
+        (CONFIRM, "yes south bank"),
+        (CONFIRM, "yes manchester"),
+        (CONFIRM, "yes, cancel that"),
+        (CONFIRM, "yes, start over"),
+        (BOTH, "yes dalton to glasgow"),
+        ({"reads": {"class": "standard"}}, "yes business class"),
+        ({"reads": {"day": "Monday"}}, "yes sunday"),
+    ],
+)
+def test_a_yes_with_what_may_be_an_unlisted_value_confirms_nothing(trains, prompt, text):
+    assert trains.reply(text, **prompt).answer is None
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text"),
+    [
+        (CONFIRM, "yes please"),
+        (CONFIRM, "yes that's the one thanks"),
+        (CONFIRM, "Yes. Brilliant, thanks a lot."),
+        (CONFIRM, "yeah Dalton"),
+        (CONFIRM, "yes dalton as usual"),
+        (CONFIRM, "yes that's what I'm after"),
+        (CONFIRM, "yes I appreciate it"),
+        (CONFIRM, "yes my daughter lives there"),
+        (CONFIRM, "yes how much will it cost me today"),
+        (CONFIRM, "yes [noise]"),
+        (CONFIRM, "yes and first class"),
+        (CONFIRM, "yes a first class return"),
+        (IMPLICIT, "yes, Glasgow"),
+        ({"reads": {"origin": "Leeds"}}, "yes leads"),
+        ({"reads": {"origin": "London Paddington"}}, "yes Paddington"),
+        ({"reads": {"day": "Friday"}, "act": "relax"}, "yes, drop it"),
+    ],
+)
+def test_a_yes_with_chatter_or_the_same_value_stands(trains, prompt, text):
+    assert trains.reply(text, **prompt).answer is True
+
+
+def test_a_yes_with_an_unlisted_value_in_french(gares):
+    read = {"reads": {"départ": "Lyon"}}
+    assert gares.hears("oui marseille", **read) == gares.hears("oui, aix en provence", **read) == ""
+    assert gares.hears("oui, génial, merci madame", **read) == "yes"
 
 
 def test_a_lower_transcript_never_supplies_the_yes(trains):

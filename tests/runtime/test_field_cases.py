@@ -62,6 +62,17 @@ def test_a_yes_does_not_loop_whatever_its_score(confirming, score):
     assert (call.outcome, call.values["origin"]) == ("completed", "Dalton")
 
 
+def test_a_yes_with_an_unlisted_value_books_nothing(confirming):
+    call = confirming("Leeds")
+    call.hear("yes Timbuktu", 0.9)
+    assert call.outcome is None and "origin" not in call.values
+
+
+@pytest.mark.parametrize("text", ["start over", "cancel", "cancel that", "goodbye"])
+def test_leaving_or_starting_over_is_left_to_the_host(asking, confirming, text):
+    assert asking("origin").understand(text).kind == confirming().understand(text).kind == "no_match"
+
+
 @pytest.mark.parametrize("score", [50, 500, -3.2])
 def test_scores_on_another_scale_count_as_absent(asking, score):
     scored, unscored = asking("origin"), asking("origin")

@@ -30,7 +30,7 @@ def answer_in(said: Utterance, context: Context) -> bool | None:
         return False  # "It isn't."
     if move.act == "relax" and said.finds("any"):
         return True
-    hesitant = said.finds("unsure", "repeat", "negation") or (
+    hesitant = said.finds("unsure", "restart", "repeat", "negation") or (
         said.finds("correction") and not said.finds("yes")
     )
     if said.finds("negation") and said.finds("yes") and (said.finds("value") or move.asks):

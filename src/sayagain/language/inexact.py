@@ -77,7 +77,7 @@ def guess(said: Utterance, lists: Sequence[Listed], context: Context) -> Reading
     """The nearest value to a short reply that made no sense: "Thank you" is how "Yankee" may come back."""
     slot = context.move.asks[0] if len(context.move.asks) == 1 else ""
     listed = next((listed for listed in lists if slot in listed.slots), None)
-    if listed is None or said.finds("unsure", "any", "value"):
+    if listed is None or said.finds("unsure", "restart", "any", "value"):
         return ()
     spoken = [index for index in range(len(said)) if said.role(index) != "filler"] or range(len(said))
     if not 0 < len(spoken) <= LONGEST_GUESS or len(text := _text(said, 0, len(said))) > LONGEST_TEXT:

@@ -22,6 +22,7 @@ from sayagain.language.lists import Listed, find_exact
 from sayagain.language.nbest import merged
 from sayagain.language.spelling import apply_distinctions, find_spelled
 from sayagain.language.times import find_times
+from sayagain.language.unlisted import names_unlisted, with_unlisted
 from sayagain.language.utterance import Context, Find, Utterance, option_reading, part
 from sayagain.language.vocabulary import Vocabulary
 from sayagain.task.parts import parts_of
@@ -94,8 +95,10 @@ class Listener:
         ]
         _claim_best(said, sorted(finds, key=lambda find: _rank(find, context), reverse=True))
         apply_distinctions(said, lists, context)
-        if answer_in(said, context) is None:
+        answered = answer_in(said, context) is not None
+        if not answered:
             _claim_id(said, lists, context)
+        unlisted = answered and names_unlisted(said, lists, self._cues.within(said), context.move)
         if inexact and request_in(said) is None:
             prefer_longer(said, lists)
             _claim_best(said, find_inexact(said, lists, context, self._cues.within(said)))
@@ -104,7 +107,8 @@ class Listener:
         reply = Reply(answer=answer, mentions=mentions, request=request_in(said))
         if inexact and reply == Reply():
             return Reply(mentions=guess(said, lists, context))
-        return reconciled(reply, said, cues, self._task, context)
+        reply = reconciled(reply, said, cues, self._task, context)
+        return with_unlisted(reply, context.move) if unlisted else reply
 
     def _exact(self, said: Utterance, lists: list[Listed]) -> Iterator[Find]:
         labels = (range(cue.start, cue.end) for cue in self._cues.within(said) if cue.end - cue.start > 1)
