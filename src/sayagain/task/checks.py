@@ -6,7 +6,7 @@ from datetime import date
 from sayagain.task import limits
 from sayagain.task.parts import FIRST_YEAR, LAST_YEAR, date_range, length_range, parts_of, time_range
 from sayagain.task.problems import Problem, under
-from sayagain.task.schema import Database, Slot, Task
+from sayagain.task.schema import Database, Reward, Slot, Task
 from sayagain.task.text import fold, quoted
 from sayagain.task.wordings import ABOUT_ONE_SLOT, PLACEHOLDERS, check_wordings
 
@@ -38,6 +38,8 @@ def check_task(task: Task) -> None:
     with under("prompts"):
         check_wordings(task.prompts, PLACEHOLDERS)
     _check_actions(task)
+    with under("reward"):
+        _check_endings(task.reward)
     if task.database:
         _check_records(task, task.database)
 
@@ -129,6 +131,22 @@ def _check_actions(task: Task) -> None:
     for position, act in enumerate(task.actions or ()):
         if act in ("query", "relax") and task.database is None:
             raise Problem(f"{act} needs a `database`", "actions", position)
+
+
+def _check_endings(reward: Reward) -> None:
+    """A policy seeks whichever ending pays best, so that must be a call with every value right."""
+    if reward.success < 0:
+        raise Problem("this is what a good call earns, so it cannot be below 0", "success")
+    if reward.wrong > 0:
+        cause = f"this would pay the policy for wrong values; write a cost as {-reward.wrong:g}"
+        raise Problem(cause, "wrong")
+    for key, ending in (("transfer", "a transfer"), ("abandoned", "a hang-up")):
+        paid = getattr(reward, key)
+        if paid > 0 and paid >= reward.success:
+            cause = (
+                f"{ending} would earn as much as `success` ({reward.success:g}); write a cost as {-paid:g}"
+            )
+            raise Problem(cause, key)
 
 
 def _check_records(task: Task, database: Database) -> None:
