@@ -1,7 +1,7 @@
 """Pietquin and Dutoit's set-up for learning (section IX): Q(λ) over flags, run on several seeds."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +12,8 @@ from sayagain.evaluation.evaluate import compare
 from sayagain.evaluation.scores import Scores
 from sayagain.experiments.findings import run_seeds
 from sayagain.jit import Array
-from sayagain.learning.q_lambda import q_lambda
-from sayagain.learning.q_table import stake_of
 from sayagain.learning.tables import learn_table
 from sayagain.models.acts import ASK, ASK_OPEN
-from sayagain.policy.exploration import Exploration
 from sayagain.policy.strategy import Step
 from sayagain.simulation.calls import new_calls
 from sayagain.simulation.loop import Batch, Trial, run_calls
@@ -88,10 +85,7 @@ def learn_setting(task_file: Path, seed: int) -> Setting:
 
 
 def _run(simulator: Simulator, seed: int) -> Run:
-    # It starts warmer than under `train`, or a first action that began badly would never be tried again.
-    stake = stake_of(simulator.task)
-    learner = replace(q_lambda(stake=stake), first=Exploration(temperature=stake / 2))
-    learned = learn_table(simulator, learner, seed, episodes=EPISODES)
+    learned = learn_table(simulator, "q-lambda", seed, episodes=EPISODES)
     player = simulator.player(learned.strategy)
     scores = compare(simulator.run([player], DIALOGS, seed), DIALOGS).scores[0]
     return Run(scores, learned.q.values(learned.first_state), _slots_asked(simulator, player, seed))

@@ -4,33 +4,16 @@ Traces are applied once an episode is over, as the return r + (1 − λ)·max Q(
 step's return). An action that was not greedy cuts the trace: the step before it sees only max Q.
 """
 
-from functools import partial
-
-import numpy as np
-
-from sayagain.jit import Array, entry
-from sayagain.learning.tabular import Learner, average_in
+from sayagain.learning.tabular import Learner, lambda_returns
 from sayagain.policy.exploration import Exploration
-from sayagain.simulation.episodes import Episodes
 
 
 def q_lambda(trace: float = 0.97, stake: float = 100.0) -> Learner:
-    """`trace` is λ. Temperatures scale with `stake`, the reward that a good ending has over a bad one."""
-    update = partial(_update, float(trace))
+    """`trace` is λ. Temperatures scale with `stake`, the reward that a good ending has over a bad one.
+
+    It starts warm, or an action that began badly would never be tried again.
+    """
+    update = lambda_returns(trace, off_policy=True)
     return Learner(
-        update, first=Exploration(temperature=stake / 10), last=Exploration(temperature=stake / 500)
+        update, first=Exploration(temperature=stake / 2), last=Exploration(temperature=stake / 500)
     )
-
-
-@entry
-def _update(trace: float, q: Array, weights: Array, episodes: Episodes, weight: float) -> None:
-    for episode in range(len(episodes.starts) - 1):
-        ahead = 0.0
-        for step in range(episodes.starts[episode + 1] - 1, episodes.starts[episode] - 1, -1):
-            state, action = episodes.state[step], episodes.action[step]
-            target = episodes.reward[step] + ahead
-            highest = -np.inf
-            for value in q[state]:
-                highest = max(highest, value)
-            ahead = trace * target + (1 - trace) * highest if episodes.greedy[step] else highest
-            average_in(q, weights, state, action, target, weight)

@@ -54,7 +54,7 @@ def plain_rule(task: Task) -> Rule:
 
 def learn_table(
     simulator: Simulator,
-    learner: str | Learner,
+    learner: str,
     seed: int = 0,
     *,
     start: Strategy | None = None,
@@ -66,9 +66,7 @@ def learn_table(
     start = start or Strategy(name="start", rule=plain_rule(task))
     table = QTable(task, simulator.world, view_for(task))
     source = SimulatedEpisodes(simulator, table, start, derived_seed(seed, "episodes"))
-    training = Training(
-        TABULAR[learner](stake_of(task)) if isinstance(learner, str) else learner, table.q, episodes
-    )
+    training = Training(TABULAR[learner](stake_of(task)), table.q, episodes)
     best, best_reward, curve = start, -np.inf, [(0, _mean_reward(simulator, start, seed))]
     for _ in training.batches(source):
         if training.played * _CHECKS >= len(curve) * episodes:
@@ -81,11 +79,15 @@ def learn_table(
 
 
 def tabular_learner(name: str) -> Callable[[Simulator, Strategy, int, Progress], Learned]:
-    """As `train` calls a learner."""
+    """As `train` calls a learner. If every table does worse than the start, the start is kept."""
 
     def learn(simulator: Simulator, start: Strategy, seed: int, progress: Progress) -> Learned:
         learned = learn_table(simulator, name, seed, start=start, progress=progress)
-        return Learned(learned.strategy, learned.curve)
+        (_, at_start), *checks = learned.curve
+        if max(reward for _, reward in checks) >= at_start:
+            return Learned(learned.strategy, learned.curve)
+        table = start.table or learned.q.greedy_table().model_copy(update={"states": (), "taken": ()})
+        return Learned(learned.strategy.model_copy(update={"table": table}), learned.curve)
 
     return learn
 

@@ -15,10 +15,11 @@ A log is a source that ignores `exploration`.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from sayagain.jit import Array, kernel
+from sayagain.jit import Array, entry, kernel
 from sayagain.policy.exploration import Exploration
 from sayagain.progress import Progress, quiet
 from sayagain.simulation.episodes import Episodes
@@ -90,6 +91,31 @@ def check(episodes: Episodes, q: Array) -> None:
         raise ValueError("an episode has a state or an action that is not in the Q table")
     if not np.isfinite(q[state, action] + reward).all():
         raise ValueError("an episode has an action that is not allowed, or a reward that is not a number")
+
+
+def lambda_returns(trace: float, *, off_policy: bool) -> Update:
+    """Moves each step toward r + (1 − λ)·(the next step's Q) + λ·(the next step's return).
+
+    `off_policy` takes the next state's highest Q, and cuts the trace at an action that was not greedy.
+    """
+    return partial(_toward_lambda_returns, float(trace), off_policy)
+
+
+@entry
+def _toward_lambda_returns(
+    trace: float, off_policy: bool, q: Array, weights: Array, episodes: Episodes, weight: float
+) -> None:
+    for episode in range(len(episodes.starts) - 1):
+        ahead = 0.0
+        for step in range(episodes.starts[episode + 1] - 1, episodes.starts[episode] - 1, -1):
+            state, action = episodes.state[step], episodes.action[step]
+            target, expected = episodes.reward[step] + ahead, q[state, action]
+            if off_policy:
+                for value in q[state]:
+                    expected = max(expected, value)
+            is_cut = off_policy and not episodes.greedy[step]
+            ahead = expected if is_cut else trace * target + (1 - trace) * expected
+            average_in(q, weights, state, action, target, weight)
 
 
 @kernel
