@@ -102,3 +102,17 @@ def test_predictions_follow_real_recognizers(shared, recognizer, least_spearman,
             named += [row["heard"] in likeliest[row["said"]] for row in wrong if row["heard"]]
     assert spearmanr(rates).statistic >= least_spearman
     assert sum(named) / len(named) >= least_named
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("task.yaml", "slots:\n  city:\n    values: [Leeds, York]\n"),
+        ("list.YML", "- Leeds\n- York\n"),
+        ("task.json", '{"slots": {"city": {"values": ["Leeds", "York"]}}, "actions": ["ask", "confirm"]}'),
+    ],
+)
+def test_a_task_file_is_not_read_as_a_list(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(sayagain.InputError, match=f"{name}: this is a task file"):
+        sayagain.confusions(tmp_path / name)

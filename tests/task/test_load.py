@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+import sayagain
 from sayagain.errors import InputError
 from sayagain.task import limits
 from sayagain.task.load import as_task, load_task, task_from
@@ -195,3 +196,17 @@ def test_any_data_loads_or_is_refused_as_input(slot_key, task_key, junk):
 
 def test_the_reference_task_has_every_station(shared):
     assert len(load_task(shared / "reference/stations.yaml").slots["origin"].values) == 2606
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [("train", []), ("evaluate", ["read-back"]), ("fit", ["log.csv"]), ("measure", ["log.csv"])],
+)
+def test_a_slot_without_values_is_named_with_its_file_and_line(tmp_path, function, arguments):
+    path = tmp_path / "task.yaml"
+    path.write_text(
+        "asr: {levels: {error: [0.5, 0.2, 0.05], ask: [0.2, 0.3, 0.5]}}\n"
+        "slots:\n  x: {values: [a, b]}\n  y:\n"
+    )
+    with pytest.raises(InputError, match=r"task.yaml, line 4: slots.y: this slot has no `values`"):
+        getattr(sayagain, function)(path, *arguments)

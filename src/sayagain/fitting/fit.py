@@ -8,7 +8,7 @@ from typing import Any
 from sayagain.errors import InputError
 from sayagain.fitting.estimation import estimate
 from sayagain.fitting.held_out import HeldOut
-from sayagain.fitting.logs import open_log, read_log
+from sayagain.fitting.logs import log_paths, open_log, read_log
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.fitting.provenance import Input, inputs
@@ -68,9 +68,7 @@ def fit(
     progress: Progress = quiet,
 ) -> Fit:
     """Fit to utterance tables, call logs or DSTC2 archives. A task that was fitted before is updated."""
-    task, paths = as_task(task), [Path(log) for log in ([logs] if isinstance(logs, str | Path) else logs)]
-    if not task.has_values:
-        raise InputError("a slot has no values, and fitting needs them")
+    task, paths = as_task(task), log_paths(logs)
     naming, seen = Naming(task), Observations()
     earlier = list(task.fitted.logs) if task.fitted else []
     used: list[FittedLog] = []

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from sayagain.dialog.exchange import FAINT, Move, PartValues, Reply
 from sayagain.dialog.translate import Names
 from sayagain.fitting.observations import NO, NOTHING, YES
+from sayagain.language.lexicon import lexicon_for
 from sayagain.language.listener import Context, Listener
 from sayagain.models.recognizer import spoken_values
 from sayagain.runtime.values import Values
@@ -17,10 +18,6 @@ from sayagain.task.schema import Task
 from sayagain.task.text import fold
 
 _ANSWERS = {YES: YES, NO: NO, "oui": YES, "non": NO}
-_DIGITS = {
-    "en": "zero one two three four five six seven eight nine",
-    "fr": "zéro un deux trois quatre cinq six sept huit neuf",
-}
 
 
 class Naming:
@@ -31,13 +28,13 @@ class Naming:
             name: [spoken_values(task, slot, part) for part in parts_of(slot)]
             for name, slot in task.slots.items()
         }
-        self._digits = _DIGITS.get(task.language[:2].lower(), _DIGITS["en"]).split()
+        digits = lexicon_for(task.language).digit_names
         self._lone: dict[str, dict[str, str]] = {}
         for name, slot in task.slots.items():
             parts = self.spoken[name]
             values = parts[0][len(slot.values) :] if slot.type == "list" else sum(parts, ())
             lone = self._lone[name] = {fold(value.value): value.value for value in values}
-            lone |= {word: str(digit) for digit, word in enumerate(self._digits) if str(digit) in lone}
+            lone |= {word: str(digit) for digit, word in enumerate(digits) if str(digit) in lone}
 
     def name(self, slot: str, part: int, value: str | None) -> str:
         """NOTHING for what is not a value of the part, and for the blank after a short number."""

@@ -10,7 +10,7 @@ from random import Random
 
 from sayagain.dialog.exchange import Mention, Reply
 from sayagain.errors import InputError
-from sayagain.fitting.logs import open_log, read_log
+from sayagain.fitting.logs import log_paths, open_log, read_log
 from sayagain.fitting.naming import Naming, answer_name
 from sayagain.fitting.observations import NOTHING, YES, Observations
 from sayagain.models.tables import SPEECH
@@ -29,7 +29,7 @@ class Replay(CastingLine):
 
     def __init__(self, task: Task | str | Path, logs: str | Path | Sequence[str | Path]) -> None:
         self._naming, seen = Naming(as_task(task)), Observations()
-        paths = [Path(log) for log in ([logs] if isinstance(logs, str | Path) else logs)]
+        paths = log_paths(logs)
         for path in paths:
             read_log(open_log(path, self._naming), seen, ())
         utterances = seen.utterances()

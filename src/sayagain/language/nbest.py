@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sayagain.dialog.evidence import N_BEST
 from sayagain.dialog.exchange import Mention, Reply
 from sayagain.language.utterance import values_of
 
-MOST_HYPOTHESES = 5
 ONLY_LOWER_DOWN = 0.5
 """The trust in a value for a slot that the best transcript does not mention."""
 
@@ -41,4 +41,4 @@ def _extended(mention: Mention, lower: Mention, others: list[Mention]) -> Mentio
     if trust > mention.trust:  # a clear value lower down beats a faint guess at the top
         rest = tuple(pair for pair in hypotheses if pair[0] != lower.hypotheses[0][0])
         hypotheses = lower.hypotheses[:1] + rest
-    return replace(mention, hypotheses=hypotheses[:MOST_HYPOTHESES], trust=trust)
+    return replace(mention, hypotheses=hypotheses[:N_BEST], trust=trust)

@@ -22,7 +22,7 @@ from sayagain.policy import strategy as stored
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
-from sayagain.task.load import as_task, task_path
+from sayagain.task.load import load_task, task_path
 from sayagain.task.schema import Task
 
 
@@ -64,7 +64,7 @@ def solve(
     task: Task | str | Path, policy: PolicySource | None = None, progress: Progress = quiet
 ) -> Solution:
     """The model has no transfer and no turn limit. `policy` is a rule or a solved table to score in it."""
-    loaded = as_task(task)
+    loaded = task if isinstance(task, Task) else load_task(task)
     source = None if policy is None else read_source(policy, loaded)
     try:
         statistics = statistics_of(loaded)

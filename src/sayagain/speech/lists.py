@@ -6,7 +6,6 @@ from datetime import date
 from string import digits
 
 from sayagain.dialog.exchange import FAINT, Move, Reply
-from sayagain.errors import InputError
 from sayagain.language.lexicon import Lexicon, lexicon_for
 from sayagain.language.listener import Context, Listener
 from sayagain.models.recognizer import spoken_values
@@ -15,7 +14,6 @@ from sayagain.speech.recognizer import Hypothesis
 from sayagain.speech.wording import Wording, as_spoken, years_of
 from sayagain.task.parts import UNHEARD, parts_of
 from sayagain.task.schema import Slot, Task, Value
-from sayagain.task.text import quoted
 
 _ANSWERS = {True: "yes", False: "no"}
 
@@ -47,9 +45,6 @@ class SpokenList:
 def spoken_lists(task: Task) -> Iterator[SpokenList]:
     """Yes and no come first."""
     wording, listener = Wording(task), Listener(task)
-    for name, slot in task.slots.items():
-        if slot.type == "list" and not slot.values:
-            raise InputError(f"the slot {quoted(name)} has no values to say")
     name, slot = next(iter(task.slots.items()))
     move = Move("confirm", reads={name: (UNHEARD,) * len(parts_of(slot))})
     words = {word: wording.sentence(move, Reply(answer)) for answer, word in _ANSWERS.items()}

@@ -44,6 +44,12 @@ def check_task(task: Task) -> None:
         _check_records(task, task.database)
 
 
+def check_has_values(task: Task) -> None:
+    for name, slot in task.slots.items():
+        if slot.type == "list" and not slot.values:
+            raise Problem("this slot has no `values`; only `solve` works without them", "slots", name)
+
+
 def check_value_count(count: int) -> None:
     if count > limits.VALUES_IN_ALL:
         raise Problem(f"more values in all than the limit of {limits.VALUES_IN_ALL:,}")

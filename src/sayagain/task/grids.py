@@ -27,6 +27,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _CELL_ADDRESS = re.compile(rb"""\sr=["']([A-Za-z]+)(\d{1,12})["']""")
 # The unit separator is for a table of one column, whose cells may hold any of the others.
 _SEPARATORS = "\x1f,;\t|"
+_NOT_A_TASK = "give a table or a list here, such as the file that a slot's `values` names"
 
 
 @dataclass
@@ -79,6 +80,8 @@ def grids_in(path: Path, headed: bool) -> list[Grid]:
         return _sqlite_tables(path)
     if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"{suffix} files are not read; save it as .xlsx or .csv", path)
+    if suffix in (".yaml", ".yml"):
+        raise InputError(f"this is a task file, or other YAML; {_NOT_A_TASK}", path)
     if start.startswith(b"PK\3\4") or suffix == ".xlsx":
         return _sheets(path)
     text = read_text(path, limits.TABLE_BYTES)
@@ -255,6 +258,8 @@ def _json_tables(path: Path, text: str) -> list[Grid]:
     except RecursionError:
         raise InputError("nested too deeply", path) from None
     named = data if isinstance(data, dict) else {"": data}
+    if isinstance(named.get("slots"), dict):
+        raise InputError(f"this is a task file; {_NOT_A_TASK}", path)
     lists = {name: items for name, items in named.items() if isinstance(items, list)}
     if not lists:
         raise InputError("expected a list of values or of objects, or an object that holds one", path)

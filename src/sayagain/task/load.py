@@ -7,7 +7,7 @@ from typing import Any
 from sayagain.errors import InputError
 from sayagain.phonetics.espeak import voice_of
 from sayagain.task import limits
-from sayagain.task.checks import check_value_count
+from sayagain.task.checks import check_has_values, check_value_count
 from sayagain.task.database import resolve_database
 from sayagain.task.document import read_document
 from sayagain.task.examples import TASK_FILE, examples
@@ -30,13 +30,16 @@ def task_path(task: str | Path) -> Path:
     return examples()[path.name] / TASK_FILE
 
 
-def load_task(task: str | Path) -> Task:
+def load_task(task: str | Path, *, needs_values: bool = False) -> Task:
     """Read a task file or a bundled example, with the lists and the database that it names."""
     document = read_document(task_path(task))
     try:
-        return _with_known_language(_resolve(document.data, document.path.parent))
+        loaded = _with_known_language(_resolve(document.data, document.path.parent))
+        if needs_values:
+            check_has_values(loaded)
     except Problem as problem:
         raise InputError(str(problem), document.path, document.line(problem.keys)) from None
+    return loaded
 
 
 def task_from(data: dict[str, Any], folder: Path = Path()) -> Task:
@@ -48,7 +51,14 @@ def task_from(data: dict[str, Any], folder: Path = Path()) -> Task:
 
 
 def as_task(task: Task | str | Path) -> Task:
-    return task if isinstance(task, Task) else load_task(task)
+    """A task whose calls can be simulated. Only `solve` takes one that lists no values."""
+    if not isinstance(task, Task):
+        return load_task(task, needs_values=True)
+    try:
+        check_has_values(task)
+    except Problem as problem:
+        raise InputError(str(problem)) from None
+    return task
 
 
 def _with_known_language(task: Task) -> Task:
