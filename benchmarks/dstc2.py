@@ -20,7 +20,8 @@ from sayagain.fitting.calls import values_in
 from sayagain.fitting.dstc2 import Dstc2Archive, Dstc2Call
 from sayagain.fitting.following import Follower
 from sayagain.fitting.naming import Naming
-from sayagain.language.listener import Context, Listener
+from sayagain.language.listener import Listener
+from sayagain.language.utterance import Context
 from sayagain.runtime.beliefs import slot_belief
 from sayagain.runtime.records import LoggedTurn
 from sayagain.task.load import task_from

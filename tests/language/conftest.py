@@ -3,7 +3,8 @@ from datetime import date
 import pytest
 
 from sayagain.dialog.exchange import FAINT, Move
-from sayagain.language.listener import Context, Listener
+from sayagain.language.listener import Listener
+from sayagain.language.utterance import Context
 from sayagain.task.parts import UNHEARD, join, parts_of, split
 from sayagain.task.schema import Slot, Task, Value
 

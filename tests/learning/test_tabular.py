@@ -8,7 +8,7 @@ from sayagain.learning.adaptation import Adapter, ShiftDetector
 from sayagain.learning.monte_carlo import monte_carlo
 from sayagain.learning.q_lambda import q_lambda
 from sayagain.learning.sarsa import sarsa
-from sayagain.learning.tabular import Training, learn
+from sayagain.learning.tabular import LearningRun, learn
 from sayagain.mdp.sampler import FormSampler
 from sayagain.mdp.solve import solve_form
 from sayagain.mdp.table import score
@@ -36,7 +36,7 @@ def episodes(*steps, starts=None):
 )
 def test_targets_worked_by_hand(learner, expected):
     q = np.array([[0, -np.inf], [4, 2], [1, 6]])
-    Training(learner, q, 1).learn(episodes((0, 0, -1, True), (1, 0, -2, True), (2, 0, 10, False)))
+    LearningRun(learner, q, 1).learn(episodes((0, 0, -1, True), (1, 0, -2, True), (2, 0, 10, False)))
     assert q.tolist() == np.column_stack([expected, [-np.inf, 2, 6]]).tolist()
 
 
@@ -49,9 +49,9 @@ def test_without_recency_monte_carlo_is_the_plain_mean_of_a_log_that_runs_dry():
 
 def test_exploration_hardens_geometrically():
     learner = replace(sarsa(), first=Exploration(epsilon=0.4), last=Exploration(epsilon=0.1))
-    training = Training(learner, np.zeros((1, 1)), 2)
-    training.learn(episodes((0, 0, 1, True)))
-    assert training.exploration == pytest.approx((0.2, 0))
+    run = LearningRun(learner, np.zeros((1, 1)), 2)
+    run.learn(episodes((0, 0, 1, True)))
+    assert run.exploration == pytest.approx((0.2, 0))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_exploration_hardens_geometrically():
 def test_a_bad_log_is_refused_and_changes_nothing(bad):
     q = np.array([[1, -np.inf]])
     with pytest.raises(ValueError, match="episode"):
-        Training(sarsa(), q, 1).learn(bad)
+        LearningRun(sarsa(), q, 1).learn(bad)
     assert q[0, 0] == 1
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 from sayagain.experiments.findings import PIETQUIN_DUTOIT, Finding, OverSeeds
-from sayagain.experiments.learned import Setting, learn_setting
+from sayagain.experiments.learned import LearnedSetting, learn_setting
 from sayagain.jit import Array
 from sayagain.policy.strategy import Step
 from sayagain.task.examples import examples
@@ -55,7 +55,7 @@ def computers(seed: int = 0) -> Computers:
     return Computers(table_2, table_3, phonetic.errors, findings)
 
 
-def _greets_and_asks_some(name: str, setting: Setting) -> Finding:
+def _greets_and_asks_some(name: str, setting: LearnedSetting) -> Finding:
     greets, asked = setting.count("greet"), OverSeeds.of([run.slots_asked for run in setting.runs])
     return Finding(
         PIETQUIN_DUTOIT,
@@ -66,7 +66,7 @@ def _greets_and_asks_some(name: str, setting: Setting) -> Finding:
     )
 
 
-def _asks_for_the_clearest(flat: Array, phonetic: Array, setting: Setting) -> list[Finding]:
+def _asks_for_the_clearest(flat: Array, phonetic: Array, setting: LearnedSetting) -> list[Finding]:
     clarity = -np.array(list(setting.errors.values()))
     order, shift = (
         OverSeeds.of([spearmanr(clarity, run)[0] for run in chances.T])

@@ -38,7 +38,7 @@ ACTS = {
 """Our acts under the paper's names. Closing with a value missing is a transfer here."""
 
 
-class Run(NamedTuple):
+class SeedRun(NamedTuple):
     scores: Scores
     first_values: dict[Step, float]
     """Q in the initial state."""
@@ -47,12 +47,12 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Setting:
+class LearnedSetting:
     """One task file's learned strategies. Each figure is an array with an entry for each seed."""
 
     errors: dict[str, float]
     """Each slot's error rate."""
-    runs: list[Run]
+    runs: list[SeedRun]
 
     def count(self, act: str) -> Array:
         return np.array([sum(run.scores.acts[name] for name in ACTS[act]) for run in self.runs])
@@ -74,21 +74,21 @@ class Setting:
         return weights / weights.sum(axis=0)
 
 
-def learn_setting(task_file: Path, seed: int) -> Setting:
+def learn_setting(task_file: Path, seed: int) -> LearnedSetting:
     """With the same `seed`, every setting has the same seeds, so their figures can be compared in pairs."""
     simulator = Simulator(load_task(task_file), workers=1)
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(partial(_run, simulator), run_seeds(seed)))
-    return Setting(
+    return LearnedSetting(
         dict(zip(simulator.task.slots, simulator.world.slots["error"].tolist(), strict=True)), runs
     )
 
 
-def _run(simulator: Simulator, seed: int) -> Run:
+def _run(simulator: Simulator, seed: int) -> SeedRun:
     learned = learn_table(simulator, "q-lambda", seed, episodes=EPISODES)
     player = simulator.player(learned.strategy)
     scores = compare(simulator.run([player], DIALOGS, seed), DIALOGS).scores[0]
-    return Run(scores, learned.q.values(learned.first_state), _slots_asked(simulator, player, seed))
+    return SeedRun(scores, learned.q.values(learned.first_state), _slots_asked(simulator, player, seed))
 
 
 def _slots_asked(simulator: Simulator, player: Player, seed: int) -> float:

@@ -45,7 +45,7 @@ class Clusters:
     findings: list[Finding]
 
 
-class Vocabulary(NamedTuple):
+class ListFigures(NamedTuple):
     name: str
     perplexity: float
     error_rate: float
@@ -63,16 +63,16 @@ class ScoreHistogram(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Recognizer:
+class RecognizerFigures:
     name: str
-    vocabularies: list[Vocabulary]
+    vocabularies: list[ListFigures]
     scores: dict[str, ScoreHistogram]
     """For right results and for wrong ones, where there are enough."""
 
 
 @dataclass(frozen=True)
 class Recognizers:
-    measured: list[Recognizer]
+    measured: list[RecognizerFigures]
     """Empty without utterance tables."""
     assumed_scores: dict[str, Array]
     """What the simulator draws from by default."""
@@ -130,7 +130,7 @@ def recognizers(utterances: Utterances, language: str = "en-us") -> Recognizers:
     return Recognizers(measured, {"right": assumed.right, "wrong": assumed.wrong}, findings)
 
 
-def _recognizer(name: str, lists: dict[str, list[Row]], language: str) -> Recognizer:
+def _recognizer(name: str, lists: dict[str, list[Row]], language: str) -> RecognizerFigures:
     vocabularies, histograms = [], {}
     scores: dict[bool, list[float]] = {True: [], False: []}
     for vocabulary, rows in lists.items():
@@ -139,7 +139,7 @@ def _recognizer(name: str, lists: dict[str, list[Row]], language: str) -> Recogn
         naming = Naming(Task.model_validate({"language": language, "slots": {"word": {"values": words}}}))
         heard = [fold(_heard(row, naming)) for row in rows]
         right = [word == fold(row.said) for row, word in zip(rows, heard, strict=True)]
-        vocabularies.append(Vocabulary(vocabulary, perplexity, 1 - float(np.mean(right))))
+        vocabularies.append(ListFigures(vocabulary, perplexity, 1 - float(np.mean(right))))
         for row, word, is_right in zip(rows, heard, right, strict=True):
             if word and row.score is not None:
                 scores[is_right].append(row.score)
@@ -149,7 +149,7 @@ def _recognizer(name: str, lists: dict[str, list[Row]], language: str) -> Recogn
             shares = counts / counts.sum()
             fitted = two_exponentials(shares[::-1])[::-1] if is_right else two_exponentials(shares)
             histograms[kind] = ScoreHistogram(shares, fitted)
-    return Recognizer(name, vocabularies, histograms)
+    return RecognizerFigures(name, vocabularies, histograms)
 
 
 def _heard(row: Row, naming: Naming) -> str:
@@ -170,7 +170,7 @@ def two_exponentials(shares: Array) -> Array:
     return mixture(best.x)
 
 
-def _findings(recognizer: Recognizer) -> list[Finding]:
+def _findings(recognizer: RecognizerFigures) -> list[Finding]:
     findings = []
     _, perplexities, errors = zip(*recognizer.vocabularies, strict=True)
     if len(set(perplexities)) >= _FEWEST_LISTS and len(set(errors)) > 1:

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from sayagain.experiments.findings import PIETQUIN_DUTOIT, Finding, OverSeeds
-from sayagain.experiments.learned import Setting, learn_setting
+from sayagain.experiments.learned import LearnedSetting, learn_setting
 from sayagain.jit import Array
 from sayagain.policy.strategy import Step
 from sayagain.task.examples import examples
@@ -77,7 +77,7 @@ def tickets(seed: int = 0) -> Tickets:
     )
 
 
-def _open_questions(setting: Setting) -> dict[tuple[str, str], Array]:
+def _open_questions(setting: LearnedSetting) -> dict[tuple[str, str], Array]:
     pairs = list(combinations(setting.errors, 2))
     chances = setting.first_chances([Step(act="ask_open", others=pair) for pair in pairs])
     return dict(zip(pairs, chances, strict=True))

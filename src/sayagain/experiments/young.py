@@ -12,7 +12,7 @@ from sayagain.learning.adaptation import Adapter
 from sayagain.learning.monte_carlo import monte_carlo
 from sayagain.learning.q_lambda import q_lambda
 from sayagain.learning.sarsa import sarsa
-from sayagain.learning.tabular import BATCH, Learner, Training, learn
+from sayagain.learning.tabular import BATCH, Learner, LearningRun, learn
 from sayagain.mdp.derive import statistics_of
 from sayagain.mdp.form import CLOSED, HIGH, LOW, MEDIUM, UNKNOWN, Form, FormSlot
 from sayagain.mdp.matrix import explicit_model
@@ -188,12 +188,12 @@ def figure_4(seed: int = 0) -> Figure4:
 def _learning_run(form: Form, learner: Learner, seed: int) -> list[tuple[int, float, float]]:
     """At each checkpoint: states visited, the estimate of the start's value, and the exact reward."""
     sampler = FormSampler(form, seed)
-    training = Training(learner, sampler.new_q(), EPISODES)
+    run = LearningRun(learner, sampler.new_q(), EPISODES)
     visits, points = 0, []
-    for batch in training.batches(sampler):
+    for batch in run.batches(sampler):
         visits += len(batch.state)
-        if training.played in _CHECKPOINTS:
-            points.append((visits, training.q[0].max(), score(form, sampler.greedy_table(training.q)).reward))
+        if run.played in _CHECKPOINTS:
+            points.append((visits, run.q[0].max(), score(form, sampler.greedy_table(run.q)).reward))
     return points
 
 

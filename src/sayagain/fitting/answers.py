@@ -4,7 +4,7 @@ import numpy as np
 
 from sayagain.fitting.callers import Callers
 from sayagain.fitting.confusions import Predictions
-from sayagain.fitting.ledger import Estimate, Ledger
+from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.observations import NO, YES, Observations, Utterances
 
 _PRIOR = 10.0
@@ -32,7 +32,7 @@ def fit_answers(
         shares = ledger.shares(caller, counts, np.append(assumed, max(1 - assumed.sum(), 0.01)), _PRIOR)
         fitted = np.array(
             [
-                ledger.enter(name, Estimate(draws * 0.9999, shares.worth), seen.sources["asr.answers"])[0]
+                ledger.enter(name, Bootstrap(draws * 0.9999, shares.worth), seen.sources["asr.answers"])[0]
                 for name, draws in zip(names, shares.draws.T, strict=False)
             ]
         )

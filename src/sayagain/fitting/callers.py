@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, log_expit, logit, logsumexp, softmax
 
-from sayagain.fitting.ledger import Estimate, Ledger
+from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.observations import Observations
 from sayagain.jit import Array
 from sayagain.models.vocabulary import middling_odds
@@ -39,7 +39,7 @@ class Callers:
             axis=1,
         )
         prior = -0.5 * ((_SPREADS - ledger.current("asr.caller_spread")) / _DOUBT) ** 2
-        estimate = Estimate(softmax(fits + prior, axis=1) @ _SPREADS, len(callers))
+        estimate = Bootstrap(softmax(fits + prior, axis=1) @ _SPREADS, len(callers))
         ledger.enter("asr.caller_spread", estimate, seen.sources["asr"])
 
     def expected_error(self, caller: Array, error: Array, spread: float) -> Array:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.fitting.ledger import Estimate, Ledger
+from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import NOTHING, Observations, Utterances
 from sayagain.jit import Array
@@ -166,7 +166,7 @@ class _Levels:
             shift = whole.shift_for(stated)
         worth = _SLOT_PRIOR if overall else _RECOGNIZER_PRIOR
         rate = ledger.rate(callers, wrong, np.ones(len(rows)), logged.rate_at(shift), worth)
-        for_whole = Estimate(whole.rate_at(logged.shift_for(rate.draws)), rate.worth)
+        for_whole = Bootstrap(whole.rate_at(logged.shift_for(rate.draws)), rate.worth)
         rates = ledger.enter(f"{section}.error_rate", for_whole, sources)
         share = ledger.rate(callers, lost, wrong, ledger.current(f"{section}.lost", losses), worth)
         return whole.shift_for(rates), ledger.enter(f"{section}.lost", share, sources)

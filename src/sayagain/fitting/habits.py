@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from scipy.special import chdtrc, gammaln
 
-from sayagain.fitting.ledger import Estimate, Ledger
+from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.observations import Observations, Tally
 from sayagain.task.schema import Task
 
@@ -28,7 +28,7 @@ def fit_tallies(seen: Observations, ledger: Ledger) -> None:
             )
 
 
-def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Estimate:
+def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Bootstrap:
     """A table's last entry is for all later prompts. One probability becomes a table if it clearly varies."""
     if len(before) == 1 and _varies(tallies):
         before = before.repeat(_LONGEST)
@@ -41,7 +41,7 @@ def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Est
         )
         entries.append(ledger.rate(callers, hits, tries, prior, _PRIOR))
     draws = np.stack([entry.draws for entry in entries], axis=1)
-    return Estimate(draws if len(before) > 1 else draws[:, 0], sum(entry.worth for entry in entries))
+    return Bootstrap(draws if len(before) > 1 else draws[:, 0], sum(entry.worth for entry in entries))
 
 
 def _varies(tallies: dict[int, Tally]) -> bool:

@@ -21,7 +21,7 @@ _GROUPS = 2000
 _PLACES = 6
 
 
-class Estimate(NamedTuple):
+class Bootstrap(NamedTuple):
     draws: Array
     """[1 + DRAWS, ...]"""
     worth: float
@@ -44,7 +44,7 @@ class Ledger:
         groups = self._weights.shape[1]
         return self._weights @ np.bincount(callers % groups, amounts, groups)
 
-    def shares(self, callers: Array, counts: Array, prior: Array, prior_worth: float) -> Estimate:
+    def shares(self, callers: Array, counts: Array, prior: Array, prior_worth: float) -> Bootstrap:
         """How observations divide among kinds. `counts` is [kind, observation]; `prior` is [..., kind]."""
         own = np.bincount(callers, counts.sum(axis=0))
         worth = float((own / (1 + ALIKE * np.maximum(own - 1, 0))).sum())
@@ -52,18 +52,18 @@ class Ledger:
         assumed = np.broadcast_to(prior * prior_worth, totals.shape).copy()
         assumed[1:] = self._random.gamma(assumed[1:])
         totals = totals * worth / max(own.sum(), 1e-9) + assumed + 1e-12
-        return Estimate(totals / totals.sum(axis=1, keepdims=True), worth)
+        return Bootstrap(totals / totals.sum(axis=1, keepdims=True), worth)
 
-    def rate(self, callers: Array, hits: Array, tries: Array, prior: Any, prior_worth: float) -> Estimate:
+    def rate(self, callers: Array, hits: Array, tries: Array, prior: Any, prior_worth: float) -> Bootstrap:
         counts = np.array([hits, np.subtract(tries, hits, dtype=float)])
         shares = self.shares(callers, counts, np.stack([prior, 1 - prior], axis=-1), prior_worth)
-        return Estimate(shares.draws[:, 0], shares.worth)
+        return Bootstrap(shares.draws[:, 0], shares.worth)
 
     def current(self, name: str, otherwise: Any = None) -> Any:
         value = self.settings.get(name, setting(self.task, name))
         return otherwise if value is None else value
 
-    def enter(self, name: str, estimate: Estimate, sources: Collection[Source]) -> Array:
+    def enter(self, name: str, estimate: Bootstrap, sources: Collection[Source]) -> Array:
         """Write a setting, averaged with its earlier fit by what each is worth. Returns its draws."""
         draws, worth = estimate
         earlier = self.earlier.get(name)

@@ -31,9 +31,9 @@ CALLS_A_ROUND = 1000
 _ROUNDS = 5
 _METHODS: dict[str, Literal["speech", "spell", "keypad"]] = {"spell": "spell", "keypad": "keypad"}
 
-Outcome = PartValues
+Hearing = PartValues
 """What was heard for a list's slot."""
-_LOST: Outcome = ()
+_LOST: Hearing = ()
 
 
 class _Scene(NamedTuple):
@@ -44,8 +44,8 @@ class _Scene(NamedTuple):
     """The earlier ones about its slots."""
     spare: set[str]
     """The slots that the caller might volunteer."""
-    last: Mapping[str, Outcome]
-    following: Mapping[str, Outcome]
+    last: Mapping[str, Hearing]
+    following: Mapping[str, Hearing]
 
 
 def settled_guesser(naming: Naming, calls: Sequence[KnownCall]) -> "Guesser":
@@ -72,7 +72,7 @@ class Guesser:
             self._follower.follow(engine, turn.move, turn.heard)
         goal = {name: self._goal(engine, name) for name in call.slots}
         prompts: Counter[str] = Counter()
-        turns, given, last = [], set[str](), dict[str, Outcome]()
+        turns, given, last = [], set[str](), dict[str, Hearing]()
         for turn, following in zip(call.turns, _following(call), strict=True):
             about = {*turn.move.asks, *turn.move.reads}
             count = min(max((prompts[name] for name in about), default=0), COUNTS - 1)
@@ -161,7 +161,7 @@ class Guesser:
         for part in parts:
             yield Mention(name, ((goal[part], None),), part, method=heard[0].method if heard else method)
 
-    def _if_said(self, name: str, outcome: Outcome, scene: _Scene) -> float:
+    def _if_said(self, name: str, outcome: Hearing, scene: _Scene) -> float:
         """The chance of an error of this kind. Results stick, so the ones before and after bear on it."""
         model = self._model
         vocabulary = model.vocabularies[model.parts[self._names.parts[name][0]].vocabulary[SPEECH]]
@@ -169,7 +169,7 @@ class Guesser:
         if scene.goal[name] == (UNHEARD,):
             loss, error = float(vocabulary.lost), 1.0
 
-        def chance(result: Outcome, before: Outcome | None) -> float:
+        def chance(result: Hearing, before: Hearing | None) -> float:
             fresh = loss if result == _LOST else 1 - error if result == scene.goal[name] else error - loss
             repeat = 0 if before is None else self._task.asr.repeat
             return (1 - repeat) * fresh + repeat * (result == before) + 1e-6
@@ -182,14 +182,14 @@ class Guesser:
         return bool(self._random.random() * (weight + other) < weight)
 
 
-def _outcome(turn: LoggedTurn, name: str) -> Outcome:
+def _outcome(turn: LoggedTurn, name: str) -> Hearing:
     mention = values_in(turn.heard).get((name, 0))
     return _LOST if mention is None else (mention.hypotheses[0][0],)
 
 
-def _following(call: KnownCall) -> list[dict[str, Outcome]]:
+def _following(call: KnownCall) -> list[dict[str, Hearing]]:
     """For each turn, each slot's next result among those that were surely spoken."""
-    upcoming: list[dict[str, Outcome]] = [{}]
+    upcoming: list[dict[str, Hearing]] = [{}]
     for turn in call.turns[:0:-1]:
         asked = (
             turn.move.act in ("ask", "ask_confirm") and not turn.heard.silent and turn.heard.answer is None

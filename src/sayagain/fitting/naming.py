@@ -10,7 +10,8 @@ from sayagain.dialog.exchange import FAINT, Move, PartValues, Reply
 from sayagain.dialog.translate import Names
 from sayagain.fitting.observations import NO, NOTHING, YES
 from sayagain.language.lexicon import lexicon_for
-from sayagain.language.listener import Context, Listener
+from sayagain.language.listener import Listener
+from sayagain.language.utterance import Context
 from sayagain.models.recognizer import spoken_values
 from sayagain.runtime.values import Values
 from sayagain.task.parts import parts_of

@@ -10,7 +10,7 @@ import numpy as np
 
 from sayagain.fitting.callers import Callers
 from sayagain.fitting.confusions import Chances, Predictions
-from sayagain.fitting.ledger import Estimate, Ledger
+from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.observations import FIRST, Observations, Utterances
 from sayagain.jit import Array
 from sayagain.task.limits import REPEAT_MEMORY
@@ -37,7 +37,7 @@ class _Pairs:
         draws, worth = self.ledger.rate(self.caller[kept], excess[kept], room[kept], before, _PRIOR)
         if is_measured or (kept.any() and (draws[0] > before or name == "asr.answers.repeat")):
             sources = self.seen.sources[name.rpartition(".")[0]]
-            self.ledger.enter(name, Estimate(draws.clip(max=_MOST), worth), sources)
+            self.ledger.enter(name, Bootstrap(draws.clip(max=_MOST), worth), sources)
 
 
 def fit_repeats(

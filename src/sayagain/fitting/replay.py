@@ -20,7 +20,7 @@ from sayagain.task.schema import Task
 
 Words = tuple[str | None, str]
 """A slot, or None for an answer, and what was said."""
-Outcome = tuple[str, float | None]
+ScoredResult = tuple[str, float | None]
 """What was heard, and its score."""
 
 
@@ -33,9 +33,9 @@ class Replay(CastingLine):
         for path in paths:
             read_log(open_log(path, self._naming), seen, ())
         utterances = seen.utterances()
-        self._own: dict[int, dict[Words, tuple[list[Outcome], list[Outcome]]]] = defaultdict(dict)
+        self._own: dict[int, dict[Words, tuple[list[ScoredResult], list[ScoredResult]]]] = defaultdict(dict)
         """By speaker: first tries, and retries."""
-        self._pooled: dict[Words, list[Outcome]] = defaultdict(list)
+        self._pooled: dict[Words, list[ScoredResult]] = defaultdict(list)
         columns = (utterances.result, utterances.score, utterances.caller, utterances.retry)
         for kind, score, speaker, retry in zip(*(each.tolist() for each in columns), strict=True):
             slots, said, heard = utterances.results[kind]
@@ -65,7 +65,7 @@ class Replay(CastingLine):
         self._seed = f"{caller.seed} {caller.number}"
         random, world = Random(self._seed), caller.world
         self._speaker = self._own[random.choice(self.speakers)]
-        self._upcoming: dict[tuple[int, Words], Iterator[Outcome]] = {}
+        self._upcoming: dict[tuple[int, Words], Iterator[ScoredResult]] = {}
         for name, slot in self._naming.task.slots.items():
             logged = [said for of, said in self._speaker if of == name] or self._logged[name]
             if slot.type == "list" and logged:
@@ -100,7 +100,7 @@ class Replay(CastingLine):
             value = self._naming.names.value(self._naming.names.parts[mention.slot][mention.part], number)
             yield replace(mention, hypotheses=((value, score),))
 
-    def _next(self, part: int, words: Words) -> Outcome | None:
+    def _next(self, part: int, words: Words) -> ScoredResult | None:
         if words not in self._pooled:
             self.simulated += 1
             return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from sayagain.fitting.ledger import Estimate, Ledger
+from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.observations import Observations, Utterances
 from sayagain.jit import Array
 from sayagain.models.scores import auc
@@ -112,8 +112,8 @@ def _fit_section(
         [_steady(*pair, scored.wrong.mean(), rising) for pair in zip(right.draws, wrong.draws, strict=True)]
     )
     ledger.note(name, _FLAT, len(scored.score), sources)
-    ledger.enter(f"{name}.right", Estimate(smooth[:, 0], right.worth), sources)
-    ledger.enter(f"{name}.wrong", Estimate(smooth[:, 1], wrong.worth), sources)
+    ledger.enter(f"{name}.right", Bootstrap(smooth[:, 0], right.worth), sources)
+    ledger.enter(f"{name}.wrong", Bootstrap(smooth[:, 1], wrong.worth), sources)
     shares = {kind: ledger.settings[f"{name}.{kind}"] for kind in ("right", "wrong")}
     scores = ledger.settings[name] = Scores(edges=tuple(edges.tolist()), **shares)
     return scores

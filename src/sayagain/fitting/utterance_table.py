@@ -12,7 +12,7 @@ from sayagain.errors import InputError
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import FIRST, NOTHING, Observations, Result
 from sayagain.task.fitted import Source
-from sayagain.task.tables import Table, matches, read_table
+from sayagain.task.tables import DataTable, matches, read_table
 from sayagain.task.text import fold, quoted
 
 _TEXTS = ("said", "heard", "text", "speaker", "slot", "call", "source")
@@ -105,7 +105,7 @@ def read_rows(path: Path) -> tuple[list[Row], list[int]]:
     return _rows(table), [] if table.cut_off is None else [table.cut_off]
 
 
-def _rows(table: Table) -> list[Row]:
+def _rows(table: DataTable) -> list[Row]:
     texts, scores = [], []
     first_lines: dict[str, int] = {}
     for line, (*cells, score) in table.select(*_TEXTS, "confidence"):

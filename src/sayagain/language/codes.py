@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
 from sayagain.language.numerals import numbers_at
-from sayagain.language.placing import Characters, Row
+from sayagain.language.placing import Characters, Positions
 from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, part
 from sayagain.task.schema import Slot
 
@@ -19,12 +19,12 @@ def find_codes(
     said: Utterance, name: str, slot: Slot, context: Context, taken: frozenset[int]
 ) -> Iterator[Find]:
     """`taken` are words that clearly belong to a date or a time."""
-    row, focus = Row(name, slot, context), context.in_focus(name)
+    positions, focus = Positions(name, slot, context), context.in_focus(name)
     alphabet = Alphabet(digits=True, letters=slot.type == "code", run_together=focus)
-    anchors = dict(_anchors(said, row))
+    anchors = dict(_anchors(said, positions))
     taken |= {index for span in anchors for index in span}
     found = list(runs(said, alphabet, taken))
-    if focus and (swap := _swap(said, found, row)):
+    if focus and (swap := _swap(said, found, positions)):
         yield swap
         return
     for run in found:
@@ -32,20 +32,22 @@ def find_codes(
             run = run[:-1]  # the "to" of "... eight, to Leeds"
         span = next((span for span in anchors if _leads_to(said, span.stop, run[0].start)), None)
         after = next((side for side in ("at_end", "at_start") if said.has(side, run[-1].end)), None)
-        if span and (focus or row.held or context.invites(name)):
+        if span and (focus or positions.held or context.invites(name)):
             counted = any(not number.ordinal for number in numbers_at(said, span.start))
             has_article = len(run) == 2 and said.has("article", run[0].start) and not counted  # "un huit"
             placed = _first(run[has_article:], anchors[span], loose=True)
             start, end = span.start, run[-1].end
         elif after and focus:
             placed = _first(
-                run, row.ending if after == "at_end" else lambda piece: row.at(0, piece), loose=True
+                run,
+                positions.ending if after == "at_end" else lambda piece: positions.at(0, piece),
+                loose=True,
             )
             start, end = run[0].start, said.skip(after, run[-1].end)
         else:
-            placed = _first(run, row.expected if focus else row.whole)
+            placed = _first(run, positions.expected if focus else positions.whole)
             if focus and not placed:
-                placed = _first(run, row.partial, loose=True)
+                placed = _first(run, positions.partial, loose=True)
             start, end = (placed[0][0].start, placed[0][-1].end) if placed else (run[0].start, run[-1].end)
         if placed:
             few = sum(len(chunk.ways[0]) for chunk in placed[0]) < 4
@@ -92,7 +94,7 @@ def _leads_to(said: Utterance, index: int, start: int) -> bool:
     return index <= start <= index + 6 and all(said.carries[index:start])
 
 
-def _anchors(said: Utterance, row: Row) -> Iterator[tuple[range, Placer]]:
+def _anchors(said: Utterance, positions: Positions) -> Iterator[tuple[range, Placer]]:
     """Words that say where the next characters go."""
     index = 0
     while index < len(said):
@@ -100,24 +102,24 @@ def _anchors(said: Utterance, row: Row) -> Iterator[tuple[range, Placer]]:
         numbers = numbers_at(said, index)
         if said.has("before_last", index):
             end = said.skip("character", said.skip("before_last", index))
-            place = lambda piece: row.ending(piece, before_last=True)  # noqa: E731
+            place = lambda piece: positions.ending(piece, before_last=True)  # noqa: E731
         elif said.has("starts", index) or said.has("ends", index):
             end = _after_count(said, max(said.skip("starts", index), said.skip("ends", index)))
-            place = row.ending if said.has("ends", index) else _from(row, 1)
+            place = positions.ending if said.has("ends", index) else _from(positions, 1)
             if index and numbers_at(said, index - 1) and said.has("character", end - 1):
                 index -= 1  # "les deux derniers chiffres"
         elif numbers and numbers[0].ordinal and said.has("character", numbers[0].end):
-            end, place = said.skip("character", numbers[0].end), _from(row, numbers[0].value)
+            end, place = said.skip("character", numbers[0].end), _from(positions, numbers[0].value)
         elif said.has("unit", index) and (numbers := numbers_at(said, index + 1)):
             if numbers[0].end < len(said) and said.has("is", numbers[0].end):  # "digit three is"
-                end, place = numbers[0].end, _from(row, numbers[0].value)
+                end, place = numbers[0].end, _from(positions, numbers[0].value)
         if place:
             yield range(index, end), place
         index = max(end, index + 1)
 
 
-def _from(row: Row, position: int) -> Placer:
-    return lambda piece: row.at(position - 1, piece)
+def _from(positions: Positions, position: int) -> Placer:
+    return lambda piece: positions.at(position - 1, piece)
 
 
 def _after_count(said: Utterance, index: int) -> int:
@@ -128,7 +130,7 @@ def _after_count(said: Utterance, index: int) -> int:
     return said.skip("unit", index)
 
 
-def _swap(said: Utterance, found: list[list[Chunk]], row: Row) -> Find | None:
+def _swap(said: Utterance, found: list[list[Chunk]], positions: Positions) -> Find | None:
     """ "Nine, not five", or "not five, nine"."""
     negations = [
         (index, match[0])
@@ -145,9 +147,9 @@ def _swap(said: Utterance, found: list[list[Chunk]], row: Row) -> Find | None:
         old, new = old[: len(old) // 2], old[len(old) // 2 :]
     if not old or not _leads_to(said, after, old[0].start):
         return None
-    reading = row.replacing(next(readings(old)), next(readings(new)))
+    reading = positions.replacing(next(readings(old)), next(readings(new)))
     return (
-        Find(min(negation, chunks[0].start), chunks[-1].end, readings={row.name: reading})
+        Find(min(negation, chunks[0].start), chunks[-1].end, readings={positions.name: reading})
         if reading
         else None
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 from sayagain.dialog.exchange import Reply
 from sayagain.language.dates import Calendar, Fields, from_figures
 from sayagain.language.lexicon import lexicon_for
-from sayagain.language.placing import Row
+from sayagain.language.placing import Positions
 from sayagain.language.times import HOUR, MINUTE, Clock
 from sayagain.language.utterance import Context, Reading, option_reading, part
 from sayagain.task.schema import Task
@@ -58,5 +58,9 @@ def _reading(task: Task, name: str, digits: str, context: Context) -> Reading:
         time = hour * 60 + minute
         reading = clock.reading(time, time + 12 * 60) if len(digits) % 2 and hour else clock.reading(time)
         return reading[:1] if single == HOUR and len(digits) <= 2 else reading
-    row = Row(name, slot, context)
-    return row.expected(digits) or row.partial(digits) if context.in_focus(name) else row.whole(digits)
+    positions = Positions(name, slot, context)
+    return (
+        positions.expected(digits) or positions.partial(digits)
+        if context.in_focus(name)
+        else positions.whole(digits)
+    )

@@ -28,8 +28,6 @@ from sayagain.language.vocabulary import Vocabulary
 from sayagain.task.parts import parts_of
 from sayagain.task.schema import Task, Value
 
-__all__ = ["Context", "Listener"]
-
 MOST_CHARACTERS, MOST_WORDS = 2000, 200
 """A longer transcript, over a minute of speech, is no answer to a prompt."""
 MOST_TRANSCRIPTS = 5

@@ -16,7 +16,7 @@ Characters = Sequence[str]
 """Each is a string of what the character may be, likeliest first."""
 
 
-class Row:
+class Positions:
     """A number or a code in one call."""
 
     def __init__(self, name: str, slot: Slot, context: Context) -> None:

@@ -23,7 +23,7 @@ TRUSTED_TRIES = 20
 """An action tried less often than this has not earned a place in a policy."""
 
 
-class Ledger(Record):
+class Header(Record):
     used: int
     slots: int
     grades: int
@@ -39,7 +39,7 @@ class Rows(NamedTuple):
     """Each row's state."""
     places: Array
     """A hash table of rows; NONE where it is empty."""
-    ledger: Ledger
+    header: Header
     choices: Array
 
 
@@ -74,7 +74,7 @@ class QTable:
             np.zeros(self.q.shape, np.int64),
             np.full(count, NONE, np.int64),
             np.full(2 * count, NONE, np.int64),
-            Ledger.new(used=_OVERFLOW + 1, slots=slots, grades=grades, handicap=stake_of(task) / 20),
+            Header.new(used=_OVERFLOW + 1, slots=slots, grades=grades, handicap=stake_of(task) / 20),
             choices_of(task, steps),
         )
 
@@ -117,7 +117,7 @@ class QTable:
 
     def _tried(self, times: int) -> tuple[Array, Array]:
         """The states with an action tried so often, and their Q, at −∞ for the other actions."""
-        known = _OVERFLOW + 1 + np.argsort(self.rows.states[_OVERFLOW + 1 : self.rows.ledger.used])
+        known = _OVERFLOW + 1 + np.argsort(self.rows.states[_OVERFLOW + 1 : self.rows.header.used])
         values = np.where(self.rows.tries[known] >= times, self.q[known], -np.inf)
         kept = np.isfinite(values).any(axis=1)
         return self.rows.states[known[kept]], values[kept]
@@ -130,10 +130,10 @@ def row_of(rows: Rows, state: int) -> int:
         if rows.states[rows.places[place]] == state:
             return rows.places[place]
         place = (place + 1) % len(rows.places)
-    row = rows.ledger.used
+    row = rows.header.used
     if row == len(rows.states):
         return _OVERFLOW
-    rows.places[place], rows.states[row], rows.ledger.used = row, state, row + 1
+    rows.places[place], rows.states[row], rows.header.used = row, state, row + 1
     return row
 
 
@@ -143,8 +143,8 @@ def narrow(rows: Rows, state: int, allowed: Array, advised: int) -> bool:
 
     Returns False if the call cannot end without one, as for `must_confirm`. That step is the rule's.
     """
-    grades, settled, doubtful, may_finish = rows.ledger.grades, SlotSet(0), False, False
-    for slot in range(rows.ledger.slots):
+    grades, settled, doubtful, may_finish = rows.header.grades, SlotSet(0), False, False
+    for slot in range(rows.header.slots):
         state, grade = state // grades, state % grades
         if grade == grades - 1:
             settled |= bit(slot)
@@ -170,4 +170,4 @@ def open_row(rows: Rows, row: int, allowed: Array, advised: int) -> None:
         best = 0.0
     for action in range(len(allowed)):
         if allowed[action] and rows.tries[row, action] == 0:
-            rows.q[row, action] = best if action == advised else best - rows.ledger.handicap
+            rows.q[row, action] = best if action == advised else best - rows.header.handicap

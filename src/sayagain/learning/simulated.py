@@ -20,7 +20,7 @@ from sayagain.simulation.stepping import BEGIN, WAIT, Board, Stepper
 _CALLS_AT_ONCE = 400
 
 
-class Tally(Stream):
+class Counters(Stream):
     seed: Int64
     live: bool
     begun: int
@@ -57,7 +57,7 @@ class SimulatedEpisodes:
         kinds = np.int32, np.int32, np.float64, np.bool_
         state, action, reward, greedy = (np.zeros(shape, kind) for kind in kinds)
         self._underway = Underway(state, action, reward, greedy, np.zeros(_CALLS_AT_ONCE, np.int64))
-        self._tally = Tally.new(
+        self._counters = Counters.new(
             state=mix(seed, 0),
             seed=seed,
             live=live,
@@ -73,11 +73,11 @@ class SimulatedEpisodes:
         stepper, room = self._stepper, count * self._underway.state.shape[1]
         state, action, reward, greedy = (np.empty(room, each.dtype) for each in self._underway[:-1])
         done = Episodes(state, action, reward, greedy, np.zeros(count + 1, np.int64))
-        self._tally.finished = 0
-        while self._tally.finished < count:
+        self._counters.finished = 0
+        while self._counters.finished < count:
             stepper.step(self.seed)
             _choose(
-                stepper.board, stepper.calls.results, self.table.rows, exploration, self._tally,
+                stepper.board, stepper.calls.results, self.table.rows, exploration, self._counters,
                 self._underway, done,
             )  # fmt: skip
         end = done.starts[-1]
@@ -90,7 +90,7 @@ def _choose(
     results: Array,
     rows: Rows,
     exploration: Exploration,
-    tally: Tally,
+    counters: Counters,
     underway: Underway,
     done: Episodes,
 ) -> None:
@@ -101,29 +101,29 @@ def _choose(
             underway.reward[call, step - 1] += board.rewards[call]
             board.rewards[call] = 0.0
         if not board.ended[call] and (
-            results[call].turns == tally.turn_limit
+            results[call].turns == counters.turn_limit
             or not narrow(rows, board.states[call], board.masks[call], board.advice[call])
         ):
             board.actions[call] = board.advice[call]
         elif not board.ended[call]:
             row = row_of(rows, board.states[call])
             open_row(rows, row, board.masks[call], board.advice[call])
-            if tally.live:
-                tally.state = mix(mix(mix(tally.seed, 0), board.callers[call]), row)
-            action, greedy = explore(rows.q[row], board.masks[call], exploration, uniform(tally))
+            if counters.live:
+                counters.state = mix(mix(mix(counters.seed, 0), board.callers[call]), row)
+            action, greedy = explore(rows.q[row], board.masks[call], exploration, uniform(counters))
             underway.state[call, step], underway.action[call, step] = row, action
             underway.greedy[call, step], underway.reward[call, step] = greedy, 0.0
             board.actions[call], underway.lengths[call] = action, step + 1
-        elif tally.finished + 1 < len(done.starts):
-            if not tally.live:
+        elif counters.finished + 1 < len(done.starts):
+            if not counters.live:
                 underway.reward[call, step - 1] += results[call].believed_reward - results[call].reward
-            _hand_over(underway, call, done, tally.finished)
-            board.actions[call], board.callers[call] = BEGIN, tally.begun
-            tally.finished += 1
-            tally.begun += 1
+            _hand_over(underway, call, done, counters.finished)
+            board.actions[call], board.callers[call] = BEGIN, counters.begun
+            counters.finished += 1
+            counters.begun += 1
         else:
             board.actions[call] = WAIT
-    if tally.finished + 1 == len(done.starts):
+    if counters.finished + 1 == len(done.starts):
         for step in range(done.starts[-1]):
             rows.tries[done.state[step], done.action[step]] += 1
 

@@ -11,7 +11,7 @@ from sayagain.learning.q_lambda import q_lambda
 from sayagain.learning.q_table import QTable, View, stake_of
 from sayagain.learning.sarsa import sarsa
 from sayagain.learning.simulated import SimulatedEpisodes
-from sayagain.learning.tabular import Learner, Training
+from sayagain.learning.tabular import Learner, LearningRun
 from sayagain.models.scores import boundaries, uses_scores
 from sayagain.policy.strategy import Rule, SlotRule, Strategy
 from sayagain.progress import Progress, quiet
@@ -66,13 +66,13 @@ def learn_table(
     start = start or Strategy(name="start", rule=plain_rule(task))
     table = QTable(task, simulator.world, view_for(task))
     source = SimulatedEpisodes(simulator, table, start, derived_seed(seed, "episodes"))
-    training = Training(TABULAR[learner](stake_of(task)), table.q, episodes)
+    run = LearningRun(TABULAR[learner](stake_of(task)), table.q, episodes)
     best, best_reward, curve = start, -np.inf, [(0, _mean_reward(simulator, start, seed))]
-    for _ in training.batches(source):
-        if training.played * _CHECKS >= len(curve) * episodes:
-            progress(f"Learning a table over {table.view}", training.played / episodes)
+    for _ in run.batches(source):
+        if run.played * _CHECKS >= len(curve) * episodes:
+            progress(f"Learning a table over {table.view}", run.played / episodes)
             strategy = start.model_copy(update={"name": "learned", "table": table.greedy_table()})
-            curve.append((training.played, _mean_reward(simulator, strategy, seed)))
+            curve.append((run.played, _mean_reward(simulator, strategy, seed)))
             if curve[-1][1] >= best_reward:
                 best, best_reward = strategy, curve[-1][1]
     return LearnedTable(best, curve, table, source.first_state)

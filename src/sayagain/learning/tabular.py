@@ -42,7 +42,7 @@ class Learner:
     """The k-th batch weighs k to this power, so that returns of early, poor policies fade."""
 
 
-class Training:
+class LearningRun:
     """One run of a learner over a planned number of episodes. It changes `q` in place."""
 
     def __init__(self, learner: Learner, q: Array, planned: int) -> None:
@@ -75,9 +75,9 @@ class Training:
 
 def learn(learner: Learner, source: Source, q: Array, episodes: int, progress: Progress = quiet) -> None:
     """Improve `q` in place."""
-    training = Training(learner, q, episodes)
-    for _ in training.batches(source):
-        progress("Learning", training.played / episodes)
+    run = LearningRun(learner, q, episodes)
+    for _ in run.batches(source):
+        progress("Learning", run.played / episodes)
 
 
 def check(episodes: Episodes, q: Array) -> None:

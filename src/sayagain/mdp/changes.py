@@ -23,7 +23,7 @@ _COLUMNS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
-class Change:
+class TableChange:
     levels: tuple[int, ...]
     """Each slot's level where the change applies."""
     old: Action
@@ -32,7 +32,7 @@ class Change:
     """In expected reward, if this change alone is made. Gains do not add up."""
 
 
-def best_changes(form: Form, table: Table, count: int = 10) -> list[Change]:
+def best_changes(form: Form, table: Table, count: int = 10) -> list[TableChange]:
     """The changes that gain most, largest first, and no more than one for each key."""
     moves = moves_of(form)
     choice = checked_choice(form, moves, table)
@@ -49,7 +49,7 @@ def best_changes(form: Form, table: Table, count: int = 10) -> list[Change]:
     ranked = np.argsort(-gains, kind="stable")
     best_of_each_key = ranked[np.sort(np.unique(keys[ranked], return_index=True)[1])]
     return [
-        Change(
+        TableChange(
             tuple(moves.levels[keys[at]].tolist()),
             table[keys[at]],
             form.actions[actions[at]],

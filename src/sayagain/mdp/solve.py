@@ -16,9 +16,9 @@ from sayagain.mdp.form import Form
 from sayagain.mdp.strategies import in_youngs_model, strategy_of
 from sayagain.mdp.sweep import optimize
 from sayagain.mdp.table import Table, lengths, score
-from sayagain.mdp.words import Strategy, describe
+from sayagain.mdp.words import Summary, describe
 from sayagain.models.recognizer import Channels
-from sayagain.policy import strategy as stored
+from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
@@ -38,7 +38,7 @@ class FormSolution:
     bound_error: float
     lengths: Array
     """The chance that a dialog takes exactly 0, 1, 2... turns."""
-    strategy: Strategy
+    strategy: Summary
     table: Table
     form: Form
     """The model that was solved. The table numbers slots as `form.slots` does."""
@@ -116,7 +116,7 @@ def _with_boundaries(
 
 
 def _score_of(
-    task: Task, statistics: Statistics, source: Policy | stored.Strategy | str, progress: Progress
+    task: Task, statistics: Statistics, source: Policy | Strategy | str, progress: Progress
 ) -> Score:
     if isinstance(source, str):
         source = tuned_rule(Simulator(task, statistics.channels), source, progress)

@@ -20,7 +20,7 @@ _RARE = 0.05
 
 
 @dataclass(frozen=True)
-class SlotRule:
+class SlotSummary:
     """What is done with some slots at each level of confidence."""
 
     slots: tuple[str, ...]
@@ -30,14 +30,14 @@ class SlotRule:
 
 
 @dataclass(frozen=True)
-class Strategy:
+class Summary:
     """A summary; the table is the policy."""
 
     order: tuple[str, ...]
     """The slots in the order in which they are usually first asked for."""
     asks_ahead: float
     """The share of plain first questions, after the opening one, put while another value is unsettled."""
-    rules: tuple[SlotRule, ...]
+    rules: tuple[SlotSummary, ...]
 
     def lines(self, has_scores: bool = True) -> list[str]:
         opening = f"Ask for {', then '.join(self.order)}."
@@ -53,7 +53,7 @@ class Strategy:
         return lines
 
 
-def describe(form: Form, table: Table) -> Strategy:
+def describe(form: Form, table: Table) -> Summary:
     moves = moves_of(form)
     choice = checked_choice(form, moves, table)
     visits = visits_by_key(moves, *chain_of(moves, choice)).sum(axis=1)
@@ -74,7 +74,7 @@ def describe(form: Form, table: Table) -> Strategy:
         usual = (tuple(_shares(acts, visits * ((slots == slot) & (level == held)))) for held in HELD)
         groups.setdefault(tuple(tuple(sorted(each)) for each in usual), []).append(slot)
     rules = [
-        SlotRule(
+        SlotSummary(
             tuple(form.slots[slot].name for slot in group),
             *(
                 _phrase(acts, visits * (np.isin(slots, group) & (level == held)), unknown == 0)
@@ -83,7 +83,7 @@ def describe(form: Form, table: Table) -> Strategy:
         )
         for group in groups.values()
     ]
-    return Strategy(tuple(form.slots[slot].name for slot in order), asks_ahead, tuple(rules))
+    return Summary(tuple(form.slots[slot].name for slot in order), asks_ahead, tuple(rules))
 
 
 def _mean(figures: Array, weights: Array) -> float:

@@ -10,8 +10,9 @@ import numpy as np
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import LIKELIEST
 from sayagain.dialog.exchange import Move, Reply
-from sayagain.language.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS, Context
+from sayagain.language.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 from sayagain.language.lists import INEXACT
+from sayagain.language.utterance import Context
 from sayagain.models.acts import FINISH, TRANSFER
 from sayagain.models.tables import NONE
 from sayagain.models.validity import is_valid

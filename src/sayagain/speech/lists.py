@@ -7,7 +7,8 @@ from string import digits
 
 from sayagain.dialog.exchange import FAINT, Move, Reply
 from sayagain.language.lexicon import Lexicon, lexicon_for
-from sayagain.language.listener import Context, Listener
+from sayagain.language.listener import Listener
+from sayagain.language.utterance import Context
 from sayagain.models.recognizer import spoken_values
 from sayagain.speech.grammar import Grammar, Phrase, one_of
 from sayagain.speech.recognizer import Hypothesis

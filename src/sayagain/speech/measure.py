@@ -26,7 +26,7 @@ SAMPLE = 50
 Source = Literal["synthetic", "recorded"]
 
 
-class Utterance(NamedTuple):
+class MeasuredRow(NamedTuple):
     """A row of the table."""
 
     said: str
@@ -46,8 +46,8 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Measurement:
-    utterances: list[Utterance]
+class MeasuredTable:
+    utterances: list[MeasuredRow]
     source: Source
     resumed: int
     """Utterances that an earlier, unfinished run had heard."""
@@ -95,7 +95,7 @@ def measure(
     snr: float | None = None,
     seed: int = 0,
     progress: Progress = quiet,
-) -> Measurement:
+) -> MeasuredTable:
     """Write what a recognizer makes of synthetic voices, or of a folder of recordings, as CSV.
 
     A run that was stopped goes on where it was. Recordings get no added noise unless `snr` is given.
@@ -132,10 +132,12 @@ def measure(
         n_best = journal.results[key]
         text, score = n_best[0] if n_best else ("", None)
         heard, slot = trial.spoken_list.heard(n_best), trial.spoken_list.slot
-        rows.append(Utterance(trial.said, heard, score if heard else None, trial.speaker, slot, text, source))
-    write_csv(output, Utterance._fields, rows)
+        rows.append(
+            MeasuredRow(trial.said, heard, score if heard else None, trial.speaker, slot, text, source)
+        )
+    write_csv(output, MeasuredRow._fields, rows)
     journal.finish()
-    return Measurement(rows, source, resumed, [recording.path for recording in skipped])
+    return MeasuredTable(rows, source, resumed, [recording.path for recording in skipped])
 
 
 def _check_output(output: Path) -> None:
@@ -145,5 +147,5 @@ def _check_output(output: Path) -> None:
     if output.exists() and output.stat().st_size:
         with output.open(encoding="utf-8-sig", errors="replace") as file:
             header = file.readline(200).strip()
-        if header != ",".join(Utterance._fields):
+        if header != ",".join(MeasuredRow._fields):
             raise InputError("this file was not written by `measure`; choose another name", output)

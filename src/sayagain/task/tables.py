@@ -22,7 +22,7 @@ _TOTAL = re.compile(r"(grand )?totals?( général)?:?|sum", re.IGNORECASE)
 
 
 @dataclass
-class Table:
+class DataTable:
     """A header and the rows under it."""
 
     grid: Grid
@@ -128,11 +128,11 @@ def read_table(
     *,
     part: str | None = None,
     growing: bool = False,
-) -> Table:
+) -> DataTable:
     """Find the header that has the required columns, below any titles.
 
     `part` names a sheet or a table, and is needed only if several have those columns. A `growing`
-    file, such as a log, may end in the middle of a line: see `Table.cut_off`.
+    file, such as a log, may end in the middle of a line: see `DataTable.cut_off`.
     """
     grids = _grids(path, part)
     tables = [table for grid in grids if (table := _with_header(grid, required, growing))]
@@ -149,11 +149,11 @@ def read_table(
     return table
 
 
-def read_list(path: Path, usual_names: Sequence[str], *, part: str | None = None) -> tuple[Table, str]:
+def read_list(path: Path, usual_names: Sequence[str], *, part: str | None = None) -> tuple[DataTable, str]:
     """A table and its column of values, where the user named no column."""
     grids = _grids(path, part, headed=False)
     if len(grids) == 1 and grids[0].header is not None and len(grids[0].header) == 1:
-        return Table(grids[0], grids[0].header, 0, growing=False), grids[0].header[0]
+        return DataTable(grids[0], grids[0].header, 0, growing=False), grids[0].header[0]
     for name in usual_names:
         if any(_with_header(grid, [name], growing=False) for grid in grids):
             return read_table(path, [name], part=part), name
@@ -187,13 +187,13 @@ def _grids(path: Path, part: str | None, headed: bool = True) -> list[Grid]:
     raise InputError(f"there is no {kind} {quoted(part)}; {suggestion(part, names, f'{kind}s')}", path)
 
 
-def _with_header(grid: Grid, required: Sequence[str], growing: bool) -> Table | None:
+def _with_header(grid: Grid, required: Sequence[str], growing: bool) -> DataTable | None:
     fitting = [(line, cells) for line, cells in grid.top if all(matches(name, cells) for name in required)]
     if not fitting:
         return None
     # A title may be the very name of a column, but it stands alone on its row.
     line, header = next((row for row in fitting if sum(map(bool, row[1])) > 1), fitting[0])
-    return Table(grid, header, line, growing)
+    return DataTable(grid, header, line, growing)
 
 
 def _likeliest_header(path: Path, grids: list[Grid], wanted: Sequence[str]) -> tuple[Grid, int, list[str]]:
