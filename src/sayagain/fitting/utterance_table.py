@@ -9,6 +9,7 @@ from sys import intern
 from typing import NamedTuple
 
 from sayagain.errors import InputError
+from sayagain.fitting.cells import meanings
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import FIRST, NOTHING, Observations, Result
 from sayagain.task.fitted import Source
@@ -79,8 +80,8 @@ class UtteranceTable:
             return _Reading([], "skipped: the task has no such slot", quoted(slot))
         by_parts: dict[tuple[tuple[str, str], ...], list[str]] = {}
         for name in slots:
-            if parts := naming.named(name, said):
-                found = naming.aligned(name, parts, heard)
+            if parts := naming.named(name, self._value(name, said)):
+                found = naming.aligned(name, parts, self._value(name, heard))
                 if text and not heard:
                     found = naming.transcribed(name, parts, text)
                 by_parts.setdefault(tuple(zip(parts, found, strict=True)), []).append(name)
@@ -95,6 +96,15 @@ class UtteranceTable:
         if heard and all(result.heard == NOTHING for result in results):
             return _Reading(results, "counted as lost: what was heard is not a value", quoted(heard))
         return _Reading(results)
+
+    def _value(self, slot: str, cell: str) -> str:
+        if self._naming.named(slot, cell):
+            return cell
+        first, *others = meanings(self._naming.task.slots[slot], cell)
+        if others:
+            cause = f"{quoted(cell)} may be {first} or {others[0]}; save dates as YYYY-MM-DD"
+            raise InputError(cause, self.path)
+        return first
 
 
 def read_rows(path: Path) -> tuple[list[Row], list[int]]:
