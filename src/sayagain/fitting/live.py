@@ -13,7 +13,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from sayagain.dialog.belief import Belief
 from sayagain.dialog.exchange import Mention, Move, PartValues, Reply
+from sayagain.dialog.hearing import error_scale
 from sayagain.fitting.calls import YES_OR_NO, KnownCall, observe_call, values_in
 from sayagain.fitting.estimation import estimate
 from sayagain.fitting.following import Follower
@@ -36,6 +38,15 @@ Hearing = PartValues
 _LOST: Hearing = ()
 
 
+class _Ahead(NamedTuple):
+    """What is heard of a slot later in the call."""
+
+    result: Hearing | None = None
+    """The next that was surely spoken."""
+    bare_refusals: int = 0
+    """Before that. Each may have come with a correction that was lost."""
+
+
 class _Scene(NamedTuple):
     """Of one turn."""
 
@@ -45,7 +56,9 @@ class _Scene(NamedTuple):
     spare: set[str]
     """The slots that the caller might volunteer."""
     last: Mapping[str, Hearing]
-    following: Mapping[str, Hearing]
+    following: Mapping[str, _Ahead]
+    belief: Belief
+    """At the call's end, when it best knows how hard the caller is."""
 
 
 def settled_guesser(naming: Naming, calls: Sequence[KnownCall]) -> "Guesser":
@@ -76,7 +89,8 @@ class Guesser:
         for turn, following in zip(call.turns, _following(call), strict=True):
             about = {*turn.move.asks, *turn.move.reads}
             count = min(max((prompts[name] for name in about), default=0), COUNTS - 1)
-            said = self._said(turn, _Scene(goal, count, set(goal) - given - about, last, following))
+            spare = set(goal) - given - about
+            said = self._said(turn, _Scene(goal, count, spare, last, following, engine.belief))
             turns.append(replace(turn, said=said))
             given |= {mention.slot for mention in said.mentions}
             last |= {mention.slot: _outcome(turn, mention.slot) for mention in said.mentions}
@@ -165,7 +179,8 @@ class Guesser:
         """The chance of an error of this kind. Results stick, so the ones before and after bear on it."""
         model = self._model
         vocabulary = model.vocabularies[model.parts[self._names.parts[name][0]].vocabulary[SPEECH]]
-        loss, error = float(vocabulary.loss), float(vocabulary.error)
+        scale = float(error_scale(model, scene.belief, vocabulary, 0.0))
+        loss, error = float(vocabulary.loss) * scale, float(vocabulary.error) * scale
         if scene.goal[name] == (UNHEARD,):
             loss, error = float(vocabulary.lost), 1.0
 
@@ -174,9 +189,17 @@ class Guesser:
             repeat = 0 if before is None else self._task.asr.repeat
             return (1 - repeat) * fresh + repeat * (result == before) + 1e-6
 
-        last, following = scene.last.get(name), scene.following.get(name)
-        later = 1 if following is None else chance(following, outcome) / chance(following, last)
-        return chance(outcome, last) * later
+        last, ahead = scene.last.get(name), scene.following.get(name, _Ahead())
+        corrects = float(model.user.corrects[scene.prompts])
+        later = {
+            each: 1 if ahead.result is None else chance(ahead.result, each) for each in (outcome, last, _LOST)
+        }
+        for _ in range(min(ahead.bare_refusals, COUNTS)):
+            later = {
+                each: (1 - corrects) * unsaid + corrects * chance(_LOST, each) * later[_LOST]
+                for each, unsaid in later.items()
+            }
+        return chance(outcome, last) * later[outcome] / later[last]
 
     def _is_first(self, weight: float, other: float) -> bool:
         return bool(self._random.random() * (weight + other) < weight)
@@ -187,13 +210,17 @@ def _outcome(turn: LoggedTurn, name: str) -> Hearing:
     return _LOST if mention is None else (mention.hypotheses[0][0],)
 
 
-def _following(call: KnownCall) -> list[dict[str, Hearing]]:
-    """For each turn, each slot's next result among those that were surely spoken."""
-    upcoming: list[dict[str, Hearing]] = [{}]
+def _following(call: KnownCall) -> list[dict[str, _Ahead]]:
+    """For each turn and slot."""
+    upcoming: list[dict[str, _Ahead]] = [{}]
     for turn in call.turns[:0:-1]:
         asked = (
             turn.move.act in ("ask", "ask_confirm") and not turn.heard.silent and turn.heard.answer is None
         )
         spoken = [*(slot for slot, _ in values_in(turn.heard)), *turn.move.asks * asked]
-        upcoming.append(upcoming[-1] | {name: _outcome(turn, name) for name in spoken})
+        ahead = dict(upcoming[-1])
+        for name in turn.move.reads if turn.heard.answer is False and len(turn.move.reads) == 1 else ():
+            result, bare_refusals = ahead.get(name, _Ahead())
+            ahead[name] = _Ahead(result, bare_refusals + 1)
+        upcoming.append(ahead | {name: _Ahead(_outcome(turn, name)) for name in spoken})
     return upcoming[: len(call.turns)][::-1]
