@@ -23,6 +23,9 @@ def verdict(training: Training) -> str:
         f"{ours.wrong.mean:.2%} end with a wrong value against {theirs.wrong.mean:.2%}, "
         f"and a call takes {ours.turns.mean:.1f} turns against {theirs.turns.mean:.1f}."
     )
+    table = training.policy.strategy.table
+    if table and not table.states:
+        text += " The learner did no better than the rule that it started from, so the policy is that rule."
     if CURRENT in training.baselines and training.best_rule != CURRENT:
         lead = training.baselines[CURRENT].difference.reward
         text += f" Against the rule in use, its reward is {number(lead, signed=True)}."
