@@ -10,16 +10,17 @@ import numpy as np
 from sayagain.jit import Array
 from sayagain.learning.learned import CURVE_CALLERS, Learned, believed_reward
 from sayagain.learning.network import Trainer
+from sayagain.learning.q_table import stake_of
 from sayagain.models.acts import ACTS
 from sayagain.policy.strategy import Network, Rule, Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.simulation.simulator import Player, Simulator, derived_seed
 
 HIDDEN_LAYERS = 1
-_ROUNDS = 8
 _ROUNDS_KEPT = 4
 """Older trials followed a worse policy, but there are more of them."""
-_TRIALS = 32_000
+_TRIALS = (8_000, 8_000, 8_000, 12_000, 16_000, 24_000, 32_000, 32_000)
+"""By round. The first rounds' gains are large, so few trials show them."""
 _CHUNKS = 16
 _STEPS = 300
 _RATE = 0.02
@@ -32,14 +33,13 @@ _REAL_OUTCOMES = 0.1
 
 def learn_scorer(simulator: Simulator, start: Strategy, seed: int, progress: Progress = quiet) -> Learned:
     trainer = Trainer(HIDDEN_LAYERS, np.random.default_rng(derived_seed(seed, "weights")))
-    reward = simulator.task.reward
-    worth = max(reward.success + reward.completion - min(reward.transfer, reward.abandoned), 1e-9)
+    worth = stake_of(simulator.task)
     player = simulator.player(start)
     curve, played = [(0, _mean_reward(simulator, player, seed))], 0
     kept: list[tuple[Array, Array, Array]] = []
-    for round_ in range(_ROUNDS):
-        progress("Learning", round_ / _ROUNDS)
-        trials = _trials(simulator, player, derived_seed(seed, "trials", round_))
+    for round_, softness in enumerate(np.geomspace(*_SOFTNESS, len(_TRIALS))):
+        progress("Learning", sum(_TRIALS[:round_]) / sum(_TRIALS))
+        trials = _trials(simulator, player, _TRIALS[round_], derived_seed(seed, "trials", round_))
         if len(trials):
             allowed = trials["acts"][:, None] >> np.arange(ACTS) & 1 == 1
             rewards = _REAL_OUTCOMES * trials["rewards"] + (1 - _REAL_OUTCOMES) * trials["believed_rewards"]
@@ -47,7 +47,6 @@ def learn_scorer(simulator: Simulator, start: Strategy, seed: int, progress: Pro
                 *kept[1 - _ROUNDS_KEPT :],
                 (trials["features"], allowed, rewards * np.float32(100 / worth)),
             ]
-            softness = np.geomspace(*_SOFTNESS, _ROUNDS)[round_]
             features, allowed, advantages = map(np.concatenate, zip(*kept, strict=True))
             trainer.fit(features, allowed, advantages, _STEPS, _RATE, softness)
             played += int(allowed[-len(trials) :].sum())
@@ -59,9 +58,9 @@ def learn_scorer(simulator: Simulator, start: Strategy, seed: int, progress: Pro
     return Learned(strategy, curve)
 
 
-def _trials(simulator: Simulator, player: Player, seed: int) -> Array:
+def _trials(simulator: Simulator, player: Player, count: int, seed: int) -> Array:
     """About two a call, since trials of one call tell much the same story."""
-    wanted = round(_TRIALS * simulator.thrift**1.5) // _CHUNKS  # their rollouts are longer too
+    wanted = round(count * simulator.thrift**1.5) // _CHUNKS  # their rollouts are longer too
     branching = min(1.5 / len(simulator.task.slots), 1.0)
     chunks = simulator.map(
         lambda chunk: (

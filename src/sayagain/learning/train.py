@@ -1,6 +1,7 @@
 """Training a policy for a task, and scoring it beside the built-in rules."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sayagain.errors import InputError
@@ -15,7 +16,7 @@ from sayagain.learning.neural import learn_scorer
 from sayagain.learning.q_table import check_fits
 from sayagain.learning.tables import TABULAR, plain_rule, tabular_learner
 from sayagain.policy.strategy import Strategy
-from sayagain.progress import Progress, quiet
+from sayagain.progress import Progress, meanwhile, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
 from sayagain.task.load import as_task
@@ -93,8 +94,15 @@ def train(
     def learn(simulator: Simulator) -> Learned:
         return LEARNERS[learner](simulator, first, seed, progress)
 
-    learned = learn(simulator) if limit is None else learn_within(simulator, learn, limit, seed, progress)
-    rules = rules_under(simulator, learned.strategy.penalty, progress)
+    if limit is None:
+        # Each leaves cores idle now and then, which the other takes up.
+        with meanwhile(partial(rules_under, simulator, 0.0)) as tuning:
+            learned = learn(simulator)
+            progress("Tuning the rules", 0.5)
+            rules = tuning.result()
+    else:
+        learned = learn_within(simulator, learn, limit, seed, progress)
+        rules = rules_under(simulator, learned.strategy.penalty, progress)
     if source is not None:
         rules[CURRENT] = current
     policy = Policy(task, simulator.channels, learned.strategy)

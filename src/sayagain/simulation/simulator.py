@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from threading import Semaphore
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -57,6 +58,8 @@ class Simulator:
         self.worlds = drawn_worlds(task, self.channels, len(self.world.values))
         """What a fitted task's world may really be. Callers come from these; the agent knows only `world`."""
         self.workers = workers or os.cpu_count() or 1
+        self._cores = Semaphore(self.workers)
+        """Shared by runs that go on side by side."""
         self.chunk_size = max(_PARTS_A_CHUNK // max(len(self.world.parts), 4), 100)
 
     @property
@@ -89,7 +92,8 @@ class Simulator:
 
     def _play(self, player: Player, count: int, trials: int, batch_fields: dict[str, Any]) -> Chunk:
         batch, results, tried = Batch.new(**batch_fields), Result.zeros(count), Trial.zeros(trials)
-        run_calls(*player, new_calls(self.world, 2), batch, results, tried)
+        with self._cores:
+            run_calls(*player, new_calls(self.world, 2), batch, results, tried)
         return Chunk(results, batch.acts, tried[: batch.trials])
 
     def run(
