@@ -4,11 +4,14 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numba.core import config
 
 from sayagain import jit
-from sayagain.intrinsics import apply_layer, copy_record, members, where_at_most, where_equal
+from sayagain.intrinsics import copy_record, members, prefetch
 from sayagain.jit import Array, Record, entry, kernel, subroutine
+from sayagain.lanes import apply_layer, fill, survey, where_at_most, where_equal
 from sayagain.references import refer
 
 compiled_only = pytest.mark.skipif(config.DISABLE_JIT, reason="nothing is compiled")
@@ -18,7 +21,10 @@ class Sample(Record):
     numbers: Annotated[Array, int, 32]
     edges: Annotated[Array, float, 12]
     weights: Annotated[Array, np.float32, 8, 8]
-    rows: Annotated[Array, np.float32, 3, 8]
+    rows: Annotated[Array, np.float32, 2, 8]
+    outputs: Annotated[Array, np.float32, 4]
+    masses: Annotated[Array, float, 32]
+    total: float
 
 
 class Inner(NamedTuple):
@@ -43,7 +49,12 @@ def _exercise(outer, bits):
     first, second = outer.inner.samples[0], outer.inner.samples[1]
     outer.sums[0] = _sum_of_members(bits)
     outer.sums[1], outer.sums[2] = where_equal(first.numbers, 2), where_at_most(first.edges, 0.5)
-    apply_layer(first.rows[2], first.rows[0], first.weights, first.rows[1], 0.0)
+    apply_layer(first.outputs, first.rows[0], first.weights, first.rows[1], 0.0)
+    prefetch(second)
+    first.masses[bits & 31] += 0.5
+    first.total, outer.sums[3], outer.sums[4] = survey(first.masses)
+    fill(first.numbers, 7)
+    first.rows[1, 2] = first.numbers[3] + first.edges[-1]
     copy_record(second, first)
 
 
@@ -55,8 +66,9 @@ def exercise(outer, bits):
 def _outer():
     rng, samples = np.random.default_rng(0), Sample.zeros(2)
     samples[0].numbers, samples[0].edges = rng.integers(0, 4, 32), rng.random(12)
-    samples[0].weights, samples[0].rows = rng.normal(size=(8, 8)), rng.normal(size=(3, 8))
-    return Outer(Inner(samples), np.zeros(3, np.int64))
+    samples[0].weights, samples[0].rows = rng.normal(size=(8, 8)), rng.normal(size=(2, 8))
+    samples[0].masses[:20] = rng.random(20)
+    return Outer(Inner(samples), np.zeros(5, np.int64))
 
 
 def test_compiled_operations_equal_their_python_definitions():
@@ -65,9 +77,44 @@ def test_compiled_operations_equal_their_python_definitions():
     _exercise(interpreted, 1 << 59 | 1 << 3 | 1)
     assert compiled.sums.tolist() == interpreted.sums.tolist()
     assert compiled.sums[0] == 62
-    assert compiled.inner.samples[1].rows[2].any()
+    assert compiled.inner.samples[1].outputs.any()
     for name in Sample.dtype.names:
         np.testing.assert_allclose(compiled.inner.samples[name], interpreted.inner.samples[name], atol=1e-5)
+
+
+@entry
+def survey_of(sample):
+    return survey(sample.masses)
+
+
+@given(st.lists(st.sampled_from([0.0, 1e-300, 1e-9, 0.25, 0.5, 3.0, 1e39]), min_size=32, max_size=32))
+def test_a_survey_equals_sorting_with_ties_to_the_first(masses):
+    expected = (pytest.approx(sum(masses)), *sorted(range(32), key=lambda at: -masses[at])[:2])
+    sample = Sample.new(masses=masses)
+    assert survey_of(sample) == expected
+    assert survey(sample.masses) == expected
+
+
+@entry
+def add_through_both(one, other, numbers):
+    one.total += 1.0
+    other.total += one.total
+    numbers[1] = one.numbers[1] + 1
+    return one.total, one.numbers[1]
+
+
+def test_a_write_is_seen_through_another_name_for_the_same_memory():
+    sample = Sample.new()
+    assert add_through_both(sample, sample, sample.numbers) == (2.0, 1)
+
+
+@compiled_only
+def test_checked_kernels_refuse_a_computed_index_that_is_negative():
+    entry_at = jit.numba.njit(**jit._ENTRY, boundscheck=True)(lambda numbers, at: numbers[at])
+    assert entry_at(np.arange(3), 2) == 2
+    for outside in (-1, 3):
+        with pytest.raises(IndexError):
+            entry_at(np.arange(3), outside)
 
 
 @compiled_only

@@ -11,6 +11,9 @@ from typing import Any
 
 from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tuning_options
 from numba.core import codegen, compiler
+from numba.core.typed_passes import NativeLowering
+
+from sayagain.addressing import DirectLowering
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):
@@ -59,6 +62,14 @@ class _EntryLibrary(codegen.JITCodeLibrary):
 
 class _Compiler(compiler.Compiler):
     library: Any
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [
+            (DirectLowering if step is NativeLowering else step, name) for step, name in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)

@@ -20,6 +20,8 @@ from numba.extending import (
     type_callable,
 )
 
+from sayagain.addressing import tag
+
 Fields = TypeVar("Fields", bound=tuple[Any, ...])
 
 
@@ -69,7 +71,9 @@ class _FieldTypes(AttributeTemplate):
 def _read_field(context: Any, builder: Any, reference: Reference, pointer: Any, name: str) -> Any:
     position = reference.target.fields.index(name)
     field = cgutils.gep_inbounds(builder, pointer, 0, position)
-    return field if isinstance(reference.target[position], types.BaseNamedTuple) else builder.load(field)
+    if isinstance(reference.target[position], types.BaseNamedTuple):
+        return field
+    return tag(builder.load(field), "tuple")
 
 
 @type_callable(refer)

@@ -39,7 +39,8 @@ def test_it_finds_the_act_with_the_best_mean_though_another_wins_more_often():
     advantages[:, 0], advantages[:, 1] = -20.0 * (rng.random(20_000) < doubt / 10), -1
     trainer, activity, chosen = Trainer(1, rng), Activity.new(), []
     trainer.fit(features, allowed, advantages, 300, 0.02, 0.2)
-    for activity.inputs[0, 0] in (0.1, 0.35, 0.65, 0.9):
+    for doubt in (0.1, 0.35, 0.65, 0.9):
+        activity.inputs = doubt * (np.arange(WIDTH) == 0)
         chosen.append(best_act(trainer.layers, activity, 0b11))
     assert chosen == [0, 0, 1, 1]
 
@@ -50,3 +51,16 @@ def test_the_learned_policy_beats_both_tuned_rules(trained):
     assert rules["tuned-belief"].difference.reward.low > 0
     assert trained.best_rule == "tuned-belief"
     assert rules["tuned-bands"].scores.reward.mean > rules["always-confirm"].scores.reward.mean
+
+
+@pytest.mark.parametrize("score", [0.3, 0.6, 0.9])
+def test_a_value_that_was_just_refused_is_not_offered_again(trained, score):
+    known, refusals = {"origin": "Leeds", "destination": "York", "class": "first"}, 0
+    for day in (each.value for each in trained.policy.task.slots["day"].values):
+        call = trained.policy.start(known=known)
+        call.hear(day, score)
+        if call.outcome is None and call.prompt.confirms == {"day": day}:
+            call.hear("no")
+            refusals += 1
+            assert call.prompt.confirms.get("day") != day
+    assert refusals or score > 0.8

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from sayagain.evaluation.tuning import starting_rule
-from sayagain.policy.strategy import Strategy
+from sayagain.policy.strategy import FIXED_RULES, Strategy
+from sayagain.runtime.policy import Policy
 from sayagain.simulation.outcome import WRONG
 from sayagain.simulation.simulator import Simulator
 
@@ -20,3 +21,18 @@ def test_predicted_wrong_values_are_observed(trained, asr, learned):
     after_repeats = finished[finished["turns"] >= np.quantile(finished["turns"], 0.75)]
     for calls in (finished, after_repeats):
         assert 1 / 1.5 < np.mean(calls["outcome"] == WRONG) / np.mean(1 - calls["believed_success"]) < 1.5
+
+
+def test_errors_elsewhere_in_a_call_cast_doubt_on_a_value_that_is_read_back(trained):
+    """Hard callers are misheard again and again, so a yes from one is worth less."""
+    rule = Strategy(name="", rule=FIXED_RULES["read-back"].model_copy(update={"holds": "likeliest"}))
+    policy = Policy(trained.policy.task, trained.policy.channels, rule)
+
+    def doubt_after(*tries):
+        call = policy.start(known={"day": "Monday", "class": "first"})
+        for words in ("from Leeds", *tries, "to York", "yes"):
+            call.hear(words, 0.8)
+        assert call.values["origin"] == "Leeds"
+        return 1 - call.beliefs["origin"][0][1]
+
+    assert doubt_after("blah", "blah") > 1.5 * doubt_after()

@@ -1,6 +1,6 @@
 """Which actions may be taken. Every policy chooses among these, so none can break a task's limits."""
 
-from sayagain.dialog.belief import Belief, PartBelief
+from sayagain.dialog.belief import Belief
 from sayagain.jit import kernel
 from sayagain.models.acts import (
     ACCEPT,
@@ -88,31 +88,29 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
     if slot.piece_end - slot.piece_start < layout.end_part - layout.first_part:
         acts |= 1 << ASK_PIECE
     if has(call.held, index):
-        part = belief.parts[layout.first_part]
         acts |= 1 << CONFIRM
         if empty_slots(model, belief):
             acts |= 1 << ASK_CONFIRM
         # Once only: a second choice would mostly repeat the first one's errors.
-        if part.runner_up != NONE and slot.uses[CHOOSE] == 0 and _heard_either(part):
-            acts |= 1 << CHOOSE
-        unconfirmed = has(model.form.must_confirm & ~call.confirmed, index)
-        is_open_to_accepting = not has(call.accepted | call.disputed, index) and not call.unanswered
-        if is_open_to_accepting and (not unconfirmed or has(layout.acts, READ_BACK)):
-            acts |= 1 << ACCEPT
+        acts |= int(slot.has_rival & (slot.uses[CHOOSE] == 0)) << CHOOSE
+        acts |= int(may_accept(model, belief, index)) << ACCEPT
         if (
             call.queried
             and call.matches == 0
             and not has(call.relaxed, index)
-            and part.held != layout.any_value
+            and belief.parts[layout.first_part].held != layout.any_value
         ):
             acts |= 1 << RELAX
     return _within_turn_limit(model, belief, acts & layout.acts)
 
 
 @kernel
-def _heard_either(part: PartBelief) -> bool:
-    """A choice between two values that nobody said would baffle the caller."""
-    return part.times_heard[part.best] > 0 or (part.second != NONE and part.times_heard[part.second] > 0)
+def may_accept(model: Model, belief: Belief, index: int) -> bool:
+    call, acts = belief.call, model.slots[index].acts
+    waiting = call.held & ~(call.known | call.accepted | call.disputed)
+    if not has(acts, READ_BACK):
+        waiting &= call.confirmed | ~model.form.must_confirm
+    return has(waiting, index) & has(acts, ACCEPT) & (not call.unanswered)
 
 
 @kernel

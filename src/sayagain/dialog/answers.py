@@ -44,15 +44,21 @@ def result_chance(model: Model, said: int, result: int, scale: float) -> float:
 
 
 @kernel
-def note_answer(model: Model, belief: Belief, evidence: Evidence) -> None:
+def note_answer(model: Model, belief: Belief, action: Action, evidence: Evidence) -> None:
     """Once a turn, for every slot that was read out."""
     call, vocabulary, result = belief.call, model.vocabularies[ANSWERS], evidence.turn.answer
-    bin, scale = score_bin(vocabulary, evidence.turn.answer_score), error_scale(model, belief, vocabulary)
-    call.answer_bin = bin
-    call.answer_if_yes = result_chance(model, YES, result, scale) * score_chance(
-        vocabulary, bin, result == YES
-    )
-    call.answer_if_no = result_chance(model, NO, result, scale) * score_chance(vocabulary, bin, result == NO)
+    bin = call.answer_bin = score_bin(vocabulary, evidence.turn.answer_score)
+    if_yes = result_chance(model, YES, result, error_scale(model, belief, vocabulary, 0.0))
+    if_no = result_chance(model, NO, result, _scale_if_wrong(model, belief, action))
+    call.answer_if_yes = if_yes * score_chance(vocabulary, bin, result == YES)
+    call.answer_if_no = if_no * score_chance(vocabulary, bin, result == NO)
+
+
+@kernel
+def _scale_if_wrong(model: Model, belief: Belief, action: Action) -> float:
+    """A caller whose value was misheard is likelier to have their no misheard too."""
+    unexpected = 1.0 if action.slot == NONE else belief.slots[action.slot].probability
+    return error_scale(model, belief, model.vocabularies[ANSWERS], unexpected)
 
 
 @kernel
@@ -77,9 +83,9 @@ def expect_after_reading(
     """For a slot that was read out: how likely the answer was, and given that, a mention of the value."""
     slot, user, layout = belief.slots[index], model.user, model.slots[index]
     yes, no = belief.call.answer_if_yes, belief.call.answer_if_no
+    offer = slot.offer = remember_held(model, belief, index)
     if asks_yes_or_no(action.act):
         lets_pass = at_count(user.agrees_wrongly, slot.prompts)
-        offer = remember_held(model, belief, index)
         repeat = model.vocabularies[ANSWERS].repeats
         yes = _with_repeat(
             model, evidence, YES, yes, repeat, (slot.offer_answer[offer], slot.offer_bin[offer])
@@ -121,10 +127,11 @@ def _objection_chances(
     model: Model, belief: Belief, action: Action, evidence: Evidence
 ) -> tuple[float, float]:
     """P(the reply | the caller went along), and the same had they objected."""
+    caught = result_chance(model, NO, NO, _scale_if_wrong(model, belief, action))
     if evidence.turn.answer == NO:
-        went_along, objected = 10.0 * NEVER_SURE, result_chance(model, NO, NO, 1.0)
+        went_along, objected = 10.0 * NEVER_SURE, caught
     else:
-        went_along, objected = 1.0, 1.0 - result_chance(model, NO, NO, 1.0) + 2.0 * NEVER_SURE
+        went_along, objected = 1.0, 1.0 - caught + 2.0 * NEVER_SURE
     if action.asks & belief.call.mentioned:
         return went_along, objected * _STRAY
     return went_along * (0.1 if action.asks else 1.0), objected
@@ -147,7 +154,7 @@ def weigh_answer(model: Model, belief: Belief, action: Action, evidence: Evidenc
         ratio = slot.unsaid_ratio * (
             others_right * slot.answer_if_right / slot.answer_if_wrong + 1.0 - others_right
         )
-        offer = remember_held(model, belief, index)
+        offer = slot.offer
         if layout.type == LIST:
             part = belief.parts[layout.first_part]
             at = find(part, part.held)

@@ -6,6 +6,7 @@ import numpy as np
 
 from sayagain.dialog.evidence import N_BEST
 from sayagain.jit import Array, Int64, Record, kernel
+from sayagain.lanes import fill
 from sayagain.models.acts import ACTS
 from sayagain.models.digits import RESULTS
 from sayagain.models.tables import NEIGHBORS, NONE, Model, SlotSet
@@ -24,18 +25,12 @@ LIKELIEST, LAST_HEARD, LAST_NOT_REFUSED = range(3)
 
 
 class PartBelief(Record):
-    """Weights, proportional to probability, for a few candidates, the other listed values, and none."""
+    """Weights, proportional to probability, for a few candidates, the other listed values, and none.
+
+    Past the `count`, `weights`, `times_heard` and `noted` are zero.
+    """
 
     count: int
-    values: Annotated[Array, int, CANDIDATES]
-    priors: Annotated[Array, float, CANDIDATES]
-    weights: Annotated[Array, float, CANDIDATES]
-    fits: Annotated[Array, float, CANDIDATES]
-    """Scratch: the likelihood of the current mention."""
-    times_heard: Annotated[Array, np.int16, CANDIDATES]
-    """Repeats aside."""
-    noted: Annotated[Array, np.int8, CANDIDATES]
-    """Heard or answered about, so not to be forgotten."""
     present: Int64
     """Bit `value % 64` is set for each candidate, which spares most searches."""
     others_prior: float
@@ -67,6 +62,19 @@ class PartBelief(Record):
     trials: int
     errors: float
     """How many of the trials went wrong, as far as we can tell."""
+    difficulty: float
+    """The caller's, by the rest of the call, when the weights last allowed for it."""
+
+    # The candidates come after the fields that every turn reads, so that those share cache lines.
+    values: Annotated[Array, int, CANDIDATES]
+    priors: Annotated[Array, float, CANDIDATES]
+    weights: Annotated[Array, float, CANDIDATES]
+    fits: Annotated[Array, float, CANDIDATES]
+    """Scratch: the likelihood of the current mention."""
+    times_heard: Annotated[Array, np.int16, CANDIDATES]
+    """Repeats aside."""
+    noted: Annotated[Array, np.int8, CANDIDATES]
+    """Heard or answered about, so not to be forgotten."""
 
     # For a slot of several parts.
     firm: bool
@@ -88,10 +96,12 @@ class SlotBelief(Record):
     score: float
     """The recognizer's, for the held value; NaN if it has none."""
     prompts: int
-    uses: Annotated[Array, np.int16, ACTS]
     piece_start: int
     piece_end: int
     """The doubtful run of parts."""
+    has_rival: bool
+    """There is a runner-up, and the caller was heard to say it or the best."""
+    uses: Annotated[Array, np.int16, ACTS]
 
     offers: int
     """Ever made. The last OFFERS are kept, in a ring."""
@@ -100,6 +110,8 @@ class SlotBelief(Record):
     offer_answer: Annotated[Array, int, OFFERS]
     offer_bin: Annotated[Array, int, OFFERS]
     offer_refused: Annotated[Array, np.int8, OFFERS]
+    offer: int
+    """The one last read out."""
     last_answer: int
     last_answer_bin: int
 
@@ -151,17 +163,16 @@ class CallBelief(Record):
 
     matches: int
     sampled: int
-    sample: Annotated[Array, int, SAMPLE]
-    match_bits: Annotated[Array, np.int64, MATCH_WORDS]
-    """Scratch."""
     matches_stale: bool
     queried: bool
     relaxed: SlotSet
     """Already offered for relaxing."""
     narrows_most: int
     """The empty slot that best tells the matches apart."""
+    sample: Annotated[Array, int, SAMPLE]
+    match_bits: Annotated[Array, np.int64, MATCH_WORDS]
     combination: Annotated[Array, int, PARTS]
-    """Scratch."""
+    """These two are scratch."""
 
 
 class Belief(NamedTuple):
@@ -183,6 +194,9 @@ def forget_part(part: PartBelief, unlisted: float) -> None:
     part.hearings, part.last_heard, part.last_method, part.results = 0, NONE, NONE, 0
     part.mentioned_at, part.trials, part.errors = NONE, 0, 0.0
     part.firm, part.tallied = False, 0
+    fill(part.weights, 0.0)
+    fill(part.times_heard, 0)
+    fill(part.noted, False)
 
 
 @kernel
@@ -205,13 +219,17 @@ def forget_all(model: Model, belief: Belief, holding: int) -> None:
             NONE,
         )
         slot.piece_start, slot.piece_end = layout.first_part, layout.end_part
-        for act in range(ACTS):
-            slot.uses[act] = 0
+        slot.has_rival, slot.offer, slot.offer_refused[0] = False, 0, False
+        fill(slot.uses, 0)
         for part in range(layout.first_part, layout.end_part):
             forget_part(belief.parts[part], layout.unlisted)
 
 
 @kernel
-def difficulty(model: Model, call: CallBelief) -> float:
-    """This caller's error rate over the average caller's: the mean of a gamma posterior."""
-    return (model.channel.steadiness + call.errors) / (model.channel.steadiness + call.usual_errors)
+def difficulty(model: Model, call: CallBelief, more_errors: float) -> float:
+    """This caller's error rate over the average caller's: the mean of a gamma posterior.
+
+    A goal that would mean `more_errors` so far than we expect makes the next error likelier too.
+    """
+    steadiness = model.channel.steadiness
+    return (steadiness + call.errors + more_errors) / (steadiness + call.usual_errors)

@@ -1,8 +1,8 @@
 """A part's short list of candidates. Its cost does not depend on how many values are listed."""
 
 from sayagain.dialog.belief import ADDED_BY_HEARING, CANDIDATES, PartBelief
-from sayagain.intrinsics import where_equal
 from sayagain.jit import kernel, subroutine
+from sayagain.lanes import survey, where_equal
 from sayagain.models.tables import NONE, bit, has, member
 
 
@@ -15,17 +15,16 @@ def find(part: PartBelief, value: int) -> int:
 
 
 @kernel
-def admit(part: PartBelief, value: int, prior: float, fit: float) -> int:
-    """A value's position. If it is new, it takes its share of the other values' weight, and `fit`."""
+def admit(part: PartBelief, value: int, prior: float) -> int:
+    """A value's position. If it is new, it takes its share of the other values' weight."""
     position = find(part, value)
     if position == NONE:
         position = part.count
         part.count += 1
         part.present |= bit(value & 63)
-        part.values[position], part.priors[position], part.fits[position] = value, prior, fit
+        part.values[position], part.priors[position] = value, prior
         part.weights[position] = prior * part.others_level
-        part.times_heard[position], part.noted[position] = 0, False
-        part.others_prior = max(part.others_prior - prior, 0.0)
+        part.others_prior -= prior
     return position
 
 
@@ -56,6 +55,7 @@ def _drop_lightest(part: PartBelief) -> None:
         part.values[lightest], part.priors[lightest] = part.values[last], part.priors[last]
         part.weights[lightest] = part.weights[last]
         part.times_heard[lightest], part.noted[lightest] = part.times_heard[last], part.noted[last]
+        part.weights[last], part.times_heard[last], part.noted[last] = 0.0, 0, False
 
 
 @kernel
@@ -63,20 +63,11 @@ def rank(part: PartBelief) -> None:
     """Find the total weight and the two heaviest candidates."""
     if part.others_prior < 1e-12:  # rounding, once every value is a candidate
         part.others_prior = 0.0
-    total = part.others_prior * part.others_level + part.unlisted
-    most, next_most = 0.0, 0.0
-    for position in range(part.count):
-        weight = part.weights[position]
-        total += weight
-        next_most, most = max(next_most, min(weight, most)), max(most, weight)
-    # Positions are looked up afterwards, since a branch on which weight leads cannot be predicted.
-    in_use = bit(part.count) - 1
-    part.best = member(where_equal(part.weights, most) & in_use, 0) if most > 0.0 else NONE
-    part.second = NONE
-    if next_most > 0.0:
-        part.second = member(where_equal(part.weights, next_most) & in_use & ~bit(part.best), 0)
-    part.total = total
-    if not 1e-40 < total < 1e40:
+    candidates, best, second = survey(part.weights)
+    part.best = best if part.weights[best] > 0.0 else NONE
+    part.second = second if part.weights[second] > 0.0 else NONE
+    part.total = candidates + part.others_prior * part.others_level + part.unlisted
+    if not 1e-40 < part.total < 1e40:
         _rescale(part)
 
 

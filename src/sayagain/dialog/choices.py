@@ -62,7 +62,7 @@ def weigh_choice(model: Model, belief: Belief, action: Action, evidence: Evidenc
     make_room(part)
     _scale_all(part, if_neither)
     for value, chance in ((picked, if_picked), (other, if_other)):
-        at = admit(part, value, value_of(model, vocabulary, value).prior, 0.0)
+        at = admit(part, value, value_of(model, vocabulary, value).prior)
         part.weights[at] *= chance / if_neither
         part.noted[at] = True
         if evidence.turn.answer == NO or (pick != NONE and value == other):
@@ -81,7 +81,7 @@ def weigh_relaxing(model: Model, belief: Belief, action: Action, evidence: Evide
     lets_pass = at_count(model.user.agrees_wrongly, slot.prompts)
     make_room(part)
     any_prior = value_of(model, vocabulary_of(model, layout.first_part, SPEECH), layout.any_value).prior
-    held, indifferent = admit(part, part.held, 0.0, 0.0), admit(part, layout.any_value, any_prior, 0.0)
+    held, indifferent = admit(part, part.held, 0.0), admit(part, layout.any_value, any_prior)
     if_held, already = part.weights[held], part.weights[indifferent]
     relaxes = min(max(model.user.relaxes, NEVER_SURE), 1.0 - NEVER_SURE)
     agreeing = already + relaxes * if_held + lets_pass * max(part.total - if_held - already, 0.0)

@@ -5,11 +5,14 @@ fit(g) = (1 − ρ) P(heard, score, alternatives | g) + ρ [the result is the sa
 Where `asr.repeat_memory` is above 1, each earlier result has such a term.
 """
 
+from typing import NamedTuple
+
 from sayagain.dialog.belief import Belief, PartBelief, SlotBelief, difficulty
-from sayagain.dialog.candidates import admit, make_room
+from sayagain.dialog.candidates import admit, find, make_room
 from sayagain.dialog.evidence import Heard, is_guess
 from sayagain.dialog.tallies import FIRM, tally
 from sayagain.jit import kernel, subroutine
+from sayagain.lanes import fill
 from sayagain.models.asr import (
     echo_chance,
     repeated_score_chance,
@@ -28,17 +31,36 @@ DENIED = 0.02
 _FEW_VALUES = 12
 
 
+class _Fit(NamedTuple):
+    """A mention's likelihood under each account of it. The candidates' own are in `PartBelief.fits`."""
+
+    other: float
+    unlisted: float
+    echo_right: float
+    echo_wrong: float
+    """The part of a fit that is an earlier result repeated: for the value heard, and for any other."""
+    inserted: float
+    not_meant: float
+
+
 @kernel
-def error_scale(model: Model, belief: Belief, vocabulary: Vocabulary) -> float:
+def error_scale(model: Model, belief: Belief, vocabulary: Vocabulary, more_errors: float) -> float:
     """How many times likelier than average an error is, for this caller."""
     if not vocabulary.varies:
         return 1.0
-    return min(difficulty(model, belief.call), max(MOST_ERROR / (vocabulary.error + NEVER_SURE), 1.0))
+    most = max(MOST_ERROR / (vocabulary.error + NEVER_SURE), 1.0)
+    return min(difficulty(model, belief.call, more_errors), most)
 
 
 @kernel
 def _chance_right(value: ValueModel, scale: float) -> float:
     return max(1.0 - value.error * scale, (1.0 - value.error) / (1.0 + scale), NEVER_SURE)
+
+
+@kernel
+def _times_right(part: PartBelief, position: int) -> int:
+    """How many of the trials went right, if this candidate is the goal."""
+    return min(part.times_heard[position], part.trials)
 
 
 @kernel
@@ -65,7 +87,7 @@ def hear(
     written = mention.values[0]
     heard = value_of(model, vocabulary, written).sound if mention.method == SPEECH else written
     row, bin = value_of(model, vocabulary, heard), score_bin(vocabulary, mention.scores[0])
-    scale, any_one = error_scale(model, belief, vocabulary) * open_odds, 1.0 / vocabulary.count
+    scale, any_one = error_scale(model, belief, vocabulary, 0.0) * open_odds, 1.0 / vocabulary.count
     if_right, if_wrong = score_chance(vocabulary, bin, True), score_chance(vocabulary, bin, False)
 
     remembered = _remembered(part, vocabulary, mention.method)
@@ -85,21 +107,26 @@ def hear(
     # A repeat's alternatives would mostly tell us what the last ones did.
     uses_list = mention.count > 1 and not repeated
     off_list = 1.0 - model.channel.n_best_recall * (1.0 - NEVER_SURE) if uses_list else 1.0
-    by_error = fresh * if_wrong * scale * off_list
+    by_error, spared = fresh * if_wrong * scale * off_list, 0.0
+    if part.trials:  # they all went wrong if the goal is not yet heard, and each that gave it spares an error
+        most = error_scale(model, belief, vocabulary, part.trials - part.errors) * open_odds
+        least = error_scale(model, belief, vocabulary, -part.errors) * open_odds
+        by_error, spared = by_error * most / scale, by_error * (most - least) / (scale * part.trials)
     by_slip = model.user.slips * if_right * row.prior
     whatever_the_goal = echo_wrong + by_slip + NEVER_SURE * if_wrong * any_one
     right_fit = fresh * if_right * _chance_right(row, scale) * (1.0 - model.user.slips) + echo_right + by_slip
     other_fit = by_error * row.other_chance + whatever_the_goal
 
+    fill(part.fits, other_fit)
     for position in range(part.count):
-        part.fits[position] = other_fit
-    at = admit(part, heard, row.prior, other_fit)
+        part.fits[position] -= spared * _times_right(part, position) * row.other_chance
+    at = admit(part, heard, row.prior)
     part.fits[at], part.noted[at] = right_fit, True
     part.times_heard[at] += not repeated
     for rank in range(row.sources):
-        at = admit(part, row.source[rank], row.source_prior[rank], other_fit)
+        at = admit(part, row.source[rank], row.source_prior[rank])
         if rank >= row.homophones:
-            chance = row.source_chance[rank] * by_error
+            chance = row.source_chance[rank] * (by_error - spared * _times_right(part, at))
             if is_digit:  # one that is nearly always misheard cannot be more so
                 chance /= max(value_of(model, vocabulary, row.source[rank]).error * scale, 1.0)
             part.fits[at] = chance + whatever_the_goal
@@ -107,35 +134,21 @@ def hear(
             part.fits[at] = right_fit
             part.times_heard[at] += not repeated
     if written != heard:  # the recognizer's spelling breaks a tie, and no more
-        at = admit(part, written, value_of(model, vocabulary, written).prior, other_fit)
+        at = admit(part, written, value_of(model, vocabulary, written).prior)
         part.fits[at], part.noted[at] = right_fit * 1.01, True
     if uses_list:
-        _raise_alternatives(model, part, mention, heard, other_fit, by_slip, off_list)
+        least_fit = other_fit - spared * part.trials * row.other_chance
+        _raise_alternatives(model, part, mention, heard, least_fit, by_slip, off_list)
 
-    inserted = (model.channel.inserted / len(model.slots) + NEVER_SURE) * if_wrong * any_one
-    not_meant = (1.0 - mention.trust) / mention.trust * right_fit * any_one
-    says, says_if_held = slot.says, slot.says_if_held
-    if heard == part.held:  # unprompted, it is said again at least as often as it is changed
-        says, says_if_held = max(says, new_goal), max(says_if_held, new_goal)
-    if not_meant > 0.0:
-        not_meant *= max(says, says_if_held, new_goal)
-    unsaid, new_weight = (1.0 - says) * inserted + not_meant, new_goal * part.total
-    for position in range(part.count):
-        fit = part.fits[position]
-        likelihood = says * fit + unsaid
-        if part.values[position] == part.held:
-            likelihood = says_if_held * fit + (1.0 - says_if_held) * inserted + not_meant
-        # A new goal is new words, which cannot repeat the old ones' result.
-        if_new = max(fit - (echo_right if part.values[position] == heard else echo_wrong), 0.0)
-        part.weights[position] = (
-            part.weights[position] * likelihood + new_weight * part.priors[position] * if_new
-        )
-    part.others_level = part.others_level * (says * other_fit + unsaid) + new_weight * (
-        other_fit - echo_wrong
+    fit = _Fit(
+        other=other_fit,
+        unlisted=fresh * if_wrong * (1.0 - vocabulary.lost) * any_one + whatever_the_goal,
+        echo_right=echo_right,
+        echo_wrong=echo_wrong,
+        inserted=(model.channel.inserted / len(model.slots) + NEVER_SURE) * if_wrong * any_one,
+        not_meant=(1.0 - mention.trust) / mention.trust * right_fit * any_one,
     )
-    part.unlisted *= (
-        says * (fresh * if_wrong * (1.0 - vocabulary.lost) * any_one + whatever_the_goal) + unsaid
-    )
+    _reweigh(part, slot, heard, new_goal, fit)
 
     part.hearings += 1
     if not is_guess(mention):
@@ -146,12 +159,33 @@ def hear(
 
 
 @kernel
+def _reweigh(part: PartBelief, slot: SlotBelief, heard: int, new_goal: float, fit: _Fit) -> None:
+    says, says_if_held = slot.says, slot.says_if_held
+    if heard == part.held:  # unprompted, it is said again at least as often as it is changed
+        says, says_if_held = max(says, new_goal), max(says_if_held, new_goal)
+    not_meant = fit.not_meant * max(says, says_if_held, new_goal)
+    unsaid, held = (1.0 - says) * fit.inserted + not_meant, find(part, part.held)
+    if held != NONE:
+        if_held = says_if_held * part.fits[held] + (1.0 - says_if_held) * fit.inserted + not_meant
+        part.weights[held] *= if_held / (says * part.fits[held] + unsaid)
+    for at in range(part.count):
+        part.weights[at] *= says * part.fits[at] + unsaid
+    part.others_level *= says * fit.other + unsaid
+    part.unlisted *= says * fit.unlisted + unsaid
+    if new_goal > 0.0:  # which is new words, so cannot repeat the old ones' result
+        for at in range(part.count):
+            echoed = fit.echo_right if part.values[at] == heard else fit.echo_wrong
+            part.weights[at] += new_goal * part.total * part.priors[at] * max(part.fits[at] - echoed, 0.0)
+        part.others_level += new_goal * part.total * (fit.other - fit.echo_wrong)
+
+
+@kernel
 def _raise_alternatives(
     model: Model,
     part: PartBelief,
     mention: Heard,
     heard: int,
-    other_fit: float,
+    least_fit: float,
     by_slip: float,
     off_list: float,
 ) -> None:
@@ -172,9 +206,9 @@ def _raise_alternatives(
         bin = min(score_bin(vocabulary, mention.scores[entry]), top_bin)
         if bin != NONE:  # its score is drawn from the bins up to the first's
             gain *= vocabulary.score_odds[bin] / vocabulary.score_odds_up_to[top_bin]
-        at = admit(part, value, alternative.prior, other_fit)
+        at = admit(part, value, alternative.prior)
         # A model that holds this confusion impossible has just been shown otherwise.
-        part.fits[at] = (max(part.fits[at], other_fit) - by_slip) * (1.0 + gain) + by_slip
+        part.fits[at] = (max(part.fits[at], least_fit) - by_slip) * (1.0 + gain) + by_slip
 
 
 @subroutine
@@ -184,7 +218,7 @@ def hear_nothing(model: Model, belief: Belief, index: int, method: int, says: fl
     if vocabulary.count <= _FEW_VALUES:
         make_room(part)
         for value in range(vocabulary.count):
-            admit(part, value, value_of(model, vocabulary, value).prior, 0.0)
+            admit(part, value, value_of(model, vocabulary, value).prior)
     remembered, repeated = _remembered(part, vocabulary, method), 0
     for earlier in range(remembered):
         repeated += part.earlier[earlier] == LOST
@@ -193,7 +227,7 @@ def hear_nothing(model: Model, belief: Belief, index: int, method: int, says: fl
     if is_spoken_digit(model, index, method, LOST):
         fresh, copied = tally(part, vocabulary, LOST)
         repeated, anyway = int(copied > 0.0), copied + NEVER_SURE
-    scale = error_scale(model, belief, vocabulary)
+    scale = error_scale(model, belief, vocabulary, 0.0)
     for position in range(part.count):
         row = value_of(model, vocabulary, part.values[position])
         part.weights[position] *= fresh * min(row.error * scale, 1.0) * row.lost + anyway
@@ -210,6 +244,6 @@ def hear_nothing(model: Model, belief: Belief, index: int, method: int, says: fl
 def hear_denial(model: Model, part: PartBelief, mention: Heard) -> None:
     make_room(part)
     value = mention.values[0]
-    at = admit(part, value, value_of(model, vocabulary_of(model, mention.part, SPEECH), value).prior, 0.0)
+    at = admit(part, value, value_of(model, vocabulary_of(model, mention.part, SPEECH), value).prior)
     part.weights[at] *= 1.0 - mention.trust * (1.0 - DENIED)
     part.noted[at] = True

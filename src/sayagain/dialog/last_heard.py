@@ -50,7 +50,7 @@ def _take(model: Model, belief: Belief, index: int, mention: Heard) -> None:
         if skips_refused and was_refused(model, belief, index):
             continue
         make_room(part)
-        admit(part, value, value_of(model, vocabulary_of(model, mention.part, SPEECH), value).prior, 0.0)
+        admit(part, value, value_of(model, vocabulary_of(model, mention.part, SPEECH), value).prior)
         part.proposed, part.held_score = value, np.nan
         if is_score(vocabulary, mention.scores[entry]):
             part.held_score = discounted(model, mention.scores[entry], mention)

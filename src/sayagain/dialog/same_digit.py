@@ -50,7 +50,7 @@ def _given_earlier(model: Model, belief: Belief, first: int, position: int, earl
 
 @kernel
 def _fresh_chance(model: Model, belief: Belief, vocabulary: Vocabulary, digit: int, result: int) -> float:
-    row, scale = value_of(model, vocabulary, digit), error_scale(model, belief, vocabulary)
+    row, scale = value_of(model, vocabulary, digit), error_scale(model, belief, vocabulary, 0.0)
     if result == digit:
         return max(1.0 - row.error * scale, (1.0 - row.error) / (1.0 + scale), _LEAST_CHANCE)
     share = row.lost if result == LOST else (1.0 - row.lost) * substitution_share(row, result)

@@ -7,6 +7,7 @@ from sayagain.dialog.candidates import find, rank
 from sayagain.dialog.matches import constraints, count_matches, holders_of_held
 from sayagain.intrinsics import members
 from sayagain.jit import kernel, subroutine
+from sayagain.lanes import fill
 from sayagain.models.tables import NONE, SPEECH, Model, SlotSet, size_of, value_of, vocabulary_of
 
 _PAIRS = 48
@@ -57,8 +58,7 @@ def condition_on_matches(model: Model, belief: Belief, index: int) -> None:
     unseen = vocabulary_of(model, layout.first_part, SPEECH).count * (1.0 - call.sampled / call.matches)
     applies = min(applies * call.sampled / (call.sampled + unseen), _MOST_TRUST)
 
-    for position in range(part.count):
-        part.fits[position] = 0.0
+    fill(part.fits, 0.0)
     indifferent = model.user.dont_care if layout.any_value != NONE else 0.0
     others = _credit(part, layout.any_value, indifferent)
     for sampled in range(call.sampled):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sayagain.dialog.action import Action
-from sayagain.dialog.belief import LIKELIEST, Belief, PartBelief
+from sayagain.dialog.belief import LIKELIEST, Belief, PartBelief, difficulty
 from sayagain.dialog.candidates import find, probability_at, rank, value_at
 from sayagain.dialog.combinations import mark_doubtful_piece, propose, weigh_held
 from sayagain.dialog.evidence import Evidence
@@ -23,6 +23,8 @@ _WORTH_GUESSING = 0.25
 def settle(model: Model, belief: Belief, action: Action, evidence: Evidence, index: int) -> bool:
     """Returns whether the held value changed."""
     call, layout = belief.call, model.slots[index]
+    if layout.type == LIST:
+        _allow_for_difficulty(model, belief, belief.parts[layout.first_part])
     for position in range(layout.first_part, layout.end_part):
         rank(belief.parts[position])
     if (
@@ -44,15 +46,30 @@ def settle(model: Model, belief: Belief, action: Action, evidence: Evidence, ind
 
 
 @kernel
+def _allow_for_difficulty(model: Model, belief: Belief, part: PartBelief) -> None:
+    """Errors elsewhere in the call cast doubt on a value that was heard before they came to light.
+
+    Not for a slot of several parts, whose errors would then count against each other at every turn.
+    """
+    before, part.difficulty = part.difficulty, difficulty(model, belief.call, -part.errors)
+    held = find(part, part.held)
+    if part.trials and _times_heard(part, held):
+        part.weights[held] *= before / part.difficulty
+
+
+@kernel
+def _times_heard(part: PartBelief, position: int) -> int:
+    return 0 if position == NONE else part.times_heard[position]
+
+
+@kernel
 def _hold(belief: Belief, part: PartBelief) -> bool:
     changed = part.proposed != part.held
     part.held = part.proposed
     at = part.best if part.held == value_at(part, part.best) else find(part, part.held)
     part.held_probability = 0.0 if part.held == NONE else probability_at(part, at)
-    errors = float(part.trials)
-    for position in (part.best, part.second):
-        if position != NONE:
-            errors -= probability_at(part, position) * part.times_heard[position]
+    errors = part.trials - probability_at(part, part.best) * _times_heard(part, part.best)
+    errors -= probability_at(part, part.second) * _times_heard(part, part.second)
     belief.call.errors += max(errors, 0.0) - part.errors
     part.errors = max(errors, 0.0)
     return changed
@@ -68,6 +85,8 @@ def _settle_list(model: Model, belief: Belief, index: int) -> bool:
     changed = _hold(belief, part)
     rival = part.second if part.held == value_at(part, part.best) else part.best
     part.runner_up = value_at(part, rival)
+    # A choice between two values that nobody said would baffle the caller.
+    slot.has_rival = rival != NONE and _times_heard(part, part.best) + _times_heard(part, part.second) > 0
     slot.probability, slot.runner_up_probability = part.held_probability, probability_at(part, rival)
     slot.unlisted_probability, slot.score = part.unlisted / part.total, part.held_score
     call.held = call.held & ~bit(index) if part.held == NONE else call.held | bit(index)

@@ -59,7 +59,7 @@ def know(model: Model, belief: Belief, index: int, values: Array) -> None:
             0.0,
             0.0,
         )
-        part.weights[admit(part, part.held, 0.0, 0.0)] = 1.0
+        part.weights[admit(part, part.held, 0.0)] = 1.0
         rank(part)
     belief.slots[index].probability, belief.slots[index].unlisted_probability = 1.0, 0.0
     call.held |= bit(index)
@@ -103,7 +103,7 @@ def _listen(model: Model, belief: Belief, action: Action, evidence: Evidence) ->
     denied = _note_mentions(model, belief, action, evidence)
     touched = (action.asks | action.reads | call.mentioned | denied) & ~call.known
     if action.reads:
-        note_answer(model, belief, evidence)
+        note_answer(model, belief, action, evidence)
     pick = NONE
     for index in members(touched):
         if model.slots[index].type != LIST:

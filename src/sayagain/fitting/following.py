@@ -19,7 +19,7 @@ _ABOUT_NO_ONE_SLOT = ("greet", "ask_open", "read_back", "ground")
 @entry
 def _admit(part: PartBelief, value: int, prior: float) -> None:
     make_room(part)
-    admit(part, value, prior, 0.0)
+    admit(part, value, prior)
     rank(part)
 
 

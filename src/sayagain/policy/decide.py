@@ -12,7 +12,7 @@ from sayagain.jit import Array, Record, kernel, subroutine
 from sayagain.models.acts import ASK_OPEN
 from sayagain.models.tables import NONE, Model, SlotSet, member
 from sayagain.policy.features import describe
-from sayagain.policy.focus import aim_at_focus, focus, open_question, options
+from sayagain.policy.focus import aim_at_focus, focus, open_question
 from sayagain.policy.scorer import Activity, best_act, worth_scoring
 from sayagain.policy.thresholds import Habits, by_thresholds
 
@@ -53,13 +53,12 @@ def decide(model: Model, controller: Controller, belief: Belief, activity: Activ
     if len(controller.states) and _by_table(model, controller, belief, action):
         return
     slot = focus(model, belief)
-    acts = options(model, belief, slot)
     if len(controller.layers) == 0:
-        act = by_thresholds(model, belief, controller.habits, controller.thresholds, slot, acts)
+        act = by_thresholds(model, belief, controller.habits, controller.thresholds, slot)
     else:
-        acts = worth_scoring(model, belief, slot, acts)
+        acts = worth_scoring(model, belief, slot)
         if acts & (acts - 1):
-            describe(model, belief, slot, activity.inputs[0])
+            describe(model, belief, slot, activity.inputs)
             act = best_act(controller.layers, activity, acts)
         else:
             act = member(SlotSet(acts), 0)

@@ -6,6 +6,7 @@ from sayagain.dialog.belief import Belief, difficulty
 from sayagain.dialog.candidates import value_at
 from sayagain.intrinsics import members
 from sayagain.jit import Array, kernel
+from sayagain.lanes import fill
 from sayagain.models.acts import ASK_CONFIRM, ASK_KEYPAD, ASK_SPELLING, CONFIRM, READ_BACK
 from sayagain.models.tables import LIST, LOST, NO, NONE, YES, Model, SlotSet, bit, has, size_of
 from sayagain.models.user import at_count
@@ -51,8 +52,7 @@ def _saturating(amount: float, half: float) -> float:
 def describe(model: Model, belief: Belief, index: int, features: Array) -> None:
     """Every feature stays within about [−1, 2] whatever a live call does."""
     call = belief.call
-    for feature in range(len(FEATURES)):
-        features[feature] = 0.0
+    fill(features, 0.0)
     unit = max(turn_cost(model), 0.002 * abs(model.reward.success), 1e-9)
     others_stake, others_right, most_prompts, read_backs = 0.0, 1.0, 0, 0
     others = ~SlotSet(0) if index == NONE else ~bit(index)
@@ -63,11 +63,11 @@ def describe(model: Model, belief: Belief, index: int, features: Array) -> None:
     for other in members(call.held):
         most_prompts = max(most_prompts, belief.slots[other].prompts)
         read_backs = max(read_backs, belief.slots[other].uses[READ_BACK])
-        if other != index:
-            others_stake += max(stake(model, belief, other), 0.0)
-            others_right *= belief.slots[other].probability
+    for other in members(call.held & others):
+        others_stake += max(stake(model, belief, other), 0.0)
+        others_right *= belief.slots[other].probability
     features[FIRST_TURN], features[LOST_PLACE] = call.turns == 0, call.lost_place
-    features[DIFFICULTY] = 2.0 * _saturating(difficulty(model, call), 1.0) - 1.0
+    features[DIFFICULTY] = 2.0 * _saturating(difficulty(model, call, 0.0), 1.0) - 1.0
     features[SLOTS_LEFT], features[SLOTS_PENDING] = 2.0 * _saturating(left, 2.0), _saturating(pending, 1.0)
     features[SPARE_TURNS] = 2.0 / (1.0 + max(model.form.max_turns - call.turns - left, 0))
     features[OTHERS_STAKE], features[OTHERS_DOUBT] = (

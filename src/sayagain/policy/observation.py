@@ -28,14 +28,14 @@ def observation_names(slots: Iterable[str]) -> tuple[str, ...]:
 @kernel
 def _clipped(number: float) -> float:
     """An absent score, which is NaN, gives 0."""
-    return min(number, 1.0) if number > 0.0 else 0.0
+    return min(max(0.0, number), 1.0)
 
 
 @kernel
 def observe(model: Model, belief: Belief, seen: Array) -> None:
     call, is_search = belief.call, model.form.is_search
     seen[TURNS], seen[FIRST_TURN] = call.turns / model.form.max_turns, call.turns == 0
-    seen[DIFFICULTY] = _clipped(1.0 - 1.0 / (1.0 + difficulty(model, call)))
+    seen[DIFFICULTY] = _clipped(1.0 - 1.0 / (1.0 + difficulty(model, call, 0.0)))
     seen[LOST_PLACE], seen[QUERIED] = call.lost_place, call.queried
     seen[MATCHES] = call.matches / (call.matches + model.form.results) if is_search else 0.0
     seen[NO_MATCH] = is_search and call.matches == 0

@@ -4,18 +4,32 @@ from typing import Annotated
 
 import numpy as np
 
-from sayagain.dialog.allowed import has_turns_left, may_finish
+from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.reward import worth_of_finishing
-from sayagain.intrinsics import apply_layer, members
+from sayagain.intrinsics import members
 from sayagain.jit import Array, Record, kernel, subroutine
-from sayagain.models.acts import ACCEPT, FINISH, TRANSFER
-from sayagain.models.tables import NONE, Model, has
+from sayagain.lanes import apply_layer
+from sayagain.models.acts import (
+    ACCEPT,
+    ACTS,
+    ASK,
+    ASK_CONFIRM,
+    CONFIRM,
+    FINISH,
+    GROUND,
+    READ_BACK,
+    TRANSFER,
+    act_set,
+)
+from sayagain.models.tables import LOST, NONE, Model, has
 from sayagain.policy.features import FEATURES, stake, turn_cost
+from sayagain.policy.focus import options
 
 WIDTH = len(FEATURES)
 MOST_LAYERS = 4
 _TRIES_BEFORE_TRANSFER = 2
+_READING_OUT = act_set([CONFIRM, ASK_CONFIRM, READ_BACK, GROUND])
 
 
 class Layer(Record):
@@ -29,41 +43,62 @@ class Layer(Record):
 class Activity(Record):
     """Scratch."""
 
-    inputs: Annotated[Array, np.float32, MOST_LAYERS + 1, WIDTH]
-    """Of each layer. The first's are the features, and after the last's come the scores."""
+    inputs: Annotated[Array, np.float32, WIDTH]
+    """Of each layer in turn. The first's are the features."""
+    scores: Annotated[Array, np.float32, ACTS]
 
 
 @kernel
-def worth_scoring(model: Model, belief: Belief, slot: int, options: int) -> int:
-    """Drop the acts that arithmetic rules out, so that no error of the network's can choose them."""
+def worth_scoring(model: Model, belief: Belief, slot: int) -> int:
+    """The options that arithmetic does not rule out. No error of the network's can choose another."""
+    if slot != NONE and _is_not_worth_a_turn(model, belief, slot):
+        return 1 << ACCEPT
+    acts = options(model, belief, slot)
     if slot == NONE:
-        if not has(options, FINISH):
-            return options & ~(1 << TRANSFER) if options != 1 << TRANSFER else options
+        if not has(acts, FINISH):
+            return acts & ~(1 << TRANSFER) if acts != 1 << TRANSFER else acts
         expected = worth_of_finishing(model, belief)
         if model.reward.success + model.reward.completion - expected <= turn_cost(model):
             return 1 << FINISH
-        return options & ~(1 << (FINISH if expected < model.reward.transfer else TRANSFER))
-    if has(options, ACCEPT):
-        needs_yes = has(model.form.must_confirm & ~belief.call.confirmed, slot)
-        if not needs_yes and stake(model, belief, slot) <= turn_cost(model):
-            return 1 << ACCEPT
-        if belief.slots[slot].probability < 0.5 and has_turns_left(model, belief):
-            options &= ~(1 << ACCEPT)
-    too_soon = belief.slots[slot].prompts < _TRIES_BEFORE_TRANSFER
-    has_value = may_finish(model, belief) and worth_of_finishing(model, belief) > model.reward.transfer
-    if (too_soon or has_value) and options != 1 << TRANSFER:
-        options &= ~(1 << TRANSFER)
-    return options
+        return acts & ~(1 << (FINISH if expected < model.reward.transfer else TRANSFER))
+    if belief.slots[slot].probability < 0.5 and has_turns_left(model, belief):
+        acts &= ~(1 << ACCEPT)
+    if has(acts, ASK) and _was_just_refused(model, belief, slot):
+        acts &= ~_READING_OUT
+    if acts != 1 << TRANSFER and (
+        belief.slots[slot].prompts < _TRIES_BEFORE_TRANSFER
+        or (may_finish(model, belief) and worth_of_finishing(model, belief) > model.reward.transfer)
+    ):
+        acts &= ~(1 << TRANSFER)
+    return acts
+
+
+@kernel
+def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int) -> bool:
+    needs_yes = has(model.form.must_confirm & ~belief.call.confirmed, slot)
+    return (
+        stake(model, belief, slot) <= turn_cost(model) and may_accept(model, belief, slot) and not needs_yes
+    )
+
+
+@kernel
+def _was_just_refused(model: Model, belief: Belief, index: int) -> bool:
+    """The no may have been misheard, but offering the value again would sound like not listening."""
+    slot, part = belief.slots[index], belief.parts[model.slots[index].first_part]
+    return (
+        has(belief.call.disputed, index) and slot.offer_refused[slot.offer] != 0 and part.last_heard != LOST
+    )
 
 
 @subroutine
-def best_act(layers: Array, activity: Activity, options: int) -> int:
+def best_act(layers: Array, activity: Activity, acts: int) -> int:
     """Given the features in `activity`."""
-    for depth in range(len(layers)):
-        layer, least = layers[depth], 0.0 if depth < len(layers) - 1 else -np.inf
-        apply_layer(activity.inputs[depth + 1], activity.inputs[depth], layer.weights, layer.biases, least)
-    scores, best, most = activity.inputs[len(layers)], NONE, np.float32(-np.inf)
-    for act in members(options):
-        if scores[act] > most:
-            best, most = act, scores[act]
+    last = len(layers) - 1
+    for depth in range(last):
+        apply_layer(activity.inputs, activity.inputs, layers[depth].weights, layers[depth].biases, 0.0)
+    apply_layer(activity.scores, activity.inputs, layers[last].weights, layers[last].biases, -np.inf)
+    best, most = NONE, np.float32(-np.inf)
+    for act in members(acts):
+        if activity.scores[act] > most:
+            best, most = act, activity.scores[act]
     return best

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sayagain.dialog.allowed import may_accept
 from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.dialog.reward import worth_of_finishing
 from sayagain.jit import Array, Record, kernel
@@ -23,6 +24,7 @@ from sayagain.models.acts import (
     TRANSFER,
 )
 from sayagain.models.tables import NONE, Model, has
+from sayagain.policy.focus import options
 
 # Where the task does not allow what a rule wants, it takes the first of these that it does allow.
 _FALLBACKS = (
@@ -64,19 +66,28 @@ def _reaches(certainty: float, threshold: float) -> bool:
 
 
 @kernel
-def by_thresholds(
-    model: Model, belief: Belief, habits: Habits, thresholds: Array, slot: int, options: int
-) -> int:
+def _is_sure(belief: Belief, thresholds: SlotThresholds, index: int) -> bool:
+    call, slot = belief.call, belief.slots[index]
+    if call.holding == LIKELIEST:
+        return _reaches(slot.probability, thresholds.accept_from)
+    return has(call.confirmed, index) or _reaches(slot.score, thresholds.accept_from)
+
+
+@kernel
+def by_thresholds(model: Model, belief: Belief, habits: Habits, thresholds: Array, slot: int) -> int:
+    if slot != NONE and may_accept(model, belief, slot) and _is_sure(belief, thresholds[slot], slot):
+        return ACCEPT
+    acts = options(model, belief, slot)
     if slot == NONE:
         wanted = _ending(model, belief, habits)
-    elif habits.greets and has(options, GREET):
+    elif habits.greets and has(acts, GREET):
         wanted = GREET
     else:
-        wanted = _for_slot(belief, thresholds[slot], slot, options)
-    if has(options, wanted):
+        wanted = _for_slot(belief, thresholds[slot], slot, acts)
+    if has(acts, wanted):
         return wanted
     for act in _FALLBACKS:
-        if has(options, act):
+        if has(acts, act):
             return act
     return TRANSFER
 
@@ -94,19 +105,17 @@ def _ending(model: Model, belief: Belief, habits: Habits) -> int:
 
 
 @kernel
-def _for_slot(belief: Belief, thresholds: SlotThresholds, index: int, options: int) -> int:
+def _for_slot(belief: Belief, thresholds: SlotThresholds, index: int, acts: int) -> int:
     call, slot = belief.call, belief.slots[index]
     if has(call.held, index):
         if has(call.accepted, index):
             return RELAX
-        certainty = slot.probability if call.holding == LIKELIEST else slot.score
-        if _reaches(certainty, thresholds.accept_from) or (
-            call.holding != LIKELIEST and has(call.confirmed, index)
-        ):
+        if _is_sure(belief, thresholds, index):
             return ACCEPT
+        certainty = slot.probability if call.holding == LIKELIEST else slot.score
         if (
             _reaches(certainty, thresholds.implicit_from)
-            and has(options, ASK_CONFIRM)
+            and has(acts, ASK_CONFIRM)
             and not has(call.disputed, index)
         ):
             return ASK_CONFIRM if slot.uses[ASK_CONFIRM] < 2 else CONFIRM
@@ -114,12 +123,10 @@ def _for_slot(belief: Belief, thresholds: SlotThresholds, index: int, options: i
             return CONFIRM
     if slot.prompts >= thresholds.give_up_after:
         return TRANSFER
-    if slot.prompts >= thresholds.switch_after and has(options, ASK_SPELLING):
+    if slot.prompts >= thresholds.switch_after and has(acts, ASK_SPELLING):
         return ASK_SPELLING
-    if slot.prompts >= thresholds.switch_after and has(options, ASK_KEYPAD):
+    if slot.prompts >= thresholds.switch_after and has(acts, ASK_KEYPAD):
         return ASK_KEYPAD
     return (
-        ASK_PIECE
-        if call.holding == LIKELIEST and has(options, ASK_PIECE) and not has(call.held, index)
-        else ASK
+        ASK_PIECE if call.holding == LIKELIEST and has(acts, ASK_PIECE) and not has(call.held, index) else ASK
     )

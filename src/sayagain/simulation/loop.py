@@ -10,7 +10,7 @@ from sayagain.models.acts import ACTS
 from sayagain.models.tables import SlotSet, has, member, size_of
 from sayagain.policy.decide import Controller, decide
 from sayagain.policy.features import describe
-from sayagain.policy.focus import aim_at_focus, focus, options
+from sayagain.policy.focus import aim_at_focus, focus
 from sayagain.policy.scorer import WIDTH, worth_scoring
 from sayagain.references import refer
 from sayagain.simulation.calls import Calls, Models, SimulatedCall, advance, begin, call_at, copy_call
@@ -88,7 +88,7 @@ def _explore(models: Models, controller: Controller, calls: Calls, batch: Batch,
     """Perhaps try every act from here. Returns whether a random one is aimed for the call itself."""
     call, branch = call_at(calls, _MAIN), call_at(calls, _BRANCH)
     slot = focus(models.agent, call.belief)
-    acts = worth_scoring(models.agent, call.belief, slot, options(models.agent, call.belief, slot))
+    acts = worth_scoring(models.agent, call.belief, slot)
     if acts & (acts - 1) == 0:
         return False
     if uniform(batch) < batch.branching:

@@ -11,6 +11,7 @@ from sayagain.dialog.action import Action
 from sayagain.dialog.allowed import call_acts, empty_slots, is_allowed, slot_acts
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.views import MOST_SLOTS
+from sayagain.intrinsics import prefetch
 from sayagain.jit import Array, entry, kernel, subroutine
 from sayagain.models.acts import ACCEPT
 from sayagain.models.tables import NONE, Model, bit, has
@@ -95,6 +96,8 @@ def _step_rows(
     for row in range(len(board.actions)):
         if board.actions[row] == WAIT:
             continue
+        if row + 1 < len(board.actions):
+            _fetch_ahead(models.agent, calls, choices, row + 1, board.actions[row + 1])
         call = call_at(calls, row)
         board.rewards[row], board.illegal[row] = 0.0, False
         if board.actions[row] == BEGIN:
@@ -116,6 +119,20 @@ def _step_rows(
             _mark_allowed(models.agent, call.belief, choices, board.masks[row])
             if len(board.advice):
                 board.advice[row] = _advise(models.agent, controller, call, choices)
+
+
+@kernel
+def _fetch_ahead(model: Model, calls: Calls, choices: Array, row: int, number: int) -> None:
+    """A few hundred calls outgrow the cache, so fetch what the next one will need while this one runs."""
+    prefetch(calls.beliefs[row])
+    prefetch(calls.minds[row])
+    prefetch(calls.results[row])
+    for slot in range(len(model.slots)):
+        prefetch(calls.slot_beliefs[row, slot])
+    if 0 <= number < len(choices) and choices[number].slot != NONE:
+        part = model.slots[choices[number].slot].first_part
+        prefetch(calls.part_beliefs[row, part])
+        prefetch(calls.wishes[row, part])
 
 
 @kernel
