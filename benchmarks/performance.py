@@ -20,6 +20,8 @@ def main() -> None:
         "long_lists": [shared],
         "solve": [],
         "scaling": [shared],
+        "search": [shared, "laptops", "1k", "10k", "100k"],
+        "report": [shared],
     }
     for name, arguments in scripts.items():
         print(f"\n{name}", flush=True)

@@ -30,7 +30,7 @@ def uncompiled_turns_a_second(task: Path, policy: Path) -> float:
 
 
 def report_task(task: Path, folder: Path, repeats: int) -> None:
-    print(f"train {task.name}: {median_run(partial(sayagain, 'train', task, '-o', folder), min(repeats, 3))}")
+    print(f"train {task.name}: {median_run(partial(sayagain, 'train', task, '-o', folder), repeats)}")
     for name, source in (("learned", folder / "policy.json"), ("tuned-belief", "tuned-belief")):
         policy = evaluate(task, source, dialogs=1).policy
         runs = [[turns_a_second(task, policy, workers) for workers in (1, 2)] for _ in range(repeats)]

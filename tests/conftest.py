@@ -11,6 +11,20 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+_COMPILING = (
+    "sayagain.evaluate('trains', 'never-confirm', dialogs=1)",
+    "gymnasium.make('sayagain/Dialog-v0', task='trains').reset()",
+)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """From a cold cache, each worker would compile the same two large kernels."""
+    commands = ([sys.executable, "-c", f"import gymnasium, sayagain; {each}"] for each in _COMPILING)
+    for process in list(map(subprocess.Popen, commands)):
+        process.wait()
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if "shared" in item.fixturenames:
