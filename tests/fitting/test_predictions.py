@@ -90,3 +90,10 @@ def test_repeating_a_value_unprompted_keeps_the_belief_in_it(cities):
     first = float(engine.belief.slots[0].probability)
     follower.follow(engine, Move("ground"), reply)
     assert engine.belief.slots[0].probability >= first > 0.5
+
+
+def test_a_value_that_the_log_first_shows_being_confirmed_is_believed(cities):
+    follower = Follower(cities)
+    engine, reply = follower.start(), Reply(True, mentions=(Mention("city", (("Reno", None),)),))
+    follower.follow(engine, Move("confirm", reads={"city": ("Reno",)}), reply)
+    assert engine.belief.slots[0].probability > 0.9

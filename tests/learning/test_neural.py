@@ -2,9 +2,13 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
+from sayagain.dialog.exchange import Mention, Move, Reply
+from sayagain.fitting.following import Follower
 from sayagain.learning.network import Trainer
-from sayagain.models.acts import ACTS
-from sayagain.policy.scorer import WIDTH, Activity, best_act
+from sayagain.models.acts import ACTS, CONFIRM
+from sayagain.models.tables import has
+from sayagain.policy.scorer import WIDTH, Activity, best_act, worth_scoring
+from sayagain.task.load import task_from
 
 
 def scores_of(layers, features):
@@ -64,3 +68,14 @@ def test_a_value_that_was_just_refused_is_not_offered_again(trained, score):
             refusals += 1
             assert call.prompt.confirms.get("day") != day
     assert refusals or score > 0.8
+
+
+def test_the_value_held_in_place_of_a_refused_one_may_be_confirmed():
+    follower = Follower(
+        task_from({"slots": {"town": {"values": ["Dalton", {"value": "Bolton", "weight": 20}]}}})
+    )
+    engine, dalton = follower.start(), Mention("town", (("Dalton", None),))
+    follower.follow(engine, Move("ask", ("town",)), Reply(mentions=(dalton,)))
+    follower.follow(engine, Move("confirm", reads={"town": ("Dalton",)}), Reply(False))
+    assert follower.names.held(engine.belief, "town") == ("Bolton",)
+    assert has(worth_scoring(follower.model, engine.belief, 0), CONFIRM)

@@ -140,3 +140,8 @@ def test_each_caller_keeps_a_voice_and_two_policies_share_the_audio(small, monke
     assert [name for name, _ in groupby(spoken)] == ["m2", "f2", "m2", "f2"]
     assert result.difference.turns.high == 0
     assert 4 < recognizer.calls <= 4 * result.turns.mean
+
+
+def test_an_answer_may_come_back_with_a_stray_word():
+    answers = next(spoken_lists(task_from({"slots": {"town": {"values": ["Leeds", "York"]}}})))
+    assert answers.heard([("no way jose", 0.9)]) == "no"

@@ -110,12 +110,12 @@ class SlotBelief(Record):
     offer_answer: Annotated[Array, int, OFFERS]
     offer_bin: Annotated[Array, int, OFFERS]
     offer_refused: Annotated[Array, np.int8, OFFERS]
-    offer: int
-    """The one last read out."""
     last_answer: int
     last_answer_bin: int
 
     # Scratch for the current turn.
+    offer: int
+    """Where the value read out is remembered."""
     mentioned_parts: int
     says: float
     says_if_held: float
@@ -192,7 +192,7 @@ def forget_part(part: PartBelief, unlisted: float) -> None:
     part.others_prior, part.others_level, part.unlisted, part.total = 1.0, 1.0 - unlisted, unlisted, 1.0
     part.held, part.held_score, part.held_probability, part.runner_up = NONE, np.nan, 0.0, NONE
     part.hearings, part.last_heard, part.last_method, part.results = 0, NONE, NONE, 0
-    part.mentioned_at, part.trials, part.errors = NONE, 0, 0.0
+    part.mentioned_at, part.trials, part.errors, part.difficulty = NONE, 0, 0.0, 1.0
     part.firm, part.tallied = False, 0
     fill(part.weights, 0.0)
     fill(part.times_heard, 0)
@@ -219,7 +219,7 @@ def forget_all(model: Model, belief: Belief, holding: int) -> None:
             NONE,
         )
         slot.piece_start, slot.piece_end = layout.first_part, layout.end_part
-        slot.has_rival, slot.offer, slot.offer_refused[0] = False, 0, False
+        slot.has_rival = False
         fill(slot.uses, 0)
         for part in range(layout.first_part, layout.end_part):
             forget_part(belief.parts[part], layout.unlisted)

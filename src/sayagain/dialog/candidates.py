@@ -43,7 +43,7 @@ def _drop_lightest(part: PartBelief) -> None:
             worth = (
                 part.weights[position] / part.total
                 + part.noted[position]
-                + (part.values[position] == part.held)
+                + 3.0 * (part.values[position] == part.held)
             )
             if worth < least:
                 lightest, least = position, worth

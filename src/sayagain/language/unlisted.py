@@ -83,4 +83,4 @@ def _may_be(said: Utterance, run: range, listed: Listed, value: str | None) -> b
     """Whether the words are some of the value's own, or are pronounced as it is."""
     words, vocabulary = said.words[run.start : run.stop], listed.vocabulary
     same = [*vocabulary.holding(said.lexicon.standard(words)), *vocabulary.pronounced_as(" ".join(words))]
-    return value is not None and vocabulary.index_of[value] in same
+    return value is not None and vocabulary.index_of.get(value) in same

@@ -94,14 +94,14 @@ def train(
     def learn(simulator: Simulator) -> Learned:
         return LEARNERS[learner](simulator, first, seed, progress)
 
-    if limit is None:
+    if limit is None and simulator.workers > 1:
         # Each leaves cores idle now and then, which the other takes up.
         with meanwhile(partial(rules_under, simulator, 0.0)) as tuning:
             learned = learn(simulator)
             progress("Tuning the rules", 0.5)
             rules = tuning.result()
     else:
-        learned = learn_within(simulator, learn, limit, seed, progress)
+        learned = learn(simulator) if limit is None else learn_within(simulator, learn, limit, seed, progress)
         rules = rules_under(simulator, learned.strategy.penalty, progress)
     if source is not None:
         rules[CURRENT] = current

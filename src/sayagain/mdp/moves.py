@@ -75,9 +75,8 @@ def moves_of(form: Form) -> Moves:
     return moves
 
 
-@kernel
 def applies(moves: Moves, key: Index, action: Index) -> Array:
-    """Whether an action can be taken. Like `follower`, this takes numbers, or arrays from Python."""
+    """Whether an action can be taken. Takes numbers or arrays."""
     other = moves.other[action]
     has_outcomes = moves.outcomes[action, moves.levels[key, moves.slot[action]]] > 0
     return has_outcomes & ((other == NONE) | (moves.levels[key, other] == UNKNOWN))
@@ -85,7 +84,7 @@ def applies(moves: Moves, key: Index, action: Index) -> Array:
 
 @kernel
 def follower(moves: Moves, state: Index, action: Index, level: Index, outcome: Index) -> Index:
-    """The state after one outcome of a move."""
+    """The state after one outcome of a move. From Python it also takes arrays."""
     return (state + moves.step[action, level, outcome]) | moves.spoils[action, level, outcome]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish
 from sayagain.dialog.belief import Belief
+from sayagain.dialog.offers import gather_held, was_refused
 from sayagain.dialog.reward import worth_of_finishing
 from sayagain.intrinsics import members
 from sayagain.jit import Array, Record, kernel, subroutine
@@ -84,10 +85,10 @@ def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int) -> bool:
 @kernel
 def _was_just_refused(model: Model, belief: Belief, index: int) -> bool:
     """The no may have been misheard, but offering the value again would sound like not listening."""
-    slot, part = belief.slots[index], belief.parts[model.slots[index].first_part]
-    return (
-        has(belief.call.disputed, index) and slot.offer_refused[slot.offer] != 0 and part.last_heard != LOST
-    )
+    if not has(belief.call.disputed, index) or belief.parts[model.slots[index].first_part].last_heard == LOST:
+        return False
+    gather_held(model, belief, index)
+    return was_refused(model, belief, index)
 
 
 @subroutine
