@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -8,17 +9,21 @@ import pytest
 from sayagain.cli.train import show
 from sayagain.errors import InputError
 from sayagain.evaluation.evaluate import evaluate
+from sayagain.evaluation.paths import Flow
+from sayagain.learning.train import CURRENT
 from sayagain.models.build import build_model
 from sayagain.models.confusion_report import confusions
 from sayagain.models.recognizer import predict_channels
 from sayagain.policy.strategy import Rule, SlotRule, Step, Strategy, Table
 from sayagain.report.charts import Axis, Scale
 from sayagain.report.confusion_map import confusion_blocks
+from sayagain.report.flow import flow_blocks
 from sayagain.report.graph import Edge, Graph, Node
 from sayagain.report.output import check_writable, write_together
 from sayagain.report.page import Page
 from sayagain.report.plain_rules import rule_file
 from sayagain.report.training import training_page
+from sayagain.report.verdict import verdict
 from sayagain.task.load import load_task
 from sayagain.task.schema import Task
 
@@ -150,6 +155,27 @@ def test_a_table_policy_gets_a_report(untrained):
     )
     page = training_page(untrained(load_task("young"), Strategy(name="table", table=table)), workers=1)
     assert "The points of tuned-belief" in page.html()
+
+
+def test_the_verdict_claims_no_learning_if_the_starting_rule_was_kept(untrained):
+    def verdict_with(states):
+        steps = (Step(act="ask", slot="city"),)
+        table = Table(state="levels", slots=("day", "city"), steps=steps, states=states, taken=states)
+        training = untrained(load_task("young"), Strategy(name="learned", table=table))
+        in_use = {CURRENT: training.baselines["never-confirm"]}
+        return verdict(replace(training, baselines=training.baselines | in_use))
+
+    kept, learned = verdict_with(()), verdict_with((0,))
+    assert kept.startswith("The learner did no better") and "no better" not in learned
+    for claim in ("learned policy", "best hand-written rule", "Against the rule in use"):
+        assert claim in learned and claim not in kept
+
+
+def test_a_repeated_step_is_told_in_its_box():
+    paths = {("start", "ask"): [np.nan] * 30, ("ask", "ask"): [np.nan] * 10, ("ask", "accepted"): [0.9] * 30}
+    chart = flow_blocks(Flow(30, False, {"day": paths}))[1]
+    assert Node("Ask", "again 25%\nno value") in chart.nodes
+    assert {edge.target: edge.label for edge in chart.edges} == {"Ask": "100%\n", "Accept": "75%\n90% sure"}
 
 
 def test_a_rule_file_gives_the_rule_back_even_where_a_slot_unsets_a_default(tmp_path):

@@ -31,14 +31,15 @@ _MOSTLY = 0.8
 
 def flow_blocks(flow: Flow) -> list[Block]:
     slots = list(flow.certainties)
-    certainty = "the value's usual score" if flow.by_score else "how sure the tracker then is of the value"
+    certainty = "the value's usual score" if flow.by_score else "how sure the agent then is of the value"
     blocks: list[Block] = [
         "Follow one slot from the top. Each arrow gives the share of the cases that leave its box this way, "
-        f"and {certainty}. Thicker arrows are taken more often.",
+        f"and {certainty}. Thicker arrows are taken more often. “Again” is the share that repeat the step.",
         _chart(flow, slots, "What happens to a slot" if len(slots) > 1 else f"What happens to {slots[0]}"),
         Note(
-            f"Counted in {flow.calls:,} simulated calls. The chart leaves out rare paths. A range covers "
-            "four cases in five. To confirm in passing is to say a value back while asking for the next."
+            f"Counted in {flow.calls:,} simulated calls. Rare paths are left out, so shares may not add up. "
+            "A range covers four cases in five. To confirm in passing is to say a value back while asking "
+            "for the next."
         ),
         Details("Every path, as a table", [_table(flow, slots)]),
     ]
@@ -52,19 +53,20 @@ def _chart(flow: Flow, slots: Sequence[str], title: str) -> Graph:
     paths, values = flow.paths(slots), flow.calls * len(slots)
     leaving, shown = _leaving(paths), _main_paths(paths, values)
     steps = {step for path in shown for step in (path.source, path.target)}
+    labels = {
+        path: f"{path.count / leaving[path.source]:.0%}\n{_condition(path, flow.by_score)}" for path in shown
+    }
+    # Graphviz runs other arrows through a loop and its label, so a repeat goes inside its box.
+    repeats = {path.source: f"again {labels[path]}" for path in shown if path.source == path.target}
     nodes = [
-        Node(name, kind="start" if step in _STARTS else "end" if step in _ENDS else "step")
+        Node(name, repeats.get(step, ""), "start" if step in _STARTS else "end" if step in _ENDS else "step")
         for step, name in _STEPS.items()
         if step in steps
     ]
     edges = [
-        Edge(
-            _STEPS[path.source],
-            _STEPS[path.target],
-            f"{path.count / leaving[path.source]:.0%}\n{_condition(path, flow.by_score)}",
-            path.count / paths[0].count,
-        )
+        Edge(_STEPS[path.source], _STEPS[path.target], labels[path], path.count / paths[0].count)
         for path in shown
+        if path.source != path.target
     ]
     return Graph(title, nodes, edges)
 
@@ -121,6 +123,6 @@ def _condition(path: Path, by_score: bool) -> str:
         span, most = f"score {low}–{high}" if low != high else f"score {low}", f"score {high}"
     else:
         low, high = (f"{min(each, 0.99) * 100:.0f}" for each in path.certainties)
-        most = f"{high}% sure"
-        span = "99%+ sure" if low == "99" else most if low == high else f"{low}–{most}"
+        most = f"{high}% sure" if high != "0" else "0.5% sure"
+        span = "99%+ sure" if low == "99" else most if low == high != "0" else f"{low}–{most}"
     return f"no value, or up to {most}" if path.empty > 1 - _MOSTLY else span

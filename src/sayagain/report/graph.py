@@ -18,6 +18,7 @@ class Node:
     name: str
     """Edges refer to it by this."""
     remark: str = ""
+    """In lighter type, under a name of one line."""
     kind: Literal["step", "start", "end"] = "step"
 
 

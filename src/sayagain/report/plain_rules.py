@@ -36,7 +36,8 @@ def rule_blocks(task: Task, plain: PlainRules) -> list[Block]:
             "The same as a rule file",
             [
                 Code(rule_file(task, rule), "rules.yaml"),
-                "Edit it and score it with: sayagain evaluate TASK --policy rules.yaml --against policy.json",
+                "Edit it, and score it with:",
+                Code("sayagain evaluate TASK --policy rules.yaml --against policy.json"),
             ],
         ),
     ]
@@ -46,7 +47,7 @@ def _price(plain: PlainRules) -> str:
     ours, theirs, lead = plain.policy_scores, plain.scores, plain.given_up.reward
     cost = f"give up {number(lead)}" if lead.mean >= 0 else f"gain {number(scaled(lead, -1))}"
     return (
-        "These need no tracker, only the recognizer's result and a count of prompts. Against the "
+        "These need only the recognizer's result, any confidence score and a count of prompts. Against the "
         f"policy they {cost} points of reward: {theirs.success.mean:.1%} success instead of "
         f"{ours.success.mean:.1%}, {theirs.wrong.mean:.1%} wrong instead of {ours.wrong.mean:.1%}, and "
         f"{theirs.turns.mean:.1f} turns instead of {ours.turns.mean:.1f}."
@@ -117,7 +118,7 @@ def _asking(task: Task, slot: Slot, rule: SlotRule) -> str:
 def _giving_up(task: Task, rule: SlotRule) -> str:
     if rule.give_up_after is None:
         return f"After {task.turn_limit} turns in all"
-    return f"Instead of asking again after {prompts(rule.give_up_after)}"
+    return f"After {prompts(rule.give_up_after)}, instead of asking again"
 
 
 def prompts(count: int) -> str:
@@ -133,7 +134,7 @@ def _habits(task: Task, rule: Rule) -> list[str]:
             ("Open with a general question, and take every value that the caller gives.", greets),
             ("Ask for the slots that are missing one at a time, in the task's order.", not task.database),
             ("Ask next for the slot that best narrows the matches, until few are left.", task.database),
-            ("If nothing matches, confirm the value in the way, then offer to drop it.", task.database),
+            ("If nothing matches, confirm the value to blame, then offer to drop it.", task.database),
             (
                 "Accept a value once the caller says yes to it. Questions and checks both count as prompts.",
                 True,

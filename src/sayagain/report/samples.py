@@ -2,7 +2,7 @@
 
 from sayagain.evaluation.paths import Sample
 from sayagain.report.page import Block, Details, Note, Section, Table
-from sayagain.report.transcript import reply_text, value_text, values_text
+from sayagain.report.transcript import reply_text, said_text, value_text, values_text
 from sayagain.simulation.conversation import Exchange
 
 _TITLES = {
@@ -23,9 +23,9 @@ def samples_section(samples: list[Sample]) -> Section:
         [
             *map(_call, samples),
             Note(
-                "Each is of median length for its outcome, but for the longer success, which is at the 90th "
-                "percentile. Simulated callers say values, not sentences. Figures in brackets are the "
-                "recognizer's scores."
+                "Each is of median length for its outcome, except the longer success (90th percentile). "
+                "Simulated callers say values, not sentences, and sometimes say yes to a wrong one. Figures "
+                "in brackets are the recognizer's scores. A belief is how sure the agent is of a value."
             ),
         ],
     )
@@ -37,8 +37,8 @@ def _call(sample: Sample) -> Details:
     rows = [
         (
             f"{turn}. {each.prompt}\n{each.reason}",
-            reply_text(each.said),
-            reply_text(each.heard),
+            said_text(each.said, "\n"),
+            reply_text(each.heard, "\n"),
             _beliefs(each),
         )
         for turn, each in enumerate(conversation.exchanges, 1)
@@ -66,7 +66,7 @@ def _beliefs(exchange: Exchange) -> str:
     touched = {*move.asks, *move.reads, *(mention.slot for mention in exchange.heard.mentions)}
     for name, candidates in (exchange.beliefs or {}).items():
         likely = [
-            f"{value_text(value)} {min(chance, 0.999):.1%}"
+            f"{value_text(value)} {'>' * (chance > 0.999)}{min(chance, 0.999):.1%}"
             for value, chance in candidates[:2]
             if chance >= _WORTH_SHOWING
         ]

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from sayagain.evaluation.analysis import Analysis
+from sayagain.evaluation.contenders import RULES
 from sayagain.evaluation.scores import Estimate, Scores
 from sayagain.evaluation.sensitivity import Recognizer, Setting
-from sayagain.policy.strategy import FIXED_RULES
 from sayagain.report.charts import Axis, Plot, Point, Series
 from sayagain.report.figures import number, percent, score_text, series
 from sayagain.report.page import Block, Columns, Details, Heading, Note, Section, Table
@@ -35,7 +35,7 @@ def _trade(task: Task, analysis: Analysis, scores: Mapping[str, Scores]) -> list
     policy = next(iter(scores))
     curves = {policy: [each.scores for each in analysis.stakes] or [scores[policy]]}
     curves |= {name: [each.scores for each in settings] for name, settings in analysis.thresholds.items()}
-    curves |= {name: [scores[name]] for name in FIXED_RULES}
+    curves |= {name: [scores[name]] for name in RULES if name not in curves}
     plot = Plot(
         "Lower and further left is better",
         Axis("turns a call"),
@@ -50,7 +50,7 @@ def _trade(task: Task, analysis: Analysis, scores: Mapping[str, Scores]) -> list
         for name, own in analysis.thresholds.items()
     ]
     opening = "More checking means fewer wrong values and longer calls."
-    thresholds = "A tuned rule's line moves the threshold at which it accepts a value."
+    thresholds = "Along a rule's line, the threshold at which it accepts a value changes."
     if not analysis.stakes:
         return [opening, plot, Note(thresholds), *by_threshold]
     reward = task.reward
@@ -63,8 +63,8 @@ def _trade(task: Task, analysis: Analysis, scores: Mapping[str, Scores]) -> list
         f"{opening} To move along the policy's line, set reward.wrong in the task file and train again.",
         Columns([plot, _settings("reward.wrong", costs, analysis.stakes, own)]),
         Note(
-            "The policy was told each cost without new training, which would do better far from the task's "
-            f"own (in bold). A slot's wrong_cost moves in proportion. {thresholds}"
+            "The task's own setting is in bold. The others were tried on this policy, so training for them "
+            f"may do better. Any slot's wrong_cost was scaled with them. {thresholds}"
         ),
         *by_threshold,
     ]
@@ -118,8 +118,8 @@ def _recognizers(recognizers: list[Recognizer]) -> list[Block]:
         ),
         Note(
             "Every spoken value's odds of error were scaled, and neither the policy nor the rules were told. "
-            "Yes and no, spelling and the keypad stayed as they are. These runs are smaller than the one at "
-            "the top, so their intervals are wider."
+            "Yes and no, spelling and the keypad stayed as they are. “Misheard” is an average over this "
+            "task's slots, so it can differ from asr.error_rate."
         ),
     ]
 
@@ -127,10 +127,10 @@ def _recognizers(recognizers: list[Recognizer]) -> list[Block]:
 def _standing(recognizers: list[Recognizer], rival: str) -> str:
     (best, *_), (worst, *_) = recognizers[0].scores.values(), recognizers[-1].scores.values()
     text = (
-        f"If {recognizers[0].misheard:.0%} of values are misheard, {best.success.mean:.1%} of calls succeed; "
-        f"if {recognizers[-1].misheard:.0%} are, {worst.success.mean:.1%} do. "
+        f"If {recognizers[0].misheard:.1%} of values are misheard, {best.success.mean:.1%} of calls succeed; "
+        f"if {recognizers[-1].misheard:.1%} are, {worst.success.mean:.1%} do. "
     )
-    if behind := [f"{each.misheard:.0%}" for each in recognizers if each.leads[rival].reward.high < 0]:
+    if behind := [f"{each.misheard:.1%}" for each in recognizers if each.leads[rival].reward.high < 0]:
         return text + f"The policy is behind {rival} at {series(behind)}."
     if all(each.leads[rival].reward.low > 0 for each in recognizers):
         return text + f"The policy stays ahead of {rival} throughout."

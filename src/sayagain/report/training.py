@@ -17,13 +17,14 @@ from sayagain.report.samples import samples_section
 from sayagain.report.trade import trade_section
 from sayagain.report.trouble import trouble_section
 from sayagain.report.verdict import all_scores, verdict
+from sayagain.task.schema import Task
 
 _RULES = {
     "never-confirm": "Takes what was heard.",
     "always-confirm": "Confirms each slot once heard.",
     "read-back": "Collects everything, then confirms it all at once.",
     "tuned-bands": "Asks again, confirms or accepts by the recognizer's score, with tuned thresholds.",
-    "tuned-belief": "The same by the tracker's probability, and may confirm in passing.",
+    "tuned-belief": "The same by how likely the value is, given the whole call. May confirm in passing.",
 }
 
 
@@ -64,13 +65,21 @@ def _opening(training: Training) -> list[Block]:
                 ("Reward", number(ours.reward), f"{name}: {theirs.reward.mean:.1f}"),
             ]
         ),
+        _reward_note(training.policy.task),
         Table(SCORE_HEADER, score_rows(all_scores(training)), bold_row=0),
         Note(
             f"Each met the same {training.dialogs:,} simulated callers (seed {training.seed}), who played no "
-            "part in training. Every ± is a 95% interval, which does not cover a wrong assumption."
+            "part in training. Every ± is a 95% interval, which does not cover a wrong assumption. "
+            "Later sections use other runs, so figures differ a little."
         ),
         Details("What the rules are", [Table(("rule", "what it does"), list(_RULES.items()))]),
     ]
+
+
+def _reward_note(task: Task) -> Note:
+    points = [f"{key} {each:+g}" for key, each in task.reward.model_dump().items() if each]
+    own = ", or a slot's own wrong_cost" * any(slot.wrong_cost is not None for slot in task.slots.values())
+    return Note(f"Reward is a call's points, which the task file sets: {', '.join(points)}{own}.")
 
 
 def _learning(training: Training, analysis: Analysis) -> list[Block]:

@@ -15,7 +15,7 @@ def transcript(call: LoggedCall) -> Iterator[str]:
         yield f"Agent:   {turn.prompt}"
         yield f"  why:   {turn.reason}"
         if turn.said:
-            yield f"Caller:  {reply_text(turn.said)}"
+            yield f"Caller:  {said_text(turn.said)}"
         if turn.heard.transcripts:
             yield f'  words: "{turn.heard.transcripts[0][0]}"'
         yield f"  heard: {reply_text(turn.heard)}"
@@ -45,7 +45,11 @@ def value_text(value: str | None) -> str:
     return "(any)" if value is None else "(not on the list)" if value == UNHEARD else value
 
 
-def reply_text(reply: Reply) -> str:
+def said_text(reply: Reply, separator: str = "; ") -> str:
+    return reply_text(reply, separator, "(names no value)")
+
+
+def reply_text(reply: Reply, separator: str = "; ", empty: str = "(no match)") -> str:
     if reply.silent:
         return "(silence)"
     pieces = [] if reply.answer is None else [_scored("yes" if reply.answer else "no", reply.answer_score)]
@@ -53,7 +57,7 @@ def reply_text(reply: Reply) -> str:
         pieces.append(f"{name} {'is not' if denied else '='} {_mentioned(list(group))}")
     if reply.request:
         pieces.append("(asks for a person)" if reply.request == "person" else "(asks to hear it again)")
-    return "; ".join(pieces) or "(no match)"
+    return separator.join(pieces) or empty
 
 
 def _mentioned(mentions: list[Mention]) -> str:

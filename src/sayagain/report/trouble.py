@@ -8,7 +8,7 @@ from sayagain.report.page import Block, Heading, Note, Section, Table
 from sayagain.report.plain_rules import prompts
 
 _CALLS = 10_000
-_SAVED = f"calls saved in {_CALLS:,}"
+_GAIN_HEADER = (f"calls saved in {_CALLS:,}", "raises reward?")
 
 
 def trouble_section(analysis: Analysis) -> Section:
@@ -20,12 +20,9 @@ def trouble_section(analysis: Analysis) -> Section:
 
 
 def _by_slot(slots: list[SlotTrouble], calls: int) -> list[Block]:
-    failed, worst = sum(each.failed.mean for each in slots), slots[0]
+    failed = sum(each.failed.mean for each in slots)
     if not failed:
         return [f"All {calls:,} simulated calls succeeded."]
-    opening = f"{share(failed)} of calls fail"
-    if len(slots) > 1:
-        opening += f", and {worst.slot} accounts for {worst.failed.mean / failed:.0%} of them"
     header = (
         "slot",
         "calls failed",
@@ -45,7 +42,7 @@ def _by_slot(slots: list[SlotTrouble], calls: int) -> list[Block]:
         for each in slots
     ]
     return [
-        f"{opening}.",
+        f"{share(failed)} of calls fail.",
         Table(header, rows),
         Note(
             f"Shares of {calls:,} simulated calls. A failed call counts at the slot that was wrong or where "
@@ -59,8 +56,8 @@ def _changes(changes: list[Change]) -> list[Block]:
     method = "Each change was simulated alone, on the same callers with and without it, with no new training."
     if any(change.kind in ("spell", "keypad") for change in changes):
         method += (
-            " The policy has not learned acts that the task leaves out, so spelling and the keypad were "
-            "tried on tuned-belief. Add the act and train again for the policy's own gain."
+            " The policy cannot use an action that the task leaves out, so that was tried on the rule "
+            "tuned-belief. Add the action and train again for the policy's own gain."
         )
     rows = [
         (
@@ -71,7 +68,7 @@ def _changes(changes: list[Change]) -> list[Block]:
         )
         for change in changes
     ]
-    return [Table(("slot", "change", "seconds added", "reward gained", _SAVED, "helps?"), rows), Note(method)]
+    return [Table(("slot", "change", "seconds added", "reward gained", *_GAIN_HEADER), rows), Note(method)]
 
 
 def _advice(change: Change) -> str:
@@ -97,8 +94,8 @@ def _by_value(renamings: list[Renaming]) -> list[Block]:
         for each in renamings
     ]
     return [
-        "In the slots that fail most, these values cost the most calls by how they sound.",
-        Table(("value", "change", "its callers who fail", "reward they gain", _SAVED, "helps?"), rows),
+        "In the slots that fail most, these values are the likeliest to cost calls by how they sound.",
+        Table(("value", "change", "its callers who fail on it", "reward they gain", *_GAIN_HEADER), rows),
         Note(
             "A gain counts only the callers who want this value in this slot. It supposes that they all use "
             "the new name, and that it is as easy to hear as the easiest tenth of the list. Check a name "
@@ -111,9 +108,8 @@ def _new_name(renaming: Renaming) -> str:
     value, advice = renaming.value, "Rename it, or prompt for a synonym."
     if value.rival is None:
         return advice
-    return (
-        f"{'Sounds the same as' if value.is_homophone else 'Most often heard as'} “{value.rival}”. {advice}"
-    )
+    relation = "Sounds the same as" if value.is_homophone else "Its likeliest mishearing is"
+    return f"{relation} “{value.rival}”. {advice}"
 
 
 def _gain(gain: Gain, callers: float = 1.0) -> tuple[str, str, str]:
