@@ -83,7 +83,8 @@ def test_a_slots_wording_beats_the_tasks():
     assert [phrases.prompt(Move("ask", ("number",), attempt=n)) for n in (0, 5)] == ["Card?", "Card again?"]
     assert phrases.prompt(Move("confirm", reads=NUMBER)) == "0 1 7, 0 5 2 2, yes?"
     assert phrases.prompt(Move("ask", ("time",)), Reply(silent=True)) == "Hello? Your time?"
-    assert phrases.prompt(Move("ask_confirm", ("number",), BORN)).endswith("Card?")
+    for attempt in (0, 1):
+        assert phrases.prompt(Move("ask_confirm", ("number",), BORN, attempt=attempt)).endswith("Card?")
 
 
 @pytest.mark.parametrize("act", sorted(set(PLACEHOLDERS) - {"silence", "no_match"}))

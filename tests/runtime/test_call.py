@@ -1,4 +1,5 @@
 import json
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 
@@ -229,3 +230,16 @@ def test_any_inputs_end_in_time_and_respect_must_confirm(learned, inputs, rule):
     assert all(np.isfinite(chance) for entries in call.beliefs.values() for _, chance in entries)
     state = json.dumps(call.save(), allow_nan=False)
     assert len(state) < 10_000 and view(policy.resume(json.loads(state))) == view(call)
+
+
+def test_a_policy_can_be_sent_to_another_process(trained):
+    call = trained.policy.start()
+    call.hear("from Leeds to York", 0.7)
+    assert view(pickle.loads(pickle.dumps(trained.policy)).resume(call.save())) == view(call)
+
+
+def test_a_reason_never_calls_a_value_accepted_while_asking_about_it(trained):
+    call = trained.policy.start()
+    call.hear("from Leeds to York on Monday, first class", 0.7)
+    assert call.prompt.confirms
+    assert not any(f"{name} (" in call.reason for name in call.prompt.confirms)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from sayagain.dialog.exchange import Move, PartValues, Reply
 from sayagain.language.speaking import Speaker, fill, label_of
@@ -51,8 +52,8 @@ class Phrasebook:
             name, parts = next(iter(move.reads.items()))
             piece = self._piece(name, move) if act == "confirm" else None
             fields = {"value": self._value(name, parts, piece)}
-            if act == "ask_confirm":
-                fields["question"] = self._question("ask", move)
+            if act == "ask_confirm":  # whose attempts are about the slot that it confirms
+                fields["question"] = self._question("ask", replace(move, attempt=0))
             if piece:
                 fields["piece"] = self._speaker.piece(self._slots[name], piece)
             return self._say("confirm_piece" if piece else act, name, attempt, fields)

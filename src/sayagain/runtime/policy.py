@@ -44,6 +44,10 @@ class Policy:
         self.task, self.channels, self.strategy = task, channels, strategy
         self.model_for = lru_cache(_DAYS_KEPT)(self._model_for)
 
+    def __reduce__(self) -> tuple[type["Policy"], tuple[Task, Channels, Strategy]]:
+        """For process pools, without what is cached."""
+        return type(self), (self.task, self.channels, self.strategy)
+
     def start(
         self,
         known: Mapping[str, object] | None = None,

@@ -17,6 +17,7 @@ def explain(engine: Engine, names: Names, move: Move, passed: Sequence[Action]) 
     """`passed` holds the silent actions on the way to the move."""
     facts = _Facts(engine, names)
     accepted = [names.slots[action.slot] for action in passed if action.act == ACCEPT]
+    accepted = [name for name in accepted if move.act == "finish" or name not in move.reads]
     opening = (
         f"Accepted {', '.join(f'{name} ({facts.chance(name)})' for name in accepted)}. " if accepted else ""
     )
