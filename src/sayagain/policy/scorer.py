@@ -23,7 +23,7 @@ from sayagain.models.acts import (
     TRANSFER,
     act_set,
 )
-from sayagain.models.tables import LOST, NONE, Model, has
+from sayagain.models.tables import LIST, LOST, NONE, Model, has
 from sayagain.policy.features import FEATURES, stake, turn_cost
 from sayagain.policy.focus import options
 
@@ -84,11 +84,15 @@ def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int) -> bool:
 
 @kernel
 def _was_just_refused(model: Model, belief: Belief, index: int) -> bool:
-    """The no may have been misheard, but offering the value again would sound like not listening."""
-    if not has(belief.call.disputed, index) or belief.parts[model.slots[index].first_part].last_heard == LOST:
+    """The no may have been misheard, but offering the value again would sound like not listening.
+
+    A number is exempt: hearing it again lets the caller say which piece is wrong.
+    """
+    layout = model.slots[index]
+    if not has(belief.call.disputed, index) or layout.type != LIST:
         return False
     gather_held(model, belief, index)
-    return was_refused(model, belief, index)
+    return was_refused(model, belief, index) and belief.parts[layout.first_part].last_heard != LOST
 
 
 @subroutine
