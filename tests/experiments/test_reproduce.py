@@ -62,7 +62,7 @@ def test_two_exponentials_are_recovered():
 def test_a_short_run_fills_the_tables(monkeypatch, experiment):
     monkeypatch.setattr(learned, "EPISODES", 2_000)
     monkeypatch.setattr(learned, "DIALOGS", 500)
-    monkeypatch.setattr(learned, "run_seeds", lambda seed: [1, 2])
+    monkeypatch.setattr(learned, "RUNS", 2)
     reproduction = reproduce(experiment)
     means, chances = list(vars(reproduction.results[experiment]).values())[:2]
     for length, _, *counts in means.values():

@@ -41,6 +41,6 @@ class OverSeeds:
         return f"{self.mean:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
 
-def run_seeds(seed: int) -> list[int]:
+def run_seeds(seed: int, count: int = SEEDS) -> list[int]:
     """Each seed of an experiment has its own runs."""
-    return np.random.default_rng(seed).integers(2**63, size=SEEDS).tolist()
+    return np.random.default_rng(seed).integers(2**63, size=count).tolist()

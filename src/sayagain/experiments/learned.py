@@ -23,6 +23,8 @@ from sayagain.task.load import load_task
 
 DIALOGS = 10_000
 """For scoring each learned strategy, as in the paper."""
+RUNS = 15
+"""Seeds end on unlike strategies, and with five the verdicts turn on which ones were drawn."""
 EPISODES = 80_000
 _WATCHED = 500
 ACTS = {
@@ -78,7 +80,7 @@ def learn_setting(task_file: Path, seed: int) -> LearnedSetting:
     """With the same `seed`, every setting has the same seeds, so their figures can be compared in pairs."""
     simulator = Simulator(load_task(task_file), workers=1)
     with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(partial(_run, simulator), run_seeds(seed)))
+        runs = list(pool.map(partial(_run, simulator), run_seeds(seed, RUNS)))
     return LearnedSetting(
         dict(zip(simulator.task.slots, simulator.world.slots["error"].tolist(), strict=True)), runs
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from sayagain.experiments import computers, recognition, tickets, young
 from sayagain.experiments.findings import SEEDS, Finding, OverSeeds
-from sayagain.experiments.learned import DIALOGS, EPISODES
+from sayagain.experiments.learned import DIALOGS, EPISODES, RUNS
 from sayagain.experiments.reproduce import Reproduction, Result
 from sayagain.jit import Array
 from sayagain.report.charts import Axis, Plot, Point, Series
@@ -15,7 +15,7 @@ from sayagain.report.page import Block, Columns, Heading, Matrix, Note, Page, Se
 
 _LEARNED = (
     f"Simulated. Q(λ) learns for {EPISODES:,} dialogs and is scored on {DIALOGS:,} others; intervals are 95% "
-    f"over {SEEDS} seeds. The paper gives no parameters: the error rate, the weights and how much "
+    f"over {RUNS} seeds. The paper gives no parameters: the error rate, the weights and how much "
     "callers say at the greeting were chosen to come near its figures. "
 )
 _SHOWN = 40, 100
