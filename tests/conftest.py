@@ -11,18 +11,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-_COMPILING = (
-    "sayagain.evaluate('trains', 'never-confirm', dialogs=1)",
-    "gymnasium.make('sayagain/Dialog-v0', task='trains').reset()",
-)
+_COMPILING = """
+import gymnasium, sayagain
+from sayagain.evaluation.simulate import simulate
+
+list(simulate("trains", sayagain.evaluate("trains", "never-confirm", dialogs=1).policy, dialogs=1))
+gymnasium.make("sayagain/Dialog-v0", task="trains").reset()
+"""
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes():
-    """From a cold cache, each worker would compile the same two large kernels."""
-    commands = ([sys.executable, "-c", f"import gymnasium, sayagain; {each}"] for each in _COMPILING)
-    for process in list(map(subprocess.Popen, commands)):
-        process.wait()
+    """The large entries share most kernels, so one process compiles them sooner than several."""
+    subprocess.run([sys.executable, "-c", _COMPILING], check=True)
 
 
 def pytest_collection_modifyitems(items):
