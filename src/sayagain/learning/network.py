@@ -8,6 +8,7 @@ where those are close.
 from collections.abc import Iterator
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sayagain.jit import Array
 from sayagain.models.acts import ACTS
@@ -26,6 +27,8 @@ class Trainer:
         self.parameters = self.layers.view(np.float32)
         self.mean, self.square = np.zeros((2, len(self.parameters)), np.float32)
 
+    # BLAS's threads gain nothing on products this small, and spin on the cores that the simulator needs.
+    @threadpool_limits.wrap(limits=1, user_api="blas")
     def fit(
         self, features: Array, allowed: Array, advantages: Array, steps: int, rate: float, softness: float
     ) -> None:
