@@ -13,13 +13,14 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 from scipy.stats import spearmanr
 
+from sayagain.inputs.listed import Value
+from sayagain.inputs.tables import read_table
 from sayagain.models.channel import predict_channel
 from sayagain.phonetics.costs import WEIGHTS, Weights
 from sayagain.phonetics.lexicon import build_lexicon
 from sayagain.phonetics.perplexity import acoustic_perplexity
 from sayagain.phonetics.spelling import letters
-from sayagain.task.schema import Asr, Value
-from sayagain.task.tables import read_table
+from sayagain.task.schema import Asr
 from sayagain.task.values import ValuesFile, read_values
 
 RECOGNIZERS = ("pocketsphinx", "wav2vec2", "whisper_tiny")

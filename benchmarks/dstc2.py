@@ -14,16 +14,17 @@ import numpy as np
 from scipy.special import softmax
 
 import sayagain
-from sayagain.dialog.exchange import FAINT, Mention, Move, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.evaluation.simulate import simulate
 from sayagain.fitting.calls import values_in
 from sayagain.fitting.dstc2 import Dstc2Archive, Dstc2Call
 from sayagain.fitting.following import Follower
 from sayagain.fitting.naming import Naming
-from sayagain.language.listener import Listener
+from sayagain.language.meaning import FAINT, Mention, Move
 from sayagain.language.utterance import Context
 from sayagain.runtime.beliefs import slot_belief
 from sayagain.runtime.records import LoggedTurn
+from sayagain.talk.listener import Listener
 from sayagain.task.load import task_from
 from sayagain.task.parts import UNHEARD
 from sayagain.task.schema import Task

@@ -16,11 +16,12 @@ import numpy as np
 
 import sayagain
 from sayagain.evaluation.scores import share_interval
+from sayagain.inputs.listed import Value
 from sayagain.models.recognizer import predict_channels
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy
-from sayagain.task.schema import Slot, Task, Value
+from sayagain.task.schema import Slot, Task
 
 
 def share(outcomes: Sequence[bool]) -> str:

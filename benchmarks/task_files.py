@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sayagain.inputs.tables import read_table
 from sayagain.task.load import load_task, task_from
 from sayagain.task.save import save_task
 from sayagain.task.schema import Task
-from sayagain.task.tables import read_table
 
 LOG_ROWS = 1_000_000
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba.core import config
 
-from sayagain import jit
-from sayagain.intrinsics import copy_record, members, prefetch
-from sayagain.jit import Array, Record, entry, kernel, subroutine
-from sayagain.lanes import apply_layer, fill, survey, where_at_most, where_equal
-from sayagain.references import refer
+from sayagain import kernels as jit
+from sayagain.compiler.intrinsics import copy_record, members, prefetch
+from sayagain.compiler.lanes import apply_layer, fill, survey, where_at_most, where_equal
+from sayagain.compiler.references import refer
+from sayagain.kernels import Array, Record, entry, kernel, subroutine
 
 compiled_only = pytest.mark.skipif(config.DISABLE_JIT, reason="nothing is compiled")
 
@@ -131,7 +131,7 @@ def test_kernels_count_no_references_and_are_inlined():
 
 def test_the_cache_key_follows_a_callee_in_another_file(tmp_path, monkeypatch):
     monkeypatch.setattr(jit, "__file__", str(tmp_path / "jit.py"))
-    (tmp_path / "caller.py").write_text("from sayagain.jit import entry\nfrom sayagain.callee import step\n")
+    (tmp_path / "caller.py").write_text("# sayagain.kernels\nfrom sayagain.callee import step\n")
     digests = set()
     for body in ("step = 1", "step = 2"):
         (tmp_path / "callee.py").write_text(body)

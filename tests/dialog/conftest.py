@@ -1,9 +1,10 @@
 import pytest
 
+from sayagain import acts
 from sayagain.dialog.action import aim
-from sayagain.dialog.exchange import Mention, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.evaluation.tuning import starting_rule
-from sayagain.models import acts
+from sayagain.language.meaning import Mention
 from sayagain.models.recognizer import predict_channels
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.policy import Policy

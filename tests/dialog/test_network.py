@@ -8,9 +8,10 @@ import pyagrum as gum
 import pytest
 from scipy.stats import binomtest
 
+from sayagain import acts
 from sayagain.dialog.action import Action, aim
-from sayagain.dialog.exchange import Mention, Reply
-from sayagain.models import acts
+from sayagain.dialog.exchange import Reply
+from sayagain.language.meaning import Mention
 from sayagain.models.tables import LOST, NO, NONE, YES
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.policy import Policy

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from sayagain.dialog.belief import CANDIDATES
-from sayagain.dialog.exchange import Mention
 from sayagain.dialog.tracker import MAY_CHANGE_MIND
+from sayagain.language.meaning import Mention
 from sayagain.models.recognizer import Way
 
 COLORS = ["red", "green", "blue", "black"]

@@ -1,9 +1,10 @@
 import pytest
 
 import sayagain
-from sayagain.dialog.exchange import Mention, Move, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.fitting.following import Follower
 from sayagain.fitting.replay import Replay
+from sayagain.language.meaning import Mention, Move
 from sayagain.policy.strategy import Rule, SlotRule, Strategy
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator

@@ -2,11 +2,12 @@ from datetime import date
 
 import pytest
 
-from sayagain.dialog.exchange import FAINT, Move
-from sayagain.language.listener import Listener
+from sayagain.inputs.listed import Value
+from sayagain.language.meaning import FAINT, Move
 from sayagain.language.utterance import Context
+from sayagain.talk.listener import Listener
 from sayagain.task.parts import UNHEARD, join, parts_of, split
-from sayagain.task.schema import Slot, Task, Value
+from sayagain.task.schema import Slot, Task
 
 TODAY = date(2026, 3, 10)  # a Tuesday
 

@@ -2,10 +2,13 @@ from typing import get_args
 
 import pytest
 
-from sayagain.dialog.exchange import Move, Reply
-from sayagain.language.prompts import Phrasebook
-from sayagain.task.schema import ActName, Slot, Task, Value
-from sayagain.task.wordings import PLACEHOLDERS
+from sayagain.acts import ActName
+from sayagain.dialog.exchange import Reply
+from sayagain.inputs.listed import Value
+from sayagain.language.meaning import Move
+from sayagain.language.wordings import PLACEHOLDERS
+from sayagain.talk.prompts import Phrasebook
+from sayagain.task.schema import Slot, Task
 
 SLOTS = {
     "surname": Slot(values=(Value(value="Reed"), Value(value="Reid"), Value(value="{label}"))),

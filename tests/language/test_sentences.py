@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayagain.dialog.exchange import Mention, Reply
-from sayagain.language.sentences import caller_sentence
+from sayagain.dialog.exchange import Reply
+from sayagain.language.meaning import Mention
+from sayagain.talk.sentences import caller_sentence
 from sayagain.task.parts import parts_of, split
 
 TOWNS = ["Leeds", "York", "Le Havre", "Saint-Étienne", "Reading", "Orléans"]

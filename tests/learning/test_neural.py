@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy.special import log_softmax
 
-from sayagain.dialog.exchange import Mention, Move, Reply
+from sayagain.acts import ACTS, CONFIRM
+from sayagain.dialog.exchange import Reply
 from sayagain.fitting.following import Follower
+from sayagain.language.meaning import Mention, Move
 from sayagain.learning.network import Trainer
-from sayagain.models.acts import ACTS, CONFIRM
 from sayagain.models.tables import has
 from sayagain.policy.scorer import WIDTH, Activity, best_act, worth_scoring
 from sayagain.task.load import task_from

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
 
+from sayagain.inputs.listed import Value
 from sayagain.models.channel import TYPICAL_NAMES, flat_channel, speech_channel, spelling_channel
 from sayagain.phonetics.costs import WEIGHTS
 from sayagain.phonetics.distance import distance
 from sayagain.phonetics.pronounce import pronounce
-from sayagain.task.schema import Asr, EntryErrors, Measured, Value
+from sayagain.task.schema import Asr, EntryErrors, Measured
 
 CHANNELS = ["phonetic", "clusters", "perplexity", "flat"]
 RHYMES = "bat cat fat hat mat pat rat sat bit fit hit kit pit sit elephant"

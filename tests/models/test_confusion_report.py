@@ -6,8 +6,8 @@ from scipy.stats import spearmanr
 
 import sayagain
 from sayagain.errors import InputError
+from sayagain.inputs.listed import Value
 from sayagain.models.confusion_report import corpus_confusions
-from sayagain.task.schema import Value
 
 # The words of Pietquin and Dutoit's Table 1.
 NEAR_BARRE = """bal balle dard gare par berre car jars tard parle dalle gale pal beurre bord bore gère guerre

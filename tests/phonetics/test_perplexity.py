@@ -3,13 +3,13 @@ from collections import Counter, defaultdict
 import numpy as np
 import pytest
 
+from sayagain.inputs.listed import Value
 from sayagain.phonetics.costs import WEIGHTS
 from sayagain.phonetics.distance import distance
 from sayagain.phonetics.lexicon import build_lexicon
 from sayagain.phonetics.ngrams import read_corpus
 from sayagain.phonetics.perplexity import acoustic_perplexity, corpus_perplexities
 from sayagain.phonetics.pronounce import pronounce
-from sayagain.task.schema import Value
 
 SENTENCES = ["the cat sat", "the bat sat too", "two cats sat", "the cat bit the rat", "cat", "the cat sat"]
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayagain.errors import InputError
+from sayagain.inputs.listed import Value
 from sayagain.phonetics import espeak
 from sayagain.phonetics.features import PHONEMES
 from sayagain.phonetics.pronounce import LONGEST, pronounce, pronunciations, read_ipa, unstressed
-from sayagain.task.schema import Value
 
 
 @pytest.mark.parametrize(

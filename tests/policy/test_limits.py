@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sayagain.models.acts import ACTS, NAMES
+from sayagain.acts import ACTS, NAMES
 from sayagain.policy.features import FEATURES
 from sayagain.policy.scorer import Layer
 from sayagain.policy.strategy import FIXED_RULES, Network, Rule, Step, Strategy, Table

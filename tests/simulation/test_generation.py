@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
+from sayagain.acts import ASK, GROUND
 from sayagain.dialog.action import Action, aim
 from sayagain.evaluation.tuning import starting_rule
-from sayagain.models.acts import ASK, GROUND
 from sayagain.models.tables import NONE
 from sayagain.models.user import MISREADS_WHEN_LOST
 from sayagain.policy.strategy import SlotRule, Strategy

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from sayagain.dialog.exchange import Move
 from sayagain.evaluation.tuning import starting_rule
+from sayagain.language.meaning import Move
 from sayagain.policy.strategy import FIXED_RULES, Rule, SlotRule, Strategy
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.conversation import converse

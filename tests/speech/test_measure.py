@@ -6,13 +6,13 @@ import pytest
 
 import sayagain
 from sayagain.errors import InputError
+from sayagain.inputs.tables import read_table
 from sayagain.speech.line import AudioLine
 from sayagain.speech.lists import spoken_lists
 from sayagain.speech.recognizer import load_recognizer, transcribe
 from sayagain.speech.trials import synthetic_trials
 from sayagain.speech.voices import load_voices
 from sayagain.task.load import task_from
-from sayagain.task.tables import read_table
 
 
 class ByChecksum:

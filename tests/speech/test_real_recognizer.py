@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import sayagain
-from sayagain.dialog.exchange import Move
 from sayagain.errors import InputError
+from sayagain.language.meaning import Move
 from sayagain.speech.recordings import find_recordings
 from sayagain.speech.sphinx import Sphinx
 from sayagain.speech.voices import Voice, random_for

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from pydantic import ValidationError
 
-from sayagain.task import limits
+from sayagain.inputs import limits
 from sayagain.task.load import task_from
 from sayagain.task.schema import Task
 

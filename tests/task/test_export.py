@@ -1,7 +1,7 @@
 import csv
 
-from sayagain.task.export import write_csv
-from sayagain.task.tables import read_table
+from sayagain.inputs.export import write_csv
+from sayagain.inputs.tables import read_table
 
 TEXTS = ["=1+1", "+44", "-x", "@home", "'=1+1", "'tis", "a;=1+1", '=HYPERLINK("x","y")', "Besançon", "007"]
 

@@ -7,9 +7,10 @@ from pydantic import ValidationError
 
 import sayagain
 from sayagain.errors import InputError
-from sayagain.task import limits
+from sayagain.inputs import limits
+from sayagain.inputs.listed import Value
 from sayagain.task.load import as_task, load_task, task_from
-from sayagain.task.schema import Slot, Task, Value
+from sayagain.task.schema import Slot, Task
 
 SLOTS = "slots:\n  a: {values: [x, y]}\n"
 

@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayagain.errors import InputError
-from sayagain.task import limits
-from sayagain.task.tables import read_table
-from sayagain.task.text import read_text
+from sayagain.inputs import limits
+from sayagain.inputs.tables import read_table
+from sayagain.inputs.text import read_text
 
 ROWS = [["Orléans", "007"], ["Paris, Nord", "no"], ["King’s Lynn", "1.10"]]
 CLEAN = 'station,code\nOrléans,007\n"Paris, Nord",no\nKing’s Lynn,1.10\n'

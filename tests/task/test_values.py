@@ -1,8 +1,8 @@
 import pytest
 
 from sayagain.errors import InputError
-from sayagain.task import limits
-from sayagain.task.schema import Value
+from sayagain.inputs import limits
+from sayagain.inputs.listed import Value
 from sayagain.task.values import ValuesFile, read_values
 
 FROM_TABLE = "slots: {station: {values: {file: list.csv, %s}}}"

@@ -79,8 +79,8 @@ def confusions(
 
 def _write(report: "Confusions", name: str, page_file: Path, sheet_file: Path) -> None:
     from sayagain.files import write_text
+    from sayagain.inputs.export import write_csv
     from sayagain.report.confusions import SHEET_HEADER, confusions_page, sheet_rows
-    from sayagain.task.export import write_csv
 
     html = confusions_page(report, name).html()
     write_csv(sheet_file, SHEET_HEADER, sheet_rows(report))

@@ -1,8 +1,6 @@
 """An action: an act, the slots that it asks for and the slots whose values it reads out."""
 
-from sayagain.dialog.belief import Belief
-from sayagain.jit import Record, kernel
-from sayagain.models.acts import (
+from sayagain.acts import (
     ASK_CONFIRM,
     ASK_KEYPAD,
     ASK_OPEN,
@@ -16,6 +14,8 @@ from sayagain.models.acts import (
     READ_BACK,
     RELAX,
 )
+from sayagain.dialog.belief import Belief
+from sayagain.kernels import Record, kernel
 from sayagain.models.tables import KEYPAD, NONE, SPEECH, SPELL, Model, SlotSet, bit, member
 
 

@@ -1,8 +1,6 @@
 """Which actions may be taken. Every policy chooses among these, so none can break a task's limits."""
 
-from sayagain.dialog.belief import Belief
-from sayagain.jit import kernel
-from sayagain.models.acts import (
+from sayagain.acts import (
     ACCEPT,
     ASK,
     ASK_CONFIRM,
@@ -21,6 +19,8 @@ from sayagain.models.acts import (
     TRANSFER,
     act_set,
 )
+from sayagain.dialog.belief import Belief
+from sayagain.kernels import kernel
 from sayagain.models.tables import NONE, Model, SlotSet, has
 
 _ASKING = act_set([ASK, ASK_SPELLING, ASK_KEYPAD])

@@ -1,5 +1,7 @@
 """Bayes' rule for a yes, a no or a lack of objection to values that the agent read out."""
 
+from sayagain.acts import CONFIRM
+from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action, asks_yes_or_no
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.candidates import find, probability_at, rank
@@ -7,9 +9,7 @@ from sayagain.dialog.evidence import Evidence
 from sayagain.dialog.hearing import NEVER_SURE, error_scale
 from sayagain.dialog.offers import remember_held
 from sayagain.dialog.understanding import misreading
-from sayagain.intrinsics import members
-from sayagain.jit import kernel
-from sayagain.models.acts import CONFIRM
+from sayagain.kernels import kernel
 from sayagain.models.asr import repeated_score_chance, score_bin, score_chance
 from sayagain.models.tables import (
     ANSWERS,

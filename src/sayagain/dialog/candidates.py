@@ -1,8 +1,8 @@
 """A part's short list of candidates. Its cost does not depend on how many values are listed."""
 
+from sayagain.compiler.lanes import survey, where_equal
 from sayagain.dialog.belief import ADDED_BY_HEARING, CANDIDATES, PartBelief
-from sayagain.jit import kernel, subroutine
-from sayagain.lanes import survey, where_equal
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import NONE, bit, has, member
 
 

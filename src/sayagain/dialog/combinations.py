@@ -11,7 +11,7 @@ from sayagain.dialog.belief import OFFERS, Belief, PartBelief
 from sayagain.dialog.candidates import find, probability_at
 from sayagain.dialog.offers import find_offer, gather_held
 from sayagain.dialog.same_digit import same_digit_factor
-from sayagain.jit import kernel, subroutine
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import DIGITS, NONE, SPEECH, Model, value_of, vocabulary_of
 from sayagain.models.validity import BLANK_DIGIT, is_valid
 

@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from sayagain.dialog.exchange import FAINT
-from sayagain.jit import Array, Record, kernel
+from sayagain.kernels import Array, Record, kernel
+from sayagain.language.meaning import FAINT
 from sayagain.models.tables import LOST, SPEECH, Model
 
 N_BEST = 5

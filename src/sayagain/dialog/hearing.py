@@ -7,12 +7,12 @@ Where `asr.repeat_memory` is above 1, each earlier result has such a term.
 
 from typing import NamedTuple
 
+from sayagain.compiler.lanes import fill
 from sayagain.dialog.belief import Belief, PartBelief, SlotBelief, difficulty
 from sayagain.dialog.candidates import admit, find, make_room
 from sayagain.dialog.evidence import Heard, is_guess
 from sayagain.dialog.tallies import FIRM, tally
-from sayagain.jit import kernel, subroutine
-from sayagain.lanes import fill
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import (
     echo_chance,
     repeated_score_chance,

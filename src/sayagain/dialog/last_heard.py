@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from sayagain.acts import CHOOSE, RELAX
 from sayagain.dialog.action import Action, asks_yes_or_no
 from sayagain.dialog.belief import LAST_NOT_REFUSED, Belief
 from sayagain.dialog.candidates import admit, make_room
 from sayagain.dialog.evidence import Evidence, Heard, is_guess
 from sayagain.dialog.offers import was_refused
-from sayagain.jit import kernel, subroutine
-from sayagain.models.acts import CHOOSE, RELAX
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import is_score
 from sayagain.models.tables import LIST, NO, NONE, SPEECH, YES, Model, bit, has, value_of, vocabulary_of
 

@@ -1,8 +1,8 @@
 """Counting the records that match what is held, exactly, with the index of `models.records`."""
 
+from sayagain.compiler.intrinsics import members
 from sayagain.dialog.belief import MATCH_WORDS, SAMPLE, Belief
-from sayagain.intrinsics import members
-from sayagain.jit import kernel, subroutine
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import NONE, WORD, Holders, Model, SlotSet, bit, size_of
 
 

@@ -4,7 +4,7 @@ The value in question is the one in `call.combination`, which `gather_held` fill
 """
 
 from sayagain.dialog.belief import OFFERS, Belief
-from sayagain.jit import kernel
+from sayagain.kernels import kernel
 from sayagain.models.tables import NONE, Model
 
 

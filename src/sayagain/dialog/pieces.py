@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from sayagain.acts import ASK_PIECE
 from sayagain.dialog.action import Action, parts_asked
 from sayagain.dialog.belief import LIKELIEST, OFFERS, Belief, PartBelief
 from sayagain.dialog.candidates import find, probability_at
 from sayagain.dialog.evidence import Evidence, Heard
 from sayagain.dialog.hearing import hear_nothing
 from sayagain.dialog.tallies import FIRM
-from sayagain.jit import kernel, subroutine
-from sayagain.models.acts import ASK_PIECE
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import score_bin, score_chance
 from sayagain.models.tables import DIGITS, NO, NONE, SPEECH, Model, SlotSet, bit, has, vocabulary_of
 

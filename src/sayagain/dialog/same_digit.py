@@ -7,7 +7,7 @@ have the same digit, its results are likelier if they are those positions' too, 
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.hearing import error_scale
 from sayagain.dialog.tallies import times_tallied
-from sayagain.jit import kernel, subroutine
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import substitution_share
 from sayagain.models.digits import RESULTS, fresh_weight, result_at
 from sayagain.models.tables import LOST, SPEECH, Model, Vocabulary, value_of, vocabulary_of

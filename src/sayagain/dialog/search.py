@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sayagain.compiler.intrinsics import members
+from sayagain.compiler.lanes import fill
 from sayagain.dialog.belief import Belief, PartBelief
 from sayagain.dialog.candidates import find, rank
 from sayagain.dialog.matches import constraints, count_matches, holders_of_held
-from sayagain.intrinsics import members
-from sayagain.jit import kernel, subroutine
-from sayagain.lanes import fill
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import NONE, SPEECH, Model, SlotSet, size_of, value_of, vocabulary_of
 
 _PAIRS = 48

@@ -10,7 +10,7 @@ from sayagain.dialog.evidence import Evidence
 from sayagain.dialog.last_heard import propose_last_heard
 from sayagain.dialog.offers import gather_held, was_refused
 from sayagain.dialog.search import condition_on_matches
-from sayagain.jit import kernel, subroutine
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import LIST, NONE, Model, bit, has
 from sayagain.models.validity import is_valid
 

@@ -1,7 +1,7 @@
 """What each position of a number has been heard as. `models.digits` says why the whole history matters."""
 
 from sayagain.dialog.belief import PartBelief
-from sayagain.jit import kernel, subroutine
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.digits import MOST_TALLIED, RESULTS, fresh_weight, place_in_tally
 from sayagain.models.tables import Vocabulary
 

@@ -1,5 +1,7 @@
 """The belief tracker: `start`, then `update` after every action. The task model of eq. 5."""
 
+from sayagain.acts import ACCEPT, ASK_CONFIRM, CHOOSE, GREET, GROUND, QUERY, READ_BACK, RELAX
+from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action, asks_yes_or_no, is_open, parts_asked, subject, takes_turn
 from sayagain.dialog.allowed import empty_slots
 from sayagain.dialog.answers import expect_after_reading, note_answer, weigh_answer
@@ -14,9 +16,7 @@ from sayagain.dialog.pieces import prepare_parts
 from sayagain.dialog.search import most_narrowing
 from sayagain.dialog.settling import settle
 from sayagain.dialog.understanding import naming_chance, understand
-from sayagain.intrinsics import members
-from sayagain.jit import Array, kernel, subroutine
-from sayagain.models.acts import ACCEPT, ASK_CONFIRM, CHOOSE, GREET, GROUND, QUERY, READ_BACK, RELAX
+from sayagain.kernels import Array, kernel, subroutine
 from sayagain.models.asr import is_score, open_prompt_odds
 from sayagain.models.tables import (
     ANSWERS,

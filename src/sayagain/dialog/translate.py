@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
+from sayagain import acts
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import N_BEST, Evidence, add_mention, new_evidence
-from sayagain.dialog.exchange import Mention, Move, PartValues, Reply
-from sayagain.models import acts
+from sayagain.dialog.exchange import Reply
+from sayagain.language.meaning import Mention, Move, PartValues
 from sayagain.models.tables import LOST, METHODS, NO, NONE, YES, Model
 from sayagain.task.parts import UNHEARD, parts_of
 from sayagain.task.schema import Task

@@ -5,13 +5,13 @@ P(slot | value) ∝ P(only this slot is heard, of those with such values | promp
 The likeliest slot gets the value, and that probability is CL_NLU.
 """
 
+from sayagain.acts import ASK_OPEN, CHOOSE, GREET, RELAX
+from sayagain.compiler.intrinsics import copy_record, members
 from sayagain.dialog.action import Action, asks_yes_or_no
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import Evidence, Heard
 from sayagain.dialog.hearing import NEVER_SURE
-from sayagain.intrinsics import copy_record, members
-from sayagain.jit import kernel, subroutine
-from sayagain.models.acts import ASK_OPEN, CHOOSE, GREET, RELAX
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import NONE, SPEECH, Model, SlotSet, bit, has, size_of, value_of, vocabulary_of
 from sayagain.models.user import at_count, misreading_chance
 

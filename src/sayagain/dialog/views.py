@@ -3,7 +3,7 @@
 import numpy as np
 
 from sayagain.dialog.belief import Belief
-from sayagain.jit import kernel
+from sayagain.kernels import kernel
 from sayagain.models.tables import Model, has
 
 UNKNOWN, LOW, MEDIUM, HIGH, CLOSED = range(5)

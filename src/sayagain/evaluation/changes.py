@@ -14,7 +14,7 @@ from sayagain.evaluation.scores import Estimate, mean_interval, share_interval
 from sayagain.evaluation.study import Study
 from sayagain.evaluation.trouble import HardValue, easy_error
 from sayagain.evaluation.worlds import list_rows, wanting, with_error_odds, with_full_lists
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.build import build_model
 from sayagain.models.channel import Channel, spelling_channel
 from sayagain.models.recognizer import Way, methods_for, spoken_values

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sayagain.errors import InputError
 from sayagain.evaluation.tuning import tuned_rule
+from sayagain.inputs.text import suggestion
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Way, methods_for
 from sayagain.policy.file import FORMAT, read_policy
@@ -16,7 +17,6 @@ from sayagain.simulation.calls import Models
 from sayagain.simulation.simulator import Player, Simulator
 from sayagain.task.parts import parts_of
 from sayagain.task.schema import Task
-from sayagain.task.text import suggestion
 
 RULES = (*FIXED_RULES, *TUNED_RULES)
 PolicySource = Policy | Strategy | str | Path

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from sayagain.acts import ACTS
 from sayagain.errors import InputError
-from sayagain.jit import Array
-from sayagain.models.acts import ACTS
+from sayagain.kernels import Array
 from sayagain.policy.actions import label, steps_of
 from sayagain.policy.strategy import Rule, Strategy
 from sayagain.simulation.simulator import Chunk, Player, Simulator

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.dialog.exchange import Move, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.evaluation.study import Study
-from sayagain.jit import Array
+from sayagain.kernels import Array
+from sayagain.language.meaning import Move
 from sayagain.models.scores import uses_scores
 from sayagain.runtime.call import Call
 from sayagain.simulation.conversation import Conversation, SimulatedCaller, converse

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
-from sayagain.jit import Array
-from sayagain.models import acts
+from sayagain import acts
+from sayagain.kernels import Array
 from sayagain.simulation.outcome import OUTCOMES
 from sayagain.task.fitted import DRAWS
 

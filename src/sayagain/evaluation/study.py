@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sayagain.evaluation.evaluate import Comparison, compare
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.tables import Model
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.policy import Policy

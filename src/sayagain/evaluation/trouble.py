@@ -7,7 +7,7 @@ import numpy as np
 from sayagain.evaluation.scores import Estimate, share_interval
 from sayagain.evaluation.study import Study
 from sayagain.evaluation.worlds import list_rows
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.tables import NONE, SPEECH
 from sayagain.simulation.caller import UNLISTED
 from sayagain.simulation.outcome import ABANDONED, TRANSFERRED, WRONG

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.tables import SPEECH, Model
 from sayagain.models.vocabulary import middling_odds
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import stdtrit
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 
 YOUNG, PIETQUIN_DUTOIT = "Young", "Pietquin and Dutoit"
 SEEDS = 5

@@ -9,10 +9,10 @@ from typing import Any
 import yaml
 
 from sayagain.errors import InputError
-from sayagain.task.document import read_document
+from sayagain.inputs.document import read_document
+from sayagain.inputs.text import quoted, suggestion
 from sayagain.task.load import task_from, task_path
 from sayagain.task.schema import Task, slots_by_name
-from sayagain.task.text import quoted, suggestion
 
 
 def parse_settings(texts: Sequence[str]) -> dict[str, list[Any]]:

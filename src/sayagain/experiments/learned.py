@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.acts import ASK, ASK_OPEN
 from sayagain.evaluation.evaluate import compare
 from sayagain.evaluation.scores import Scores
 from sayagain.experiments.findings import run_seeds
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.learning.tables import learn_table
-from sayagain.models.acts import ASK, ASK_OPEN
 from sayagain.policy.strategy import Step
 from sayagain.simulation.calls import new_calls
 from sayagain.simulation.loop import Batch, Trial, run_calls

@@ -14,14 +14,14 @@ from sayagain.errors import InputError
 from sayagain.experiments.findings import PIETQUIN_DUTOIT, Finding
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.utterance_table import Row, read_rows
-from sayagain.jit import Array
+from sayagain.inputs.text import fold
+from sayagain.kernels import Array
 from sayagain.models.confusion_report import ValueReport, confusions
 from sayagain.models.scores import score_model
 from sayagain.models.tables import BINS
 from sayagain.phonetics.costs import cost_matrix
 from sayagain.phonetics.features import NASAL
 from sayagain.task.schema import Asr, Task
-from sayagain.task.text import fold
 
 PUBLISHED_CLUSTERS = {"barre": (23, 0.95), "feinte": (16, 0.75), "express": (1, 0.0)}
 """Each word's cluster size and error rate."""

@@ -10,8 +10,8 @@ from sayagain.experiments.computers import Computers, computers
 from sayagain.experiments.findings import Finding
 from sayagain.experiments.recognition import Clusters, Recognizers, clusters, read_utterances, recognizers
 from sayagain.experiments.tickets import Tickets, tickets
+from sayagain.inputs.text import quoted, suggestion
 from sayagain.progress import Progress, quiet
-from sayagain.task.text import quoted, suggestion
 
 Result = Clusters | Recognizers | Computers | Tickets | young.Figure3 | young.Figure4 | young.Adaptation
 PAPERS = {

@@ -26,16 +26,16 @@ from sayagain.evaluation.scores import Scores
 from sayagain.experiments.grid import as_text, varied
 from sayagain.extras import missing_extra
 from sayagain.files import write_text
+from sayagain.inputs.export import write_csv
+from sayagain.inputs.text import suggestion
 from sayagain.learning.train import LEARNERS, default_learner, default_start
 from sayagain.policy.file import PolicyParts, policy_json
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
-from sayagain.task.export import write_csv
 from sayagain.task.load import as_task
 from sayagain.task.schema import Task
-from sayagain.task.text import suggestion
 
 FORMAT, VERSION = "sayagain-sweep", 1
 MOST_RUNS = 10_000

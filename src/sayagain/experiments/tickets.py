@@ -7,7 +7,7 @@ import numpy as np
 
 from sayagain.experiments.findings import PIETQUIN_DUTOIT, Finding, OverSeeds
 from sayagain.experiments.learned import LearnedSetting, learn_setting
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.policy.strategy import Step
 from sayagain.task.examples import examples
 

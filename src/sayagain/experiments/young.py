@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from sayagain.experiments.findings import SEEDS, YOUNG, Finding, OverSeeds, run_seeds
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.learning.adaptation import Adapter
 from sayagain.learning.monte_carlo import monte_carlo
 from sayagain.learning.q_lambda import q_lambda

@@ -5,15 +5,16 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from sayagain.dialog.exchange import Move, PartValues, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.fitting.calls import KnownCall, observe_call
 from sayagain.fitting.live import CALLS_A_ROUND, UNTOLD, Guesser, settled_guesser
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
+from sayagain.inputs.text import quoted
+from sayagain.language.meaning import Move, PartValues
 from sayagain.runtime.log import LogReader
 from sayagain.runtime.records import LoggedCall, LoggedTurn
 from sayagain.task.parts import UNHEARD, split
-from sayagain.task.text import quoted
 
 _ASKING = ("ask", "ask_open", "ask_confirm", "choose", "spell", "keypad")
 _READING = ("confirm", "ask_confirm", "read_back", "relax")

@@ -6,7 +6,7 @@ from scipy.special import expit, log_expit, logit, logsumexp, softmax
 
 from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.observations import Observations
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.vocabulary import middling_odds
 
 _SPREADS = np.linspace(0, 3, 31)

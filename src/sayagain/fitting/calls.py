@@ -5,9 +5,10 @@ from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from sayagain.dialog.exchange import FAINT, Mention, Move, PartValues, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.fitting.naming import Naming, answer_name
 from sayagain.fitting.observations import FIRST, NOTHING, Observations, Result
+from sayagain.language.meaning import FAINT, Mention, Move, PartValues
 from sayagain.runtime.records import LoggedTurn
 from sayagain.task.parts import UNHEARD
 

@@ -13,12 +13,13 @@ import numpy as np
 from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import NOTHING, Observations, Utterances
-from sayagain.jit import Array
+from sayagain.inputs.listed import Value
+from sayagain.kernels import Array
 from sayagain.models.channel import TYPICAL_NAMES, Channel, speech_channel, with_measurements
 from sayagain.models.levels import Level, shifted
 from sayagain.models.recognizer import Way, predict_channels
 from sayagain.models.tables import NONE, SPEECH
-from sayagain.task.schema import Measured, Task, Value
+from sayagain.task.schema import Measured, Task
 from sayagain.task.settings import with_settings
 
 _FOLDS = 5

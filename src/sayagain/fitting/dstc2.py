@@ -9,15 +9,16 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from sayagain.dialog.evidence import N_BEST
-from sayagain.dialog.exchange import Mention, Move, PartValues, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.errors import InputError
 from sayagain.fitting.calls import KnownCall, observe_call
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
+from sayagain.inputs.limits import MEGABYTE
+from sayagain.inputs.text import quoted
+from sayagain.language.meaning import Mention, Move, PartValues
 from sayagain.runtime.records import LoggedTurn
-from sayagain.task.limits import MEGABYTE
 from sayagain.task.parts import UNHEARD
-from sayagain.task.text import quoted
 
 LARGEST_FILE = 32 * MEGABYTE
 UNPACKED_BYTES = 4096 * MEGABYTE

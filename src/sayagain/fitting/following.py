@@ -1,12 +1,13 @@
 """Running the tracker over a logged call, whose prompts some other policy chose."""
 
+from sayagain import acts
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import PartBelief
 from sayagain.dialog.candidates import admit, make_room, rank
-from sayagain.dialog.exchange import Move, PartValues, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
-from sayagain.jit import entry
-from sayagain.models import acts
+from sayagain.kernels import entry
+from sayagain.language.meaning import Move, PartValues
 from sayagain.models.build import build_model
 from sayagain.models.tables import KEYPAD, NONE, SPEECH, SPELL
 from sayagain.policy.strategy import Rule, Strategy

@@ -6,7 +6,7 @@ import numpy as np
 
 from sayagain.fitting.confusions import Chances, Predictions
 from sayagain.fitting.observations import Utterances
-from sayagain.jit import Array
+from sayagain.kernels import Array
 
 
 @dataclass(frozen=True)

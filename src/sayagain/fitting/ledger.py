@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.task.fitted import DRAWS, Figure, Measurement, Source
 from sayagain.task.schema import Task
 from sayagain.task.settings import measurements, setting

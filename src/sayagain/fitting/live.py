@@ -14,13 +14,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sayagain.dialog.belief import Belief
-from sayagain.dialog.exchange import Mention, Move, PartValues, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.dialog.hearing import error_scale
 from sayagain.fitting.calls import YES_OR_NO, KnownCall, observe_call, values_in
 from sayagain.fitting.estimation import estimate
 from sayagain.fitting.following import Follower
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
+from sayagain.language.meaning import Mention, Move, PartValues
 from sayagain.models.tables import COUNTS, SPEECH
 from sayagain.runtime.engine import Engine
 from sayagain.runtime.records import LoggedTurn

@@ -6,17 +6,18 @@ from functools import cached_property
 
 from rapidfuzz.distance import Levenshtein
 
-from sayagain.dialog.exchange import FAINT, Move, PartValues, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
 from sayagain.fitting.observations import NO, NOTHING, YES
+from sayagain.inputs.text import fold
 from sayagain.language.lexicon import lexicon_for
-from sayagain.language.listener import Listener
+from sayagain.language.meaning import FAINT, Move, PartValues
 from sayagain.language.utterance import Context
 from sayagain.models.recognizer import spoken_values
 from sayagain.runtime.values import Values
+from sayagain.talk.listener import Listener
 from sayagain.task.parts import parts_of
 from sayagain.task.schema import Task
-from sayagain.task.text import fold
 
 _ANSWERS = {YES: YES, NO: NO, "oui": YES, "non": NO}
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.task.fitted import Source
 
 NOTHING = ""

@@ -12,8 +12,8 @@ from sayagain.fitting.callers import Callers
 from sayagain.fitting.confusions import Chances, Predictions
 from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.observations import FIRST, Observations, Utterances
-from sayagain.jit import Array
-from sayagain.task.limits import REPEAT_MEMORY
+from sayagain.inputs.limits import REPEAT_MEMORY
+from sayagain.kernels import Array
 
 _PRIOR = 4.0
 _MOST = 0.95

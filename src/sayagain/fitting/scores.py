@@ -7,7 +7,7 @@ from scipy.optimize import isotonic_regression
 
 from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.observations import Observations, Utterances
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.scores import auc
 from sayagain.models.tables import BINS
 from sayagain.task.schema import Scores

@@ -12,9 +12,9 @@ from sayagain.errors import InputError
 from sayagain.fitting.cells import meanings
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import FIRST, NOTHING, Observations, Result
+from sayagain.inputs.tables import DataTable, matches, read_table
+from sayagain.inputs.text import fold, quoted
 from sayagain.task.fitted import Source
-from sayagain.task.tables import DataTable, matches, read_table
-from sayagain.task.text import fold, quoted
 
 _TEXTS = ("said", "heard", "text", "speaker", "slot", "call", "source")
 _NEVER_ALL_LOST = 20

@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from sayagain.evaluation.functions import outside_stepper
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.policy.actions import label
 from sayagain.policy.observation import observation_names
 from sayagain.simulation.outcome import ONGOING, OUTCOMES

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from sayagain.dialog.exchange import PartValues
 from sayagain.language.lexicon import lexicon_for
+from sayagain.language.meaning import PartValues
+from sayagain.language.wordings import PLACEHOLDER
 from sayagain.task.parts import BLANK, UNHEARD, join, length_range, parts_of
 from sayagain.task.schema import Slot
-from sayagain.task.wordings import PLACEHOLDER
 from sayagain.wordlists import read_data
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from sayagain.dialog.exchange import Mention, Move, PartValues
 from sayagain.language.lexicon import Lexicon
+from sayagain.language.meaning import Mention, Move, PartValues
 from sayagain.task.parts import UNHEARD
 
 _PAUSES = frozenset(",.;?!…—\n")

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import Lexicon, Words, letters_of
 from sayagain.language.nearness import Form, Forms, form_of
 from sayagain.language.numerals import in_figures
 from sayagain.language.utterance import Utterance
 from sayagain.phonetics.pronounce import Pronunciation, pronounce, read_override, unstressed
-from sayagain.task.schema import Value
 
 MOST_WORDS = 32
 """The longest value that is found word for word."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.learning.sarsa import sarsa
 from sayagain.learning.tabular import check
 from sayagain.policy.exploration import Exploration

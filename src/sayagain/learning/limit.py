@@ -12,6 +12,7 @@ import numpy as np
 
 from sayagain.errors import InputError
 from sayagain.evaluation.contenders import RULES, policy_for
+from sayagain.inputs.text import number, quoted
 from sayagain.learning.learned import Learned
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
@@ -19,7 +20,6 @@ from sayagain.runtime.policy import Policy
 from sayagain.simulation.outcome import SUCCESS, WRONG
 from sayagain.simulation.simulator import Simulator, derived_seed
 from sayagain.task.schema import Task
-from sayagain.task.text import number, quoted
 
 LEAST_LIMIT = 2e-5
 """The most callers that are simulated for a check cannot show that a lower one holds."""

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sayagain.jit import Array
-from sayagain.models.acts import ACTS
+from sayagain.acts import ACTS
+from sayagain.kernels import Array
 from sayagain.policy.scorer import WIDTH, Layer
 
 _BATCH = 1024

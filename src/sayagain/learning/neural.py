@@ -7,11 +7,11 @@ and becomes the policy. Rollouts happen in training only.
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.acts import ACTS
+from sayagain.kernels import Array
 from sayagain.learning.learned import CURVE_CALLERS, Learned, believed_reward
 from sayagain.learning.network import Trainer
 from sayagain.learning.q_table import stake_of
-from sayagain.models.acts import ACTS
 from sayagain.policy.strategy import Network, Rule, Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.simulation.simulator import Player, Simulator, derived_seed

@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from sayagain.acts import ASK_CONFIRM, FINISH, GROUND, READ_BACK, RELAX
 from sayagain.dialog.views import FIRST_TURN, FLAGS, LEVELS, MOST_SLOTS
 from sayagain.errors import InputError
-from sayagain.jit import Array, Record, kernel
-from sayagain.models.acts import ASK_CONFIRM, FINISH, GROUND, READ_BACK, RELAX
+from sayagain.kernels import Array, Record, kernel
 from sayagain.models.tables import NONE, Model, SlotSet, bit, has
 from sayagain.policy.actions import choices_of, steps_of
 from sayagain.policy.strategy import Step, Table

@@ -1,7 +1,7 @@
 """A finished call as an episode: its moves and replies go through the tracker again."""
 
-from sayagain.dialog.exchange import Move
 from sayagain.errors import InputError
+from sayagain.language.meaning import Move
 from sayagain.mdp.derive import rewards_of
 from sayagain.policy.decide import state_number
 from sayagain.policy.strategy import Step

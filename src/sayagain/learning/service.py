@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError
 
 from sayagain.errors import InputError
 from sayagain.files import write_text
+from sayagain.inputs.fields import Section
 from sayagain.learning.adaptation import RELEARNING, Adapter, ShiftDetector
 from sayagain.learning.q_table import QTable, stake_of
 from sayagain.learning.replay import replay
@@ -24,7 +25,6 @@ from sayagain.runtime.policy import Policy
 from sayagain.runtime.records import LoggedCall
 from sayagain.simulation.episodes import Episodes
 from sayagain.simulation.simulator import Simulator, derived_seed
-from sayagain.task.fields import Section
 
 _REHEARSAL = 50_000
 """Simulated calls that give a first Q, since a policy file holds only the actions."""

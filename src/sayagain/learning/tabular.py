@@ -19,7 +19,7 @@ from functools import partial
 
 import numpy as np
 
-from sayagain.jit import Array, entry, kernel
+from sayagain.kernels import Array, entry, kernel
 from sayagain.policy.exploration import Exploration
 from sayagain.progress import Progress, quiet
 from sayagain.simulation.episodes import Episodes

@@ -9,6 +9,7 @@ from sayagain.evaluation.contenders import PolicySource, player_for, policy_for,
 from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.tuning import starting_rule
+from sayagain.inputs.text import suggestion
 from sayagain.learning.improving import Improvement, improvements
 from sayagain.learning.learned import Learned
 from sayagain.learning.limit import as_limit, learn_within, rules_under
@@ -21,7 +22,6 @@ from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
 from sayagain.task.load import as_task
 from sayagain.task.schema import Task
-from sayagain.task.text import suggestion
 
 CURRENT = "current"
 LEARNERS = {"neural": learn_scorer} | {name: tabular_learner(name) for name in TABULAR}

@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from sayagain.errors import InputError
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.mdp.form import HELD, Form, FormSlot
 from sayagain.mdp.sweep import TIE, optimize
 from sayagain.mdp.table import score

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csgraph, csr_array, eye_array
 from scipy.sparse.linalg import splu
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.mdp.explicit import SUM_TOLERANCE, IterationLimitError, Mdp, distances
 
 LENGTH_TAIL = 1e-12

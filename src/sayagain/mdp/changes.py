@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sayagain.errors import InputError
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.mdp.chain import solver
 from sayagain.mdp.form import CLOSED, Action, Form
 from sayagain.mdp.moves import Moves, applies, moves_of, successors

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.errors import InputError
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.mdp.boundaries import cut
 from sayagain.mdp.form import Check, Form, FormSlot, check_size
 from sayagain.models.build import build_model

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 
 SUM_TOLERANCE = 1e-9
 

@@ -6,7 +6,7 @@ This is for study and for checking; `sweep` solves the same model without the ma
 import numpy as np
 from scipy.sparse import csr_array
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.mdp.explicit import Mdp
 from sayagain.mdp.form import CLOSED, CLOSED_WRONG, UNKNOWN, VISIBLE_LEVELS, Form
 from sayagain.mdp.moves import all_levels

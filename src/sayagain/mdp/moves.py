@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from sayagain.jit import Array, kernel
+from sayagain.kernels import Array, kernel
 from sayagain.mdp.form import CLOSED, CLOSED_WRONG, UNKNOWN, VISIBLE_LEVELS, Form
 
 NONE = -1

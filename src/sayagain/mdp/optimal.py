@@ -16,7 +16,7 @@ from itertools import islice
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.mdp.chain import Chain
 from sayagain.mdp.explicit import EndlessError, IterationLimitError, Mdp, distances
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from sayagain.errors import InputError
 from sayagain.evaluation.contenders import PolicySource, read_source
 from sayagain.evaluation.tuning import tuned_rule
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.mdp.boundaries import best_boundaries
 from sayagain.mdp.chain import Score
 from sayagain.mdp.derive import Statistics, left_out, statistics_of

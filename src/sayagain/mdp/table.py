@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sayagain.errors import InputError
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.mdp.chain import Chain, Score
 from sayagain.mdp.explicit import Mdp
 from sayagain.mdp.form import LEVEL_NAMES, VISIBLE_LEVELS, Action, Form

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.mdp.form import HELD, LEVEL_NAMES, UNKNOWN, Form
 from sayagain.mdp.moves import moves_of
 from sayagain.mdp.table import Table, chain_of, checked_choice, visits_by_key

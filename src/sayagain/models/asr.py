@@ -1,7 +1,7 @@
 """The recognizer's probabilities, which the simulator draws from and the tracker weighs by."""
 
-from sayagain.jit import kernel
-from sayagain.lanes import where_at_most, where_equal
+from sayagain.compiler.lanes import where_at_most, where_equal
+from sayagain.kernels import kernel
 from sayagain.models.tables import (
     ANSWERS,
     NONE,

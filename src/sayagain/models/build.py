@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from pydantic import BaseModel
 
-from sayagain.jit import Array, Record
-from sayagain.models import acts
+from sayagain import acts
+from sayagain.kernels import Array, Record
 from sayagain.models.channel import Channel, flat_channel
 from sayagain.models.priors import part_priors
 from sayagain.models.recognizer import Channels, Way, predict_channels, spoken_values

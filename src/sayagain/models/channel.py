@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.inputs.listed import Value
 from sayagain.models.tables import NEIGHBORS
 from sayagain.phonetics.costs import NONE, Weights
 from sayagain.phonetics.lexicon import Lexicon, build_lexicon
 from sayagain.phonetics.neighbors import KEPT, find_neighbors
 from sayagain.phonetics.perplexity import acoustic_perplexity
 from sayagain.phonetics.spelling import letters, spellings
-from sayagain.task.schema import Asr, EntryErrors, Measured, Value
+from sayagain.task.schema import Asr, EntryErrors, Measured
 
 THINNING = 0.28
 """The nearest values draw a share of the substitutions that falls as this power of the list's size."""

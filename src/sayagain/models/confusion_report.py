@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sayagain.errors import InputError
+from sayagain.inputs.listed import Value
+from sayagain.inputs.problems import Problem, validated
 from sayagain.models.channel import NEIGHBORS, Channel, predict_channel
 from sayagain.phonetics.espeak import voice_of
 from sayagain.phonetics.lexicon import Lexicon, build_lexicon
@@ -21,8 +23,7 @@ from sayagain.phonetics.neighbors import KEPT
 from sayagain.phonetics.ngrams import HIGHEST_ORDER, read_corpus
 from sayagain.phonetics.perplexity import acoustic_perplexity, corpus_perplexities
 from sayagain.progress import Progress, quiet
-from sayagain.task.problems import Problem, validated
-from sayagain.task.schema import Asr, Slot, Value
+from sayagain.task.schema import Asr, Slot
 from sayagain.task.values import ValuesFile, read_values
 
 

@@ -6,7 +6,7 @@ digit weighs ρ. The second try then repeats the first with chance ρ, as any ot
 hearings of "eight" are worth little more than three.
 """
 
-from sayagain.jit import kernel
+from sayagain.kernels import kernel
 from sayagain.models.tables import DIGITS, LOST, SPEECH, Model, Vocabulary
 from sayagain.models.validity import BLANK_DIGIT
 

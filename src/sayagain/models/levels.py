@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.channel import Channel
 
 _SHIFTS = np.linspace(-16, 16, 641)

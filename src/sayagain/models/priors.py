@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 
 from sayagain.errors import InputError
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.task.parts import FIRST_YEAR, date_range, length_range, parts_of, time_range
 from sayagain.task.schema import Task
 

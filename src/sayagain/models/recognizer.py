@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.errors import InputError
+from sayagain.inputs.listed import Value
 from sayagain.models.channel import Channel, flat_channel, speech_channel, spelling_channel
 from sayagain.models.tables import KEYPAD, NEIGHBORS, NONE, SPEECH, SPELL
 from sayagain.task.parts import BLANK, Part, parts_of
-from sayagain.task.schema import Slot, Task, Value
+from sayagain.task.schema import Slot, Task
 from sayagain.wordlists import items_of, read_data
 
 

@@ -6,7 +6,7 @@ them as bits, so that common values are combined a word at a time. A slot has at
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.tables import NONE, WORD, Holders, RecordIndex
 from sayagain.task.schema import Task
 

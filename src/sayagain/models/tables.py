@@ -4,8 +4,8 @@ from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
-from sayagain.intrinsics import members
-from sayagain.jit import Array, Float32, Int64, Record, kernel
+from sayagain.compiler.intrinsics import members
+from sayagain.kernels import Array, Float32, Int64, Record, kernel
 
 NEIGHBORS = 8
 BINS = 12

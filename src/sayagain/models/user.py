@@ -1,6 +1,6 @@
 """Reading the caller's Bayesian network (Pietquin and Dutoit, section V)."""
 
-from sayagain.jit import Array, kernel
+from sayagain.kernels import Array, kernel
 from sayagain.models.tables import COUNTS, Model
 
 MISREADS_WHEN_LOST = 0.5

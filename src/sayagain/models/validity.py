@@ -1,6 +1,6 @@
 """Which combinations of a slot's parts are values at all: check digits, lengths, calendars and ranges."""
 
-from sayagain.jit import Array, kernel, subroutine
+from sayagain.kernels import Array, kernel, subroutine
 from sayagain.models.tables import DATE, DIGITS, TIME, SlotModel
 from sayagain.task.parts import FIRST_YEAR
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy.special import expit, logit
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.channel import Channel
 from sayagain.models.scores import ScoreModel
 from sayagain.models.tables import BINS, NEIGHBORS, NONE, ValueModel, Vocabulary

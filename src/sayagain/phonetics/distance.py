@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.jit import Record, entry, kernel
+from sayagain.kernels import Record, entry, kernel
 from sayagain.phonetics.costs import (
     DEVOICED,
     IS_CONSONANT,

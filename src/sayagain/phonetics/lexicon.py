@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sayagain.inputs.listed import Value
 from sayagain.phonetics.costs import WEIGHTS, Weights
 from sayagain.phonetics.distance import pack
 from sayagain.phonetics.neighbors import Entries, Neighbors, find_neighbors
 from sayagain.phonetics.pronounce import Pronunciation, pronunciations, unstressed
 from sayagain.progress import Progress, quiet
-from sayagain.task.schema import Value
 
 CLUSTER_RADIUS = 0.5
 """The greatest distance within a cluster: a consonant added, or two near substitutions. It gives

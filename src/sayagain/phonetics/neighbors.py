@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from platformdirs import user_cache_path
 
-from sayagain.jit import entry, source_digest
+from sayagain.kernels import entry, source_digest
 from sayagain.phonetics.costs import NONE
 from sayagain.phonetics.distance import Packed, first_column, next_column
 from sayagain.phonetics.search import Tree, build_tree, nearest_words

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.errors import InputError
-from sayagain.task import limits
-from sayagain.task.text import fold, read_text
+from sayagain.inputs import limits
+from sayagain.inputs.text import fold, read_text
 
 CORPUS_BYTES = 32 * limits.MEGABYTE
 HIGHEST_ORDER = 5

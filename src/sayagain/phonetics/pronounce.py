@@ -5,9 +5,9 @@ import unicodedata
 from functools import lru_cache
 
 from sayagain.errors import InputError
+from sayagain.inputs.listed import Value
 from sayagain.phonetics.espeak import to_ipa
 from sayagain.phonetics.features import LONG, NASAL, PHONEMES
-from sayagain.task.schema import Value
 
 Pronunciation = tuple[str, ...]
 """Symbols of `PHONEMES`. A vowel with a main stress has `STRESS` before it."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.jit import Record, entry, kernel
+from sayagain.kernels import Record, entry, kernel
 from sayagain.phonetics.costs import NONE
 from sayagain.phonetics.distance import Packed, first_column, next_column
 

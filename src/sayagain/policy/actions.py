@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from sayagain.jit import Array
-from sayagain.models import acts
+from sayagain import acts
+from sayagain.kernels import Array
 from sayagain.models.tables import Model, has
 from sayagain.policy.decide import Choice
 from sayagain.policy.strategy import Step

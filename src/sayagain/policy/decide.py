@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.acts import ASK_OPEN
 from sayagain.dialog.action import Action, aim
 from sayagain.dialog.allowed import is_allowed
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.views import flags_state, levels_state
-from sayagain.jit import Array, Record, kernel, subroutine
-from sayagain.models.acts import ASK_OPEN
+from sayagain.kernels import Array, Record, kernel, subroutine
 from sayagain.models.tables import NONE, Model, SlotSet, member
 from sayagain.policy.features import describe
 from sayagain.policy.focus import aim_at_focus, focus, open_question

@@ -6,7 +6,7 @@
 import math
 from typing import NamedTuple
 
-from sayagain.jit import Array, kernel
+from sayagain.kernels import Array, kernel
 
 
 class Exploration(NamedTuple):

@@ -2,12 +2,12 @@
 
 import math
 
+from sayagain.acts import ASK_CONFIRM, ASK_KEYPAD, ASK_SPELLING, CONFIRM, READ_BACK
+from sayagain.compiler.intrinsics import members
+from sayagain.compiler.lanes import fill
 from sayagain.dialog.belief import Belief, difficulty
 from sayagain.dialog.candidates import value_at
-from sayagain.intrinsics import members
-from sayagain.jit import Array, kernel
-from sayagain.lanes import fill
-from sayagain.models.acts import ASK_CONFIRM, ASK_KEYPAD, ASK_SPELLING, CONFIRM, READ_BACK
+from sayagain.kernels import Array, kernel
 from sayagain.models.tables import LIST, LOST, NO, NONE, YES, Model, SlotSet, bit, has, size_of
 from sayagain.models.user import at_count
 from sayagain.policy.focus import next_to_ask

@@ -8,14 +8,14 @@ import numpy as np
 from pydantic import Field
 
 from sayagain.errors import InputError
+from sayagain.inputs import limits
+from sayagain.inputs.fields import Section
+from sayagain.inputs.problems import Problem, under, validated
 from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, methods_for
 from sayagain.models.tables import METHODS, NEIGHBORS, NONE
 from sayagain.policy.strategy import Strategy
-from sayagain.task import limits
-from sayagain.task.fields import Section
 from sayagain.task.parts import parts_of
-from sayagain.task.problems import Problem, under, validated
 from sayagain.task.schema import Task
 
 FORMAT, VERSION = "sayagain-policy", 1

@@ -1,13 +1,6 @@
 """Rules and the scorer work through a call one slot at a time. This says which, and what it allows."""
 
-from sayagain.dialog.action import Action, aim
-from sayagain.dialog.allowed import call_acts, empty_slots, needs_narrowing, slot_acts
-from sayagain.dialog.belief import LIKELIEST, Belief
-from sayagain.dialog.matches import constraints, matching
-from sayagain.dialog.search import most_narrowing
-from sayagain.intrinsics import members
-from sayagain.jit import kernel, subroutine
-from sayagain.models.acts import (
+from sayagain.acts import (
     ASK_CONFIRM,
     ASK_OPEN,
     CONFIRM,
@@ -20,6 +13,13 @@ from sayagain.models.acts import (
     TRANSFER,
     act_set,
 )
+from sayagain.compiler.intrinsics import members
+from sayagain.dialog.action import Action, aim
+from sayagain.dialog.allowed import call_acts, empty_slots, needs_narrowing, slot_acts
+from sayagain.dialog.belief import LIKELIEST, Belief
+from sayagain.dialog.matches import constraints, matching
+from sayagain.dialog.search import most_narrowing
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import NONE, Model, SlotSet, bit, has, member
 
 OPEN_QUESTION_SLOTS = 3

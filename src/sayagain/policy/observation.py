@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sayagain.dialog.belief import Belief, difficulty
 from sayagain.dialog.views import CLOSED, level
-from sayagain.jit import Array, kernel
+from sayagain.kernels import Array, kernel
 from sayagain.models.tables import Model, has
 
 OF_THE_CALL = ("turns", "first_turn", "difficulty", "lost_place", "queried", "matches", "no_match")

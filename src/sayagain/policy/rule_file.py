@@ -7,13 +7,13 @@ from typing import Any, Literal
 from pydantic import Field
 
 from sayagain.errors import InputError
+from sayagain.inputs.document import read_document
+from sayagain.inputs.fields import Section
+from sayagain.inputs.problems import Problem, under, validated
+from sayagain.inputs.text import suggestion
 from sayagain.models.scores import boundaries, uses_scores
 from sayagain.policy.strategy import Rule, SlotRule, Strategy, Threshold
-from sayagain.task.document import read_document
-from sayagain.task.fields import Section
-from sayagain.task.problems import Problem, under, validated
 from sayagain.task.schema import Task
-from sayagain.task.text import suggestion
 
 Act = Literal["ask", "confirm", "ask_confirm", "accept"]
 _BY_TRUST: tuple[Act, ...] = ("ask", "confirm", "ask_confirm", "accept")

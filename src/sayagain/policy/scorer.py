@@ -4,14 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish
-from sayagain.dialog.belief import Belief
-from sayagain.dialog.offers import gather_held, was_refused
-from sayagain.dialog.reward import worth_of_finishing
-from sayagain.intrinsics import members
-from sayagain.jit import Array, Record, kernel, subroutine
-from sayagain.lanes import apply_layer
-from sayagain.models.acts import (
+from sayagain.acts import (
     ACCEPT,
     ACTS,
     ASK,
@@ -23,6 +16,13 @@ from sayagain.models.acts import (
     TRANSFER,
     act_set,
 )
+from sayagain.compiler.intrinsics import members
+from sayagain.compiler.lanes import apply_layer
+from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish
+from sayagain.dialog.belief import Belief
+from sayagain.dialog.offers import gather_held, was_refused
+from sayagain.dialog.reward import worth_of_finishing
+from sayagain.kernels import Array, Record, kernel, subroutine
 from sayagain.models.tables import LIST, LOST, NONE, Model, has
 from sayagain.policy.features import FEATURES, stake, turn_cost
 from sayagain.policy.focus import options

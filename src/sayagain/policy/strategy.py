@@ -5,17 +5,18 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from sayagain import acts
+from sayagain.acts import ActName
 from sayagain.dialog import belief, views
 from sayagain.errors import InputError
-from sayagain.jit import Array
-from sayagain.models import acts
+from sayagain.inputs.fields import Section
+from sayagain.kernels import Array
 from sayagain.models.tables import NONE
 from sayagain.policy.decide import STATES, Choice, Controller, Outlook
 from sayagain.policy.features import FEATURES
 from sayagain.policy.scorer import MOST_LAYERS, WIDTH, Layer
 from sayagain.policy.thresholds import Habits, SlotThresholds
-from sayagain.task.fields import Section
-from sayagain.task.schema import ActName, Task
+from sayagain.task.schema import Task
 
 Threshold = float | Literal["always", "never"]
 _NUMBERS = {"always": -np.inf, "never": np.inf}

@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from sayagain.dialog.allowed import may_accept
-from sayagain.dialog.belief import LIKELIEST, Belief
-from sayagain.dialog.reward import worth_of_finishing
-from sayagain.jit import Array, Record, kernel
-from sayagain.models.acts import (
+from sayagain.acts import (
     ACCEPT,
     ASK,
     ASK_CONFIRM,
@@ -23,6 +19,10 @@ from sayagain.models.acts import (
     RELAX,
     TRANSFER,
 )
+from sayagain.dialog.allowed import may_accept
+from sayagain.dialog.belief import LIKELIEST, Belief
+from sayagain.dialog.reward import worth_of_finishing
+from sayagain.kernels import Array, Record, kernel
 from sayagain.models.tables import NONE, Model, has
 from sayagain.policy.focus import options
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, spoken_values
 from sayagain.models.tables import NONE, SPEECH, Model

@@ -9,7 +9,7 @@ from sayagain.experiments import computers, recognition, tickets, young
 from sayagain.experiments.findings import SEEDS, Finding, OverSeeds
 from sayagain.experiments.learned import DIALOGS, EPISODES, RUNS
 from sayagain.experiments.reproduce import Reproduction, Result
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.report.charts import Axis, Plot, Point, Series
 from sayagain.report.page import Block, Columns, Heading, Matrix, Note, Page, Section, Table
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from sayagain.dialog.belief import OFFERS
 from sayagain.dialog.combinations import combination_weight
-from sayagain.dialog.exchange import PartValues
 from sayagain.dialog.translate import Names
-from sayagain.jit import Array
+from sayagain.kernels import Array
+from sayagain.language.meaning import PartValues
 from sayagain.models.tables import LIST
 from sayagain.models.validity import is_valid
 from sayagain.runtime.engine import Engine

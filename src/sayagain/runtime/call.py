@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from sayagain.acts import FINISH, TRANSFER, ActName
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import LIKELIEST
-from sayagain.dialog.exchange import Move, Reply
-from sayagain.language.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
+from sayagain.dialog.exchange import Reply
+from sayagain.inputs.text import quoted
 from sayagain.language.lists import INEXACT
+from sayagain.language.meaning import Move
 from sayagain.language.utterance import Context
-from sayagain.models.acts import FINISH, TRANSFER
 from sayagain.models.tables import NONE
 from sayagain.models.validity import is_valid
 from sayagain.runtime import reasons
@@ -24,9 +25,8 @@ from sayagain.runtime.narrowing import Narrowing
 from sayagain.runtime.records import LoggedCall, LoggedTurn, Outcome
 from sayagain.runtime.state import State, pack, state_json
 from sayagain.runtime.values import Score, as_n_best, as_score
+from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 from sayagain.task.parts import UNHEARD
-from sayagain.task.schema import ActName
-from sayagain.task.text import quoted
 
 if TYPE_CHECKING:
     from sayagain.runtime.policy import Policy

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.acts import ACCEPT, ACTS, ASK_CONFIRM, ASK_OPEN, CONFIRM, FINISH, QUERY, TRANSFER
+from sayagain.compiler.references import refer
 from sayagain.dialog.action import Action, aim, asks_yes_or_no, takes_turn
 from sayagain.dialog.allowed import is_allowed
 from sayagain.dialog.belief import Belief, new_belief
 from sayagain.dialog.evidence import Evidence, new_evidence
 from sayagain.dialog.tracker import know, start, update
-from sayagain.jit import Array, entry
-from sayagain.models.acts import ACCEPT, ACTS, ASK_CONFIRM, ASK_OPEN, CONFIRM, FINISH, QUERY, TRANSFER
+from sayagain.kernels import Array, entry
 from sayagain.models.tables import NONE, Model
 from sayagain.policy.decide import Choice, Controller, decide
 from sayagain.policy.scorer import Activity
-from sayagain.references import refer
 
 _ASKING_OTHERS = ASK_CONFIRM, ASK_OPEN
 

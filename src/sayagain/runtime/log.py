@@ -15,9 +15,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from sayagain.errors import InputError
 from sayagain.files import replacing
+from sayagain.inputs import limits
 from sayagain.runtime.masking import masked
 from sayagain.runtime.records import LoggedCall
-from sayagain.task import limits
 
 FORMAT, VERSION = "sayagain-call", 1
 LONGEST_LINE = 64 * limits.MEGABYTE

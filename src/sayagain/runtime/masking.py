@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from sayagain.dialog.exchange import Mention, Move, PartValues, Reply
+from sayagain.dialog.exchange import Reply
+from sayagain.language.meaning import Mention, Move, PartValues
 from sayagain.runtime.records import LoggedCall, LoggedTurn
 
 MASK = "***"

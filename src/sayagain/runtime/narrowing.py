@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sayagain.dialog.exchange import FAINT, Mention, Move, Reply
-from sayagain.jit import Array
+from sayagain.dialog.exchange import Reply
+from sayagain.kernels import Array
+from sayagain.language.meaning import FAINT, Mention, Move
 from sayagain.models.channel import Channel
 from sayagain.models.records import record_tables
 from sayagain.models.tables import NONE

@@ -13,9 +13,7 @@ import numpy as np
 from sayagain.dialog.translate import Names
 from sayagain.errors import InputError
 from sayagain.files import write_text
-from sayagain.jit import Array
-from sayagain.language.listener import Listener
-from sayagain.language.prompts import Phrasebook
+from sayagain.kernels import Array
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Channels, Way
 from sayagain.models.records import record_values
@@ -28,6 +26,8 @@ from sayagain.runtime.log import CallLog
 from sayagain.runtime.rebuilding import rebuilt
 from sayagain.runtime.state import StateError, read_state, unpack
 from sayagain.runtime.values import Values
+from sayagain.talk.listener import Listener
+from sayagain.talk.prompts import Phrasebook
 from sayagain.task.schema import Task
 
 _DAYS_KEPT = 8

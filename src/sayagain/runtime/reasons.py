@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from sayagain.acts import ACCEPT
 from sayagain.dialog.action import Action
-from sayagain.dialog.exchange import Move
 from sayagain.dialog.translate import Names
-from sayagain.models.acts import ACCEPT
+from sayagain.language.meaning import Move
 from sayagain.runtime.engine import Engine
 
 ASKED_FOR_A_PERSON = "The caller asked for a person."

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, with_config
 
-from sayagain.dialog.exchange import Move, Reply
+from sayagain.dialog.exchange import Reply
+from sayagain.language.meaning import Move
 
 Outcome = Literal["completed", "transferred", "abandoned"]
 

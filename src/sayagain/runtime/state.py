@@ -15,10 +15,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, NonNegativeInt, TypeAdapter, with_config
 
-from sayagain.dialog.exchange import Mention, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
+from sayagain.inputs import limits
+from sayagain.language.meaning import Mention
 from sayagain.runtime.engine import Step
-from sayagain.task import limits
 
 FORMAT, VERSION = "sayagain-call-state", 1
 LARGEST = 16 * limits.MEGABYTE

@@ -6,11 +6,11 @@ from decimal import Decimal
 from numbers import Real
 
 from sayagain.dialog.evidence import N_BEST
-from sayagain.dialog.exchange import Mention, PartValues
 from sayagain.dialog.translate import Names
+from sayagain.inputs.text import fold, quoted, suggestion
+from sayagain.language.meaning import Mention, PartValues
 from sayagain.task.parts import UNHEARD, join, split
 from sayagain.task.schema import Task
-from sayagain.task.text import fold, quoted, suggestion
 
 Score = float | Sequence[float | None] | None
 """A number, date or code may have one for each part."""

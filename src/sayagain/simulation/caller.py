@@ -5,11 +5,11 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from sayagain.dialog.belief import Belief
-from sayagain.jit import Array, Record, kernel
+from sayagain.inputs.limits import REPEAT_MEMORY
+from sayagain.kernels import Array, Record, kernel
 from sayagain.models.digits import RESULTS
 from sayagain.models.tables import Model, SlotSet
 from sayagain.simulation.random import Stream, far_along
-from sayagain.task.limits import REPEAT_MEMORY
 
 UNLISTED = -3
 """The goal of a caller who wants something that is not on the list."""

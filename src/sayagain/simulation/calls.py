@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.acts import FINISH, TRANSFER
+from sayagain.compiler.intrinsics import copy_record
+from sayagain.compiler.references import refer
 from sayagain.dialog.action import Action, takes_turn
 from sayagain.dialog.belief import Belief, CallBelief, PartBelief, SlotBelief
 from sayagain.dialog.evidence import Evidence, new_evidence
 from sayagain.dialog.reward import silent_reward, turn_reward
 from sayagain.dialog.tracker import start, update
-from sayagain.intrinsics import copy_record
-from sayagain.jit import Array, in_callers_frame, kernel
-from sayagain.models.acts import FINISH, TRANSFER
+from sayagain.kernels import Array, in_callers_frame, kernel
 from sayagain.models.tables import Model
 from sayagain.policy.scorer import Activity
-from sayagain.references import refer
 from sayagain.simulation.caller import Caller, Knowledge, Mind, Wish
 from sayagain.simulation.generation import hear_prompt
 from sayagain.simulation.goal import draw_caller

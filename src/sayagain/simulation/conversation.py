@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sayagain.dialog.exchange import Move, Reply
+from sayagain import acts
+from sayagain.dialog.exchange import Reply
 from sayagain.dialog.reward import silent_reward, turn_reward
-from sayagain.jit import Array
-from sayagain.models import acts
+from sayagain.kernels import Array
+from sayagain.language.meaning import Move
 from sayagain.models.tables import Model
 from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy

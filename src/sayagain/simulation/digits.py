@@ -1,6 +1,6 @@
 """The recognizer's results for the digits of one caller's number, by the urns of `models.digits`."""
 
-from sayagain.jit import kernel, subroutine
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.digits import MOST_TALLIED, RESULTS, fresh_weight, place_in_tally, result_at
 from sayagain.models.tables import NONE, Model, Vocabulary
 from sayagain.models.validity import BLANK_DIGIT

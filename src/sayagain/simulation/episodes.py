@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 
 
 class Episodes(NamedTuple):

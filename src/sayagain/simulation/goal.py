@@ -2,10 +2,10 @@
 
 import math
 
+from sayagain.compiler.intrinsics import members
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.search import presented
-from sayagain.intrinsics import members
-from sayagain.jit import Array, kernel, subroutine
+from sayagain.kernels import Array, kernel, subroutine
 from sayagain.models.tables import (
     DIGITS,
     LIST,

@@ -4,15 +4,15 @@ from typing import Annotated
 
 import numpy as np
 
-from sayagain.intrinsics import copy_record
-from sayagain.jit import Array, Int64, Record, entry, kernel, subroutine
-from sayagain.models.acts import ACTS
+from sayagain.acts import ACTS
+from sayagain.compiler.intrinsics import copy_record
+from sayagain.compiler.references import refer
+from sayagain.kernels import Array, Int64, Record, entry, kernel, subroutine
 from sayagain.models.tables import SlotSet, has, member, size_of
 from sayagain.policy.decide import Controller, decide
 from sayagain.policy.features import describe
 from sayagain.policy.focus import aim_at_focus, focus
 from sayagain.policy.scorer import WIDTH, worth_scoring
-from sayagain.references import refer
 from sayagain.simulation.calls import Calls, Models, SimulatedCall, advance, begin, call_at, copy_call
 from sayagain.simulation.outcome import ONGOING
 from sayagain.simulation.random import Stream, below, uniform

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sayagain.acts import FINISH
+from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.reward import believed_success, expected_finish_reward
-from sayagain.intrinsics import members
-from sayagain.jit import Record, kernel, subroutine
-from sayagain.models.acts import FINISH
+from sayagain.kernels import Record, kernel, subroutine
 from sayagain.models.tables import NONE, Model, size_of
 from sayagain.simulation.caller import Caller, is_right
 from sayagain.simulation.goal import unmet_wish

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from sayagain.jit import Record, kernel
+from sayagain.kernels import Record, kernel
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from sayagain.acts import CHOOSE, GREET
+from sayagain.compiler.lanes import where_at_most
 from sayagain.dialog.action import Action, is_open, options_of
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import Evidence, Heard, add_mention, clear
-from sayagain.jit import kernel, subroutine
-from sayagain.lanes import where_at_most
-from sayagain.models.acts import CHOOSE, GREET
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import echo_chance, error_probability, open_prompt_odds, pick_error
 from sayagain.models.digits import is_spoken_digit
 from sayagain.models.tables import (

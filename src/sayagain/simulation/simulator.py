@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from sayagain.jit import Array
+from sayagain.kernels import Array
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Channels, predict_channels
 from sayagain.policy.decide import Controller

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.acts import ACCEPT
+from sayagain.compiler.intrinsics import prefetch
+from sayagain.compiler.references import refer
 from sayagain.dialog.action import Action
 from sayagain.dialog.allowed import call_acts, empty_slots, is_allowed, slot_acts
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.views import MOST_SLOTS
-from sayagain.intrinsics import prefetch
-from sayagain.jit import Array, entry, kernel, subroutine
-from sayagain.models.acts import ACCEPT
+from sayagain.kernels import Array, entry, kernel, subroutine
 from sayagain.models.tables import NONE, Model, bit, has
 from sayagain.policy.actions import choices_of
 from sayagain.policy.decide import STATES, Controller, aim_choice, decide, state_number
 from sayagain.policy.observation import observation_names, observe
 from sayagain.policy.strategy import Step, Strategy
-from sayagain.references import refer
 from sayagain.simulation.calls import Calls, Models, SimulatedCall, advance, begin, call_at, new_calls
 from sayagain.simulation.outcome import ONGOING
 from sayagain.simulation.simulator import Simulator

@@ -1,11 +1,11 @@
 """The simulator's stages, compiled for a Python loop to call one at a time."""
 
+from sayagain.compiler.references import refer
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import Evidence
-from sayagain.jit import Array, entry
+from sayagain.kernels import Array, entry
 from sayagain.models.tables import Model
-from sayagain.references import refer
 from sayagain.simulation.caller import Caller
 from sayagain.simulation.generation import hear_prompt
 from sayagain.simulation.goal import draw_caller

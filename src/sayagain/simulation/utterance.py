@@ -3,12 +3,12 @@
 The utterance is Evidence that holds the truth. `recognition` then spoils it.
 """
 
+from sayagain.acts import CHOOSE, CONFIRM, GREET, RELAX
+from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action, asks_yes_or_no, is_open, options_of, parts_asked, subject
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import Evidence, add_mention, clear
-from sayagain.intrinsics import members
-from sayagain.jit import kernel, subroutine
-from sayagain.models.acts import CHOOSE, CONFIRM, GREET, RELAX
+from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import (
     LIST,
     NO,

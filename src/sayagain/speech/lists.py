@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from datetime import date
 from string import digits
 
-from sayagain.dialog.exchange import FAINT, Move, Reply
+from sayagain.dialog.exchange import Reply
+from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import Lexicon, lexicon_for
-from sayagain.language.listener import Listener
+from sayagain.language.meaning import FAINT, Move
 from sayagain.language.utterance import Context
 from sayagain.models.recognizer import spoken_values
 from sayagain.speech.grammar import Grammar, Phrase, one_of
 from sayagain.speech.recognizer import Hypothesis
 from sayagain.speech.wording import Wording, as_spoken, years_of
+from sayagain.talk.listener import Listener
 from sayagain.task.parts import UNHEARD, parts_of
-from sayagain.task.schema import Slot, Task, Value
+from sayagain.task.schema import Slot, Task
 
 _ANSWERS = {True: "yes", False: "no"}
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from sayagain.errors import InputError
+from sayagain.inputs.export import write_csv
+from sayagain.inputs.text import quoted
 from sayagain.progress import Progress, quiet
 from sayagain.speech.journal import Journal, key_of
 from sayagain.speech.lists import spoken_lists
@@ -15,10 +17,8 @@ from sayagain.speech.recordings import Recording, find_recordings
 from sayagain.speech.telephone import SNR, check_snr
 from sayagain.speech.trials import recorded_trials, synthetic_trials
 from sayagain.speech.voices import MEASURING_VOICES, load_voices
-from sayagain.task.export import write_csv
 from sayagain.task.load import as_task
 from sayagain.task.schema import Task
-from sayagain.task.text import quoted
 
 SAMPLE = 50
 """The values of each list that one voice says, unless told otherwise."""

@@ -8,10 +8,10 @@ from numbers import Real
 from pathlib import Path
 
 from sayagain.errors import InputError
+from sayagain.inputs.text import quoted, tidy
 from sayagain.speech.grammar import Grammar
 from sayagain.speech.sphinx import Sphinx
 from sayagain.speech.telephone import Audio
-from sayagain.task.text import quoted, tidy
 
 Hypothesis = tuple[str, float | None]
 Recognizer = Callable[[Audio, Grammar], str | Hypothesis | Sequence[str | Hypothesis] | None]

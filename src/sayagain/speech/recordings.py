@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayagain.errors import InputError
+from sayagain.inputs.tables import read_table
+from sayagain.inputs.text import quoted
 from sayagain.speech.extra import require
 from sayagain.speech.telephone import Audio, narrowband
-from sayagain.task.tables import read_table
-from sayagain.task.text import quoted
 
 MOST_SECONDS = 60
 MOST_SAMPLES_A_SECOND = 192_000

@@ -8,12 +8,12 @@ from functools import partial
 import numpy as np
 
 from sayagain.errors import InputError
+from sayagain.inputs.tables import matches
+from sayagain.inputs.text import fold, quoted, suggestion
 from sayagain.speech.lists import SpokenList
 from sayagain.speech.recordings import Recording, read_audio
 from sayagain.speech.telephone import Audio, transmit
 from sayagain.speech.voices import Voice, random_for
-from sayagain.task.tables import matches
-from sayagain.task.text import fold, quoted, suggestion
 
 _TAKES = 2
 """The second shows how often an error repeats."""

@@ -12,11 +12,11 @@ import espeakng_loader
 import numpy as np
 
 from sayagain.errors import InputError
+from sayagain.inputs.text import quoted, suggestion
 from sayagain.phonetics.espeak import voice_of
 from sayagain.speech import espeak_process
 from sayagain.speech.extra import require
 from sayagain.speech.telephone import LINE_RATE, Audio, narrowband, transmit
-from sayagain.task.text import quoted, suggestion
 
 # eSpeak's numbered men, women and Klatt voices, dealt alternately so that calls meet other voices.
 MEASURING_VOICES = ("m1", "m3", "m5", "m7", "f1", "f3", "f5", "klatt2")

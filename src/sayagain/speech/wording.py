@@ -11,14 +11,16 @@ from random import Random
 from string import ascii_uppercase
 from typing import Any
 
-from sayagain.dialog.exchange import Mention, Move, Reply
+from sayagain.dialog.exchange import Reply
+from sayagain.inputs.listed import Value
 from sayagain.language.cues import cues_of
 from sayagain.language.lexicon import lexicon_for
-from sayagain.language.sentences import caller_sentence
+from sayagain.language.meaning import Mention, Move
 from sayagain.language.speaking import Speaker, fill, label_of
 from sayagain.speech.grammar import Grammar, Maybe, Pattern, Phrase, Repeated, Seldom, one_of, series
+from sayagain.talk.sentences import caller_sentence
 from sayagain.task.parts import BLANK, UNHEARD, Part, date_range, parts_of
-from sayagain.task.schema import Slot, Task, Value
+from sayagain.task.schema import Slot, Task
 from sayagain.wordlists import read_data
 
 _OPEN = ("greet", "ask_open", "ground")

@@ -3,12 +3,12 @@
 import re
 from datetime import date
 
-from sayagain.task import limits
+from sayagain.inputs import limits
+from sayagain.inputs.problems import Problem, under
+from sayagain.inputs.text import fold, quoted
+from sayagain.language.wordings import ABOUT_ONE_SLOT, PLACEHOLDERS, check_wordings
 from sayagain.task.parts import FIRST_YEAR, LAST_YEAR, date_range, length_range, parts_of, time_range
-from sayagain.task.problems import Problem, under
 from sayagain.task.schema import Database, Reward, Slot, Task
-from sayagain.task.text import fold, quoted
-from sayagain.task.wordings import ABOUT_ONE_SLOT, PLACEHOLDERS, check_wordings
 
 _TYPES_WITH_KEY = {
     "values": ("list",),

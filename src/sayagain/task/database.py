@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from sayagain.task import limits
-from sayagain.task.fields import FileName, Texts
-from sayagain.task.problems import Problem, under, validated
-from sayagain.task.schema import Database, Search, Slot, Value
-from sayagain.task.tables import matches, read_table
-from sayagain.task.text import fold, quoted, suggestion, tidy
+from sayagain.inputs import limits
+from sayagain.inputs.fields import FileName, Texts
+from sayagain.inputs.listed import Value
+from sayagain.inputs.problems import Problem, under, validated
+from sayagain.inputs.tables import matches, read_table
+from sayagain.inputs.text import fold, quoted, suggestion, tidy
+from sayagain.task.schema import Database, Search, Slot
 
 Record = dict[str, str]
 Blame = Callable[[str, int], Exception]

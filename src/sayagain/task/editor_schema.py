@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
-from sayagain.task import limits
+from sayagain.inputs import limits
 from sayagain.task.database import DatabaseFile
 from sayagain.task.schema import Task
 from sayagain.task.values import ValuesFile

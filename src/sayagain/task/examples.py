@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from sayagain.errors import InputError
-from sayagain.task.text import quoted, suggestion
+from sayagain.inputs.text import quoted, suggestion
 
 TASK_FILE = "task.yaml"
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from sayagain.task.fields import Amount, Section
+from sayagain.inputs.fields import Amount, Section
 
 DRAWS = 24
 Source = Literal["people", "synthetic speech", "simulation", "unlabelled speech"]

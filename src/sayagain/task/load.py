@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from sayagain.errors import InputError
+from sayagain.inputs import limits
+from sayagain.inputs.document import read_document
+from sayagain.inputs.listed import Value
+from sayagain.inputs.problems import Problem, under, validated
+from sayagain.inputs.text import quoted, suggestion
 from sayagain.phonetics.espeak import voice_of
-from sayagain.task import limits
 from sayagain.task.checks import check_has_values, check_value_count
 from sayagain.task.database import resolve_database
-from sayagain.task.document import read_document
 from sayagain.task.examples import TASK_FILE, examples
-from sayagain.task.problems import Problem, under, validated
-from sayagain.task.schema import Slot, Task, Value, slots_by_name
-from sayagain.task.text import quoted, suggestion
+from sayagain.task.schema import Slot, Task, slots_by_name
 from sayagain.task.values import ValuesFile, read_values
 
 

@@ -7,7 +7,7 @@ import yaml
 
 from sayagain.errors import InputError
 from sayagain.files import write_text
-from sayagain.task import limits
+from sayagain.inputs import limits
 from sayagain.task.schema import Task
 
 

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
-from sayagain.task import limits
-from sayagain.task.fields import (
+from sayagain.acts import ActName
+from sayagain.inputs import limits
+from sayagain.inputs.fields import (
     Amount,
     ByCount,
     Cell,
@@ -19,62 +20,13 @@ from sayagain.task.fields import (
     Wording,
     check_shares,
 )
+from sayagain.inputs.listed import Value, merge_duplicates
+from sayagain.inputs.problems import Problem
+from sayagain.inputs.text import quoted
 from sayagain.task.fitted import Fitted
-from sayagain.task.problems import Problem, under, validated
-from sayagain.task.text import fold, quoted
 
-ActName = Literal[
-    "greet", "ask", "confirm", "ask_confirm", "read_back", "choose", "spell", "keypad", "ask_open",
-    "ground", "query", "relax", "accept", "finish", "transfer",
-]  # fmt: skip
 FORM_ACTS: tuple[ActName, ...] = ("greet", "ask", "confirm", "ask_confirm", "read_back", "choose")
 SEARCH_ACTS: tuple[ActName, ...] = (*FORM_ACTS, "ask_open", "query", "relax")
-
-
-class Value(Section):
-    value: Name
-    id: Name | None = None
-    """Returned in place of the value."""
-    synonyms: Texts = ()
-    weight: Amount = 1.0
-    """How often callers want it, relative to the other values."""
-    pronunciations: Texts = ()
-    """Overrides eSpeak: a respelling, or IPA between slashes."""
-
-    @classmethod
-    def spelled_out(cls, data: Any) -> Any:
-        if isinstance(data, str | int | float):
-            return {"value": data}
-        if isinstance(data, dict) and "pronunciation" in data:
-            if "pronunciations" in data:
-                raise Problem("give this or `pronunciations`, not both", "pronunciation")
-            return {"pronunciations" if key == "pronunciation" else key: item for key, item in data.items()}
-        return data
-
-
-def _merge_duplicates(values: tuple[Value, ...]) -> tuple[Value, ...]:
-    merged: dict[str, Value] = {}
-    for position, value in enumerate(values):
-        first = merged.setdefault(key := fold(value.value), value)
-        if first is value:
-            continue
-        if first.id and value.id and first.id != value.id:
-            raise Problem(
-                f"{quoted(value.value)} is listed twice, with the IDs {quoted(first.id)} and "
-                f"{quoted(value.id)}; a caller could not say which, so give them different names",
-                position,
-            )
-        both = {
-            "value": first.value,
-            "id": first.id or value.id,
-            "synonyms": first.synonyms + value.synonyms,
-            "pronunciations": first.pronunciations + value.pronunciations,
-        }
-        # Stated weights add up, but a row that is merely repeated does not become likelier.
-        stated = [each.weight for each in (first, value) if "weight" in each.model_fields_set]
-        with under(position):
-            merged[key] = validated(Value, both | ({"weight": sum(stated)} if stated else {}))
-    return tuple(merged.values())
 
 
 class Measured(Section):
@@ -91,7 +43,7 @@ class Measured(Section):
 class Slot(Section):
     type: Literal["list", "digits", "code", "date", "time"] = "list"
     values: Annotated[
-        tuple[Value, ...], Field(max_length=limits.VALUES, fail_fast=True), AfterValidator(_merge_duplicates)
+        tuple[Value, ...], Field(max_length=limits.VALUES, fail_fast=True), AfterValidator(merge_duplicates)
     ] = ()
     length: int | tuple[int, int] | None = None
     """Digits: how many, or the fewest and the most."""

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from sayagain.task import limits
-from sayagain.task.fields import FileName, Section
-from sayagain.task.problems import Problem, validated
-from sayagain.task.schema import Slot, Value
-from sayagain.task.tables import read_list, read_table
+from sayagain.inputs import limits
+from sayagain.inputs.fields import FileName, Section
+from sayagain.inputs.listed import Value
+from sayagain.inputs.problems import Problem, validated
+from sayagain.inputs.tables import read_list, read_table
+from sayagain.task.schema import Slot
 
 _BETWEEN_SYNONYMS = re.compile(r"[;|\n]")
 _ALIGNED = re.compile(r"\S  +\S| \d+[.,]\d+ \d[\d.,]*$")

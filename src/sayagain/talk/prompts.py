@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from sayagain.dialog.exchange import Move, PartValues, Reply
+from sayagain.dialog.exchange import Reply
+from sayagain.language.meaning import Move, PartValues
 from sayagain.language.speaking import Speaker, fill, label_of
 from sayagain.task.parts import UNHEARD, parts_of
 from sayagain.task.schema import Task

@@ -10,9 +10,9 @@ from typing import Any
 import yaml
 
 from sayagain.errors import InputError
-from sayagain.task import limits
-from sayagain.task.problems import Keys
-from sayagain.task.text import quoted, read_text
+from sayagain.inputs import limits
+from sayagain.inputs.problems import Keys
+from sayagain.inputs.text import quoted, read_text
 
 _CHARACTERS_PER_ITEM = 50  # so that aliases of one long text meet the limit too
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)

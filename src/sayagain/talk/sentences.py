@@ -5,9 +5,10 @@ from functools import cache
 from itertools import groupby
 from random import Random
 
-from sayagain.dialog.exchange import Mention, Move, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.language.cues import cues_of
 from sayagain.language.lexicon import letters_of, lexicon_for
+from sayagain.language.meaning import Mention, Move
 from sayagain.language.speaking import Speaker, fill, label_of
 from sayagain.task.parts import BLANK, UNHEARD, parts_of
 from sayagain.task.schema import Task

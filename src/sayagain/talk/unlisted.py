@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from sayagain.dialog.exchange import Move, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.language.cues import Cue
 from sayagain.language.lists import Listed
+from sayagain.language.meaning import Move
 from sayagain.language.utterance import Utterance, part
 
 LONGEST_NAME = 4

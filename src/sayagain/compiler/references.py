@@ -20,7 +20,7 @@ from numba.extending import (
     type_callable,
 )
 
-from sayagain.addressing import tag
+from sayagain.compiler.addressing import tag
 
 Fields = TypeVar("Fields", bound=tuple[Any, ...])
 

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayagain.errors import InputError
-from sayagain.task import limits
-from sayagain.task.export import unguarded
-from sayagain.task.grids import Grid, Row, grids_in
-from sayagain.task.text import fold, listed, number, quoted, suggestion, tidy
+from sayagain.inputs import limits
+from sayagain.inputs.export import unguarded
+from sayagain.inputs.grids import Grid, Row, grids_in
+from sayagain.inputs.text import fold, listed, number, quoted, suggestion, tidy
 
 _WORD_BREAKS = re.compile(r"[ _-]")
 _TOTAL = re.compile(r"(grand )?totals?( général)?:?|sum", re.IGNORECASE)

@@ -18,8 +18,8 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook
 
 from sayagain.errors import InputError
-from sayagain.task import limits
-from sayagain.task.text import check_file, quoted, read_text, tidy
+from sayagain.inputs import limits
+from sayagain.inputs.text import check_file, quoted, read_text, tidy
 
 Row = tuple[int, list[str]]
 

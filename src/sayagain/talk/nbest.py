@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sayagain.dialog.evidence import N_BEST
-from sayagain.dialog.exchange import Mention, Reply
+from sayagain.dialog.exchange import Reply
+from sayagain.language.meaning import Mention
 from sayagain.language.utterance import values_of
 
 ONLY_LOWER_DOWN = 0.5

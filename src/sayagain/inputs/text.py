@@ -9,7 +9,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from sayagain.errors import InputError
-from sayagain.task.limits import MEGABYTE
+from sayagain.inputs.limits import MEGABYTE
 
 
 def check_file(path: Path, most_bytes: int) -> None:

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from sayagain.task import limits
-from sayagain.task.problems import Problem
-from sayagain.task.text import tidy
+from sayagain.inputs import limits
+from sayagain.inputs.problems import Problem
+from sayagain.inputs.text import tidy
 
 
 class Section(BaseModel):

@@ -32,7 +32,7 @@ from numba.core import caching, config
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
-from sayagain.linking import EntryCompiler, KernelCompiler, SubroutineCompiler
+from sayagain.compiler.linking import EntryCompiler, KernelCompiler, SubroutineCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -109,7 +109,7 @@ def source_digest(file: Path) -> str:
         if path in sources or not path.is_file():
             continue
         sources[path] = text = path.read_text(encoding="utf-8")
-        if "sayagain.jit" in text or "from numba" in text:
+        if "sayagain.kernels" in text or "from numba" in text:
             waiting += [package / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(text)]
     return hashlib.sha256("".join(sorted(sources.values())).encode()).hexdigest()[:20]
 

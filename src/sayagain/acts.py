@@ -1,8 +1,12 @@
 """The agent's acts, as the numbers that kernels use."""
 
 from collections.abc import Iterable
+from typing import Literal
 
-from sayagain.task.schema import ActName
+ActName = Literal[
+    "greet", "ask", "confirm", "ask_confirm", "read_back", "choose", "spell", "keypad", "ask_open",
+    "ground", "query", "relax", "accept", "finish", "transfer",
+]  # fmt: skip
 
 # fmt: off
 NAMES: tuple[ActName, ...] = (

@@ -13,7 +13,7 @@ from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tunin
 from numba.core import codegen, compiler
 from numba.core.typed_passes import NativeLowering
 
-from sayagain.addressing import DirectLowering
+from sayagain.compiler.addressing import DirectLowering
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):

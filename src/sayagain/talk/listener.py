@@ -9,24 +9,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
-from sayagain.dialog.exchange import Move, Reply
-from sayagain.language import keypad
-from sayagain.language.answers import answer_in, reconciled, request_in
-from sayagain.language.assigning import mentions_in
+from sayagain.dialog.exchange import Reply
+from sayagain.inputs.listed import Value
 from sayagain.language.codes import find_codes
 from sayagain.language.cues import Cues
 from sayagain.language.dates import find_dates
 from sayagain.language.inexact import find_inexact, guess, prefer_longer
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.lists import Listed, find_exact
-from sayagain.language.nbest import merged
+from sayagain.language.meaning import Move
 from sayagain.language.spelling import apply_distinctions, find_spelled
 from sayagain.language.times import find_times
-from sayagain.language.unlisted import names_unlisted, with_unlisted
 from sayagain.language.utterance import Context, Find, Utterance, option_reading, part
 from sayagain.language.vocabulary import Vocabulary
+from sayagain.talk import keypad
+from sayagain.talk.answers import answer_in, reconciled, request_in
+from sayagain.talk.assigning import mentions_in
+from sayagain.talk.nbest import merged
+from sayagain.talk.unlisted import names_unlisted, with_unlisted
 from sayagain.task.parts import parts_of
-from sayagain.task.schema import Task, Value
+from sayagain.task.schema import Task
 
 MOST_CHARACTERS, MOST_WORDS = 2000, 200
 """A longer transcript, over a minute of speech, is no answer to a prompt."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from sayagain.task.text import quoted, suggestion
+from sayagain.inputs.text import quoted, suggestion
 
 Keys = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)

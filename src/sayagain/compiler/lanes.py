@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from sayagain.addressing import tag
+from sayagain.compiler.addressing import tag
 
 _LANE = ir.IntType(32)
 _SUMS_IN_REGISTERS = 64

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection, Mapping
 
-from sayagain.task.fields import Wording
-from sayagain.task.problems import Problem
-from sayagain.task.text import suggestion
+from sayagain.inputs.fields import Wording
+from sayagain.inputs.problems import Problem
+from sayagain.inputs.text import suggestion
 
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
 PLACEHOLDERS: dict[str, tuple[str, ...]] = {

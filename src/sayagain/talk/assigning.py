@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sayagain.dialog.exchange import Mention
 from sayagain.language.cues import Cue, pointed_at
 from sayagain.language.lists import MOST_HYPOTHESES
+from sayagain.language.meaning import Mention
 from sayagain.language.utterance import Context, Find, Utterance, doubted, part, values_of
 
 UNDECIDED = 0.5

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Literal
 
-from sayagain.dialog.exchange import Mention, Reply
+from sayagain.dialog.exchange import Reply
 from sayagain.language.cues import Cue
 from sayagain.language.lists import TIED
+from sayagain.language.meaning import Mention
 from sayagain.language.utterance import Context, Find, Utterance, doubted, part
 from sayagain.task.parts import UNHEARD
 from sayagain.task.schema import Task

@@ -1,0 +1,1 @@
+"""All that touches Numba. It compiles the kernels that live calls run as plain Python."""

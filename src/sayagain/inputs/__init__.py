@@ -1,0 +1,1 @@
+"""Reading what users write: text, YAML and tables, with their limits and errors."""

@@ -1,0 +1,1 @@
+"""Whole turns in words: transcripts become replies, and moves become prompts."""
