@@ -63,7 +63,7 @@ def test_the_heuristics_of_section_vi_a(likelier, rarer):
 
 
 @given(words, words)
-def test_the_kernel_finds_the_cheapest_edits(said, heard):
+def test_the_distance_is_that_of_the_cheapest_edits(said, heard):
     costs = phoneme_costs(NO_CONTEXT)
 
     @cache
@@ -77,16 +77,26 @@ def test_the_kernel_finds_the_cheapest_edits(said, heard):
             options.append(costs.substitution[CODES[one[0]], CODES[other[0]]] + cheapest(one[1:], other[1:]))
         return min(options, default=0)
 
-    assert distances(pack([said], NO_CONTEXT), heard)[0] == pytest.approx(cheapest(said, heard), abs=1e-5)
+    found = distances(pack([said], NO_CONTEXT), pack([heard]), 0, 0)
+    assert found == pytest.approx(cheapest(said, heard), abs=1e-5)
 
 
-@given(st.lists(words, min_size=1, max_size=5), words)
-def test_context_does_not_reach_across_packed_words(said, heard):
-    alone = [distance(one, heard) for one in said]
-    assert distances(pack(said), heard) == pytest.approx(alone)
-    assert distances(pack(said), heard, [len(said) - 1]) == pytest.approx(alone[-1:])
+@given(st.lists(words, min_size=1, max_size=5), st.lists(words, min_size=1, max_size=5))
+def test_words_that_are_packed_together_do_not_affect_each_other(said, heard):
+    alone = [[distance(one, other) for other in heard] for one in said]
+    together = distances(pack(said), pack(heard), np.arange(len(said))[:, None], np.arange(len(heard)))
+    assert together.tolist() == alone
+
+
+def test_pairs_may_come_in_any_order_and_number():
+    random = np.random.default_rng(0)
+    listed = [tuple(random.choice(FRENCH, random.integers(0, 9))) for _ in range(300)]
+    said, heard = random.integers(0, len(listed), (2, 500))
+    alone = [distance(listed[one], listed[other]) for one, other in zip(said, heard, strict=True)]
+    assert distances(pack(listed), pack(listed), said, heard).tolist() == alone
+    assert distances(pack(listed), pack(listed), said[:0], heard[:0]).tolist() == []
 
 
 def test_a_word_that_was_not_packed_is_refused():
     with pytest.raises(IndexError):
-        distances(pack([("a",)]), ("a",), [1])
+        distances(pack([("a",)]), pack([("a",)]), 1, 0)

@@ -1,8 +1,3 @@
-import json
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from rapidfuzz import process
@@ -96,13 +91,15 @@ def test_the_cache_stays_small(cache, monkeypatch):
     assert len(list((cache / "neighbors").iterdir())) == 2
 
 
-def test_the_uncompiled_search_agrees():
-    words = random_words(12)
-    script = f"""
-from sayagain.phonetics import neighbors, spelling
-print(neighbors.find_neighbors(spelling.spellings({words})).nearest.tolist())
-"""
-    printed = subprocess.check_output(
-        [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    )
-    assert json.loads(printed) == find_neighbors(spellings(words)).nearest.tolist()
+def test_a_user_with_no_home_folder_does_without_the_cache(monkeypatch):
+    def fail(name):
+        raise RuntimeError("Could not determine home directory.")
+
+    monkeypatch.setattr(neighbors, "user_cache_path", fail)
+    assert find_neighbors(spellings(random_words(501))).nearest.min() >= 0
+
+
+def test_many_words_with_the_same_letters_are_each_other_s_neighbors():
+    found = find_neighbors(spellings(["same" + "!" * count for count in range(100)] + ["other"]))
+    assert not found.distance[:100].any()
+    assert not (found.nearest == np.arange(101)[:, None]).any()

@@ -82,7 +82,7 @@ class Forms:
         terms = np.ones((len(Mishearing._fields), len(among)))
         listed, sound_edits, letter_edits, heard_length, _ = terms
         listed[:], heard_length[:] = self._lengths[among], len(heard.phonemes)
-        sound_edits[:] = distances(self._packed, heard.phonemes, among)
+        sound_edits[:] = distances(self._packed, pack([heard.phonemes]), among, 0)
         letters = [self._letters[index] for index in among.tolist()]
         letter_edits[:] = process.cdist([heard.letters], letters, scorer=Levenshtein.distance)[0]
         return np.logaddexp.reduce(_KINDS @ terms)

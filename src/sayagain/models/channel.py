@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.inputs.listed import Value
+from sayagain.models.numerics import bisect
 from sayagain.models.tables import NEIGHBORS
 from sayagain.phonetics.costs import NONE, Weights
 from sayagain.phonetics.lexicon import Lexicon, build_lexicon
@@ -181,12 +182,8 @@ def _scaled(odds: np.ndarray, reference: np.ndarray, prior: np.ndarray, rate: fl
     """Error rates from `odds`, times the factor that gives the `reference` odds a mean of `rate`."""
     if rate in (0, 1):
         return np.full(len(odds), float(rate))
-    low, high = -60.0, 60.0  # bisect the factor's logarithm
-    while high - low > 1e-10:
-        middle = (low + high) / 2
-        too_low = prior @ (reference / (reference + np.exp(-middle))) < rate
-        low, high = (middle, high) if too_low else (low, middle)
-    return odds / (odds + np.exp(-low))
+    log_factor = bisect(lambda each: prior @ (reference / (reference + np.exp(-each))), rate, -60.0, 60.0)
+    return odds / (odds + np.exp(-log_factor))
 
 
 def _losses(size: int, lost: float) -> np.ndarray:

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
 
 from sayagain.kernels import Array
 from sayagain.models.channel import Channel
+from sayagain.models.numerics import expit, logit
 
 _SHIFTS = np.linspace(-16, 16, 641)
 _CERTAIN = 1e-6

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.optimize import brentq
 
+from sayagain.models.numerics import bisect
 from sayagain.models.tables import BINS
 from sayagain.task.schema import Asr, Levels, Scores
 
@@ -69,13 +69,10 @@ def _two_exponentials(rate: float) -> np.ndarray:
 
 @cache
 def _rate_for(target: float) -> float:
-    def excess(rate: float) -> float:
-        return auc(_two_exponentials(rate)[::-1], _two_exponentials(rate)) - target
-
-    flattest, sharpest = 1e-6, 200.0
-    if excess(flattest) >= 0 or excess(sharpest) <= 0:
-        return flattest if excess(flattest) >= 0 else sharpest
-    return float(brentq(excess, flattest, sharpest))
+    """Find the rate of the exponentials at which scores have this AUC."""
+    return bisect(
+        lambda rate: auc(_two_exponentials(rate)[::-1], _two_exponentials(rate)), target, 1e-6, 200.0
+    )
 
 
 def _from_levels(levels: Levels, between: tuple[float, float]) -> ScoreModel:

@@ -3,10 +3,10 @@
 from functools import cache
 
 import numpy as np
-from scipy.special import expit, logit
 
 from sayagain.kernels import Array
 from sayagain.models.channel import Channel
+from sayagain.models.numerics import expit, logit
 from sayagain.models.scores import ScoreModel
 from sayagain.models.tables import BINS, NEIGHBORS, NONE, ValueModel, Vocabulary
 

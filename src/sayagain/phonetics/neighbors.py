@@ -10,6 +10,7 @@ Likeness is given relative to the entry's likeness to itself.
 
 import hashlib
 import zipfile
+import zlib
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,10 +19,9 @@ from typing import NamedTuple
 import numpy as np
 from platformdirs import user_cache_path
 
-from sayagain.kernels import entry, source_digest
 from sayagain.phonetics.costs import NONE
-from sayagain.phonetics.distance import Packed, first_column, next_column
-from sayagain.phonetics.search import Tree, build_tree, nearest_words
+from sayagain.phonetics.distance import Packed, distances
+from sayagain.phonetics.search import Tree, build_tree, members, nearest_words, rank_in_group
 from sayagain.progress import Progress, quiet
 
 KEPT = 32
@@ -31,6 +31,8 @@ CACHED_FROM = 500
 """Shorter lists take less time to compare than to store."""
 CACHED_LISTS = 24
 _CHUNK = 1000
+"""How many entries of one form each are compared at once."""
+_CACHE_FAILURES = OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error
 
 
 class Entries(NamedTuple):
@@ -52,61 +54,42 @@ class Neighbors(NamedTuple):
 
 
 def find_neighbors(entries: Entries, progress: Progress = quiet) -> Neighbors:
-    """Long lists are cached on disk, by their content and by this code."""
+    """Find each entry's nearest entries. A long list's are cached on disk, where that is possible."""
     if len(entries.starts) <= CACHED_FROM:
         return _compute(entries, progress)
-    digest = hashlib.sha256(f"{source_digest(Path(__file__))} {entries.sharpness}".encode())
-    for array in (entries.starts, entries.forms.starts, entries.forms.positions, *entries.forms.costs):
-        digest.update(hashlib.sha256(array.tobytes()).digest())
-    path = user_cache_path("sayagain") / "neighbors" / f"{digest.hexdigest()[:32]}.npz"
-    with suppress(OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
-        return _load(path, len(entries.starts) - 1)
+    with suppress(*_CACHE_FAILURES):
+        return _load(_cache_path(entries), len(entries.starts) - 1)
     neighbors = _compute(entries, progress)
-    with suppress(OSError):
-        _store(path, neighbors)
+    with suppress(*_CACHE_FAILURES):
+        _store(_cache_path(entries), neighbors)
     return neighbors
 
 
 def compare(entries: Entries, said: np.ndarray, heard: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distance and the likeness, before it is made relative, for pairs of entries."""
-    pairs = np.stack(np.broadcast_arrays(said, heard), axis=-1, dtype=np.int64)
-    distance, likeness = np.empty((2, *pairs.shape[:-1]), np.float32)
-    column = np.empty(np.diff(entries.forms.starts).max(), np.float32)
-    _fill_pairs(entries, pairs.reshape(-1, 2), column, distance.reshape(-1), likeness.reshape(-1))
-    return distance, likeness
-
-
-@entry
-def _fill_pairs(
-    entries: Entries, pairs: np.ndarray, column: np.ndarray, distance: np.ndarray, likeness: np.ndarray
-) -> None:
-    positions, starts, costs = entries.forms
-    for pair in range(len(pairs)):
-        said_entry, heard_entry = pairs[pair, 0], pairs[pair, 1]
-        said_forms = entries.starts[said_entry + 1] - entries.starts[said_entry]
-        heard_forms = entries.starts[heard_entry + 1] - entries.starts[heard_entry]
-        total_distance = total_likeness = 0.0
-        for said_form in range(entries.starts[said_entry], entries.starts[said_entry + 1]):
-            said = positions[starts[said_form] : starts[said_form + 1]]
-            for heard_form in range(entries.starts[heard_entry], entries.starts[heard_entry + 1]):
-                first_column(said, column)
-                for heard in positions[starts[heard_form] + 1 : starts[heard_form + 1]]:
-                    next_column(costs, said, heard.phoneme, column, column)
-                total_distance += column[len(said) - 1]
-                total_likeness += np.exp(-entries.sharpness * column[len(said) - 1])
-        distance[pair] = total_distance / (said_forms * heard_forms)
-        likeness[pair] = total_likeness / said_forms
+    """Return the distance and the likeness, not yet made relative, of pairs of entries. The two broadcast."""
+    said, heard = np.broadcast_arrays(said, heard)
+    pair, said_form = members(entries.starts, said.ravel())
+    source, heard_form = members(entries.starts, heard.ravel()[pair])
+    between = distances(entries.forms, entries.forms, said_form[source], heard_form).astype(float)
+    distance, likeness = (
+        np.bincount(pair[source], each).reshape(said.shape)
+        for each in (between, np.exp(-entries.sharpness * between))
+    )
+    forms = np.diff(entries.starts)
+    return (distance / (forms[said] * forms[heard])).astype(np.float32), (likeness / forms[said]).astype(
+        np.float32
+    )
 
 
 def _compute(entries: Entries, progress: Progress) -> Neighbors:
     size = len(entries.starts) - 1
-    tree, owners = build_tree(entries.forms), np.repeat(np.arange(size), np.diff(entries.starts))
+    tree, owners = build_tree(entries.forms, KEPT + 1), np.repeat(np.arange(size), np.diff(entries.starts))
     sample = np.random.default_rng(0).permutation(size)[:SAMPLED]
-    chunks = []
-    for start in range(0, size, _CHUNK):
+    chunks, step = [], max(round(_CHUNK * (size / len(owners)) ** 2), 1)
+    for start in range(0, size, step):
         if start:
             progress("Comparing values", start / size)
-        rows = np.arange(start, min(start + _CHUNK, size))
+        rows = np.arange(start, min(start + step, size))
         index, distance, likeness = _nearest(entries, tree, owners, rows)
         far = (sample != rows[:, None]) & ~(sample[:, None] == index[:, None, :]).any(axis=2)
         sampled = compare(entries, rows[:, None], sample)[1]
@@ -118,13 +101,13 @@ def _compute(entries: Entries, progress: Progress) -> Neighbors:
 
 def _nearest(entries: Entries, tree: Tree, owners: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, ...]:
     """Rank the owners of the forms that are nearest to any of an entry's forms."""
-    size, forms = len(entries.starts) - 1, range(entries.starts[rows[0]], entries.starts[rows[-1] + 1])
+    size, forms = len(entries.starts) - 1, np.arange(entries.starts[rows[0]], entries.starts[rows[-1] + 1])
     found = nearest_words(entries.forms, tree, owners, forms, KEPT)
-    pairs = owners[forms.start : forms.stop, None] * size + owners[found]
+    pairs = owners[forms, None] * size + owners[found]
     said, heard = np.divmod(np.unique(pairs[found != NONE]), size)
     distance, likeness = compare(entries, said, heard)
     order = np.lexsort((distance, -likeness, said))
-    rank = np.arange(len(said)) - np.searchsorted(said, said)
+    rank = rank_in_group(said)
     cells = said[rank < KEPT] - rows[0], rank[rank < KEPT]
     tables = []
     for column, padding in ((heard.astype(np.int32), NONE), (distance, np.inf), (likeness, 0)):
@@ -133,8 +116,18 @@ def _nearest(entries: Entries, tree: Tree, owners: np.ndarray, rows: np.ndarray)
     return tuple(tables)
 
 
+def _cache_path(entries: Entries) -> Path:
+    """Name the cached neighbors by the entries' content and by this package's code."""
+    code = [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
+    arrays = entries.starts, entries.forms.starts, *entries.forms.positions, *entries.forms.costs
+    digest = hashlib.sha256(str(entries.sharpness).encode())
+    for content in (*code, *(array.tobytes() for array in arrays)):
+        digest.update(hashlib.sha256(content).digest())
+    return user_cache_path("sayagain") / "neighbors" / f"{digest.hexdigest()[:32]}.npz"
+
+
 def _load(path: Path, size: int) -> Neighbors:
-    """The archive's checksums catch damage."""
+    """Read cached neighbors. The archive's checksums catch damage."""
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         neighbors = Neighbors(*(archive[name] for name in Neighbors._fields))
     if [table.shape for table in neighbors] != [(size, KEPT)] * 3 + [(size,)]:

@@ -1,160 +1,130 @@
-"""The nearest words to each word, without comparing all pairs.
+"""Finding the nearest words to each word, without comparing all pairs.
 
 Words that begin alike share a path in a tree, and so share columns of the edit distance. The search
-goes down one level at a time and follows only the `BEAM` most promising paths, as a recognizer does.
-Its cost for one word is therefore bounded whatever the list's size, and up to `BEAM` words it is exact.
+goes down one level at a time and follows only a beam of the most promising paths, as a recognizer does.
+Its cost for one word is therefore bounded whatever the list's size.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.kernels import Record, entry, kernel
 from sayagain.phonetics.costs import NONE
-from sayagain.phonetics.distance import Packed, first_column, next_column
+from sayagain.phonetics.distance import Packed, edit_costs, first_columns, next_columns
 
-BEAM = 350
-
-
-class Node(Record):
-    phoneme: int
-    first_child: int
-    children: int
-    first_word: int
-    """Where, in `Tree.words`, the words that end here start."""
-    words: int
+EXACT_UP_TO = 1000
+"""In a list of up to this many words the beam holds every path. It then narrows as the list grows."""
+NARROWEST_BEAM = 160
+_PATHS_AT_ONCE = 8000
+"""Enough to repay NumPy's overhead, and few enough for the processor's cache."""
+_COST_AHEAD = 0.06
+"""What each phoneme said is expected to add to a path that has yet to reach it. It gave the best recall
+on the census surnames and on British stations."""
 
 
 class Tree(NamedTuple):
-    nodes: np.ndarray
+    """The words' beginnings. Nodes lie level by level, so that each one's children are adjacent."""
+
+    alphabet: np.ndarray
+    phoneme: np.ndarray
+    """[node] An index into `alphabet`."""
+    child_starts: np.ndarray
+    """Each node's first child, and then the total."""
+    word_starts: np.ndarray
+    """Where, in `words`, those that end at each node start, and then the total."""
     words: np.ndarray
 
 
-class Ranked(Record):
-    """An entry in a heap that has its costliest on top."""
-
-    cost: np.float32
-    label: int
-    """A word, or a row of the columns."""
-
-
-class _Room(NamedTuple):
-    """What a search writes in. Paths and columns have one row for this level and one for the next."""
-
-    nearest: np.ndarray
-    beams: np.ndarray
-    nodes: np.ndarray
-    columns: np.ndarray
-
-
-def build_tree(packed: Packed) -> Tree:
-    """Nodes lie level by level, so that each one's children are adjacent."""
-    lengths, phonemes = np.diff(packed.starts) - 1, packed.positions["phoneme"]
-    alphabet = len(packed.costs.deletion)
-    node_of = np.zeros(len(lengths), np.int64)
-    going = np.arange(len(lengths))
-    levels, total = [np.array([NONE * alphabet])], 1
+def build_tree(packed: Packed, most: int) -> Tree:
+    """Arrange the packed words by their beginnings, keeping at `most` so many that are all the same."""
+    going = np.arange(len(packed.starts) - 1)
+    lengths, node_of = packed.lengths(going), np.zeros_like(going)
+    alphabet, phonemes = np.unique(packed.positions.phoneme, return_inverse=True)
+    levels, total = [np.array([NONE * len(alphabet)])], 1
     for depth in range(1, lengths.max() + 1):
         going = going[lengths[going] >= depth]
-        steps = node_of[going] * alphabet + phonemes[packed.starts[going] + depth]
+        steps = node_of[going] * len(alphabet) + phonemes[packed.starts[going] + depth]
         level, place = np.unique(steps, return_inverse=True)
         node_of[going] = total + place
         levels.append(level)
         total += len(level)
-    nodes = Node.zeros(total)
-    parents, nodes["phoneme"] = np.divmod(np.concatenate(levels), alphabet)
-    nodes["first_child"] = np.searchsorted(parents, np.arange(total))
-    nodes["children"] = np.bincount(parents[1:], minlength=total)
-    nodes["words"] = np.bincount(node_of, minlength=total)
-    nodes["first_word"] = np.cumsum(nodes["words"]) - nodes["words"]
-    return Tree(nodes, np.argsort(node_of, kind="stable"))
-
-
-def nearest_words(packed: Packed, tree: Tree, owners: np.ndarray, words: range, count: int) -> np.ndarray:
-    """For each of `words`, the `count` nearest that have another owner, in no order. `NONE` pads."""
-    longest = np.diff(packed.starts[words.start : words.stop + 1]).max()
-    room = _Room(
-        nearest=Ranked.zeros(count),
-        beams=Ranked.zeros(2, BEAM),
-        nodes=np.zeros((2, BEAM + 1), np.int32),
-        columns=np.zeros((2, BEAM + 1, longest), np.float32),
+    parents, phoneme = np.divmod(np.concatenate(levels), len(alphabet))
+    words, nodes = np.argsort(node_of, kind="stable"), np.arange(total + 1)
+    words = words[rank_in_group(node_of[words]) < most]
+    return Tree(
+        alphabet, phoneme, np.searchsorted(parents, nodes), np.searchsorted(node_of[words], nodes), words
     )
-    found = np.full((len(words), count), NONE, np.int32)
-    _fill_nearest(packed, tree, owners, words.start, room, found)
+
+
+def nearest_words(
+    packed: Packed, tree: Tree, owners: np.ndarray, words: np.ndarray, count: int
+) -> np.ndarray:
+    """Find, for each of `words`, the `count` nearest words that have another owner. `NONE` pads."""
+    beam = max(EXACT_UP_TO**2 // len(owners), NARROWEST_BEAM)
+    found = np.empty((len(words), count), np.int64)
+    by_length = np.argsort(packed.lengths(words), kind="stable")
+    at_once = max(_PATHS_AT_ONCE // min(beam, len(owners)), 1)
+    for start in range(0, len(words), at_once):
+        batch = by_length[start : start + at_once]
+        found[batch] = _search(packed, tree, owners, words[batch], count, beam)
     return found
 
 
-@entry
-def _fill_nearest(
-    packed: Packed, tree: Tree, owners: np.ndarray, first: int, room: _Room, found: np.ndarray
-) -> None:
-    for row in range(len(found)):
-        _search(packed, tree, owners, first + row, room)
-        for place in range(len(room.nearest)):
-            found[row, place] = room.nearest[place].label
+def _search(
+    packed: Packed, tree: Tree, owners: np.ndarray, words: np.ndarray, count: int, beam: int
+) -> np.ndarray:
+    """Search for several words at once. A path is one of them (`said`), a node, and their column."""
+    edits = edit_costs(packed, words, tree.alphabet)
+    said, nodes, columns = np.arange(len(words)), np.zeros(len(words), np.int64), first_columns(edits)
+    nearest = np.full((len(words), count), NONE)
+    cost = np.full((len(words), count), np.inf, np.float32)
+    ahead = _COST_AHEAD * np.arange(len(columns), 0, -1, dtype=np.float32)[:, None]
+    while len(nodes):
+        # Keep the words that end here, if they are among the nearest so far.
+        near = np.flatnonzero(columns[-1] < cost[:, -1][said])
+        path, place = members(tree.word_starts, nodes[near])
+        path, heard = near[path], tree.words[place]
+        is_other = owners[heard] != owners[words[said[path]]]
+        path, heard = path[is_other], heard[is_other]
+        costs = np.append(cost, columns[-1, path])
+        kept = least_of_each(np.append(np.arange(len(words)).repeat(count), said[path]), costs, count)
+        nearest, cost = np.append(nearest, heard)[kept].reshape(-1, count), costs[kept].reshape(-1, count)
+
+        # No word further down a path is nearer than the least entry of its column.
+        going = np.flatnonzero(
+            (columns.min(axis=0) < cost[:, -1][said])
+            & (tree.child_starts[nodes + 1] > tree.child_starts[nodes])
+        )
+        expected = (columns.take(going, axis=1) + ahead).min(axis=0)
+        going = going[least_of_each(said[going], expected, beam)]
+        parent, nodes = members(tree.child_starts, nodes[going])
+        said = said[going[parent]]
+        columns = next_columns(edits, said, tree.phoneme[nodes], columns.take(going[parent], axis=1))
+    return nearest
 
 
-@kernel
-def _search(packed: Packed, tree: Tree, owners: np.ndarray, word: int, room: _Room) -> None:
-    said, nearest = packed.positions[packed.starts[word] : packed.starts[word + 1]], room.nearest
-    for kept in nearest:
-        kept.cost, kept.label = np.inf, NONE
-    here, below = 0, 1
-    _clear(room.beams[here])
-    room.beams[here, 0].cost = 0
-    room.nodes[here, 0] = 0
-    first_column(said, room.columns[here, 0])
-    _keep_words(tree, 0, room.columns[here, 0, len(said) - 1], owners, word, nearest)
-    going = True
-    while going:
-        going, beam, spare = False, room.beams[below], BEAM
-        _clear(beam)
-        for path in room.beams[here][::-1]:  # a heap's cheaper half comes last
-            if path.cost >= min(beam[0].cost, nearest[0].cost):
-                continue
-            node, column = tree.nodes[room.nodes[here, path.label]], room.columns[here, path.label]
-            for child in range(node.first_child, node.first_child + node.children):
-                extended = room.columns[below, spare]
-                least = next_column(packed.costs, said, tree.nodes[child].phoneme, column, extended)
-                if extended[len(said) - 1] < nearest[0].cost:
-                    _keep_words(tree, child, extended[len(said) - 1], owners, word, nearest)
-                if least < beam[0].cost and least < nearest[0].cost and tree.nodes[child].children:
-                    room.nodes[below, spare] = child
-                    spare = _replace_costliest(beam, least, spare)
-                    going = True
-        here, below = below, here
+def members(starts: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """List the members of some groups, where group g runs from `starts[g]` up to `starts[g + 1]`.
+
+    Returns the place in `groups` that each member comes from, and the members.
+    """
+    first = starts[groups]
+    sizes = starts[groups + 1] - first
+    source = np.arange(len(groups)).repeat(sizes)
+    return source, np.arange(len(source)) + (first - np.cumsum(sizes) + sizes)[source]
 
 
-@kernel
-def _keep_words(
-    tree: Tree, node: int, cost: float, owners: np.ndarray, word: int, nearest: np.ndarray
-) -> None:
-    """Offer the words that end at a node as neighbors of `word`."""
-    first = tree.nodes[node].first_word
-    for other in tree.words[first : first + tree.nodes[node].words]:
-        if cost >= nearest[0].cost:
-            break
-        if owners[other] != owners[word]:
-            _replace_costliest(nearest, cost, other)
+def rank_in_group(groups: np.ndarray) -> np.ndarray:
+    """Number the members of each group from 0, given every member's group in rising order."""
+    return np.arange(len(groups)) - np.searchsorted(groups, groups)
 
 
-@kernel
-def _clear(beam: np.ndarray) -> None:
-    for place in range(len(beam)):
-        beam[place].cost, beam[place].label = np.inf, place
-
-
-@kernel
-def _replace_costliest(heap: np.ndarray, cost: float, label: int) -> int:
-    """Returns the label that was dropped."""
-    dropped, place = heap[0].label, 0
-    while 2 * place + 1 < len(heap):
-        child = 2 * place + 1
-        if child + 1 < len(heap):
-            child += heap[child + 1].cost > heap[child].cost
-        if heap[child].cost <= cost:
-            break
-        heap[place].cost, heap[place].label = heap[child].cost, heap[child].label
-        place = child
-    heap[place].cost, heap[place].label = cost, label
-    return dropped
+def least_of_each(group: np.ndarray, cost: np.ndarray, count: int) -> np.ndarray:
+    """Return the places of each group's `count` least costs, in order of group and then of cost."""
+    # Floats that are not negative sort as their bits do, so one sort of integers does it all.
+    bits = len(group).bit_length()
+    keys = np.sort((group << 31 | cost.view(np.int32)) << bits | np.arange(len(group)))
+    is_kept = np.ones(len(keys), bool)
+    group = keys >> (bits + 31)
+    is_kept[count:] = group[count:] != group[:-count]
+    return keys[is_kept] & ((1 << bits) - 1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sayagain.phonetics.costs import NONE, Costs
-from sayagain.phonetics.distance import Packed, Position
+from sayagain.phonetics.distance import Packed, Positions
 from sayagain.phonetics.neighbors import Entries
 from sayagain.phonetics.pronounce import LONGEST
 
@@ -20,13 +20,19 @@ def letters(text: str) -> str:
 
 
 def spellings(texts: Sequence[str]) -> Entries:
-    """Entries whose distance is Levenshtein's."""
+    """Pack the texts' letters with unit costs, so that their distance is Levenshtein's."""
     opened = [" " + letters(text) for text in texts]
     code_points = np.frombuffer("".join(opened).encode("utf-32-le"), np.uint32)
     codes = np.unique(code_points, return_inverse=True)[1] % _ALPHABET  # bounds the table for Chinese
-    positions = Position.zeros(len(codes))
-    positions["phoneme"], positions["leans_to"] = codes, NONE
-    positions["deletion"] = positions["salience"] = 1
+    is_letter, zeros = (code_points != ord(" ")).astype(np.float32), np.zeros(len(codes), np.float32)
+    positions = Positions(
+        phoneme=codes,
+        leans_to=np.full(len(codes), NONE),
+        salience=is_letter,
+        leaning=zeros,
+        deletion=is_letter,
+        relief_after=zeros,
+    )
     ones = np.ones(codes.max() + 1, np.float32)
     costs = Costs(1 - np.diag(ones), ones, ones, is_consonant=np.zeros(len(ones), bool))
     packed = Packed(positions, np.cumsum([0, *map(len, opened)]), costs)
