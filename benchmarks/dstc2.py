@@ -20,13 +20,12 @@ from sayagain.fitting.calls import values_in
 from sayagain.fitting.dstc2 import Dstc2Archive, Dstc2Call
 from sayagain.fitting.following import Follower
 from sayagain.fitting.naming import Naming
-from sayagain.language.meaning import FAINT, Mention, Move
+from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move
 from sayagain.language.utterance import Context
 from sayagain.runtime.beliefs import slot_belief
 from sayagain.runtime.records import LoggedTurn
 from sayagain.talk.listener import Listener
 from sayagain.task.load import task_from
-from sayagain.task.parts import UNHEARD
 from sayagain.task.schema import Task
 
 # Model-written, as a designer would write them.

@@ -21,7 +21,8 @@ from sayagain.models.recognizer import predict_channels
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy
-from sayagain.task.schema import Slot, Task
+from sayagain.slots.list import ListSlot
+from sayagain.task.schema import Task
 
 
 def share(outcomes: Sequence[bool]) -> str:
@@ -49,7 +50,7 @@ def recognizer_lists(shared: Path, strategy: Strategy) -> Iterator[tuple[Policy,
     for path in sorted((shared / "data/recognizers/whisper_tiny").glob("*.csv")):
         with path.open(encoding="utf-8") as file:
             rows = list(csv.DictReader(file))
-        slot = Slot(values=tuple(Value(value=value) for value in sorted({row["said"] for row in rows})))
+        slot = ListSlot(values=tuple(Value(value=value) for value in sorted({row["said"] for row in rows})))
         task = Task(slots={"choice": slot}, actions=("ask", "confirm", "read_back", "choose"))
         yield Policy(task, predict_channels(task), strategy), rows
 

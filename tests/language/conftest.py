@@ -3,11 +3,11 @@ from datetime import date
 import pytest
 
 from sayagain.inputs.listed import Value
-from sayagain.language.meaning import FAINT, Move
+from sayagain.language.meaning import FAINT, UNHEARD, Move
 from sayagain.language.utterance import Context
+from sayagain.slots.kinds import slot_from
 from sayagain.talk.listener import Listener
-from sayagain.task.parts import UNHEARD, join, parts_of, split
-from sayagain.task.schema import Slot, Task
+from sayagain.task.schema import Task
 
 TODAY = date(2026, 3, 10)  # a Tuesday
 
@@ -37,7 +37,7 @@ class Line:
         return Context(move, self.parts(reads | (held or {})), TODAY, candidates or {})
 
     def parts(self, values):
-        return {name: tuple(split(self.task.slots[name], text)) for name, text in values.items()}
+        return {name: tuple(self.task.slots[name].split(text)) for name, text in values.items()}
 
     def reply(self, text, *prompt, **context):
         hypotheses = [(text, None)] if isinstance(text, str) else text
@@ -60,17 +60,17 @@ class Line:
             groups.setdefault((mention.slot, apart), []).append(mention)
         for (name, _), mentions in groups.items():
             slot, said = self.task.slots[name], {one.part: one.hypotheses[0][0] for one in mentions}
-            texts = [said.get(index, UNHEARD) for index in range(len(parts_of(slot)))]
+            texts = [said.get(index, UNHEARD) for index in range(len(slot.parts))]
             sign = "=" if min(one.trust for one in mentions) > 0.97 else "~"
             prefix = "!" * mentions[0].denied + "*" * (not mentions[0].marked)
-            shown.append(f"{prefix}{name}{sign}{'any' if None in texts else join(slot, texts)}")
+            shown.append(f"{prefix}{name}{sign}{'any' if None in texts else slot.join(texts)}")
         return ", ".join(filter(None, shown))
 
 
 def _slot(given):
     given = {"values": given} if isinstance(given, list) else given
     values = [Value(value=one) if isinstance(one, str) else Value(**one) for one in given.get("values", ())]
-    return Slot(**{**given, "values": values})
+    return slot_from({**given, "values": values})
 
 
 @pytest.fixture(scope="session")

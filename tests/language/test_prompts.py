@@ -7,15 +7,20 @@ from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
 from sayagain.language.meaning import Move
 from sayagain.language.wordings import PLACEHOLDERS
+from sayagain.slots.code import CodeSlot
+from sayagain.slots.date import DateSlot
+from sayagain.slots.digits import DigitsSlot
+from sayagain.slots.list import ListSlot
+from sayagain.slots.time import TimeSlot
 from sayagain.talk.prompts import Phrasebook
-from sayagain.task.schema import Slot, Task
+from sayagain.task.schema import Task
 
 SLOTS = {
-    "surname": Slot(values=(Value(value="Reed"), Value(value="Reid"), Value(value="{label}"))),
-    "number": Slot(type="digits", length=7, label="card number"),
-    "code": Slot(type="code", pattern="AA-999"),
-    "birth_date": Slot(type="date"),
-    "time": Slot(type="time"),
+    "surname": ListSlot(values=(Value(value="Reed"), Value(value="Reid"), Value(value="{label}"))),
+    "number": DigitsSlot(type="digits", length=7, label="card number"),
+    "code": CodeSlot(type="code", pattern="AA-999"),
+    "birth_date": DateSlot(type="date"),
+    "time": TimeSlot(type="time"),
 }
 NUMBER, BORN = {"number": tuple("0170522")}, {"birth_date": ("1962", "04", "01")}
 
@@ -81,7 +86,9 @@ def test_silence_and_no_match_get_different_apologies():
 
 
 def test_a_slots_wording_beats_the_tasks():
-    own = Slot(type="digits", length=7, ask=("Card?", "Card again?"), prompts={"confirm": "{value}, yes?"})
+    own = DigitsSlot(
+        type="digits", length=7, ask=("Card?", "Card again?"), prompts={"confirm": "{value}, yes?"}
+    )
     phrases = book(slots={"number": own}, prompts={"ask": "Your {label}?", "silence": "Hello?"})
     assert [phrases.prompt(Move("ask", ("number",), attempt=n)) for n in (0, 5)] == ["Card?", "Card again?"]
     assert phrases.prompt(Move("confirm", reads=NUMBER)) == "0 1 7, 0 5 2 2, yes?"

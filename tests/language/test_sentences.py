@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import Mention
 from sayagain.talk.sentences import caller_sentence
-from sayagain.task.parts import parts_of, split
 
 TOWNS = ["Leeds", "York", "Le Havre", "Saint-Étienne", "Reading", "Orléans"]
 SLOTS = {
@@ -32,14 +31,10 @@ def form(request, line):
 
 def drawn(slot, rng):
     if slot.type == "date":
-        return split(slot, str(date(1930, 1, 1) + timedelta(rng.randrange(34_000))))
-    if slot.length == (3, 5):
-        return split(slot, "".join(rng.choices("0123456789", k=rng.randint(3, 5))))
-    return (
-        [None]
-        if slot.allow_any and rng.random() < 0.3
-        else [rng.choice(one.values) for one in parts_of(slot)]
-    )
+        return slot.split(str(date(1930, 1, 1) + timedelta(rng.randrange(34_000))))
+    if slot.type == "digits" and slot.length == (3, 5):
+        return slot.split("".join(rng.choices("0123456789", k=rng.randint(3, 5))))
+    return [None] if slot.allow_any and rng.random() < 0.3 else [rng.choice(one.values) for one in slot.parts]
 
 
 def meaning(reply):
@@ -109,7 +104,7 @@ def test_any_text_gives_only_values_that_the_parts_have(form, texts, name, seed)
     context = form.context(name, act=Random(seed).choice(["ask", "spell", "keypad"]))
     heard = form.listener.understand([(text, float("nan")) for text in texts], context)
     for mention in (*heard.mentions, *form.listener.read_keys(texts[0], context).mentions):
-        allowed = {*parts_of(form.task.slots[mention.slot])[mention.part].values, None}
+        allowed = {*form.task.slots[mention.slot].parts[mention.part].values, None}
         assert {value for value, _ in mention.hypotheses} <= allowed and 0 < mention.trust <= 1
 
 

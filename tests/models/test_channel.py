@@ -6,7 +6,8 @@ from sayagain.models.channel import TYPICAL_NAMES, flat_channel, speech_channel,
 from sayagain.phonetics.costs import WEIGHTS
 from sayagain.phonetics.distance import distance
 from sayagain.phonetics.pronounce import pronounce
-from sayagain.task.schema import Asr, EntryErrors, Measured
+from sayagain.slots.slot import Measured
+from sayagain.task.schema import Asr, EntryErrors
 
 CHANNELS = ["phonetic", "clusters", "perplexity", "flat"]
 RHYMES = "bat cat fat hat mat pat rat sat bit fit hit kit pit sit elephant"

@@ -9,8 +9,10 @@ import sayagain
 from sayagain.errors import InputError
 from sayagain.inputs import limits
 from sayagain.inputs.listed import Value
+from sayagain.slots.kinds import KINDS, kind_named
+from sayagain.slots.list import ListSlot
 from sayagain.task.load import as_task, load_task, task_from
-from sayagain.task.schema import Slot, Task
+from sayagain.task.schema import Task
 
 SLOTS = "slots:\n  a: {values: [x, y]}\n"
 
@@ -38,14 +40,14 @@ def test_shorthands(load):
         """
     )
     values = Value(value="x"), Value(value="null", id="007", pronunciations=("/nʌl/",), synonyms=("none",))
-    assert task.slots["a"] == Slot(values=values, ask=("One?", "Two?"), cues=("from",))
-    assert task.slots["b"] == Slot(values=values, ask="Which one?", cues=("from",))
+    assert task.slots["a"] == ListSlot(values=values, ask=("One?", "Two?"), cues=("from",))
+    assert task.slots["b"] == ListSlot(values=values, ask="Which one?", cues=("from",))
     assert (task.asr.spell.error_rate, task.asr.spell.repeat) == (0.1, 0.2)
 
 
 def test_youngs_slots_need_no_values(load):
     task = load("slots: [x, y]\nasr: {levels: {error: [0.5, 0.2, 0.05], ask: [0.2, 0.3, 0.5]}}")
-    assert task.slots == {"x": Slot(), "y": Slot()}
+    assert task.slots == {"x": ListSlot(), "y": ListSlot()}
 
 
 def test_json_is_a_task_file(write):
@@ -183,7 +185,10 @@ ANYTHING = st.recursive(
 )
 
 
-@given(st.sampled_from(list(Slot.model_fields)), st.sampled_from(list(Task.model_fields)), ANYTHING)
+SLOT_KEYS = sorted({key for name in KINDS for key in kind_named(name).model_fields})
+
+
+@given(st.sampled_from(SLOT_KEYS), st.sampled_from(list(Task.model_fields)), ANYTHING)
 def test_any_data_loads_or_is_refused_as_input(slot_key, task_key, junk):
     slot = {"values": ["x"]}
     for data in ({"slots": {"a": slot | {slot_key: junk}}}, {"slots": {"a": slot}, task_key: junk}):

@@ -8,9 +8,8 @@ from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import N_BEST, Evidence, add_mention, new_evidence
 from sayagain.dialog.exchange import Reply
-from sayagain.language.meaning import Mention, Move, PartValues
+from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
 from sayagain.models.tables import LOST, METHODS, NO, NONE, YES, Model
-from sayagain.task.parts import UNHEARD, parts_of
 from sayagain.task.schema import Task
 
 _LEAST_TRUST = 1e-6
@@ -24,7 +23,7 @@ class Names:
         self.parts: dict[str, range] = {}
         self.values: list[Sequence[str | None]] = []
         for name, slot in task.slots.items():
-            parts, any_value = parts_of(slot), (None,) * task.allows_any(slot)
+            parts, any_value = slot.parts, (None,) * task.allows_any(slot)
             self.parts[name] = range(len(self.values), len(self.values) + len(parts))
             self.values += [part.values + any_value for part in parts]
         self.numbers = [{value: number for number, value in enumerate(values)} for values in self.values]

@@ -25,7 +25,6 @@ from sayagain.policy.strategy import Rule, Strategy
 from sayagain.simulation.calls import Models
 from sayagain.simulation.outcome import SUCCESS
 from sayagain.simulation.simulator import Player
-from sayagain.task.parts import parts_of
 from sayagain.task.schema import Task
 
 _SWITCH_AFTER = (1, 2, 3)
@@ -132,7 +131,7 @@ class _OtherMethods:
         if kind in study.task.acts or slot.optional:
             return None
         channels = dict(study.policy.channels)
-        if slot.type == "list":
+        if slot.is_closed_list:
             speech = channels[Way(name, 0, SPEECH)]
             if id(speech) not in self.spelled:
                 self.spelled[id(speech)] = _spelling(self.task, name, speech)
@@ -153,7 +152,7 @@ class _OtherMethods:
 
 def _spelling(task: Task, name: str, speech: Channel) -> Channel:
     slot, errors = task.slots[name], task.asr.spell
-    values = spoken_values(task, slot, parts_of(slot)[0])
+    values = spoken_values(task, slot, slot.parts[0])
     if len(values) <= _LONGEST_SPELLED:
         return spelling_channel(values, errors)
     # The values that sound most alike stand in for those that are spelled most alike.

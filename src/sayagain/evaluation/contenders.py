@@ -15,7 +15,6 @@ from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.calls import Models
 from sayagain.simulation.simulator import Player, Simulator
-from sayagain.task.parts import parts_of
 from sayagain.task.schema import Task
 
 RULES = (*FIXED_RULES, *TUNED_RULES)
@@ -67,7 +66,7 @@ def policy_for(simulator: Simulator, source: PolicySource, progress: Progress = 
     ways = [
         Way(name, index, method)
         for name, slot in task.slots.items()
-        for index in range(len(parts_of(slot)))
+        for index in range(len(slot.parts))
         for method in methods_for(task, slot)
     ]
     channels = {way: found.channels.get(way, simulator.channels[way]) for way in ways}
@@ -81,4 +80,4 @@ def player_for(simulator: Simulator, policy: Policy) -> Player:
 
 
 def _layout(task: Task) -> list[object]:
-    return [(parts_of(slot), task.allows_any(slot)) for slot in task.slots.values()]
+    return [(slot.parts, task.allows_any(slot)) for slot in task.slots.values()]

@@ -69,7 +69,7 @@ def hard_values(study: Study, results: Array, count: int) -> list[HardValue]:
     """
     ranked = []
     for index, (name, slot) in enumerate(study.task.slots.items()):
-        if slot.type == "list":
+        if slot.is_closed_list:
             goals = results["trouble_goal"][results["trouble_slot"] == index]
             failures = _avoidable_failures(list_rows(study.world, index), goals[goals >= 0])[
                 : len(slot.values)

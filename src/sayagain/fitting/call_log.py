@@ -11,10 +11,9 @@ from sayagain.fitting.live import CALLS_A_ROUND, UNTOLD, Guesser, settled_guesse
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.inputs.text import quoted
-from sayagain.language.meaning import Move, PartValues
+from sayagain.language.meaning import UNHEARD, Move, PartValues
 from sayagain.runtime.log import LogReader
 from sayagain.runtime.records import LoggedCall, LoggedTurn
-from sayagain.task.parts import UNHEARD, split
 
 _ASKING = ("ask", "ask_open", "ask_confirm", "choose", "spell", "keypad")
 _READING = ("confirm", "ask_confirm", "read_back", "relax")
@@ -62,7 +61,7 @@ class CallLogFile:
     def _known(self, call: LoggedCall) -> KnownCall:
         task = self._naming.task
         goal: dict[str, PartValues] = {
-            name: (text,) if text is None else tuple(split(task.slots[name], text))
+            name: (text,) if text is None else tuple(task.slots[name].split(text))
             for name, text in (call.goal or {}).items()
             if name in task.slots
         }

@@ -8,9 +8,8 @@ from functools import partial
 from sayagain.dialog.exchange import Reply
 from sayagain.fitting.naming import Naming, answer_name
 from sayagain.fitting.observations import FIRST, NOTHING, Observations, Result
-from sayagain.language.meaning import FAINT, Mention, Move, PartValues
+from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move, PartValues
 from sayagain.runtime.records import LoggedTurn
-from sayagain.task.parts import UNHEARD
 
 YES_OR_NO = ("confirm", "read_back")
 
@@ -55,7 +54,7 @@ class _Watch:
     ) -> None:
         self.call, self.caller, self.naming, self.seen, self.untold = call, caller, naming, seen, untold
         self.task = naming.task
-        self.lists = [name for name in call.slots if self.task.slots[name].type == "list"]
+        self.lists = [name for name in call.slots if self.task.slots[name].is_closed_list]
         self.goal = dict(call.goal)
         for turn in reversed(call.turns):  # what they first asked for, in case they changed their mind
             self.goal |= dict(self._listed(turn.said or Reply()))

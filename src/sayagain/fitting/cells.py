@@ -4,7 +4,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import datetime
 
-from sayagain.task.schema import Slot
+from sayagain.slots.slot import Slot
 
 _DATES = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%B %d, %Y")
 _TIMES = ("%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")

@@ -19,7 +19,8 @@ from sayagain.models.channel import TYPICAL_NAMES, Channel, speech_channel, with
 from sayagain.models.levels import Level, shifted
 from sayagain.models.recognizer import Way, predict_channels
 from sayagain.models.tables import NONE, SPEECH
-from sayagain.task.schema import Measured, Task
+from sayagain.slots.slot import Measured
+from sayagain.task.schema import Task
 from sayagain.task.settings import with_settings
 
 _FOLDS = 5

@@ -16,9 +16,8 @@ from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.inputs.limits import MEGABYTE
 from sayagain.inputs.text import quoted
-from sayagain.language.meaning import Mention, Move, PartValues
+from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
 from sayagain.runtime.records import LoggedTurn
-from sayagain.task.parts import UNHEARD
 
 LARGEST_FILE = 32 * MEGABYTE
 UNPACKED_BYTES = 4096 * MEGABYTE
@@ -42,7 +41,7 @@ class Dstc2Archive:
     def __init__(self, path: Path, naming: Naming) -> None:
         self.path, self._naming = path, naming
         self.cut_off: list[int] = []
-        self._slots = tuple(name for name, slot in naming.task.slots.items() if slot.type == "list")
+        self._slots = tuple(name for name, slot in naming.task.slots.items() if slot.is_closed_list)
         self._calls = []
         for folder, log, label in _pairs(path):
             try:

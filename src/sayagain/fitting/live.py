@@ -21,11 +21,10 @@ from sayagain.fitting.estimation import estimate
 from sayagain.fitting.following import Follower
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
-from sayagain.language.meaning import Mention, Move, PartValues
+from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
 from sayagain.models.tables import COUNTS, SPEECH
 from sayagain.runtime.engine import Engine
 from sayagain.runtime.records import LoggedTurn
-from sayagain.task.parts import UNHEARD
 from sayagain.task.schema import Task
 
 UNTOLD = ("asr.inserted", "user.agrees_wrongly", "user.changes_mind", "user.unlisted")
@@ -167,7 +166,7 @@ class Guesser:
         goal = scene.goal[name]
         heard = [found[name, part] for part in range(len(goal)) if (name, part) in found]
         parts: Sequence[int] = [mention.part for mention in heard]
-        if self._task.slots[name].type != "list":
+        if not self._task.slots[name].is_closed_list:
             parts = (move.piece or range(len(goal))) if name in move.asks and chance == 1 else parts
         elif (outcome := (heard[0].hypotheses[0][0],) if heard else _LOST) != goal:
             if_not = self._task.asr.inserted / len(self._task.slots) if heard else 1.0

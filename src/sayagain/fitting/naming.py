@@ -16,7 +16,6 @@ from sayagain.language.utterance import Context
 from sayagain.models.recognizer import spoken_values
 from sayagain.runtime.values import Values
 from sayagain.talk.listener import Listener
-from sayagain.task.parts import parts_of
 from sayagain.task.schema import Task
 
 _ANSWERS = {YES: YES, NO: NO, "oui": YES, "non": NO}
@@ -27,14 +26,14 @@ class Naming:
         self.task, self.names = task, Names(task)
         self.values = Values(task, self.names)
         self.spoken = {
-            name: [spoken_values(task, slot, part) for part in parts_of(slot)]
+            name: [spoken_values(task, slot, part) for part in slot.parts]
             for name, slot in task.slots.items()
         }
         digits = lexicon_for(task.language).digit_names
         self._lone: dict[str, dict[str, str]] = {}
         for name, slot in task.slots.items():
             parts = self.spoken[name]
-            values = parts[0][len(slot.values) :] if slot.type == "list" else sum(parts, ())
+            values = parts[0][len(slot.values) :] if slot.is_closed_list else sum(parts, ())
             lone = self._lone[name] = {fold(value.value): value.value for value in values}
             lone |= {word: str(digit) for digit, word in enumerate(digits) if str(digit) in lone}
 
@@ -54,7 +53,7 @@ class Naming:
     def aligned(self, slot: str, said: list[str], heard: str) -> list[str]:
         """What was heard for each part said. A number may have come back longer or shorter."""
         named = self.named(slot, heard)
-        if len(said) == 1 or self.task.slots[slot].type not in ("digits", "code"):
+        if len(said) == 1 or not self.task.slots[slot].is_character_string:
             return named if len(named) == len(said) else [NOTHING] * len(said)
         named = named or [self._lone[slot].get(fold(each), NOTHING) for each in heard if each.isalnum()]
         if len(named) == len(said):

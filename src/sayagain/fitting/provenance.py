@@ -32,7 +32,7 @@ def _names(task: Task, measured: dict[str, Measurement]) -> list[str]:
     names = ["asr.levels"] if task.asr.levels else ["asr.error_rate", "asr.lost"]
     for name, slot in task.slots.items():
         keys = [key for key in ("error_rate", "lost") if getattr(slot, key) is not None]
-        names += [f"slots.{name}.{key}" for key in (*keys, "measured", *["values"] * (slot.type == "list"))]
+        names += [f"slots.{name}.{key}" for key in (*keys, "measured", *["values"] * (slot.is_closed_list))]
     names += [f"asr.{key}" for key in ("inserted", "repeat", "repeat_memory", "caller_spread", "confidence")]
     if uses_scores(task.asr):
         names += ["asr.scores" if task.asr.scores else "asr.auc", "asr.score_repeat"]

@@ -69,7 +69,7 @@ class Replay(CastingLine):
         self._upcoming: dict[tuple[int, Words], Iterator[ScoredResult]] = {}
         for name, slot in self._naming.task.slots.items():
             logged = [said for of, said in self._speaker if of == name] or self._logged[name]
-            if slot.type == "list" and logged:
+            if slot.is_closed_list and logged:
                 part, numbers = self._naming.names.parts[name][0], self._numbers[name][0]
                 first = world.vocabularies[world.parts[part].vocabulary[SPEECH]].first
                 choices = [numbers[said] for said in logged]
@@ -88,7 +88,7 @@ class Replay(CastingLine):
         for mention in said.mentions:
             slot, part = mention.slot, mention.part
             name = self._naming.name(slot, part, mention.hypotheses[0][0])
-            if name == NOTHING and self._naming.task.slots[slot].type != "list":
+            if name == NOTHING and not self._naming.task.slots[slot].is_closed_list:
                 mentions.append(mention)  # the blank after a short number
             elif outcome := self._next(part, (slot, name if mention.method == "speech" else NOTHING)):
                 mentions += self._heard(mention, *outcome)

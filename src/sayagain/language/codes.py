@@ -7,7 +7,7 @@ from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmi
 from sayagain.language.numerals import numbers_at
 from sayagain.language.placing import Characters, Positions
 from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, part
-from sayagain.task.schema import Slot
+from sayagain.slots.slot import Slot
 
 STRAINED = 0.8
 """The trust in a run that has the right length only when read in a less usual way."""

@@ -7,7 +7,7 @@ from sayagain.language.dates import is_birth_date
 from sayagain.language.lexicon import Lexicon, Phrases, Words
 from sayagain.language.speaking import label_of
 from sayagain.language.utterance import Find, Utterance
-from sayagain.task.schema import Slot
+from sayagain.slots.slot import Slot
 
 
 def cues_of(name: str, slot: Slot, lexicon: Lexicon) -> list[str]:

@@ -6,10 +6,11 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import NamedTuple
 
+from sayagain.language.meaning import UNHEARD
 from sayagain.language.numerals import numbers_at, padded_numbers_at
 from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, part
-from sayagain.task.parts import FIRST_YEAR, LAST_YEAR, UNHEARD, date_range
-from sayagain.task.schema import Slot
+from sayagain.slots.date import FIRST_YEAR, LAST_YEAR
+from sayagain.slots.slot import Slot
 
 YEAR, MONTH, DAY = range(3)
 OUT_OF_RANGE = 0.5
@@ -36,7 +37,7 @@ class Calendar:
 
     def __init__(self, name: str, slot: Slot, context: Context) -> None:
         self.name, self.today = name, context.today
-        self.earliest, self.latest = date_range(slot, context.today)
+        self.earliest, self.latest = slot.bounds(context.today)
         self.bounded = slot.range is not None
         self.is_birth = is_birth_date(name, slot)
         self.held = [None if text == UNHEARD else int(text or 0) for text in context.holds(name)] or [

@@ -1,6 +1,6 @@
 """What words mean in a task's own terms: the agent's moves, and the values that a caller mentions.
 
-Slots go by name and values by their text, as in `task.parts`. `None` is "don't care".
+Slots go by name and values by their text, one piece for each part. `None` is "don't care".
 """
 
 from collections.abc import Mapping
@@ -9,6 +9,10 @@ from typing import Literal
 
 from sayagain.acts import ActName
 
+BLANK = ""
+"""The piece at a position past the end of a value of ranged length."""
+UNHEARD = "?"
+"""The piece for a part that was not heard."""
 PartValues = tuple[str | None, ...]
 """A value as the text of each of its parts."""
 FAINT = 0.1

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from math import comb
 
+from sayagain.language.meaning import BLANK, UNHEARD
 from sayagain.language.utterance import Context, Reading, part
-from sayagain.task.parts import BLANK, UNHEARD, parts_of
-from sayagain.task.schema import Slot
+from sayagain.slots.slot import Slot
 
 PAUSED = 0.6
 """The chance that a number which is a little short was cut off at its end, and lost nothing before."""
@@ -21,7 +21,7 @@ class Positions:
 
     def __init__(self, name: str, slot: Slot, context: Context) -> None:
         self.name = name
-        self.allowed = [one.values for one in parts_of(slot)]
+        self.allowed = [one.values for one in slot.parts]
         self.most = len(self.allowed)
         self.fewest = sum(BLANK not in values for values in self.allowed)
         self.piece = context.piece(name)

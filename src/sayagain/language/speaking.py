@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from sayagain.language.lexicon import lexicon_for
-from sayagain.language.meaning import PartValues
+from sayagain.language.meaning import BLANK, UNHEARD, PartValues
 from sayagain.language.wordings import PLACEHOLDER
-from sayagain.task.parts import BLANK, UNHEARD, join, length_range, parts_of
-from sayagain.task.schema import Slot
+from sayagain.slots.slot import Slot
 from sayagain.wordlists import read_data
 
 
@@ -47,7 +46,7 @@ class Speaker:
             return self._date(*texts)
         if slot.type == "time":
             return self._time(*texts)
-        if slot.type == "code" and len(groups := re.findall(r"[\w?]+", join(slot, texts))) > 1:
+        if slot.type == "code" and len(groups := re.findall(r"[\w?]+", slot.join(texts))) > 1:
             return ", ".join(filter(None, (in_groups(group.replace(UNHEARD, "")) for group in groups)))
         return in_groups([text for text in texts if text not in (BLANK, UNHEARD)]) or self.pieces["blank"]
 
@@ -57,11 +56,11 @@ class Speaker:
 
     def piece(self, slot: Slot, piece: range) -> str:
         """What a run of parts is called: "the last four digits", "the year"."""
-        parts = parts_of(slot)
+        parts = slot.parts
         if slot.type in ("date", "time"):
-            return self.series([self.pieces[parts[index].kind] for index in piece])
+            return self.series([self.pieces[parts[index].name] for index in piece])
         size = "one" if len(piece) == 1 else "many"
-        ranged = slot.type == "digits" and length_range(slot)[0] < len(parts)
+        ranged = slot.type == "digits" and slot.lengths[0] < len(parts)
         if piece.start == 0:
             size = f"first_{size}"
         elif piece.stop == len(parts):

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sayagain.language.meaning import UNHEARD
 from sayagain.language.numerals import numbers_at, padded_numbers_at
 from sayagain.language.utterance import Context, Find, Reading, Utterance, part
-from sayagain.task.parts import UNHEARD, time_range
-from sayagain.task.schema import Slot
+from sayagain.slots.slot import Slot
 
 HOUR, MINUTE = range(2)
 EITHER_HALF = 0.7
@@ -29,7 +29,7 @@ class _Said(NamedTuple):
 class Clock:
     def __init__(self, name: str, slot: Slot, context: Context) -> None:
         self.name, self.step = name, slot.step
-        self.earliest, self.latest = time_range(slot)
+        self.earliest, self.latest = slot.bounds
         held = context.holds(name)
         self.held_hour = int(held[HOUR] or 0) if held and held[HOUR] != UNHEARD else None
 

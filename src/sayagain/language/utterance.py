@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from sayagain.language.lexicon import Lexicon
-from sayagain.language.meaning import Mention, Move, PartValues
-from sayagain.task.parts import UNHEARD
+from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
 
 _PAUSES = frozenset(",.;?!…—\n")
 

@@ -13,7 +13,8 @@ from sayagain.models.build import build_model
 from sayagain.models.recognizer import Channels, predict_channels
 from sayagain.models.scores import score_model, uses_scores
 from sayagain.models.tables import SPEECH, Model
-from sayagain.task.schema import Slot, Task
+from sayagain.slots.slot import Slot
+from sayagain.task.schema import Task
 
 _ACTS = {"ask", "confirm", "ask_confirm", "accept", "finish", "transfer"}
 _ALL_MEDIUM = (0, 1)

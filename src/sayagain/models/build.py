@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from sayagain import acts
 from sayagain.kernels import Array, Record
+from sayagain.language.meaning import BLANK
 from sayagain.models.channel import Channel, flat_channel
 from sayagain.models.priors import part_priors
 from sayagain.models.recognizer import Channels, Way, predict_channels, spoken_values
@@ -34,8 +35,11 @@ from sayagain.models.tables import (
 )
 from sayagain.models.validity import day_number
 from sayagain.models.vocabulary import steadiness, value_rows, vocabulary_row
-from sayagain.task.parts import BLANK, date_range, length_range, parts_of, time_range
-from sayagain.task.schema import Slot, Task
+from sayagain.slots.date import DateSlot
+from sayagain.slots.digits import DigitsSlot
+from sayagain.slots.slot import Slot
+from sayagain.slots.time import TimeSlot
+from sayagain.task.schema import Task
 
 SomeRecord = TypeVar("SomeRecord", bound=Record)
 
@@ -127,21 +131,21 @@ def build_model(task: Task, channels: Channels | None = None, today: date | None
 
 def _seconds(task: Task, slot: Slot, position: int, method: int, channel: Channel) -> Array:
     """How long each value takes to say, spell or key in."""
-    part = parts_of(slot)[position]
+    part = slot.parts[position]
     if method != SPEECH:
         pace = task.asr.spell.seconds if method == SPELL else task.asr.keypad.seconds
         return np.array([len(text) for text in part.values] + [0] * task.allows_any(slot)) * pace
     texts = [value.value for value in spoken_values(task, slot, part)] + [BLANK] * (BLANK in part.values)
     letters = np.array([len(text) for text in texts])
     # A digit or a lone letter is a word of its own, about as long as one of five characters.
-    words = 1 if part.kind in ("list", "month") else 5
+    words = 1 if slot.is_closed_list or any(text.isalpha() and len(text) > 1 for text in texts) else 5
     is_spelled_out = np.bincount(channel.sound, minlength=len(texts))[channel.sound] > 1
     return letters * (words + 5 * is_spelled_out) * task.nlg.seconds_per_character
 
 
 def _slot_model(task: Task, name: str, channels: Channels, today: date, **layout: Any) -> SlotModel:
     slot = task.slots[name]
-    is_list = slot.type == "list"
+    is_list = slot.is_closed_list
     unsuited = [acts.ASK_PIECE] if is_list else [acts.CHOOSE]
     ways = {acts.ASK_SPELLING: SPELL, acts.ASK_KEYPAD: KEYPAD}
     unsuited += [act for act, method in ways.items() if Way(name, 0, method) not in channels]
@@ -149,7 +153,7 @@ def _slot_model(task: Task, name: str, channels: Channels, today: date, **layout
         unsuited.append(acts.RELAX)
     if slot.optional:
         unsuited += [acts.ASK, acts.ASK_PIECE, acts.CHOOSE, *ways]
-    lists = sum(other.type == "list" and not other.optional for other in task.slots.values())
+    lists = sum(other.is_closed_list and not other.optional for other in task.slots.values())
     model = SlotModel.new(
         type=SLOT_TYPES.index(slot.type),
         acts=acts.acts_named(task.acts) & ~acts.act_set(unsuited),
@@ -159,34 +163,29 @@ def _slot_model(task: Task, name: str, channels: Channels, today: date, **layout
         any_value=len(slot.values) if task.allows_any(slot) else NONE,
         unlisted=1 - (1 - task.user.unlisted) ** (1 / lists) if is_list and not slot.optional else 0.0,
         wrong_reward=task.reward.wrong if slot.wrong_cost is None else -slot.wrong_cost,
-        luhn=slot.check == "luhn",
-        step=slot.step,
+        step=1,
         valid_share=1.0,
         **layout,
     )
-    if slot.type == "digits":
-        model.fewest, most = length_range(slot)
+    if isinstance(slot, DigitsSlot):
+        model.luhn = slot.check == "luhn"
+        model.fewest, most = slot.lengths
         # A tenth pass the check. Twice that allows for one error made twice, which the search leaves out.
         model.valid_share = (0.2 if model.luhn else 1.0) * (1.0 if most == model.fewest else 0.5)
-    elif slot.type == "date":
+    elif isinstance(slot, DateSlot):
         model.earliest, model.latest = (
-            day_number(end.year, end.month, end.day) for end in date_range(slot, today)
+            day_number(end.year, end.month, end.day) for end in slot.bounds(today)
         )
-    elif slot.type == "time":
-        model.earliest, model.latest = time_range(slot)
+    elif isinstance(slot, TimeSlot):
+        model.step = slot.step
+        model.earliest, model.latest = slot.bounds
     return model
 
 
 def share_values(task: Task, name: str, other: str) -> bool:
     """Whether a value of one slot could as well be the other's."""
-
-    def kind(slot: Slot) -> tuple[object, ...]:
-        return slot.type, task.allows_any(slot), len(slot.values), slot.length, slot.pattern, slot.step
-
     first, second = task.slots[name], task.slots[other]
-    return kind(first) == kind(second) and all(
-        one.value == another.value for one, another in zip(first.values, second.values, strict=True)
-    )
+    return task.allows_any(first) == task.allows_any(second) and first.shares_values_with(second)
 
 
 def _slot_set(task: Task, names: Collection[str]) -> int:

@@ -19,7 +19,8 @@ from sayagain.phonetics.lexicon import Lexicon, build_lexicon
 from sayagain.phonetics.neighbors import KEPT, find_neighbors
 from sayagain.phonetics.perplexity import acoustic_perplexity
 from sayagain.phonetics.spelling import letters, spellings
-from sayagain.task.schema import Asr, EntryErrors, Measured
+from sayagain.slots.slot import Measured
+from sayagain.task.schema import Asr, EntryErrors
 
 THINNING = 0.28
 """The nearest values draw a share of the substitutions that falls as this power of the list's size."""

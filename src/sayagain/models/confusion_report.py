@@ -23,7 +23,8 @@ from sayagain.phonetics.neighbors import KEPT
 from sayagain.phonetics.ngrams import HIGHEST_ORDER, read_corpus
 from sayagain.phonetics.perplexity import acoustic_perplexity, corpus_perplexities
 from sayagain.progress import Progress, quiet
-from sayagain.task.schema import Asr, Slot
+from sayagain.slots.list import ListSlot
+from sayagain.task.schema import Asr
 from sayagain.task.values import ValuesFile, read_values
 
 
@@ -160,7 +161,7 @@ def _checked(values: Iterable[str | Value]) -> Sequence[Value]:
     if not entries:
         raise InputError("the list is empty")
     try:
-        return validated(Slot, {"values": entries}).values
+        return validated(ListSlot, {"values": entries}).values
     except Problem as problem:
         raise InputError(str(problem)) from None
 

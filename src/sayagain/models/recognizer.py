@@ -9,10 +9,12 @@ import numpy as np
 
 from sayagain.errors import InputError
 from sayagain.inputs.listed import Value
+from sayagain.language.lexicon import lexicon_for
+from sayagain.language.meaning import BLANK
 from sayagain.models.channel import Channel, flat_channel, speech_channel, spelling_channel
-from sayagain.models.tables import KEYPAD, NEIGHBORS, NONE, SPEECH, SPELL
-from sayagain.task.parts import BLANK, Part, parts_of
-from sayagain.task.schema import Slot, Task
+from sayagain.models.tables import METHODS, NEIGHBORS, NONE, SPEECH, SPELL
+from sayagain.slots.slot import Part, Slot
+from sayagain.task.schema import Task
 from sayagain.wordlists import items_of, read_data
 
 
@@ -32,13 +34,14 @@ def predict_channels(task: Task) -> Channels:
     channels: dict[Way, Channel] = {}
     made: list[tuple[tuple[object, ...], Channel]] = []
     for name, slot in task.slots.items():
-        if slot.type == "list" and not slot.values:
+        if slot.is_closed_list and not slot.values:
             raise InputError(f"the slot {name!r} has no values; only `solve` works without them")
-        for index, part in enumerate(parts_of(slot)):
+        for index, part in enumerate(slot.parts):
             for method in methods_for(task, slot):
                 inputs = (
                     method,
-                    part.kind,
+                    slot.is_closed_list,
+                    part.name,
                     len(part.values),
                     spoken_values(task, slot, part),
                     slot.error_rate,
@@ -53,28 +56,23 @@ def predict_channels(task: Task) -> Channels:
 
 
 def methods_for(task: Task, slot: Slot) -> list[int]:
-    has_letters = slot.type == "list" or (slot.type == "code" and bool(set(slot.pattern or "") & set("AX")))
-    other, act = (SPELL, "spell") if has_letters else (KEYPAD, "keypad")
+    """Return the methods that the slot has channels for, speech first."""
     # Live callers spell and press keys unasked, but a long list's spellings are costly to compare.
-    return [SPEECH, other] if act in task.acts or slot.type != "list" else [SPEECH]
+    if slot.is_closed_list and slot.second_method not in task.acts:
+        return [SPEECH]
+    return [SPEECH, METHODS.index(slot.second_method)]
 
 
 def spoken_values(task: Task, slot: Slot, part: Part) -> tuple[Value, ...]:
-    """A part's values as callers say them, which is also how `measured` names them. "Don't care" is last."""
-    dont_care, months = _spoken(task.language)
-    if part.kind == "list":
-        return (*slot.values, Value(value=dont_care)) if task.allows_any(slot) else slot.values
-    if part.kind == "month":
-        return tuple(Value(value=month) for month in months)
-    texts = [text for text in part.values if text != BLANK]
-    return tuple(Value(value=text if part.kind == "character" else str(int(text))) for text in texts)
+    """Return a part's values as callers say them and as `measured` names them. "Don't care" is last."""
+    lexicon = lexicon_for(task.language)
+    values = slot.spoken(part, lexicon)
+    return (*values, Value(value=_dont_care(task.language))) if task.allows_any(slot) else values
 
 
 @cache
-def _spoken(language: str) -> tuple[str, list[str]]:
-    """The usual words for "don't care", and the months."""
-    words = read_data(language, "words")
-    return items_of(words["phrases"]["any"])[0], items_of(words["months"])
+def _dont_care(language: str) -> str:
+    return items_of(read_data(language, "words")["phrases"]["any"])[0]
 
 
 def _channel(task: Task, slot: Slot, part: Part, method: int) -> Channel:
@@ -88,7 +86,7 @@ def _channel(task: Task, slot: Slot, part: Part, method: int) -> Channel:
         )
         return _with_blank(channel) if BLANK in part.values else channel
     errors = asr.spell if method == SPELL else asr.keypad
-    if part.kind == "list":
+    if slot.is_closed_list:
         return spelling_channel(values, errors)
     return flat_channel(len(part.values), 1 - (1 - errors.error_rate) ** len(part.values[0]), errors.lost)
 

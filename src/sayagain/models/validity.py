@@ -2,7 +2,7 @@
 
 from sayagain.kernels import Array, kernel, subroutine
 from sayagain.models.tables import DATE, DIGITS, TIME, SlotModel
-from sayagain.task.parts import FIRST_YEAR
+from sayagain.slots.date import FIRST_YEAR
 
 BLANK_DIGIT = 10
 

@@ -15,7 +15,6 @@ from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, methods_for
 from sayagain.models.tables import METHODS, NEIGHBORS, NONE
 from sayagain.policy.strategy import Strategy
-from sayagain.task.parts import parts_of
 from sayagain.task.schema import Task
 
 FORMAT, VERSION = "sayagain-policy", 1
@@ -152,7 +151,7 @@ def _channels(stored: _StoredPolicy) -> Channels:
     sizes = {
         Way(name, index, method): len(part.values) + task.allows_any(slot)
         for name, slot in task.slots.items()
-        for index, part in enumerate(parts_of(slot))
+        for index, part in enumerate(slot.parts)
         for method in methods_for(task, slot)
     }
     if task.has_values and {way: len(channel.error) for way, channel in channels.items()} != sizes:

@@ -10,7 +10,6 @@ from sayagain.models.recognizer import Channels, Way, spoken_values
 from sayagain.models.tables import NONE, SPEECH, Model
 from sayagain.report.figures import series
 from sayagain.report.page import Block, Details, Matrix, Note
-from sayagain.task.parts import parts_of
 from sayagain.task.schema import Task
 
 MOST_VALUES = 10
@@ -23,13 +22,13 @@ def confusion_blocks(task: Task, channels: Channels, world: Model, slots: Sequen
     lists: dict[int, tuple[list[str], list[str], Channel, Array]] = {}
     for name in slots:
         slot, first = task.slots[name], world.slots["first_part"][list(task.slots).index(name)]
-        for position, part in enumerate(parts_of(slot)):
+        for position, part in enumerate(slot.parts):
             channel = channels[Way(name, position, SPEECH)]
             if id(channel) not in lists:
                 texts = [value.value for value in spoken_values(task, slot, part)]
                 start = world.vocabularies["first"][world.parts["vocabulary"][first + position, SPEECH]]
                 lists[id(channel)] = [], texts, channel, world.values["prior"][start:][: len(channel.error)]
-            title = name if part.kind in ("list", "character") else f"{name} ({part.kind})"
+            title = f"{name} ({part.name})" if part.name else name
             if title not in (titles := lists[id(channel)][0]):
                 titles.append(title)
     blocks: list[Block] = []

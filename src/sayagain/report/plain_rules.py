@@ -11,7 +11,8 @@ from sayagain.models.tables import SPELL
 from sayagain.policy.strategy import Rule, SlotRule, threshold_number
 from sayagain.report.figures import number, scaled, score_text, series
 from sayagain.report.page import Block, Bullets, Code, Details, Heading, Table
-from sayagain.task.schema import Slot, Task
+from sayagain.slots.slot import Slot
+from sayagain.task.schema import Task
 
 _KEYED = ", as with keys"
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from sayagain.dialog.exchange import Reply
-from sayagain.language.meaning import Mention
+from sayagain.language.meaning import UNHEARD, Mention
 from sayagain.runtime.records import LoggedCall
-from sayagain.task.parts import UNHEARD
 
 
 def transcript(call: LoggedCall) -> Iterator[str]:

@@ -13,7 +13,7 @@ from sayagain.dialog.belief import LIKELIEST
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.text import quoted
 from sayagain.language.lists import INEXACT
-from sayagain.language.meaning import Move
+from sayagain.language.meaning import UNHEARD, Move
 from sayagain.language.utterance import Context
 from sayagain.models.tables import NONE
 from sayagain.models.validity import is_valid
@@ -26,7 +26,6 @@ from sayagain.runtime.records import LoggedCall, LoggedTurn, Outcome
 from sayagain.runtime.state import State, pack, state_json
 from sayagain.runtime.values import Score, as_n_best, as_score
 from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
-from sayagain.task.parts import UNHEARD
 
 if TYPE_CHECKING:
     from sayagain.runtime.policy import Policy
@@ -151,7 +150,7 @@ class Call:
         for mention in reply.mentions:
             if mention.trust > INEXACT and not mention.denied:
                 self._exact.add((mention.slot, mention.hypotheses[0][0]))
-            elif not mention.denied and self.policy.task.slots[mention.slot].type == "list":
+            elif not mention.denied and self.policy.task.slots[mention.slot].is_closed_list:
                 self._doubted.add(mention.slot)
         only_a_request = is_only_a_request(reply)
         if not only_a_request:

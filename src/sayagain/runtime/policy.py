@@ -108,7 +108,7 @@ class Policy:
 
     def _model_for(self, today: date) -> Model:
         built_on, model = self._first_model
-        dated = [name for name, slot in self.task.slots.items() if slot.type == "date"]
+        dated = [name for name, slot in self.task.slots.items() if slot.depends_on_today]
         return (
             rebuilt(model, self.task, self.channels, today, dated) if dated and today != built_on else model
         )

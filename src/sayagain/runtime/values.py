@@ -8,8 +8,7 @@ from numbers import Real
 from sayagain.dialog.evidence import N_BEST
 from sayagain.dialog.translate import Names
 from sayagain.inputs.text import fold, quoted, suggestion
-from sayagain.language.meaning import Mention, PartValues
-from sayagain.task.parts import UNHEARD, join, split
+from sayagain.language.meaning import UNHEARD, Mention, PartValues
 from sayagain.task.schema import Task
 
 Score = float | Sequence[float | None] | None
@@ -72,9 +71,9 @@ class Values:
         )
         if text is None:
             return (None,) if self._task.allows_any(slot) else None
-        if slot.type == "list":
+        if slot.is_closed_list:
             return (self._listed[name][fold(text)],) if fold(text) in self._listed[name] else None
-        pieces = split(slot, text)
+        pieces = slot.split(text)
         fits = len(pieces) == len(numbers) and all(
             piece in known or piece == UNHEARD for piece, known in zip(pieces, numbers, strict=True)
         )
@@ -84,14 +83,14 @@ class Values:
         """The parts of a value that the host vouches for."""
         self.check_slot(name)
         parts = self.parts(name, None if value is None else str(value))
-        if parts is None or (UNHEARD in parts and self._task.slots[name].type != "list"):
+        if parts is None or (UNHEARD in parts and not self._task.slots[name].is_closed_list):
             raise ValueError(f"{quoted(value)} is not a value of the slot {quoted(name)}")
         return parts
 
     def candidates(self, name: str, values: Iterable[object]) -> tuple[str, ...]:
         """Their listed names, in the list's order."""
         self.check_slot(name)
-        if self._task.slots[name].type != "list":
+        if not self._task.slots[name].is_closed_list:
             raise ValueError(f"the slot {quoted(name)} has no list for candidates to narrow")
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise ValueError(f"give the candidates for the slot {quoted(name)} as a list")
@@ -102,7 +101,7 @@ class Values:
 
     def text(self, name: str, parts: PartValues) -> str | None:
         """As it is read to the caller."""
-        return None if parts == (None,) else join(self._task.slots[name], [part or "" for part in parts])
+        return None if parts == (None,) else self._task.slots[name].join([part or "" for part in parts])
 
     def result(self, name: str, parts: PartValues) -> str | None:
         """As it is handed back: the ID if there is one."""
@@ -120,7 +119,7 @@ class Values:
             hypotheses: dict[str | None, float | None] = {}
             for parts, score in entries:
                 if parts is not None and (
-                    parts[position] != UNHEARD or self._task.slots[name].type == "list"
+                    parts[position] != UNHEARD or self._task.slots[name].is_closed_list
                 ):
                     each = isinstance(score, Sequence) and position < len(score) == sum(map(bool, parts))
                     own = score[position] if each and isinstance(score, Sequence) else score

@@ -65,7 +65,7 @@ class Simulator:
     @property
     def thrift(self) -> float:
         """The share of the usual calls to train on. Numbers and dates take ten times as long to track."""
-        return 1.0 if all(slot.type == "list" for slot in self.task.slots.values()) else 0.25
+        return 1.0 if all(slot.is_closed_list for slot in self.task.slots.values()) else 0.25
 
     def player(self, strategy: Strategy) -> Player:
         """One whose tracker has the same models as the world."""

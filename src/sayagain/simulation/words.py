@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from sayagain.dialog.exchange import Reply
-from sayagain.language.meaning import Mention
+from sayagain.language.meaning import UNHEARD, Mention
 from sayagain.simulation.conversation import SimulatedCaller
 from sayagain.talk.sentences import caller_sentence, unlisted_value
-from sayagain.task.parts import UNHEARD
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,16 @@ from string import digits
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import Lexicon, lexicon_for
-from sayagain.language.meaning import FAINT, Move
+from sayagain.language.meaning import FAINT, UNHEARD, Move
 from sayagain.language.utterance import Context
 from sayagain.models.recognizer import spoken_values
+from sayagain.slots.list import ListSlot
+from sayagain.slots.slot import Slot
 from sayagain.speech.grammar import Grammar, Phrase, one_of
 from sayagain.speech.recognizer import Hypothesis
 from sayagain.speech.wording import Wording, as_spoken, years_of
 from sayagain.talk.listener import Listener
-from sayagain.task.parts import UNHEARD, parts_of
-from sayagain.task.schema import Slot, Task
+from sayagain.task.schema import Task
 
 _ANSWERS = {True: "yes", False: "no"}
 
@@ -49,15 +50,15 @@ def spoken_lists(task: Task) -> Iterator[SpokenList]:
     """Yes and no come first."""
     wording, listener = Wording(task), Listener(task)
     name, slot = next(iter(task.slots.items()))
-    move = Move("confirm", reads={name: (UNHEARD,) * len(parts_of(slot))})
+    move = Move("confirm", reads={name: (UNHEARD,) * len(slot.parts)})
     words = {word: wording.sentence(move, Reply(answer)) for answer, word in _ANSWERS.items()}
     yield SpokenList(
         "", tuple(Value(value=word) for word in words), words, move, wording.grammar(move), listener
     )
     for name, slot in task.slots.items():
         move = Move("ask", (name,))
-        if slot.type == "list":
-            values = spoken_values(task, slot, parts_of(slot)[0])
+        if slot.is_closed_list:
+            values = spoken_values(task, slot, slot.parts[0])
             words = {value.value: as_spoken(value) for value in values}
             yield SpokenList(name, values, words, move, wording.grammar(move), listener)
         else:
@@ -68,13 +69,13 @@ def _parts(task: Task, name: str, slot: Slot) -> Iterator[SpokenList]:
     """Each kind of part is said alone, and listened for as a list of its own."""
     lexicon = lexicon_for(task.language)
     kinds: list[tuple[str, ...]] = []
-    for part in parts_of(slot):
+    for part in slot.parts:
         texts = [value.value for value in spoken_values(task, slot, part)]
-        kinds.append(tuple(years_of(slot) if part.kind == "year" else texts))
+        kinds.append(tuple(years_of(slot) if part.name == "year" else texts))
     for kind in dict.fromkeys(kinds):
         values = tuple(Value(value=text, synonyms=_written_as(text, lexicon)) for text in kind)
         words = {text: lexicon.digit_names[int(text)] if text in set(digits) else text for text in kind}
-        alone = Task(language=task.language, slots={name: Slot(values=values)})
+        alone = Task(language=task.language, slots={name: ListSlot(values=values)})
         grammar = Grammar(one_of(*map(Phrase, words.values())), task.language)
         yield SpokenList(name, values, words, Move("ask", (name,)), grammar, Listener(alone))
 

@@ -15,12 +15,12 @@ from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
 from sayagain.language.cues import cues_of
 from sayagain.language.lexicon import lexicon_for
-from sayagain.language.meaning import Mention, Move
+from sayagain.language.meaning import BLANK, UNHEARD, Mention, Move
 from sayagain.language.speaking import Speaker, fill, label_of
+from sayagain.slots.slot import Part, Slot
 from sayagain.speech.grammar import Grammar, Maybe, Pattern, Phrase, Repeated, Seldom, one_of, series
 from sayagain.talk.sentences import caller_sentence
-from sayagain.task.parts import BLANK, UNHEARD, Part, date_range, parts_of
-from sayagain.task.schema import Slot, Task
+from sayagain.task.schema import Task
 from sayagain.wordlists import read_data
 
 _OPEN = ("greet", "ask_open", "ground")
@@ -47,7 +47,7 @@ def phrases_for(value: Value) -> list[Phrase]:
 
 
 def years_of(slot: Slot) -> list[str]:
-    earliest, latest = date_range(slot, date.today())
+    earliest, latest = slot.bounds(date.today())
     return [str(year) for year in range(earliest.year, latest.year + 1)]
 
 
@@ -142,7 +142,7 @@ class Wording:
         slot, value = self._task.slots[name], self._value(name, move, correcting)
         label, cues = label_of(name, slot), cues_of(name, slot, self._lexicon)
         ways = [self._worded("cued", value, cue=cues[0])] if cues else []
-        if not cues or slot.type != "list":
+        if not cues or not slot.is_closed_list:
             ways.append(self._worded("labelled", value, label=label))
         if self._task.allows_any(slot):
             ways.append(Seldom(self._worded("any_labelled", label=label)))
@@ -156,11 +156,11 @@ class Wording:
 
     def _value(self, name: str, move: Move, correcting: bool = False) -> Pattern:
         slot, in_focus = self._task.slots[name], name in (move.asks or move.reads)
-        if slot.type == "list":
+        if slot.is_closed_list:
             if move.act == "spell" and in_focus:
                 return Repeated(one_of(*map(Phrase, ascii_uppercase)))
             return one_of(*chain.from_iterable(map(phrases_for, slot.values)))
-        parts = parts_of(slot)
+        parts = slot.parts
         piece = (move.piece if in_focus else None) or range(len(parts))
         if slot.type in ("date", "time"):
             runs = [piece]
@@ -181,7 +181,7 @@ class Wording:
 
     def _when(self, slot: Slot, run: range, announced: bool) -> Pattern:
         """Some parts of a date or a time."""
-        parts = parts_of(slot)
+        parts = slot.parts
         values = [part.values if index in run else (UNHEARD,) for index, part in enumerate(parts)]
         if slot.type == "time":
             times = ((hour, minute) for hour in values[0] for minute in values[1])
@@ -194,5 +194,5 @@ class Wording:
         if run.start == 0:
             steps.append(one_of(*map(Phrase, years_of(slot))))
         if announced and len(run) == 1:
-            return self._worded(parts[run.start].kind, steps[0])
+            return self._worded(parts[run.start].name, steps[0])
         return series(*steps)

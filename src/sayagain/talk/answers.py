@@ -6,9 +6,8 @@ from typing import Literal
 from sayagain.dialog.exchange import Reply
 from sayagain.language.cues import Cue
 from sayagain.language.lists import TIED
-from sayagain.language.meaning import Mention
+from sayagain.language.meaning import UNHEARD, Mention
 from sayagain.language.utterance import Context, Find, Utterance, doubted, part
-from sayagain.task.parts import UNHEARD
 from sayagain.task.schema import Task
 
 INSISTED = 0.5
@@ -120,7 +119,7 @@ def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, conte
         if denials and all(map(repeats, denials)):
             answer = False
     # Denying a number does not deny each of its digits.
-    mentions = [one for one in mentions if not one.denied or task.slots[one.slot].type == "list"]
+    mentions = [one for one in mentions if not one.denied or task.slots[one.slot].is_closed_list]
     offered = [mention for mention in mentions if mention.slot in reads and not mention.denied]
     parts_read = len(context.move.piece or ()) or sum(map(len, reads.values()))
     insists = answer is False and context.move.act != "relax" and all(map(repeats, offered))
@@ -131,7 +130,7 @@ def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, conte
             mentions = [*others, replace(offered[0], hypotheses=offered[0].hypotheses[1:])]
         else:
             answer, mentions = None, [*others, *doubted(tuple(offered), INSISTED)]
-    elif insists and len(reads) > 1 and all(task.slots[one.slot].type == "list" for one in offered):
+    elif insists and len(reads) > 1 and all(task.slots[one.slot].is_closed_list for one in offered):
         # "No, I said Dalton" after several values: something is wrong, but these words do not say what.
         mentions = others
     return replace(reply, answer=answer, mentions=tuple(mentions))

@@ -35,7 +35,7 @@ def read_keys(task: Task, keys: str, context: Context) -> Reply:
 def _reading(task: Task, name: str, digits: str, context: Context) -> Reading:
     slot, piece = task.slots[name], context.piece(name)
     single = piece.start if piece and len(piece) == 1 else None
-    if slot.type == "list":
+    if slot.is_closed_list:
         values = [value.value for value in slot.values if digits in (value.value, value.id, *value.synonyms)]
         return (part(name, 0, values[0]),) if len(values) == 1 else ()
     if slot.type == "date":

@@ -27,7 +27,6 @@ from sayagain.talk.answers import answer_in, reconciled, request_in
 from sayagain.talk.assigning import mentions_in
 from sayagain.talk.nbest import merged
 from sayagain.talk.unlisted import names_unlisted, with_unlisted
-from sayagain.task.parts import parts_of
 from sayagain.task.schema import Task
 
 MOST_CHARACTERS, MOST_WORDS = 2000, 200
@@ -44,14 +43,14 @@ class Listener:
         self._cues = Cues(task.slots, self._lexicon)
         sharing: dict[tuple[Value, ...], list[str]] = {}
         for name, slot in task.slots.items():
-            if slot.type == "list" and slot.values:
+            if slot.is_closed_list and slot.values:
                 sharing.setdefault(slot.values, []).append(name)
         self._lists = [
             Listed(Vocabulary(values, self._lexicon), tuple(names), frozenset())
             for values, names in sharing.items()
         ]
         self._no_preference = {
-            name: tuple(part(name, index, None) for index in range(len(parts_of(slot))))
+            name: tuple(part(name, index, None) for index in range(len(slot.parts)))
             for name, slot in task.slots.items()
             if task.allows_any(slot)
         }

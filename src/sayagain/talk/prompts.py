@@ -5,9 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from sayagain.dialog.exchange import Reply
-from sayagain.language.meaning import Move, PartValues
+from sayagain.language.meaning import UNHEARD, Move, PartValues
 from sayagain.language.speaking import Speaker, fill, label_of
-from sayagain.task.parts import UNHEARD, parts_of
 from sayagain.task.schema import Task
 from sayagain.wordlists import read_data
 
@@ -81,7 +80,7 @@ class Phrasebook:
         return self._say(f"{act}_piece" if piece else act, name, move.attempt, fields)
 
     def _piece(self, name: str, move: Move) -> range | None:
-        return None if self._slots[name].type == "list" else move.piece
+        return None if self._slots[name].is_closed_list else move.piece
 
     def _label(self, name: str) -> str:
         return label_of(name, self._slots[name])
@@ -89,9 +88,7 @@ class Phrasebook:
     def _value(self, name: str, parts: PartValues, piece: range | None = None) -> str:
         if piece and len(parts) == len(piece):
             parts = (
-                (UNHEARD,) * piece.start
-                + parts
-                + (UNHEARD,) * (len(parts_of(self._slots[name])) - piece.stop)
+                (UNHEARD,) * piece.start + parts + (UNHEARD,) * (len(self._slots[name].parts) - piece.stop)
             )
         elif piece:
             parts = tuple(part if index in piece else UNHEARD for index, part in enumerate(parts))

@@ -8,9 +8,8 @@ from random import Random
 from sayagain.dialog.exchange import Reply
 from sayagain.language.cues import cues_of
 from sayagain.language.lexicon import letters_of, lexicon_for
-from sayagain.language.meaning import Mention, Move
+from sayagain.language.meaning import BLANK, UNHEARD, Mention, Move
 from sayagain.language.speaking import Speaker, fill, label_of
-from sayagain.task.parts import BLANK, UNHEARD, parts_of
 from sayagain.task.schema import Task
 from sayagain.wordlists import read_data
 
@@ -64,7 +63,7 @@ class _Caller:
 
     def is_whole(self, mentions: Sequence[Mention]) -> bool:
         slot = self.task.slots[mentions[0].slot]
-        return slot.type == "list" or len(mentions) == len(parts_of(slot))
+        return slot.is_closed_list or len(mentions) == len(slot.parts)
 
     def clause(self, mentions: Sequence[Mention], alone: bool, answer: bool | None) -> str:
         first = mentions[0]
@@ -85,15 +84,15 @@ class _Caller:
     def value(self, mentions: Sequence[Mention]) -> str:
         slot = self.task.slots[mentions[0].slot]
         said = {mention.part: mention.hypotheses[0][0] or BLANK for mention in mentions}
-        if slot.type == "list":
+        if slot.is_closed_list:
             if mentions[0].method == "spell":
                 return " ".join(map(self.letter, letters_of(self.lexicon.words(said[0])).upper()))
             synonyms = next((value.synonyms for value in slot.values if value.value == said[0]), ())
             return self.rng.choice(synonyms) if synonyms and self.rng.random() < 0.5 else said[0]
-        parts = parts_of(slot)
+        parts = slot.parts
         if slot.type in ("date", "time"):
             text = self.speaker.value(slot, tuple(said.get(index, UNHEARD) for index in range(len(parts))))
-            only = parts[mentions[0].part].kind if len(said) == 1 and not self.move.piece else None
+            only = parts[mentions[0].part].name if len(said) == 1 and not self.move.piece else None
             return self.wording(only, text) if only in ("year", "day") else text
         text, first = self.characters([one for one in said.values() if one != BLANK]), min(said)
         has_gaps = max(said) - first >= len(said)  # as when the recognizer lost a digit

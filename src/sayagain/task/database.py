@@ -11,7 +11,9 @@ from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem, under, validated
 from sayagain.inputs.tables import matches, read_table
 from sayagain.inputs.text import fold, quoted, suggestion, tidy
-from sayagain.task.schema import Database, Search, Slot
+from sayagain.slots.list import ListSlot
+from sayagain.slots.slot import Slot
+from sayagain.task.schema import Database, Search
 
 Record = dict[str, str]
 Blame = Callable[[str, int], Exception]
@@ -108,14 +110,14 @@ class _Column:
         return self.by_cell[cell]
 
     def settle(self, records: list[Record]) -> Slot:
-        if self.slot.values or self.slot.type != "list":
+        if self.slot.values or not self.slot.is_closed_list:
             return self.slot
         counts = Counter(record[self.name] for record in records if record[self.name])
         if not counts:
             raise Problem("this column is empty in every record")
         # Sorted, so that two columns with the same values are seen to share them.
         values = [Value(value=value, weight=count) for value, count in sorted(counts.items())]
-        return self.slot.model_copy(update={"values": validated(Slot, {"values": values}).values})
+        return self.slot.model_copy(update={"values": validated(ListSlot, {"values": values}).values})
 
 
 def _distinct_records(rows: Iterator[tuple[Record, int, Blame]], columns: dict[str, _Column]) -> list[Record]:

@@ -6,6 +6,8 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from sayagain.inputs import limits
+from sayagain.inputs.fields import Section
+from sayagain.slots.kinds import KINDS, kind_named
 from sayagain.task.database import DatabaseFile
 from sayagain.task.schema import Task
 from sayagain.task.values import ValuesFile
@@ -23,10 +25,11 @@ class _Generator(GenerateJsonSchema):
 
 
 def editor_schema() -> dict[str, Any]:
-    _, schema = models_json_schema(
-        [(model, "validation") for model in (Task, ValuesFile, DatabaseFile)], schema_generator=_Generator
-    )
+    kinds = [kind_named(name) for name in KINDS]
+    models: list[type[Section]] = [Task, ValuesFile, DatabaseFile, *kinds]
+    _, schema = models_json_schema([(model, "validation") for model in models], schema_generator=_Generator)
     sections = schema["$defs"]
+    _add_kinds(sections["Slot"], [sections.pop(kind.__name__)["properties"] for kind in kinds])
     value, slot = sections["Value"]["properties"], sections["Slot"]["properties"]
     value["pronunciation"] = value["pronunciations"]
     _allow(slot["values"], "items", _TEXT)
@@ -37,6 +40,15 @@ def editor_schema() -> dict[str, Any]:
     _allow(task["properties"], "slots", {"type": "array", "items": _TEXT, "maxItems": limits.SLOTS})
     _allow(task["properties"], "database", {"$ref": "#/$defs/DatabaseFile"})
     return {"$schema": _Generator.schema_dialect, **task, "title": "sayagain task", "$defs": sections}
+
+
+def _add_kinds(slot: dict[str, Any], kinds: list[dict[str, Any]]) -> None:
+    """Give the slot's schema the keys of every kind. The loader checks which of them go with a `type`."""
+    del slot["required"]
+    slot["properties"]["type"] = {"default": "list", "enum": list(KINDS), "type": "string"}
+    for key in dict.fromkeys(key for keys in kinds for key in keys if key not in slot["properties"]):
+        meanings = [keys[key] for keys in kinds if key in keys]
+        slot["properties"][key] = meanings[0] if len(meanings) == 1 else {"anyOf": meanings}
 
 
 def _allow(parent: dict[str, Any], key: str, shorthand: dict[str, Any]) -> None:

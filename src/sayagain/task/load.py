@@ -11,10 +11,13 @@ from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem, under, validated
 from sayagain.inputs.text import quoted, suggestion
 from sayagain.phonetics.espeak import voice_of
+from sayagain.slots.kinds import slot_from
+from sayagain.slots.list import ListSlot
+from sayagain.slots.slot import Slot
 from sayagain.task.checks import check_has_values, check_value_count
 from sayagain.task.database import resolve_database
 from sayagain.task.examples import TASK_FILE, examples
-from sayagain.task.schema import Slot, Task, slots_by_name
+from sayagain.task.schema import Task, slots_by_name
 from sayagain.task.values import ValuesFile, read_values
 
 
@@ -89,10 +92,11 @@ def _resolve_slots(written: dict[str, Any], folder: Path) -> dict[str, Slot]:
         with under(name):
             values = keys.get("values") if isinstance(keys, dict) else None
             if isinstance(values, dict | list):
-                slot = validated(Slot, keys | {"values": ()})
+                # One value stands in for a list that may be long, and is checked only once.
+                slot = slot_from(keys | {"values": ["any"] if values else []})
                 slots[name] = slot.model_copy(update={"values": _values(values, name, folder, lists)})
             else:
-                slots[name] = validated(Slot, keys)
+                slots[name] = slot_from(keys)
         check_value_count(sum(len(slot.values) for slot in slots.values()))
     return slots
 
@@ -107,7 +111,7 @@ def _values(
         if len(written) > limits.VALUES:
             raise Problem(f"more values than the limit of {limits.VALUES:,}", "values")
         if id(written) not in lists:
-            lists[id(written)] = validated(Slot, {"values": written}).values
+            lists[id(written)] = validated(ListSlot, {"values": written}).values
         return lists[id(written)]
     with under("values"):
         source = validated(ValuesFile, written)

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator, model_validator
 
 from sayagain.acts import ActName
 from sayagain.inputs import limits
@@ -16,71 +16,20 @@ from sayagain.inputs.fields import (
     Payoff,
     Probability,
     Section,
-    Texts,
     Wording,
     check_shares,
 )
-from sayagain.inputs.listed import Value, merge_duplicates
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import quoted
+from sayagain.slots.kinds import slot_from
+from sayagain.slots.slot import Slot
 from sayagain.task.fitted import Fitted
 
 FORM_ACTS: tuple[ActName, ...] = ("greet", "ask", "confirm", "ask_confirm", "read_back", "choose")
 SEARCH_ACTS: tuple[ActName, ...] = (*FORM_ACTS, "ask_open", "query", "relax")
 
 
-class Measured(Section):
-    """What a recognizer returned for a slot's values. Counts may be fractions."""
-
-    heard: dict[str, dict[str, Amount]] = Field(default={})
-    """For each value said, how often each value was heard. The empty text stands for nothing."""
-    error_prior: float = Field(default=8.0, gt=0)
-    """How many utterances the predicted error rate of a value is worth."""
-    confusion_prior: float = Field(default=3.0, gt=0)
-    """How many substitutions the predicted wrong values are worth."""
-
-
-class Slot(Section):
-    type: Literal["list", "digits", "code", "date", "time"] = "list"
-    values: Annotated[
-        tuple[Value, ...], Field(max_length=limits.VALUES, fail_fast=True), AfterValidator(merge_duplicates)
-    ] = ()
-    length: int | tuple[int, int] | None = None
-    """Digits: how many, or the fewest and the most."""
-    check: Literal["luhn"] | None = None
-    pattern: Name | None = None
-    """Code: A for a letter, 9 for a digit, X for either. Spaces and punctuation are kept as written."""
-    range: tuple[Name, Name] | None = None
-    """Date or time: the earliest and the latest. A date may be `today`, `today+90` or `today-120y`."""
-    step: int = Field(default=1, ge=1, le=60)
-    """Time: callers' times fall on multiples of this many minutes."""
-    label: Name | None = None
-    """What prompts call the slot. By default its name."""
-    ask: Wording | None = None
-    """The question, or one for each attempt."""
-    prompts: dict[str, Wording] = Field(default={})
-    """Wordings for the other acts."""
-    cues: Texts = ()
-    """Words that point at this slot."""
-    optional: bool = False
-    allow_any: bool | None = None
-    """Whether "don't care" is an answer. By default only in searches."""
-    must_confirm: bool = False
-    wrong_cost: Amount | None = None
-    """What a wrong value here costs, in place of `reward.wrong`."""
-    error_rate: Probability | None = None
-    """The share of this slot's values (or of its digits and letters) lost or substituted on a first try."""
-    lost: Probability | None = None
-    """Overrides `asr.lost`."""
-    measured: Measured | None = None
-
-    @classmethod
-    def spelled_out(cls, data: Any) -> Any:
-        if isinstance(data, list):
-            raise Problem("put a slot's list under `values`")
-        if isinstance(data, dict) and isinstance(data.get("values"), str):
-            raise Problem("write a list as [one, two] and a file as {file: names.txt}", "values")
-        return {} if data is None else data
+_AnyKindOfSlot = Annotated[SerializeAsAny[Slot], BeforeValidator(slot_from)]
 
 
 def slots_by_name(data: Any) -> dict[str, Any]:
@@ -321,7 +270,7 @@ class Task(Section):
     language: Name = "en-us"
     """An eSpeak NG voice."""
     slots: Annotated[
-        dict[Annotated[str, Field(max_length=limits.VALUE_LENGTH)], Slot],
+        dict[Annotated[str, Field(max_length=limits.VALUE_LENGTH)], _AnyKindOfSlot],
         Field(min_length=1),
         BeforeValidator(slots_by_name),
     ]
@@ -356,7 +305,7 @@ class Task(Section):
     @property
     def has_values(self) -> bool:
         """False for a task that only `solve` can use."""
-        return all(slot.values for slot in self.slots.values() if slot.type == "list")
+        return all(slot.values for slot in self.slots.values() if slot.is_closed_list)
 
     @property
     def acts(self) -> frozenset[ActName]:

@@ -9,7 +9,7 @@ from sayagain.inputs.fields import FileName, Section
 from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem, validated
 from sayagain.inputs.tables import read_list, read_table
-from sayagain.task.schema import Slot
+from sayagain.slots.list import ListSlot
 
 _BETWEEN_SYNONYMS = re.compile(r"[;|\n]")
 _ALIGNED = re.compile(r"\S  +\S| \d+[.,]\d+ \d[\d.,]*$")
@@ -68,7 +68,7 @@ def read_values(source: ValuesFile, folder: Path = Path(), slot_name: str = "val
     for (_, entry), weight in zip(weighted, weights, strict=True):
         entry["weight"] = weight
     try:
-        return validated(Slot, {"values": entries}).values
+        return validated(ListSlot, {"values": entries}).values
     except Problem as problem:
         _, row, *field = problem.keys
         raise table.error(str(Problem(problem.cause, *field[:1])), lines[int(row)]) from None

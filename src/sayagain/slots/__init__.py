@@ -1,0 +1,1 @@
+"""The kinds of slot, one module each, behind the interface of `Slot`."""
