@@ -1,0 +1,9 @@
+name: flags
+slots:
+  day:
+    values: [Monday, Tuesday, Thursday, Friday, Sunday]
+  town:
+    values: [Bolton, Dalton, Walton, Leeds, York]
+actions: [ask, confirm, ask_confirm]
+state: flags
+asr: {error_rate: 0.25, confidence: true}
