@@ -1,119 +1,28 @@
-"""The one place that holds Numba's options.
+"""Kernels: the functions that a live call runs as plain Python, and that the simulator compiles.
 
-`@kernel` marks a function that compiled code calls; from Python it runs uncompiled. `@entry` marks
-one that Python calls; it is compiled, cached on disk and releases the GIL. Neither may allocate,
-since reference counting is off: the caller passes the arrays to fill. `NUMBA_DISABLE_JIT=1` runs
-the same code in the interpreter.
+The marks here change nothing about a function. They only list it for `sayagain.compiler`. A kernel works
+on numbers, arrays, records and named tuples of those, and never allocates: its caller passes what to fill.
 """
 
-import hashlib
 import math
-import re
 from collections.abc import Callable
-from functools import cache
 from operator import itemgetter
-from pathlib import Path
 from typing import (
     TYPE_CHECKING,
     Annotated,
     Any,
     ClassVar,
+    Literal,
     Self,
     TypeVar,
-    cast,
     get_args,
     get_origin,
     get_type_hints,
 )
 
-import numba
 import numpy as np
-from numba.core import caching, config
-from numba.extending import register_jitable
-from platformdirs import user_cache_path
-
-from sayagain.compiler.linking import EntryCompiler, KernelCompiler, SubroutineCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-# Counting references to each array in a named tuple costs more than the kernels' own work.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_KERNEL = _OPTIONS | {"pipeline_class": KernelCompiler}
-_ENTRY = _OPTIONS | {"pipeline_class": EntryCompiler, "nogil": True}
-_IMPORT = re.compile(r"^from sayagain\.([\w.]+) import", re.MULTILINE)
-
-
-def kernel(function: Function) -> Function:
-    """Compile into each caller."""
-    return register_jitable(**_KERNEL)(function)
-
-
-def subroutine(function: Function) -> Function:
-    """A kernel that is large or seldom run, so that copying it into callers would only slow compiling."""
-    return register_jitable(pipeline_class=SubroutineCompiler, **_OPTIONS)(function)
-
-
-def in_callers_frame(function: Function) -> Function:
-    """A kernel that is pasted into its caller before typing, so that it may return a reference."""
-    return register_jitable(inline="always", **_KERNEL)(function)
-
-
-def entry(function: Function) -> Function:
-    """Compile for calling from Python."""
-    if config.DISABLE_JIT:
-        return cast(Function, np.errstate(all="ignore")(function))  # random streams overflow on purpose
-    locators = config.CACHE_LOCATOR_CLASSES
-    config.CACHE_LOCATOR_CLASSES = f"{__name__}.{SourceHashLocator.__name__}"
-    try:
-        return cast(Function, numba.njit(cache=True, **_ENTRY)(function))
-    except RuntimeError:  # Numba found no writable cache folder, as in a read-only container
-        return cast(Function, numba.njit(**_ENTRY)(function))
-    finally:
-        config.CACHE_LOCATOR_CLASSES = locators
-
-
-class SourceHashLocator(caching._CacheLocator):
-    """Keys the cache by all the source a kernel can reach. Numba alone misses an edit in another file."""
-
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
-        self._py_file = file
-        self._line = function.__code__.co_firstlineno
-        self._digest = source_digest(Path(file))
-
-    def get_cache_path(self) -> str:
-        checks = "-checked" if config.BOUNDSCHECK else ""
-        return str(user_cache_path("sayagain") / "kernels" / f"{self._digest}{checks}")
-
-    def get_source_stamp(self) -> str:
-        return self._digest
-
-    def get_disambiguator(self) -> str:
-        return str(self._line)
-
-    @classmethod
-    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> Self | None:
-        locator = cls(py_func, py_file)
-        try:
-            locator.ensure_cache_path()
-        except OSError:
-            return None
-        return locator
-
-
-@cache
-def source_digest(file: Path) -> str:
-    """A hash of a module and of the modules it draws kernels, records and constants from."""
-    package, sources, waiting = Path(__file__).parent, {}, [file]
-    while waiting:
-        path = waiting.pop()
-        if path in sources or not path.is_file():
-            continue
-        sources[path] = text = path.read_text(encoding="utf-8")
-        if "sayagain.kernels" in text or "from numba" in text:
-            waiting += [package / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(text)]
-    return hashlib.sha256("".join(sorted(sources.values())).encode()).hexdigest()[:20]
-
-
 Array = np.ndarray
 if TYPE_CHECKING:  # kernels mix these freely with Python's numbers
     Int64 = int
@@ -122,6 +31,38 @@ else:
     Int64, Float32 = np.int64, np.float32
 _CACHE_LINES = 128
 _SCALARS = {int: np.int32, float: np.float64, bool: np.bool_}
+
+KERNELS: dict[Callable[..., Any], Literal["inlined", "called", "pasted"]] = {}
+"""Every kernel, and how it is compiled."""
+
+
+def kernel(function: Function) -> Function:
+    """Mark a function that the simulator compiles into each of its callers."""
+    KERNELS[function] = "inlined"
+    return function
+
+
+def subroutine(function: Function) -> Function:
+    """Mark a kernel that is large or seldom run, so that it is compiled once and called."""
+    KERNELS[function] = "called"
+    return function
+
+
+def pasted(function: Function) -> Function:
+    """Mark a kernel that returns records in a tuple, which Numba can only do by pasting it into its caller."""
+    KERNELS[function] = "pasted"
+    return function
+
+
+@kernel
+def fill(field: Array, value: float) -> None:
+    for position in range(len(field)):
+        field[position] = value
+
+
+def dot(weights: Array, inputs: Array) -> float:
+    """Sum the products of two rows of float32, in any order."""
+    return weights @ inputs
 
 
 def _field(name: str) -> property:
@@ -154,7 +95,8 @@ class Record:
 
     @classmethod
     def zeros(cls, *shape: int) -> Array:
-        """On cache lines of their own: two threads that write to one line run several times slower."""
+        """Make an array of zeroed records."""
+        # On cache lines of their own, since two threads that write to one line run several times slower.
         size = math.prod(shape) * cls.dtype.itemsize
         memory = np.zeros(size + 2 * _CACHE_LINES, np.uint8)
         start = -memory.ctypes.data % _CACHE_LINES
@@ -162,7 +104,7 @@ class Record:
 
     @classmethod
     def new(cls, **fields: Any) -> Self:
-        """One record, which kernels change in place."""
+        """Make one record, which kernels change in place."""
         row = cls.zeros(1)
         for name, value in fields.items():
             row[name] = value

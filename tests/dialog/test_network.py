@@ -6,18 +6,19 @@ from collections import Counter
 import numpy as np
 import pyagrum as gum
 import pytest
+from sayagain.simulation.steps import draw_goal, reply_to
 from scipy.stats import binomtest
 
 from sayagain import acts
 from sayagain.dialog.action import Action, aim
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import Mention
-from sayagain.models.tables import LOST, NO, NONE, YES
+from sayagain.models.tables import LOST, NO, YES
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.policy import Policy
+from sayagain.sets import NONE
 from sayagain.simulation.calls import call_at, new_calls
 from sayagain.simulation.simulator import Simulator
-from sayagain.simulation.steps import draw_goal, reply_to
 from sayagain.task.schema import Task
 
 CITIES = ("Leeds", "York", "Bath")

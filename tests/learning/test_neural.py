@@ -7,8 +7,8 @@ from sayagain.dialog.exchange import Reply
 from sayagain.fitting.following import Follower
 from sayagain.language.meaning import Mention, Move
 from sayagain.learning.network import Trainer
-from sayagain.models.tables import has
 from sayagain.policy.scorer import WIDTH, Activity, best_act, worth_scoring
+from sayagain.sets import has
 from sayagain.task.load import task_from
 
 

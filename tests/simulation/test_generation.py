@@ -2,18 +2,18 @@
 
 import numpy as np
 import pytest
+from sayagain.simulation.steps import draw_goal, reply_to
 from scipy.stats import binomtest
 
 from sayagain.acts import ASK, GROUND
 from sayagain.dialog.action import Action, aim
 from sayagain.evaluation.tuning import starting_rule
-from sayagain.models.tables import NONE
 from sayagain.models.user import MISREADS_WHEN_LOST
 from sayagain.policy.strategy import SlotRule, Strategy
+from sayagain.sets import NONE
 from sayagain.simulation.calls import call_at, new_calls
 from sayagain.simulation.outcome import SUCCESS
 from sayagain.simulation.simulator import Simulator
-from sayagain.simulation.steps import draw_goal, reply_to
 from sayagain.task.schema import Task
 
 CALLERS = 2000

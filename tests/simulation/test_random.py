@@ -3,7 +3,7 @@ import warnings
 import numpy as np
 from scipy import stats
 
-from sayagain.kernels import entry
+from sayagain.compiler.entry import entry
 from sayagain.simulation.random import Stream, below, mix, normal, uniform
 
 

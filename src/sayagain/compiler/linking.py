@@ -11,9 +11,6 @@ from typing import Any
 
 from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tuning_options
 from numba.core import codegen, compiler
-from numba.core.typed_passes import NativeLowering
-
-from sayagain.compiler.addressing import DirectLowering
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):
@@ -54,22 +51,14 @@ class _EntryLibrary(codegen.JITCodeLibrary):
             if function.linkage == Linkage.linkonce_odr and "sayagain" in function.name:
                 function.linkage = Linkage.internal
         options = create_pipeline_tuning_options(speed_level=2)
-        # Our loops take a few steps each, so both would cost more in branches than they save.
-        options.loop_unrolling = options.loop_vectorization = False
+        # Our loops take a few steps each, so unrolling would cost more in branches than it saves.
+        options.loop_unrolling, options.loop_vectorization = False, True
         builder = create_pass_builder(self._codegen._tm, options)
         builder.getModulePassManager().run(self._final_module, builder)
 
 
 class _Compiler(compiler.Compiler):
     library: Any
-
-    def define_pipelines(self) -> list[Any]:
-        (pipeline,) = super().define_pipelines()
-        pipeline.passes = [
-            (DirectLowering if step is NativeLowering else step, name) for step, name in pipeline.passes
-        ]
-        pipeline.finalize()
-        return [pipeline]
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)

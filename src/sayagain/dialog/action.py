@@ -16,7 +16,8 @@ from sayagain.acts import (
 )
 from sayagain.dialog.belief import Belief
 from sayagain.kernels import Record, kernel
-from sayagain.models.tables import KEYPAD, NONE, SPEECH, SPELL, Model, SlotSet, bit, member
+from sayagain.models.tables import KEYPAD, SPEECH, SPELL, Model
+from sayagain.sets import NONE, SlotSet, bit, member
 
 
 class Action(Record):

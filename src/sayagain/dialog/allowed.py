@@ -21,7 +21,8 @@ from sayagain.acts import (
 )
 from sayagain.dialog.belief import Belief
 from sayagain.kernels import kernel
-from sayagain.models.tables import NONE, Model, SlotSet, has
+from sayagain.models.tables import Model
+from sayagain.sets import NONE, SlotSet, has
 
 _ASKING = act_set([ASK, ASK_SPELLING, ASK_KEYPAD])
 _TAKING_NO_TURN = act_set([QUERY, ACCEPT, FINISH, TRANSFER])

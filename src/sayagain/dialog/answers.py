@@ -1,7 +1,6 @@
 """Bayes' rule for a yes, a no or a lack of objection to values that the agent read out."""
 
 from sayagain.acts import CONFIRM
-from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action, asks_yes_or_no
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.candidates import find, probability_at, rank
@@ -11,21 +10,9 @@ from sayagain.dialog.offers import remember_held
 from sayagain.dialog.understanding import misreading
 from sayagain.kernels import kernel
 from sayagain.models.asr import repeated_score_chance, score_bin, score_chance
-from sayagain.models.tables import (
-    ANSWERS,
-    LIST,
-    LOST,
-    NO,
-    NONE,
-    SPEECH,
-    YES,
-    Model,
-    bit,
-    has,
-    value_of,
-    vocabulary_of,
-)
+from sayagain.models.tables import ANSWERS, LIST, LOST, NO, SPEECH, YES, Model, value_of, vocabulary_of
 from sayagain.models.user import at_count
+from sayagain.sets import NONE, bit, has, members
 
 _STRAY = 0.02
 """The chance of restating one value among several, or of answering both a correction and the question."""

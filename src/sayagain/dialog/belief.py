@@ -5,12 +5,12 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from sayagain.acts import ACTS
-from sayagain.compiler.lanes import fill
 from sayagain.dialog.evidence import N_BEST
 from sayagain.inputs.limits import PARTS, REPEAT_MEMORY
-from sayagain.kernels import Array, Int64, Record, kernel
+from sayagain.kernels import Array, Int64, Record, fill, kernel
 from sayagain.models.digits import RESULTS
-from sayagain.models.tables import NEIGHBORS, NONE, Model, SlotSet
+from sayagain.models.tables import NEIGHBORS, Model
+from sayagain.sets import NONE, SlotSet
 
 ADDED_BY_HEARING = NEIGHBORS + N_BEST + 2
 CANDIDATES = ADDED_BY_HEARING + 17

@@ -1,9 +1,8 @@
 """A part's short list of candidates. Its cost does not depend on how many values are listed."""
 
-from sayagain.compiler.lanes import survey, where_equal
 from sayagain.dialog.belief import ADDED_BY_HEARING, CANDIDATES, PartBelief
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import NONE, bit, has, member
+from sayagain.sets import NONE, bit, has
 
 
 @kernel
@@ -11,7 +10,10 @@ def find(part: PartBelief, value: int) -> int:
     """A value's position among the candidates, or NONE."""
     if not has(part.present, value & 63):
         return NONE
-    return member(where_equal(part.values, value) & (bit(part.count) - 1), 0)
+    for position in range(part.count):
+        if part.values[position] == value:
+            return position
+    return NONE
 
 
 @kernel
@@ -63,9 +65,15 @@ def rank(part: PartBelief) -> None:
     """Find the total weight and the two heaviest candidates."""
     if part.others_prior < 1e-12:  # rounding, once every value is a candidate
         part.others_prior = 0.0
-    candidates, best, second = survey(part.weights)
-    part.best = best if part.weights[best] > 0.0 else NONE
-    part.second = second if part.weights[second] > 0.0 else NONE
+    candidates, best, second, most, next_most = 0.0, NONE, NONE, 0.0, 0.0
+    for position in range(part.count):
+        weight = part.weights[position]
+        candidates += weight
+        if weight > most:
+            best, second, most, next_most = position, best, weight, most
+        elif weight > next_most:
+            second, next_most = position, weight
+    part.best, part.second = best, second
     part.total = candidates + part.others_prior * part.others_level + part.unlisted
     if not 1e-40 < part.total < 1e40:
         _rescale(part)

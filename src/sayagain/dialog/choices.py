@@ -9,8 +9,9 @@ from sayagain.dialog.hearing import NEVER_SURE
 from sayagain.dialog.offers import remember_offer
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import pick_error, score_bin, score_chance
-from sayagain.models.tables import ANSWERS, LOST, NO, NONE, SPEECH, YES, Model, has, value_of, vocabulary_of
+from sayagain.models.tables import ANSWERS, LOST, NO, SPEECH, YES, Model, value_of, vocabulary_of
 from sayagain.models.user import at_count
+from sayagain.sets import NONE, has
 
 
 @kernel

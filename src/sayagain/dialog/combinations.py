@@ -12,8 +12,9 @@ from sayagain.dialog.candidates import find, probability_at
 from sayagain.dialog.offers import find_offer, gather_held
 from sayagain.dialog.same_digit import same_digit_factor
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import DIGITS, NONE, SPEECH, Model, value_of, vocabulary_of
+from sayagain.models.tables import DIGITS, SPEECH, Model, value_of, vocabulary_of
 from sayagain.models.validity import BLANK_DIGIT, is_valid
+from sayagain.sets import NONE
 
 _NEGLIGIBLE = 0.02
 """Against the best."""

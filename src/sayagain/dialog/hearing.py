@@ -7,12 +7,11 @@ Where `asr.repeat_memory` is above 1, each earlier result has such a term.
 
 from typing import NamedTuple
 
-from sayagain.compiler.lanes import fill
 from sayagain.dialog.belief import Belief, PartBelief, SlotBelief, difficulty
 from sayagain.dialog.candidates import admit, find, make_room
 from sayagain.dialog.evidence import Heard, is_guess
 from sayagain.dialog.tallies import FIRM, tally
-from sayagain.kernels import kernel, subroutine
+from sayagain.kernels import fill, kernel, subroutine
 from sayagain.models.asr import (
     echo_chance,
     repeated_score_chance,
@@ -21,7 +20,8 @@ from sayagain.models.asr import (
     substitution_share,
 )
 from sayagain.models.digits import is_spoken_digit
-from sayagain.models.tables import LOST, NONE, SPEECH, Model, ValueModel, Vocabulary, value_of, vocabulary_of
+from sayagain.models.tables import LOST, SPEECH, Model, ValueModel, Vocabulary, value_of, vocabulary_of
+from sayagain.sets import NONE
 
 NEVER_SURE = 1e-4
 """Added to each model's chances, so that a surprise in a live call cannot rule out the truth."""

@@ -10,7 +10,8 @@ from sayagain.dialog.evidence import Evidence, Heard, is_guess
 from sayagain.dialog.offers import was_refused
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import is_score
-from sayagain.models.tables import LIST, NO, NONE, SPEECH, YES, Model, bit, has, value_of, vocabulary_of
+from sayagain.models.tables import LIST, NO, SPEECH, YES, Model, value_of, vocabulary_of
+from sayagain.sets import NONE, bit, has
 
 
 @subroutine

@@ -1,9 +1,9 @@
 """Counting the records that match what is held, exactly, with the index of `models.records`."""
 
-from sayagain.compiler.intrinsics import members
 from sayagain.dialog.belief import MATCH_WORDS, SAMPLE, Belief
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import NONE, WORD, Holders, Model, SlotSet, bit, size_of
+from sayagain.models.tables import WORD, Holders, Model
+from sayagain.sets import NONE, SlotSet, bit, members, size_of
 
 
 @kernel

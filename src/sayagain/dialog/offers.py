@@ -5,7 +5,8 @@ The value in question is the one in `call.combination`, which `gather_held` fill
 
 from sayagain.dialog.belief import OFFERS, Belief
 from sayagain.kernels import kernel
-from sayagain.models.tables import NONE, Model
+from sayagain.models.tables import Model
+from sayagain.sets import NONE
 
 
 @kernel

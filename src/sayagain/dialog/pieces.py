@@ -11,7 +11,8 @@ from sayagain.dialog.hearing import hear_nothing
 from sayagain.dialog.tallies import FIRM
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import score_bin, score_chance
-from sayagain.models.tables import DIGITS, NO, NONE, SPEECH, Model, SlotSet, bit, has, vocabulary_of
+from sayagain.models.tables import DIGITS, NO, SPEECH, Model, vocabulary_of
+from sayagain.sets import NONE, SlotSet, bit, has
 
 _REPLACES = 0.5
 """The least trust with which a part takes the place of one that was not firm."""

@@ -1,12 +1,12 @@
 """Rewards, which include Pietquin and Dutoit's eq. 28: w_TC · TC + w_CL · CL − w_N · N."""
 
 from sayagain.acts import QUERY
-from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.search import unsuited_chance
 from sayagain.kernels import kernel
 from sayagain.models.tables import KEYPAD, SPELL, Model
+from sayagain.sets import members
 
 
 @kernel

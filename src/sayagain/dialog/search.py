@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from sayagain.compiler.intrinsics import members
-from sayagain.compiler.lanes import fill
 from sayagain.dialog.belief import Belief, PartBelief
 from sayagain.dialog.candidates import find, rank
 from sayagain.dialog.matches import constraints, count_matches, holders_of_held
-from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import NONE, SPEECH, Model, SlotSet, size_of, value_of, vocabulary_of
+from sayagain.kernels import fill, kernel, subroutine
+from sayagain.models.tables import SPEECH, Model, value_of, vocabulary_of
+from sayagain.sets import NONE, SlotSet, members, size_of
 
 _PAIRS = 48
 """About how many pairs of records are enough to tell how varied a slot is."""

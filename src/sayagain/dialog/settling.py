@@ -11,8 +11,9 @@ from sayagain.dialog.last_heard import propose_last_heard
 from sayagain.dialog.offers import gather_held, was_refused
 from sayagain.dialog.search import condition_on_matches
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import LIST, NONE, Model, bit, has
+from sayagain.models.tables import LIST, Model
 from sayagain.models.validity import is_valid
+from sayagain.sets import NONE, bit, has
 
 _WORTH_CONFIRMING = 0.1
 """Below this, an optional slot's value is taken for a stray word."""

@@ -1,7 +1,6 @@
 """The belief tracker: `start`, then `update` after every action. The task model of eq. 5."""
 
 from sayagain.acts import ACCEPT, ASK_CONFIRM, CHOOSE, GREET, GROUND, QUERY, READ_BACK, RELAX
-from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action, asks_yes_or_no, is_open, parts_asked, subject, takes_turn
 from sayagain.dialog.allowed import empty_slots
 from sayagain.dialog.answers import expect_after_reading, note_answer, weigh_answer
@@ -18,23 +17,9 @@ from sayagain.dialog.settling import settle
 from sayagain.dialog.understanding import naming_chance, understand
 from sayagain.kernels import Array, kernel, subroutine
 from sayagain.models.asr import is_score, open_prompt_odds
-from sayagain.models.tables import (
-    ANSWERS,
-    DIGITS,
-    LIST,
-    NO,
-    NONE,
-    SPEECH,
-    YES,
-    Model,
-    SlotSet,
-    bit,
-    has,
-    size_of,
-    value_of,
-    vocabulary_of,
-)
+from sayagain.models.tables import ANSWERS, DIGITS, LIST, NO, SPEECH, YES, Model, value_of, vocabulary_of
 from sayagain.models.user import MISREADS_WHEN_LOST
+from sayagain.sets import NONE, SlotSet, bit, has, members, size_of
 
 MAY_CHANGE_MIND = 0.005
 """Even where the model has callers keep their goals, a live one who names a new value is listened to."""

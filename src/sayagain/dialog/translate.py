@@ -9,7 +9,8 @@ from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import N_BEST, Evidence, add_mention, new_evidence
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
-from sayagain.models.tables import LOST, METHODS, NO, NONE, YES, Model
+from sayagain.models.tables import LOST, METHODS, NO, YES, Model
+from sayagain.sets import NONE
 from sayagain.task.schema import Task
 
 _LEAST_TRUST = 1e-6

@@ -6,14 +6,14 @@ The likeliest slot gets the value, and that probability is CL_NLU.
 """
 
 from sayagain.acts import ASK_OPEN, CHOOSE, GREET, RELAX
-from sayagain.compiler.intrinsics import copy_record, members
 from sayagain.dialog.action import Action, asks_yes_or_no
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import Evidence, Heard
 from sayagain.dialog.hearing import NEVER_SURE
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import NONE, SPEECH, Model, SlotSet, bit, has, size_of, value_of, vocabulary_of
+from sayagain.models.tables import SPEECH, Model, value_of, vocabulary_of
 from sayagain.models.user import at_count, misreading_chance
+from sayagain.sets import NONE, SlotSet, bit, has, members, size_of
 
 _WORTH_TRACKING = 0.02
 
@@ -107,8 +107,8 @@ def _assign_slots(model: Model, belief: Belief, action: Action, evidence: Eviden
             elif rank > next_most:
                 second, next_most, second_weight = slot, rank, weight
         if second_weight > _WORTH_TRACKING * total and evidence.turn.mentions < len(evidence.mentions):
+            evidence.mentions[evidence.turn.mentions] = mention
             other = evidence.mentions[evidence.turn.mentions]
-            copy_record(other, mention)
             _give(model, other, second, second_weight / total)
             other.runner_up = True
             evidence.turn.mentions += 1

@@ -4,7 +4,8 @@ import numpy as np
 
 from sayagain.dialog.belief import Belief
 from sayagain.kernels import kernel
-from sayagain.models.tables import Model, has
+from sayagain.models.tables import Model
+from sayagain.sets import has
 
 UNKNOWN, LOW, MEDIUM, HIGH, CLOSED = range(5)
 LEVELS = 5

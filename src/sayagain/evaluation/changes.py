@@ -18,10 +18,11 @@ from sayagain.kernels import Array
 from sayagain.models.build import build_model
 from sayagain.models.channel import Channel, spelling_channel
 from sayagain.models.recognizer import Way, methods_for, spoken_values
-from sayagain.models.tables import NONE, SPEECH, SPELL
+from sayagain.models.tables import SPEECH, SPELL
 from sayagain.phonetics.spelling import letters
 from sayagain.policy.decide import Controller
 from sayagain.policy.strategy import Rule, Strategy
+from sayagain.sets import NONE
 from sayagain.simulation.calls import Models
 from sayagain.simulation.outcome import SUCCESS
 from sayagain.simulation.simulator import Player

@@ -18,7 +18,8 @@ from sayagain.kernels import Array
 from sayagain.models.channel import TYPICAL_NAMES, Channel, speech_channel, with_measurements
 from sayagain.models.levels import Level, shifted
 from sayagain.models.recognizer import Way, predict_channels
-from sayagain.models.tables import NONE, SPEECH
+from sayagain.models.tables import SPEECH
+from sayagain.sets import NONE
 from sayagain.slots.slot import Measured
 from sayagain.task.schema import Task
 from sayagain.task.settings import with_settings

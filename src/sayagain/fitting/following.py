@@ -6,18 +6,17 @@ from sayagain.dialog.belief import PartBelief
 from sayagain.dialog.candidates import admit, make_room, rank
 from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
-from sayagain.kernels import entry
 from sayagain.language.meaning import Move, PartValues
 from sayagain.models.build import build_model
-from sayagain.models.tables import KEYPAD, NONE, SPEECH, SPELL
+from sayagain.models.tables import KEYPAD, SPEECH, SPELL
 from sayagain.policy.strategy import Rule, Strategy
 from sayagain.runtime.engine import Engine
+from sayagain.sets import NONE
 from sayagain.task.schema import Task
 
 _ABOUT_NO_ONE_SLOT = ("greet", "ask_open", "read_back", "ground")
 
 
-@entry
 def _admit(part: PartBelief, value: int, prior: float) -> None:
     make_room(part)
     admit(part, value, prior)

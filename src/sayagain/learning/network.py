@@ -49,7 +49,7 @@ class Trainer:
 
     def gradient(self, features: Array, allowed: Array, advantages: Array, softness: float) -> Array:
         """Of the mean loss, as layers. Arrays inside are [unit, trial], which sums fastest over acts."""
-        inputs, weights, biases = [features.T], self.layers["weights"].swapaxes(1, 2), self.layers["biases"]
+        inputs, weights, biases = [features.T], self.layers["weights"], self.layers["biases"]
         for depth in range(len(self.layers) - 1):
             inputs.append(np.maximum(weights[depth] @ inputs[-1] + biases[depth, :, None], 0))
         scores = weights[-1, :ACTS] @ inputs[-1] + biases[-1, :ACTS, None]
@@ -61,7 +61,7 @@ class Trainer:
         errors = chances * (costs - (chances * costs).sum(axis=0)) / len(features)
         gradient = Layer.zeros(len(self.layers))
         for depth in reversed(range(len(self.layers))):
-            gradient["weights"][depth, :, : len(errors)] = inputs[depth] @ errors.T
+            gradient["weights"][depth, : len(errors)] = errors @ inputs[depth].T
             gradient["biases"][depth, : len(errors)] = errors.sum(axis=1)
             if depth:
                 errors = (weights[depth, : len(errors)].T @ errors) * (inputs[depth] > 0)

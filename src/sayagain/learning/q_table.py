@@ -8,9 +8,10 @@ from sayagain.acts import ASK_CONFIRM, FINISH, GROUND, READ_BACK, RELAX
 from sayagain.dialog.views import FIRST_TURN, FLAGS, LEVELS, MOST_SLOTS
 from sayagain.errors import InputError
 from sayagain.kernels import Array, Record, kernel
-from sayagain.models.tables import NONE, Model, SlotSet, bit, has
+from sayagain.models.tables import Model
 from sayagain.policy.actions import choices_of, steps_of
 from sayagain.policy.strategy import Step, Table
+from sayagain.sets import NONE, SlotSet, bit, has
 from sayagain.simulation.random import mix
 from sayagain.task.schema import Task
 

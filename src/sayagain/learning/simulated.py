@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.kernels import Array, Int64, entry, kernel
+from sayagain.compiler.entry import entry
+from sayagain.kernels import Array, Int64, kernel
 from sayagain.learning.q_table import QTable, Rows, narrow, open_row, row_of
 from sayagain.policy.exploration import Exploration, explore
 from sayagain.policy.strategy import Strategy

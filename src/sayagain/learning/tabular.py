@@ -19,7 +19,8 @@ from functools import partial
 
 import numpy as np
 
-from sayagain.kernels import Array, entry, kernel
+from sayagain.compiler.entry import entry
+from sayagain.kernels import Array, kernel
 from sayagain.policy.exploration import Exploration
 from sayagain.progress import Progress, quiet
 from sayagain.simulation.episodes import Episodes

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sayagain.kernels import Array, entry, kernel
+from sayagain.compiler.entry import entry
+from sayagain.kernels import Array, kernel
 from sayagain.mdp.form import UNKNOWN, Form
 from sayagain.mdp.moves import Moves, applies, follower, moves_of
 from sayagain.mdp.table import Table, chain_of

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.kernels import Array, entry, kernel
+from sayagain.compiler.entry import entry
+from sayagain.kernels import Array, kernel
 from sayagain.mdp.explicit import IterationLimitError
 from sayagain.mdp.form import CLOSED, HIGH, LOW, UNKNOWN, VISIBLE_LEVELS, Form
 from sayagain.mdp.moves import Moves, follower, moves_of

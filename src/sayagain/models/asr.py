@@ -1,18 +1,8 @@
 """The recognizer's probabilities, which the simulator draws from and the tracker weighs by."""
 
-from sayagain.compiler.lanes import where_at_most, where_equal
-from sayagain.kernels import kernel
-from sayagain.models.tables import (
-    ANSWERS,
-    NONE,
-    YES,
-    Model,
-    ValueModel,
-    Vocabulary,
-    member,
-    size_of,
-    value_of,
-)
+from sayagain.kernels import Array, kernel
+from sayagain.models.tables import ANSWERS, NEIGHBORS, YES, Model, ValueModel, Vocabulary, value_of
+from sayagain.sets import NONE
 
 
 @kernel
@@ -25,8 +15,19 @@ def error_probability(value: ValueModel, difficulty: float) -> float:
 @kernel
 def substitution_share(said: ValueModel, heard: int) -> float:
     """Of the substitutions of one value, the share that give another."""
-    rank = member(where_equal(said.heard_as, heard), 0)
-    return said.other_share + (0.0 if rank == NONE else said.share[rank])
+    for rank in range(NEIGHBORS):
+        if said.heard_as[rank] == heard:
+            return said.other_share + said.share[rank]
+    return said.other_share
+
+
+@kernel
+def count_at_most(rising: Array, limit: float) -> int:
+    """Count the entries that are at most `limit`, which is where it would stand among them."""
+    count = 0
+    for position in range(len(rising)):
+        count += int(rising[position] <= limit)
+    return count
 
 
 @kernel
@@ -37,7 +38,7 @@ def is_score(vocabulary: Vocabulary, score: float) -> bool:
 
 @kernel
 def score_bin(vocabulary: Vocabulary, score: float) -> int:
-    return size_of(where_at_most(vocabulary.edges, score)) if is_score(vocabulary, score) else NONE
+    return count_at_most(vocabulary.edges, score) if is_score(vocabulary, score) else NONE
 
 
 @kernel

@@ -20,7 +20,6 @@ from sayagain.models.tables import (
     COUNTS,
     KEYPAD,
     METHODS,
-    NONE,
     SLOT_TYPES,
     SPEECH,
     SPELL,
@@ -35,6 +34,7 @@ from sayagain.models.tables import (
 )
 from sayagain.models.validity import day_number
 from sayagain.models.vocabulary import steadiness, value_rows, vocabulary_row
+from sayagain.sets import NONE
 from sayagain.slots.date import DateSlot
 from sayagain.slots.digits import DigitsSlot
 from sayagain.slots.slot import Slot

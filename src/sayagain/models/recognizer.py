@@ -12,7 +12,8 @@ from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.meaning import BLANK
 from sayagain.models.channel import Channel, flat_channel, speech_channel, spelling_channel
-from sayagain.models.tables import METHODS, NEIGHBORS, NONE, SPEECH, SPELL
+from sayagain.models.tables import METHODS, NEIGHBORS, SPEECH, SPELL
+from sayagain.sets import NONE
 from sayagain.slots.slot import Part, Slot
 from sayagain.task.schema import Task
 from sayagain.wordlists import items_of, read_data

@@ -7,7 +7,8 @@ them as bits, so that common values are combined a word at a time. A slot has at
 import numpy as np
 
 from sayagain.kernels import Array
-from sayagain.models.tables import NONE, WORD, Holders, RecordIndex
+from sayagain.models.tables import WORD, Holders, RecordIndex
+from sayagain.sets import NONE
 from sayagain.task.schema import Task
 
 

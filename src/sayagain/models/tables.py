@@ -4,8 +4,8 @@ from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
-from sayagain.compiler.intrinsics import members
-from sayagain.kernels import Array, Float32, Int64, Record, kernel
+from sayagain.kernels import Array, Float32, Record, kernel
+from sayagain.sets import SlotSet
 
 NEIGHBORS = 8
 BINS = 12
@@ -13,8 +13,6 @@ COUNTS = 8
 """Knowledge counters stop at one less than this."""
 WORD = 63
 """Records to a word of bits. The sign is left alone."""
-NONE = -1
-"""No value, slot or bin."""
 LOST = -2
 """What the recognizer returns for words that it did not catch."""
 
@@ -25,9 +23,6 @@ SLOT_TYPES = ("list", "digits", "code", "date", "time")
 ANSWERS = 0
 """The vocabulary of yes and no."""
 YES, NO = range(2)
-
-SlotSet = Int64
-"""One bit for each slot."""
 
 
 class ValueModel(Record):
@@ -229,36 +224,6 @@ class Model(NamedTuple):
     records: Array
     """[record, slot] A search's values, NONE for an empty cell, in a fixed random order."""
     record_index: RecordIndex
-
-
-@kernel
-def bit(slot: int) -> SlotSet:
-    return Int64(1) << Int64(slot)
-
-
-@kernel
-def has(slots: SlotSet, member: int) -> bool:
-    """Whether a set of slots or of acts has this one."""
-    return bool((np.int64(slots) >> np.int64(member)) & 1)
-
-
-@kernel
-def size_of(slots: SlotSet) -> int:
-    count = 0
-    while slots:
-        slots &= slots - 1
-        count += 1
-    return count
-
-
-@kernel
-def member(slots: SlotSet, rank: int) -> int:
-    """The slot that has `rank` others before it in a set, or NONE."""
-    for slot in members(slots):
-        if rank == 0:
-            return slot
-        rank -= 1
-    return NONE
 
 
 @kernel

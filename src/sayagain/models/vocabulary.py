@@ -8,7 +8,8 @@ from sayagain.kernels import Array
 from sayagain.models.channel import Channel
 from sayagain.models.numerics import expit, logit
 from sayagain.models.scores import ScoreModel
-from sayagain.models.tables import BINS, NEIGHBORS, NONE, ValueModel, Vocabulary
+from sayagain.models.tables import BINS, NEIGHBORS, ValueModel, Vocabulary
+from sayagain.sets import NONE
 
 _COMMON = 0.02
 """A value with this prior is worth raising whatever was heard."""

@@ -7,9 +7,10 @@ import numpy as np
 
 from sayagain import acts
 from sayagain.kernels import Array
-from sayagain.models.tables import Model, has
+from sayagain.models.tables import Model
 from sayagain.policy.decide import Choice
 from sayagain.policy.strategy import Step
+from sayagain.sets import has
 from sayagain.task.schema import Task
 
 MOST_SLOTS_FOR_GROUPS = 6

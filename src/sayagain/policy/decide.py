@@ -10,11 +10,12 @@ from sayagain.dialog.allowed import is_allowed
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.views import flags_state, levels_state
 from sayagain.kernels import Array, Record, kernel, subroutine
-from sayagain.models.tables import NONE, Model, SlotSet, member
+from sayagain.models.tables import Model
 from sayagain.policy.features import describe
 from sayagain.policy.focus import aim_at_focus, focus, open_question
 from sayagain.policy.scorer import Activity, best_act, worth_scoring
 from sayagain.policy.thresholds import Habits, by_thresholds
+from sayagain.sets import NONE, SlotSet, member
 
 BELIEF, LEVELS, FLAGS = range(3)
 STATES = ("belief", "levels", "flags")
@@ -58,7 +59,7 @@ def decide(model: Model, controller: Controller, belief: Belief, activity: Activ
     else:
         acts = worth_scoring(model, belief, slot)
         if acts & (acts - 1):
-            describe(model, belief, slot, activity.inputs)
+            describe(model, belief, slot, activity.units[0])
             act = best_act(controller.layers, activity, acts)
         else:
             act = member(SlotSet(acts), 0)

@@ -3,14 +3,13 @@
 import math
 
 from sayagain.acts import ASK_CONFIRM, ASK_KEYPAD, ASK_SPELLING, CONFIRM, READ_BACK
-from sayagain.compiler.intrinsics import members
-from sayagain.compiler.lanes import fill
 from sayagain.dialog.belief import Belief, difficulty
 from sayagain.dialog.candidates import value_at
-from sayagain.kernels import Array, kernel
-from sayagain.models.tables import LIST, LOST, NO, NONE, YES, Model, SlotSet, bit, has, size_of
+from sayagain.kernels import Array, fill, kernel
+from sayagain.models.tables import LIST, LOST, NO, YES, Model
 from sayagain.models.user import at_count
 from sayagain.policy.focus import next_to_ask
+from sayagain.sets import NONE, SlotSet, bit, has, members, size_of
 
 FEATURES = (
     "ending", "held", "doubt", "root doubt", "stake", "runner-up", "unlisted", "hang-up risk", "prompts",

@@ -13,8 +13,9 @@ from sayagain.inputs.fields import Section
 from sayagain.inputs.problems import Problem, under, validated
 from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, methods_for
-from sayagain.models.tables import METHODS, NEIGHBORS, NONE
+from sayagain.models.tables import METHODS, NEIGHBORS
 from sayagain.policy.strategy import Strategy
+from sayagain.sets import NONE
 from sayagain.task.schema import Task
 
 FORMAT, VERSION = "sayagain-policy", 1

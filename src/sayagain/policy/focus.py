@@ -13,14 +13,14 @@ from sayagain.acts import (
     TRANSFER,
     act_set,
 )
-from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action, aim
 from sayagain.dialog.allowed import call_acts, empty_slots, needs_narrowing, slot_acts
 from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.dialog.matches import constraints, matching
 from sayagain.dialog.search import most_narrowing
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import NONE, Model, SlotSet, bit, has, member
+from sayagain.models.tables import Model
+from sayagain.sets import NONE, SlotSet, bit, has, member, members
 
 OPEN_QUESTION_SLOTS = 3
 MOST_REFUSALS = 3

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from sayagain.dialog.belief import Belief, difficulty
 from sayagain.dialog.views import CLOSED, level
 from sayagain.kernels import Array, kernel
-from sayagain.models.tables import Model, has
+from sayagain.models.tables import Model
+from sayagain.sets import has
 
 OF_THE_CALL = ("turns", "first_turn", "difficulty", "lost_place", "queried", "matches", "no_match")
 TURNS, FIRST_TURN, DIFFICULTY, LOST_PLACE, QUERIED, MATCHES, NO_MATCH = range(len(OF_THE_CALL))

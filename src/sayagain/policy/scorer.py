@@ -6,7 +6,6 @@ import numpy as np
 
 from sayagain.acts import (
     ACCEPT,
-    ACTS,
     ASK,
     ASK_CONFIRM,
     CONFIRM,
@@ -16,16 +15,15 @@ from sayagain.acts import (
     TRANSFER,
     act_set,
 )
-from sayagain.compiler.intrinsics import members
-from sayagain.compiler.lanes import apply_layer
 from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.offers import gather_held, was_refused
 from sayagain.dialog.reward import worth_of_finishing
-from sayagain.kernels import Array, Record, kernel, subroutine
-from sayagain.models.tables import LIST, LOST, NONE, Model, has
+from sayagain.kernels import Array, Record, dot, kernel, subroutine
+from sayagain.models.tables import LIST, LOST, Model
 from sayagain.policy.features import FEATURES, stake, turn_cost
 from sayagain.policy.focus import options
+from sayagain.sets import NONE, has, members
 
 WIDTH = len(FEATURES)
 MOST_LAYERS = 4
@@ -37,16 +35,15 @@ class Layer(Record):
     """Rectified linear units, but for the last layer, whose first ACTS outputs are the scores."""
 
     weights: Annotated[Array, np.float32, WIDTH, WIDTH]
-    """By input, then output."""
+    """By output, then input."""
     biases: Annotated[Array, np.float32, WIDTH]
 
 
 class Activity(Record):
     """Scratch."""
 
-    inputs: Annotated[Array, np.float32, WIDTH]
-    """Of each layer in turn. The first's are the features."""
-    scores: Annotated[Array, np.float32, ACTS]
+    units: Annotated[Array, np.float32, MOST_LAYERS, WIDTH]
+    """The inputs of each layer. The first's are the features."""
 
 
 @kernel
@@ -95,15 +92,22 @@ def _was_just_refused(model: Model, belief: Belief, index: int) -> bool:
     return was_refused(model, belief, index) and belief.parts[layout.first_part].last_heard != LOST
 
 
+@kernel
+def _weighted_sum(layer: Layer, unit: int, inputs: Array) -> float:
+    return layer.biases[unit] + dot(layer.weights[unit], inputs)
+
+
 @subroutine
 def best_act(layers: Array, activity: Activity, acts: int) -> int:
     """Given the features in `activity`."""
     last = len(layers) - 1
     for depth in range(last):
-        apply_layer(activity.inputs, activity.inputs, layers[depth].weights, layers[depth].biases, 0.0)
-    apply_layer(activity.scores, activity.inputs, layers[last].weights, layers[last].biases, -np.inf)
-    best, most = NONE, np.float32(-np.inf)
+        inputs, outputs = activity.units[depth], activity.units[depth + 1]
+        for unit in range(WIDTH):
+            outputs[unit] = max(_weighted_sum(layers[depth], unit, inputs), np.float32(0.0))
+    best, most = NONE, -np.inf
     for act in members(acts):
-        if activity.scores[act] > most:
-            best, most = act, activity.scores[act]
+        score = _weighted_sum(layers[last], act, activity.units[last])
+        if score > most:
+            best, most = act, score
     return best

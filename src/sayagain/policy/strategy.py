@@ -11,11 +11,11 @@ from sayagain.dialog import belief, views
 from sayagain.errors import InputError
 from sayagain.inputs.fields import Section
 from sayagain.kernels import Array
-from sayagain.models.tables import NONE
 from sayagain.policy.decide import STATES, Choice, Controller, Outlook
 from sayagain.policy.features import FEATURES
 from sayagain.policy.scorer import MOST_LAYERS, WIDTH, Layer
 from sayagain.policy.thresholds import Habits, SlotThresholds
+from sayagain.sets import NONE
 from sayagain.task.schema import Task
 
 Threshold = float | Literal["always", "never"]
@@ -77,7 +77,7 @@ class Network(Section):
         return cls.model_validate(
             {
                 "features": FEATURES,
-                "weights": stored(layers["weights"].swapaxes(1, 2)),
+                "weights": stored(layers["weights"]),
                 "biases": stored(layers["biases"]),
             }
         )
@@ -85,7 +85,7 @@ class Network(Section):
     def layers(self) -> Array:
         layers = Layer.zeros(len(self.weights))
         for layer, weights, biases in zip(layers, self.weights, self.biases, strict=True):
-            layer.weights.T[: len(weights)], layer.biases[: len(biases)] = weights, biases
+            layer.weights[: len(weights)], layer.biases[: len(biases)] = weights, biases
         return layers
 
 

@@ -23,8 +23,9 @@ from sayagain.dialog.allowed import may_accept
 from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.dialog.reward import worth_of_finishing
 from sayagain.kernels import Array, Record, kernel
-from sayagain.models.tables import NONE, Model, has
+from sayagain.models.tables import Model
 from sayagain.policy.focus import options
+from sayagain.sets import NONE, has
 
 # Where the task does not allow what a rule wants, it takes the first of these that it does allow.
 _FALLBACKS = (

@@ -7,9 +7,10 @@ import numpy as np
 from sayagain.kernels import Array
 from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, spoken_values
-from sayagain.models.tables import NONE, SPEECH, Model
+from sayagain.models.tables import SPEECH, Model
 from sayagain.report.figures import series
 from sayagain.report.page import Block, Details, Matrix, Note
+from sayagain.sets import NONE
 from sayagain.task.schema import Task
 
 MOST_VALUES = 10

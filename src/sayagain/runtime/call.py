@@ -15,7 +15,6 @@ from sayagain.inputs.text import quoted
 from sayagain.language.lists import INEXACT
 from sayagain.language.meaning import UNHEARD, Move
 from sayagain.language.utterance import Context
-from sayagain.models.tables import NONE
 from sayagain.models.validity import is_valid
 from sayagain.runtime import reasons
 from sayagain.runtime.beliefs import slot_belief
@@ -25,6 +24,7 @@ from sayagain.runtime.narrowing import Narrowing
 from sayagain.runtime.records import LoggedCall, LoggedTurn, Outcome
 from sayagain.runtime.state import State, pack, state_json
 from sayagain.runtime.values import Score, as_n_best, as_score
+from sayagain.sets import NONE
 from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 
 if TYPE_CHECKING:

@@ -7,46 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.acts import ACCEPT, ACTS, ASK_CONFIRM, ASK_OPEN, CONFIRM, FINISH, QUERY, TRANSFER
-from sayagain.compiler.references import refer
 from sayagain.dialog.action import Action, aim, asks_yes_or_no, takes_turn
 from sayagain.dialog.allowed import is_allowed
-from sayagain.dialog.belief import Belief, new_belief
+from sayagain.dialog.belief import new_belief
 from sayagain.dialog.evidence import Evidence, new_evidence
 from sayagain.dialog.tracker import know, start, update
-from sayagain.kernels import Array, entry
-from sayagain.models.tables import NONE, Model
-from sayagain.policy.decide import Choice, Controller, decide
+from sayagain.models.tables import Model
+from sayagain.policy.decide import Controller, decide
 from sayagain.policy.scorer import Activity
+from sayagain.sets import NONE
 
 _ASKING_OTHERS = ASK_CONFIRM, ASK_OPEN
-
-
-@entry
-def _start(model: Model, belief: Belief, holding: int) -> None:
-    start(refer(model), refer(belief), holding)
-
-
-@entry
-def _know(model: Model, belief: Belief, slot: int, values: Array) -> None:
-    know(refer(model), refer(belief), slot, values)
-
-
-@entry
-def _decide(model: Model, controller: Controller, belief: Belief, activity: Activity, action: Action) -> None:
-    decide(refer(model), refer(controller), refer(belief), activity, action)
-
-
-@entry
-def _update(model: Model, belief: Belief, action: Action, evidence: Evidence) -> None:
-    update(refer(model), refer(belief), action, refer(evidence))
-
-
-@entry
-def _impose(model: Model, belief: Belief, choice: Choice, action: Action) -> bool:
-    if not is_allowed(refer(model), refer(belief), choice.act, choice.slot, choice.others):
-        return False
-    aim(refer(model), refer(belief), action, choice.act, choice.slot, choice.others)
-    return True
 
 
 class Step(NamedTuple):
@@ -66,10 +37,10 @@ class Engine:
         self.belief, self.action = new_belief(model), Action.new()
         self.steps: list[Step] = []
         self._activity, self._nothing = Activity.new(), new_evidence(model)
-        _start(model, self.belief, controller.outlook.holding)
+        start(model, self.belief, controller.outlook.holding)
 
     def know(self, slot: int, values: Sequence[int]) -> None:
-        _know(self.model, self.belief, slot, np.array(values, np.int32))
+        know(self.model, self.belief, slot, np.array(values, np.int32))
 
     def decide(self, guessed: int = 0) -> list[Action]:
         """Go on to the next action that takes a turn or ends the call. Returns the silent ones on the way.
@@ -82,7 +53,7 @@ class Engine:
                 self.impose(self.script.popleft())
             else:
                 self.action = Action.new()
-                _decide(self.model, self.controller, self.belief, self._activity, self.action)
+                decide(self.model, self.controller, self.belief, self._activity, self.action)
                 self._confirm_first(guessed & ~int(self.belief.call.confirmed))
             act = int(self.action.act)
             slot = NONE if act in (QUERY, TRANSFER) else int(self.action.slot)
@@ -108,13 +79,14 @@ class Engine:
             and NONE <= step.slot < slots
             and 0 <= step.others < 1 << slots
             and bool(step.others) == (step.act in _ASKING_OTHERS)
-            and _impose(self.model, self.belief, Choice.new(**step._asdict()), action)
+            and is_allowed(self.model, self.belief, *step)
         ):
             raise ValueError("the action is not allowed here")
+        aim(self.model, self.belief, action, *step)
         self.action = action
 
     def update(self, evidence: Evidence) -> None:
-        _update(self.model, self.belief, self.action, evidence)
+        update(self.model, self.belief, self.action, evidence)
 
     def pass_turn(self) -> bool:
         """Count a turn that told us nothing about any value. Returns whether another is left."""

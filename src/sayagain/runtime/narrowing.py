@@ -13,8 +13,8 @@ from sayagain.kernels import Array
 from sayagain.language.meaning import FAINT, Mention, Move
 from sayagain.models.channel import Channel
 from sayagain.models.records import record_tables
-from sayagain.models.tables import NONE
 from sayagain.runtime.rebuilding import rebuilt
+from sayagain.sets import NONE
 
 if TYPE_CHECKING:
     from sayagain.runtime.policy import Policy

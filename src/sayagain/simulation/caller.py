@@ -8,7 +8,8 @@ from sayagain.dialog.belief import Belief
 from sayagain.inputs.limits import REPEAT_MEMORY
 from sayagain.kernels import Array, Record, kernel
 from sayagain.models.digits import RESULTS
-from sayagain.models.tables import Model, SlotSet
+from sayagain.models.tables import Model
+from sayagain.sets import SlotSet
 from sayagain.simulation.random import Stream, far_along
 
 UNLISTED = -3

@@ -5,14 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.acts import FINISH, TRANSFER
-from sayagain.compiler.intrinsics import copy_record
-from sayagain.compiler.references import refer
 from sayagain.dialog.action import Action, takes_turn
 from sayagain.dialog.belief import Belief, CallBelief, PartBelief, SlotBelief
 from sayagain.dialog.evidence import Evidence, new_evidence
 from sayagain.dialog.reward import silent_reward, turn_reward
 from sayagain.dialog.tracker import start, update
-from sayagain.kernels import Array, in_callers_frame, kernel
+from sayagain.kernels import Array, kernel, pasted
 from sayagain.models.tables import Model
 from sayagain.policy.scorer import Activity
 from sayagain.simulation.caller import Caller, Knowledge, Mind, Wish
@@ -47,6 +45,8 @@ class Calls(NamedTuple):
     knowledge: Array
     wishes: Array
     results: Array
+    memory: tuple[Array, ...]
+    """The arrays above as plain numbers, since Numba takes a minute to compile the copying of a record."""
     scratch: Scratch
 
 
@@ -59,7 +59,7 @@ class SimulatedCall(NamedTuple):
 
 def new_calls(model: Model, count: int) -> Calls:
     slots, parts = len(model.slots), len(model.parts)
-    return Calls(
+    tables = (
         CallBelief.zeros(count),
         SlotBelief.zeros(count, slots),
         PartBelief.zeros(count, parts),
@@ -67,32 +67,26 @@ def new_calls(model: Model, count: int) -> Calls:
         Knowledge.zeros(count, slots + 1),
         Wish.zeros(count, parts + 2),
         Result.zeros(count),
-        Scratch(Action.new(), new_evidence(model), new_evidence(model), Activity.new()),
+    )
+    memory = tuple(table.reshape(count, -1).view(np.int64) for table in tables)
+    return Calls(
+        *tables, memory, Scratch(Action.new(), new_evidence(model), new_evidence(model), Activity.new())
     )
 
 
-@in_callers_frame
+@pasted
 def call_at(calls: Calls, row: int) -> SimulatedCall:
     belief = Belief(calls.beliefs[row], calls.slot_beliefs[row], calls.part_beliefs[row])
     caller = Caller(calls.minds[row], calls.knowledge[row], calls.wishes[row])
-    return refer(SimulatedCall(belief, caller, calls.results[row], calls.scratch))
+    return SimulatedCall(belief, caller, calls.results[row], calls.scratch)
 
 
 @kernel
 def copy_call(calls: Calls, source: int, target: int) -> None:
-    copy_record(calls.beliefs[target], calls.beliefs[source])
-    copy_record(calls.minds[target], calls.minds[source])
-    copy_record(calls.results[target], calls.results[source])
-    _copy_row(calls.slot_beliefs, source, target)
-    _copy_row(calls.part_beliefs, source, target)
-    _copy_row(calls.knowledge, source, target)
-    _copy_row(calls.wishes, source, target)
-
-
-@kernel
-def _copy_row(table: Array, source: int, target: int) -> None:
-    for column in range(table.shape[1]):
-        copy_record(table[target, column], table[source, column])
+    for table in calls.memory:
+        original, copy = table[source], table[target]
+        for position in range(len(original)):
+            copy[position] = original[position]
 
 
 @kernel

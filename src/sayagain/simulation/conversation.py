@@ -20,9 +20,12 @@ from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy
 from sayagain.runtime.records import LoggedCall
 from sayagain.simulation.calls import call_at, new_calls
+from sayagain.simulation.generation import hear_prompt
+from sayagain.simulation.goal import draw_caller
 from sayagain.simulation.outcome import OUTCOMES, Result, close
+from sayagain.simulation.recognition import recognize
 from sayagain.simulation.simulator import Chunk
-from sayagain.simulation.steps import draw_goal, mishear, reply_to
+from sayagain.simulation.utterance import speak
 
 
 class SimulatedCaller:
@@ -31,7 +34,7 @@ class SimulatedCaller:
     def __init__(self, world: Model, call: Call, seed: int, number: int) -> None:
         self.world, self.call, self.seed, self.number = world, call, seed, number
         _, self.truth, _, self._scratch = call_at(new_calls(world, 1), 0)
-        draw_goal(world, self.truth, seed, number, call.engine.belief.call.combination)
+        draw_caller(world, self.truth, seed, number, call.engine.belief.call.combination)
 
     @property
     def goal(self) -> dict[str, str | None]:
@@ -44,13 +47,17 @@ class SimulatedCaller:
 
     def speak(self) -> Reply | None:
         """What the caller means in reply to the prompt, or None if they hang up."""
-        reply_to(self.world, self.call.engine.belief, self.call.engine.action, self.truth, self._scratch.said)
-        return None if self.truth.mind.hung_up else self.call.policy.names.reply(self._scratch.said)
+        belief, action = self.call.engine.belief, self.call.engine.action
+        hear_prompt(self.world, belief, action, self.truth)
+        if self.truth.mind.hung_up:
+            return None
+        speak(self.world, belief, action, self.truth, self._scratch.said)
+        return self.call.policy.names.reply(self._scratch.said)
 
     def recognized(self) -> Reply:
         """What the simulated recognizer makes of the last thing said."""
         engine, scratch = self.call.engine, self._scratch
-        mishear(self.world, engine.belief, engine.action, self.truth, scratch.said, scratch.heard)
+        recognize(self.world, engine.belief, engine.action, self.truth, scratch.said, scratch.heard)
         return self.call.policy.names.reply(scratch.heard)
 
 

@@ -2,8 +2,9 @@
 
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.digits import MOST_TALLIED, RESULTS, fresh_weight, place_in_tally, result_at
-from sayagain.models.tables import NONE, Model, Vocabulary
+from sayagain.models.tables import Model, Vocabulary
 from sayagain.models.validity import BLANK_DIGIT
+from sayagain.sets import NONE
 from sayagain.simulation.caller import Caller, Wish
 from sayagain.simulation.random import uniform
 

@@ -1,13 +1,13 @@
 """P(sys | a, s) and P(k | sys, s, n): what the caller takes the prompt to be, and what they then know."""
 
 from sayagain.acts import CHOOSE, GROUND, READ_BACK
-from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action, options_of, subject
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.understanding import mistakable_for, refers_back
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import NONE, SPEECH, Model, bit, member, size_of, value_of, vocabulary_of
+from sayagain.models.tables import SPEECH, Model, value_of, vocabulary_of
 from sayagain.models.user import at_count, misreading_chance
+from sayagain.sets import NONE, bit, member, members, size_of
 from sayagain.simulation.caller import Caller, switch_stream
 from sayagain.simulation.random import below, uniform
 

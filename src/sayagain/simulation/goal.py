@@ -2,25 +2,12 @@
 
 import math
 
-from sayagain.compiler.intrinsics import members
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.search import presented
 from sayagain.kernels import Array, kernel, subroutine
-from sayagain.models.tables import (
-    DIGITS,
-    LIST,
-    NONE,
-    SPEECH,
-    Model,
-    SlotSet,
-    Vocabulary,
-    bit,
-    member,
-    size_of,
-    value_of,
-    vocabulary_of,
-)
+from sayagain.models.tables import DIGITS, LIST, SPEECH, Model, Vocabulary, value_of, vocabulary_of
 from sayagain.models.validity import BLANK_DIGIT, is_valid
+from sayagain.sets import NONE, SlotSet, bit, member, members, size_of
 from sayagain.simulation.caller import UNLISTED, Caller, Mind
 from sayagain.simulation.random import below, mix, normal, uniform
 

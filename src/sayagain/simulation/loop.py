@@ -5,14 +5,13 @@ from typing import Annotated
 import numpy as np
 
 from sayagain.acts import ACTS
-from sayagain.compiler.intrinsics import copy_record
-from sayagain.compiler.references import refer
-from sayagain.kernels import Array, Int64, Record, entry, kernel, subroutine
-from sayagain.models.tables import SlotSet, has, member, size_of
+from sayagain.compiler.entry import entry
+from sayagain.kernels import Array, Int64, Record, kernel, subroutine
 from sayagain.policy.decide import Controller, decide
 from sayagain.policy.features import describe
 from sayagain.policy.focus import aim_at_focus, focus
 from sayagain.policy.scorer import WIDTH, worth_scoring
+from sayagain.sets import SlotSet, has, member, size_of
 from sayagain.simulation.calls import Calls, Models, SimulatedCall, advance, begin, call_at, copy_call
 from sayagain.simulation.outcome import ONGOING
 from sayagain.simulation.random import Stream, below, uniform
@@ -51,23 +50,31 @@ def run_calls(
     models: Models, controller: Controller, calls: Calls, batch: Batch, results: Array, trials: Array
 ) -> None:
     """Fill `results`, one caller after another, and `trials` as far as they go. `calls` needs two rows."""
-    _run_calls(refer(models), refer(controller), refer(calls), batch, results, trials)
+    _run_calls(
+        models, controller, calls, call_at(calls, _MAIN), call_at(calls, _BRANCH), batch, results, trials
+    )
 
 
 @kernel
 def _run_calls(
-    models: Models, controller: Controller, calls: Calls, batch: Batch, results: Array, trials: Array
+    models: Models,
+    controller: Controller,
+    calls: Calls,
+    call: SimulatedCall,
+    branch: SimulatedCall,
+    batch: Batch,
+    results: Array,
+    trials: Array,
 ) -> None:
-    call = call_at(calls, _MAIN)
     for number in range(len(results)):
         begin(models, call, controller.outlook.holding, batch.seed, batch.first + number)
         call.caller.mind.stays = batch.callers_stay
         while call.result.outcome == ONGOING:
             is_aimed = batch.trials < len(trials) and _explore(
-                models, controller, calls, batch, trials[batch.trials]
+                models, controller, calls, call, branch, batch, trials[batch.trials]
             )
             _play(models, controller, call, batch, is_aimed, 1 if len(trials) else _EVERY_STEP)
-        copy_record(results[number], call.result)
+        results[number] = call.result
 
 
 @subroutine
@@ -84,9 +91,16 @@ def _play(
 
 
 @subroutine
-def _explore(models: Models, controller: Controller, calls: Calls, batch: Batch, trial: Trial) -> bool:
+def _explore(
+    models: Models,
+    controller: Controller,
+    calls: Calls,
+    call: SimulatedCall,
+    branch: SimulatedCall,
+    batch: Batch,
+    trial: Trial,
+) -> bool:
     """Perhaps try every act from here. Returns whether a random one is aimed for the call itself."""
-    call, branch = call_at(calls, _MAIN), call_at(calls, _BRANCH)
     slot = focus(models.agent, call.belief)
     acts = worth_scoring(models.agent, call.belief, slot)
     if acts & (acts - 1) == 0:

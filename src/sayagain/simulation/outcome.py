@@ -3,12 +3,12 @@
 import numpy as np
 
 from sayagain.acts import FINISH
-from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.reward import believed_success, expected_finish_reward
 from sayagain.kernels import Record, kernel, subroutine
-from sayagain.models.tables import NONE, Model, size_of
+from sayagain.models.tables import Model
+from sayagain.sets import NONE, members, size_of
 from sayagain.simulation.caller import Caller, is_right
 from sayagain.simulation.goal import unmet_wish
 

@@ -39,7 +39,7 @@ def mix(key: int | np.uint64, number: int | np.uint64) -> np.uint64:
 @kernel
 def far_along(state: np.uint64, leaps: int) -> np.uint64:
     """The same stream, a million draws on for each leap: cheaper than `mix`, for a few draws at a time."""
-    return np.add(state, np.multiply(np.uint64(leaps << 20), _STEP))
+    return np.add(state, np.multiply(np.uint64(leaps) << np.uint64(20), _STEP))
 
 
 @kernel

@@ -3,12 +3,11 @@
 import numpy as np
 
 from sayagain.acts import CHOOSE, GREET
-from sayagain.compiler.lanes import where_at_most
 from sayagain.dialog.action import Action, is_open, options_of
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import Evidence, Heard, add_mention, clear
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.asr import echo_chance, error_probability, open_prompt_odds, pick_error
+from sayagain.models.asr import count_at_most, echo_chance, error_probability, open_prompt_odds, pick_error
 from sayagain.models.digits import is_spoken_digit
 from sayagain.models.tables import (
     ANSWERS,
@@ -16,18 +15,15 @@ from sayagain.models.tables import (
     LOST,
     NEIGHBORS,
     NO,
-    NONE,
     SPEECH,
     YES,
     Model,
-    SlotSet,
     ValueModel,
     Vocabulary,
-    has,
-    size_of,
     value_of,
     vocabulary_of,
 )
+from sayagain.sets import NONE, SlotSet, has, size_of
 from sayagain.simulation.caller import UNLISTED, Caller, Mind, Wish, switch_stream
 from sayagain.simulation.digits import copied_result, tally_last_result
 from sayagain.simulation.random import below, uniform
@@ -145,7 +141,7 @@ def _any_sound(model: Model, vocabulary: Vocabulary, mind: Mind) -> int:
 @kernel
 def _substitute(model: Model, vocabulary: Vocabulary, mind: Mind, row: ValueModel) -> int:
     """A value that sounds different, or LOST if there seems to be none."""
-    rank = size_of(where_at_most(row.share_up_to, uniform(mind)))
+    rank = count_at_most(row.share_up_to, uniform(mind))
     if rank < NEIGHBORS:
         return row.heard_as[rank]
     for _ in range(32):
@@ -162,8 +158,8 @@ def _score(vocabulary: Vocabulary, mind: Mind, right: bool, at_most: float) -> f
         return np.nan
     up_to, luck = vocabulary.right_up_to if right else vocabulary.wrong_up_to, uniform(mind)
     if at_most < np.inf:
-        luck *= up_to[size_of(where_at_most(vocabulary.edges, at_most))]
-    bin = size_of(where_at_most(up_to, luck))
+        luck *= up_to[count_at_most(vocabulary.edges, at_most)]
+    bin = count_at_most(up_to, luck)
     low, high = vocabulary.bounds[bin], min(vocabulary.bounds[bin + 1], at_most)
     return low + (high - low) * (1.0 - 1e-6) * (1.0 - uniform(mind))
 

@@ -8,18 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.acts import ACCEPT
-from sayagain.compiler.intrinsics import prefetch
-from sayagain.compiler.references import refer
+from sayagain.compiler.entry import entry
 from sayagain.dialog.action import Action
 from sayagain.dialog.allowed import call_acts, empty_slots, is_allowed, slot_acts
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.views import MOST_SLOTS
-from sayagain.kernels import Array, entry, kernel, subroutine
-from sayagain.models.tables import NONE, Model, bit, has
+from sayagain.kernels import Array, kernel, subroutine
+from sayagain.models.tables import Model
 from sayagain.policy.actions import choices_of
 from sayagain.policy.decide import STATES, Controller, aim_choice, decide, state_number
 from sayagain.policy.observation import observation_names, observe
 from sayagain.policy.strategy import Step, Strategy
+from sayagain.sets import NONE, bit, has
 from sayagain.simulation.calls import Calls, Models, SimulatedCall, advance, begin, call_at, new_calls
 from sayagain.simulation.outcome import ONGOING
 from sayagain.simulation.simulator import Simulator
@@ -86,53 +86,41 @@ class Stepper:
 def _step(
     models: Models, controller: Controller, calls: Calls, choices: Array, board: Board, view: int, seed: int
 ) -> None:
-    _step_rows(refer(models), refer(controller), refer(calls), choices, refer(board), view, seed)
-
-
-@kernel
-def _step_rows(
-    models: Models, controller: Controller, calls: Calls, choices: Array, board: Board, view: int, seed: int
-) -> None:
     for row in range(len(board.actions)):
-        if board.actions[row] == WAIT:
-            continue
-        if row + 1 < len(board.actions):
-            _fetch_ahead(models.agent, calls, choices, row + 1, board.actions[row + 1])
-        call = call_at(calls, row)
-        board.rewards[row], board.illegal[row] = 0.0, False
-        if board.actions[row] == BEGIN:
-            begin(models, call, controller.outlook.holding, seed, board.callers[row])
-            call.caller.mind.stays = False
-        elif _aim(models.agent, call, choices, board.actions[row]):
-            before = call.result.reward
-            advance(models, call)
-            board.rewards[row] = call.result.reward - before
-        else:
-            board.illegal[row] = True
-            continue
-        board.ended[row] = call.result.outcome != ONGOING
-        if len(board.observations):
-            observe(models.agent, call.belief, board.observations[row])
-        if len(board.states):
-            board.states[row] = state_number(models.agent, call.belief, view)
-        if not board.ended[row]:
-            _mark_allowed(models.agent, call.belief, choices, board.masks[row])
-            if len(board.advice):
-                board.advice[row] = _advise(models.agent, controller, call, choices)
+        if board.actions[row] != WAIT:
+            _step_call(models, controller, call_at(calls, row), choices, board, row, view, seed)
 
 
 @kernel
-def _fetch_ahead(model: Model, calls: Calls, choices: Array, row: int, number: int) -> None:
-    """A few hundred calls outgrow the cache, so fetch what the next one will need while this one runs."""
-    prefetch(calls.beliefs[row])
-    prefetch(calls.minds[row])
-    prefetch(calls.results[row])
-    for slot in range(len(model.slots)):
-        prefetch(calls.slot_beliefs[row, slot])
-    if 0 <= number < len(choices) and choices[number].slot != NONE:
-        part = model.slots[choices[number].slot].first_part
-        prefetch(calls.part_beliefs[row, part])
-        prefetch(calls.wishes[row, part])
+def _step_call(
+    models: Models,
+    controller: Controller,
+    call: SimulatedCall,
+    choices: Array,
+    board: Board,
+    row: int,
+    view: int,
+    seed: int,
+) -> None:
+    board.rewards[row], board.illegal[row] = 0.0, False
+    if board.actions[row] == BEGIN:
+        begin(models, call, controller.outlook.holding, seed, board.callers[row])
+    elif _aim(models.agent, call, choices, board.actions[row]):
+        before = call.result.reward
+        advance(models, call)
+        board.rewards[row] = call.result.reward - before
+    else:
+        board.illegal[row] = True
+        return
+    board.ended[row] = call.result.outcome != ONGOING
+    if len(board.observations):
+        observe(models.agent, call.belief, board.observations[row])
+    if len(board.states):
+        board.states[row] = state_number(models.agent, call.belief, view)
+    if not board.ended[row]:
+        _mark_allowed(models.agent, call.belief, choices, board.masks[row])
+        if len(board.advice):
+            board.advice[row] = _advise(models.agent, controller, call, choices)
 
 
 @kernel

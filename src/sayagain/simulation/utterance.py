@@ -4,27 +4,13 @@ The utterance is Evidence that holds the truth. `recognition` then spoils it.
 """
 
 from sayagain.acts import CHOOSE, CONFIRM, GREET, RELAX
-from sayagain.compiler.intrinsics import members
 from sayagain.dialog.action import Action, asks_yes_or_no, is_open, options_of, parts_asked, subject
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.evidence import Evidence, add_mention, clear
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import (
-    LIST,
-    NO,
-    NONE,
-    SPEECH,
-    YES,
-    Model,
-    SlotSet,
-    bit,
-    has,
-    member,
-    size_of,
-    value_of,
-    vocabulary_of,
-)
+from sayagain.models.tables import LIST, NO, SPEECH, YES, Model, value_of, vocabulary_of
 from sayagain.models.user import at_count
+from sayagain.sets import NONE, SlotSet, bit, has, member, members, size_of
 from sayagain.simulation.caller import UNLISTED, Caller, is_right
 from sayagain.simulation.goal import change_mind, draw_value
 from sayagain.simulation.random import below, uniform

@@ -1,0 +1,61 @@
+"""Compiling a kernel, and all that it calls, for Python to call.
+
+`NUMBA_DISABLE_JIT=1` leaves every kernel as plain Python, and `NUMBA_BOUNDSCHECK=1` checks every index.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numba
+import numpy as np
+from numba.extending import overload, register_jitable
+
+import sayagain.compiler.iteration  # noqa: F401
+from sayagain.compiler.cache import CheckedCache
+from sayagain.compiler.linking import EntryCompiler, KernelCompiler, SubroutineCompiler
+from sayagain.compiler.references import by_reference, is_worth_a_reference
+from sayagain.kernels import KERNELS, Function, dot, kernel
+
+# Counting references to each array in a named tuple costs more than the kernels' own work.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_KERNEL = _OPTIONS | {"pipeline_class": KernelCompiler}
+_SUBROUTINE = _OPTIONS | {"pipeline_class": SubroutineCompiler}
+_declared: set[Callable[..., Any]] = set()
+
+
+def entry(function: Function) -> Function:
+    """Compile a function on its first call, or load it from the cache. It runs without the GIL."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, np.errstate(all="ignore")(function))  # random streams overflow on purpose
+    kernel(function)
+    for each in KERNELS.keys() - _declared:
+        _declare(each)
+    compiled = numba.njit(by_reference(function), pipeline_class=EntryCompiler, nogil=True, **_OPTIONS)
+    compiled._cache = CheckedCache(function)
+    return cast(Function, compiled)
+
+
+def _declare(function: Callable[..., Any]) -> None:
+    """Tell Numba how to compile a call to a kernel."""
+    _declared.add(function)
+    how = KERNELS[function]
+    if how == "pasted":
+        register_jitable(inline="always", **_KERNEL)(function)
+        return
+
+    @overload(function, jit_options=_KERNEL if how != "called" else _SUBROUTINE, strict=False)
+    def implementation(*types: Any, **named: Any) -> Any:
+        return by_reference(function) if any(map(is_worth_a_reference, types)) else function
+
+
+@overload(dot, jit_options=_KERNEL | {"fastmath": {"reassoc", "contract"}})
+def _dot_as_a_loop(weights, inputs):  # type: ignore[no-untyped-def]
+    """Numba's own `@` calls BLAS, which takes longer to start than these short rows take to sum."""
+
+    def loop(weights, inputs):  # type: ignore[no-untyped-def]
+        total = np.float32(0.0)
+        for position in range(len(inputs)):
+            total += weights[position] * inputs[position]
+        return total
+
+    return loop
