@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from sayagain.slots.kinds import slot_from
-from sayagain.slots.slot import Part, Slot
+from sayagain.slots.part import Part
+from sayagain.slots.slot import Slot
 from sayagain.slots.valid import MOST_STATES, NoValidValue, valid_values
 
 TODAY = date(2027, 3, 10)

@@ -82,7 +82,7 @@ def _repeated(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
 def _chunk(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
     if index >= len(said):
         return None
-    letter = _letter(said, index) if alphabet.letters else None
+    letter = letter_at(said, index) if alphabet.letters else None
     digits = _digits(said, index) if alphabet.digits else None
     if letter and digits and letter.end == digits.end:
         both = digits.ways[0][0] + letter.ways[0][0]
@@ -114,7 +114,8 @@ def _splittings(said: Utterance, start: int, end: int) -> Iterator[str]:
             yield from (number.digits + rest for rest in _splittings(said, number.end, end))
 
 
-def _letter(said: Utterance, index: int) -> Chunk | None:
+def letter_at(said: Utterance, index: int) -> Chunk | None:
+    """Read one letter here: "B", "bee", "bravo" or "B as in bravo"."""
     word, lexicon = said.words[index], said.lexicon
     named = lexicon.letter_names.at(said.words, index)
     if coded := lexicon.alphabet.at(said.words, index):

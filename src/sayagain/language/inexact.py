@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 from math import exp, inf, log
 
-from sayagain.language.cues import Cue
 from sayagain.language.lists import INEXACT, TIED, Listed
 from sayagain.language.meaning import FAINT
-from sayagain.language.utterance import Context, Find, Reading, Utterance
+from sayagain.language.utterance import Context, Cue, Find, Reading, Utterance
 from sayagain.language.vocabulary import Near
 
 RIVAL_MARGIN = 4.0

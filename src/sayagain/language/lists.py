@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from sayagain.language.numerals import in_figures, numbers_at
-from sayagain.language.utterance import Find, Reading, Utterance, part
+from sayagain.language.utterance import Find, Reading, Utterance, mention_of
 from sayagain.language.vocabulary import Vocabulary
 
 MOST_HYPOTHESES = 3
@@ -26,7 +26,7 @@ class Listed:
 
     def readings(self, indices: Sequence[int], trust: float) -> dict[str, Reading]:
         values = [self.vocabulary.values[index].value for index in indices[:MOST_HYPOTHESES]]
-        return {slot: (part(slot, 0, *values, trust=trust),) for slot in self.slots}
+        return {slot: (mention_of(slot, 0, *values, trust=trust),) for slot in self.slots}
 
     def equals(self, indices: Sequence[int], trust: float = 1.0) -> dict[str, Reading]:
         """Readings for values that the words fit equally. A narrowed list may break the tie."""

@@ -15,6 +15,8 @@ UNHEARD = "?"
 """The piece for a part that was not heard."""
 PartValues = tuple[str | None, ...]
 """A value as the text of each of its parts."""
+Span = range
+"""The positions of a run of parts. Some kinds of slot have a key called `range`, which hides the builtin."""
 FAINT = 0.1
 """A mention trusted less than this is a guess: the tracker weighs it, but the reply is still no match."""
 

@@ -1,22 +1,18 @@
-"""Values, and pieces of them, as text that reads well aloud."""
+"""The words from which a kind of slot builds what the agent and simulated callers say."""
 
-import re
 from collections.abc import Mapping, Sequence
+from functools import cache
+from random import Random
 
-from sayagain.language.lexicon import lexicon_for
-from sayagain.language.meaning import BLANK, UNHEARD, PartValues
+from sayagain.language.lexicon import letters_of, lexicon_for
+from sayagain.language.meaning import Span
 from sayagain.language.wordings import PLACEHOLDER
-from sayagain.slots.slot import Slot
 from sayagain.wordlists import read_data
 
 
 def fill(wording: str, fields: Mapping[str, object]) -> str:
     """Replace placeholders in one pass, so that braces inside a value stay text."""
     return PLACEHOLDER.sub(lambda match: str(fields[match[1]]), wording)
-
-
-def label_of(name: str, slot: Slot) -> str:
-    return slot.label or name.replace("_", " ")
 
 
 def in_groups(characters: Sequence[str]) -> str:
@@ -30,70 +26,74 @@ def in_groups(characters: Sequence[str]) -> str:
 
 
 class Speaker:
-    def __init__(self, language: str) -> None:
-        self._lexicon = lexicon_for(language)
-        self.pieces: dict[str, str] = read_data(language, "prompts")["pieces"]
-        self.date_order = "_month_first" if self._lexicon.month_first else ""
+    """The words of one language from which the agent's prompts are put together."""
 
-    def value(self, slot: Slot, parts: PartValues) -> str:
-        """Parts that are `UNHEARD` are left out."""
-        texts = [part for part in parts if part is not None]
-        if len(texts) < len(parts):
-            return self.pieces["any"]
-        if slot.type == "list":
-            return texts[0]
-        if slot.type == "date":
-            return self._date(*texts)
-        if slot.type == "time":
-            return self._time(*texts)
-        if slot.type == "code" and len(groups := re.findall(r"[\w?]+", slot.join(texts))) > 1:
-            return ", ".join(filter(None, (in_groups(group.replace(UNHEARD, "")) for group in groups)))
-        return in_groups([text for text in texts if text not in (BLANK, UNHEARD)]) or self.pieces["blank"]
+    def __init__(self, language: str) -> None:
+        data = read_data(language, "prompts")
+        self.lexicon = lexicon_for(language)
+        self.pieces: dict[str, str] = data["pieces"]
+        self._part_names: dict[str, str] = data["parts"]
 
     def spelled(self, value: str) -> str:
+        """Follow a value with its letters."""
         words = (" ".join(filter(str.isalnum, word.upper())) for word in value.split())
         return fill(self.pieces["spelled"], {"value": value, "letters": ", ".join(filter(None, words))})
 
-    def piece(self, slot: Slot, piece: range) -> str:
-        """What a run of parts is called: "the last four digits", "the year"."""
-        parts = slot.parts
-        if slot.type in ("date", "time"):
-            return self.series([self.pieces[parts[index].name] for index in piece])
-        size = "one" if len(piece) == 1 else "many"
-        ranged = slot.type == "digits" and slot.lengths[0] < len(parts)
-        if piece.start == 0:
+    def part(self, name: str) -> str:
+        """Refer to a part by its name: "the year"."""
+        return self._part_names.get(name) or fill(self.pieces["the_label"], {"label": name})
+
+    def positions(self, span: Span, count: int, unit: str, ranged: bool = False) -> str:
+        """Refer to some of `count` parts by their place: "the last four digits"."""
+        size = "one" if len(span) == 1 else "many"
+        if span.start == 0:
             size = f"first_{size}"
-        elif piece.stop == len(parts):
+        elif span.stop == count:
             size = "rest" if ranged else f"last_{size}"
-        names = self._lexicon.digit_names
+        names = self.lexicon.digit_names
         fields = {
-            "unit": self.pieces["digit" if slot.type == "digits" else "character"],
-            "count": names[len(piece)] if len(piece) < len(names) else len(piece),
-            "start": piece.start + 1,
-            "end": piece.stop,
+            "unit": self.pieces[unit],
+            "count": names[len(span)] if len(span) < len(names) else len(span),
+            "start": span.start + 1,
+            "end": span.stop,
         }
         return fill(self.pieces[size], fields)
 
     def series(self, items: Sequence[str]) -> str:
+        """Join items with commas and a last "and"."""
         if len(items) < 2:
             return "".join(items)
         return f"{', '.join(items[:-1])} {self.pieces['and']} {items[-1]}"
 
-    def _date(self, year: str, month: str, day: str) -> str:
-        fields = {
-            "year": year.replace(UNHEARD, ""),
-            "month": "" if month == UNHEARD else self._lexicon.month_names[int(month) - 1],
-            "day": self.pieces["first_day"] if day == "01" else day.replace(UNHEARD, "").lstrip("0"),
-        }
-        text = fill(self.pieces[f"date{self.date_order}"], fields)
-        return " ".join(text.replace(" ,", " ").split()).strip(", ")
 
-    def _time(self, hour: str, minute: str) -> str:
-        if hour == UNHEARD:
-            return minute
-        fields = {
-            "hour": (int(hour) % 12 or 12) if self._lexicon.twelve_hour else int(hour),
-            "minute": minute,
-            "half": self.pieces["am" if int(hour) < 12 else "pm"],
-        }
-        return fill(self.pieces["whole_hour" if minute in ("00", UNHEARD) else "time"], fields).strip()
+class CallerSpeaker:
+    """Draws a simulated caller's wordings at random."""
+
+    def __init__(self, language: str, rng: Random) -> None:
+        self.rng = rng
+        self._wordings, self.speaker = _caller_language(language)
+
+    def wording(self, name: str, text: str = "", **fields: object) -> str:
+        """Fill in one of the wordings under that name in caller.toml. `text` goes in its `{}`."""
+        return fill(self.rng.choice(self._wordings[name]), {"": text, **fields})
+
+    def characters(self, characters: Sequence[str]) -> str:
+        """Say digits and letters one by one. A number may also come in figures."""
+        if all(map(str.isdigit, characters)) and self.rng.random() < 0.4:
+            return "".join(characters)
+        names = self.speaker.lexicon.digit_names
+        return " ".join(names[int(one)] if one.isdigit() else self._letter(one) for one in characters)
+
+    def spelling(self, text: str) -> str:
+        """Spell a text letter by letter."""
+        return " ".join(map(self._letter, letters_of(self.speaker.lexicon.words(text)).upper()))
+
+    def _letter(self, letter: str) -> str:
+        alphabet = self.speaker.lexicon.alphabet.meanings
+        words = [" ".join(words) for words, one in alphabet.items() if one == letter]
+        return self.wording("letter", letter=letter, word=words[0]) if words else letter
+
+
+@cache
+def _caller_language(language: str) -> tuple[dict[str, list[str]], Speaker]:
+    return read_data(language, "caller"), Speaker(language)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import NamedTuple
 
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
@@ -19,6 +20,8 @@ class Context:
     today: date
     candidates: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Slots whose list is narrowed for this call."""
+    expects_characters: bool = False
+    """Whether the prompt asked for a number or a code. The listener works this out."""
 
     def in_focus(self, slot: str) -> bool:
         """Whether the prompt named the slot."""
@@ -42,7 +45,7 @@ Reading = tuple[Mention, ...]
 """Some words as the value of one slot, or of some of its parts."""
 
 
-def part(slot: str, index: int, *values: str | None, trust: float = 1.0) -> Mention:
+def mention_of(slot: str, index: int, *values: str | None, trust: float = 1.0) -> Mention:
     """A mention that has no scores yet."""
     return Mention(slot, tuple((value, None) for value in dict.fromkeys(values)), index, trust=trust)
 
@@ -52,7 +55,9 @@ def option_reading(move: Move, option: int) -> Reading:
     values = move.options[option]
     first = move.piece.start if move.piece and len(move.piece) == len(values) else 0
     return tuple(
-        part(move.asks[0], index, value) for index, value in enumerate(values, first) if value != UNHEARD
+        mention_of(move.asks[0], index, value)
+        for index, value in enumerate(values, first)
+        if value != UNHEARD
     )
 
 
@@ -76,6 +81,18 @@ class Find:
     """The words often turn up in speech that is not about the slot."""
     indirect: bool = False
     """The words stand for a value without naming it: "the first one", "I don't care"."""
+    certain: bool = False
+    """The words can be nothing else, so no number or code may take them for its own characters."""
+
+
+class Cue(NamedTuple):
+    """A run of words that points at some slots, such as "from" or "destination"."""
+
+    start: int
+    end: int
+    slots: frozenset[str]
+    names: bool
+    """A noun such as "destination", which may stand on either side, and not a preposition."""
 
 
 class Utterance:
@@ -88,6 +105,8 @@ class Utterance:
         self.words = tuple(token.word for token in self.tokens)
         self.carries = [word in lexicon.carriers or word in known_words for word in self.words]
         self.owners: list[Find | None] = [None] * len(self.words)
+        self.reserved: set[int] = set()
+        """The indices of the words in certain finds."""
 
     def __len__(self) -> int:
         return len(self.words)

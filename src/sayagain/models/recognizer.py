@@ -14,7 +14,8 @@ from sayagain.language.meaning import BLANK
 from sayagain.models.channel import Channel, flat_channel, speech_channel, spelling_channel
 from sayagain.models.tables import METHODS, NEIGHBORS, SPEECH, SPELL
 from sayagain.sets import NONE
-from sayagain.slots.slot import Part, Slot
+from sayagain.slots.part import Part
+from sayagain.slots.slot import Slot
 from sayagain.task.schema import Task
 from sayagain.wordlists import items_of, read_data
 

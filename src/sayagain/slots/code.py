@@ -9,8 +9,11 @@ from sayagain.inputs import limits
 from sayagain.inputs.fields import Name
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import quoted
+from sayagain.language.meaning import UNHEARD
+from sayagain.language.speaking import Speaker, in_groups
 from sayagain.slots.characters import CharacterSlot
-from sayagain.slots.slot import Part, Slot
+from sayagain.slots.part import Part
+from sayagain.slots.slot import Slot
 
 _MARKS = {"9": digits, "A": ascii_uppercase, "X": digits + ascii_uppercase}
 
@@ -38,3 +41,10 @@ class CodeSlot(CharacterSlot):
     def join(self, pieces: Sequence[str]) -> str:
         remaining = iter(pieces)
         return "".join(next(remaining) if mark in _MARKS else mark for mark in self.pattern or "")
+
+    def say(self, pieces: Sequence[str], speaker: Speaker) -> str:
+        """Pause where the pattern has a space or punctuation."""
+        groups = re.findall(r"[\w?]+", self.join(pieces))
+        if len(groups) < 2:
+            return super().say(pieces, speaker)
+        return ", ".join(filter(None, (in_groups(group.replace(UNHEARD, "")) for group in groups)))

@@ -2,7 +2,7 @@
 
 import re
 from calendar import isleap
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from typing import Any
@@ -11,14 +11,28 @@ from sayagain.inputs.fields import Name
 from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import quoted
-from sayagain.language.lexicon import Lexicon
-from sayagain.language.meaning import UNHEARD
-from sayagain.slots.slot import Part, Slot
+from sayagain.language.lexicon import Lexicon, Words
+from sayagain.language.meaning import UNHEARD, Span
+from sayagain.language.speaking import Speaker, fill
+from sayagain.language.utterance import Context, Find, Reading, Utterance
+from sayagain.slots.date_reading import (
+    FIRST_YEAR,
+    LAST_YEAR,
+    MONTH,
+    YEAR,
+    Calendar,
+    Fields,
+    find_dates,
+    from_figures,
+)
+from sayagain.slots.layouts import padded_pieces, rewritten, two_digits
+from sayagain.slots.part import Part
+from sayagain.slots.slot import Slot
 
-YEAR, MONTH, DAY = range(3)
-FIRST_YEAR, LAST_YEAR = 1900, 2099
 _FIRST, _LAST = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31)
 _MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+_BIRTH_WORDS = ("birth", "born", "dob", "naissance")
+_LAYOUTS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%B %d, %Y")
 _RELATIVE = re.compile(r"today\s*(?:([+-])\s*(\d{1,5})\s*([dy]?))?")
 
 
@@ -30,8 +44,11 @@ class DateSlot(Slot):
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        numbers = {"year": range(FIRST_YEAR, LAST_YEAR + 1), "month": range(1, 13), "day": range(1, 32)}
-        return tuple(Part(tuple(f"{number:02}" for number in numbers[name]), name) for name in numbers)
+        return (
+            Part(two_digits(range(FIRST_YEAR, LAST_YEAR + 1)), "year", wording="year"),
+            Part(two_digits(range(1, 13)), "month"),
+            Part(two_digits(range(1, 32)), "day", wording="day"),
+        )
 
     def bounds(self, today: date) -> tuple[date, date]:
         """Return the earliest and the latest date that the slot allows."""
@@ -74,11 +91,66 @@ class DateSlot(Slot):
         return "-".join(pieces)
 
     def split(self, text: str) -> list[str]:
-        return [piece if piece == UNHEARD else piece.zfill(2) for piece in re.split("[-:]", text.strip())]
+        return padded_pieces(text)
+
+    def meanings(self, text: str) -> list[str]:
+        return rewritten(text, _LAYOUTS, "%Y-%m-%d")
 
     def spoken(self, part: Part, lexicon: Lexicon) -> tuple[Value, ...]:
         texts = lexicon.month_names if part.name == "month" else [str(int(piece)) for piece in part.values]
         return tuple(Value(value=text) for text in texts)
+
+    def say(self, pieces: Sequence[str], speaker: Speaker) -> str:
+        year, month, day = pieces
+        fields = {
+            "year": year.replace(UNHEARD, ""),
+            "month": "" if month == UNHEARD else speaker.lexicon.month_names[int(month) - 1],
+            "day": speaker.pieces["first_day"] if day == "01" else day.replace(UNHEARD, "").lstrip("0"),
+        }
+        text = fill(speaker.pieces["date_month_first" if speaker.lexicon.month_first else "date"], fields)
+        return " ".join(text.replace(" ,", " ").split()).strip(", ")
+
+    def keys_format(self, speaker: Speaker) -> str:
+        return speaker.pieces["keys_date_month_first" if speaker.lexicon.month_first else "keys_date"]
+
+    def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
+        born = lexicon.grammar["born"].meanings if self._is_birth_date(name) else ()
+        return super().nouns(name, lexicon) + [words[:1] for words in born]
+
+    def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
+        return find_dates(said, self._calendar(name, context), context)
+
+    def read_keys(self, keys: str, name: str, context: Context, lexicon: Lexicon) -> Reading:
+        fields, asked = from_figures(keys, lexicon.month_first), context.piece(name)
+        if asked and len(asked) == 1 and len(keys) <= 4:
+            number = int(keys)
+            fields = (
+                Fields(year=keys) if len(keys) in (2, 4) else None,
+                Fields(month=number) if 1 <= number <= 12 else None,
+                Fields(day=number) if 1 <= number <= 31 else None,
+            )[asked.start]
+        return self._calendar(name, context).reading(fields) if fields else ()
+
+    def caller_keys(self, pieces: Sequence[str], lexicon: Lexicon) -> str:
+        if len(pieces) < len(self.parts):
+            return "".join(pieces)
+        year, month, day = pieces
+        return month + day + year if lexicon.month_first else day + month + year
+
+    def phrases(self, span: Span, speaker: Speaker) -> list[list[str]]:
+        """Listen for the month and the day together, and then for a year that is in range."""
+        earliest, latest = self.bounds(date.today())
+        years = [str(year) for year in range(earliest.year, latest.year + 1)]
+        in_the_year = range(max(span.start, MONTH), span.stop)
+        steps = super().phrases(in_the_year, speaker) if in_the_year else []
+        return [*steps, years] if YEAR in span else steps
+
+    def _is_birth_date(self, name: str) -> bool:
+        return any(word in f"{name} {self.label}".lower() for word in _BIRTH_WORDS)
+
+    def _calendar(self, name: str, context: Context) -> Calendar:
+        bounds, is_birth = self.bounds(context.today), self._is_birth_date(name)
+        return Calendar(name, bounds, context, bounded=self.range is not None, is_birth=is_birth)
 
 
 @lru_cache(maxsize=64)

@@ -10,9 +10,10 @@ import numpy as np
 
 from sayagain.inputs import limits
 from sayagain.inputs.problems import Problem
-from sayagain.language.meaning import BLANK
+from sayagain.language.meaning import BLANK, Span
+from sayagain.language.speaking import Speaker
 from sayagain.slots.characters import CharacterSlot
-from sayagain.slots.slot import Part
+from sayagain.slots.part import Part
 
 _DOUBLED = (0, 2, 4, 6, 8, 1, 3, 5, 7, 9)
 """What Luhn's check counts for every second digit from the right."""
@@ -24,6 +25,7 @@ class DigitsSlot(CharacterSlot):
     check: Literal["luhn"] | None = None
 
     parts_sound_alike = True
+    takes_letters = False
 
     @cached_property
     def lengths(self) -> tuple[int, int]:
@@ -76,3 +78,7 @@ class DigitsSlot(CharacterSlot):
     def split(self, text: str) -> list[str]:
         pieces, (fewest, most) = super().split(text), self.lengths
         return pieces + [BLANK] * (most - len(pieces)) if len(pieces) >= fewest else pieces
+
+    def name_parts(self, span: Span, speaker: Speaker) -> str:
+        fewest, most = self.lengths
+        return speaker.positions(span, most, "digit", ranged=fewest < most)

@@ -1,5 +1,6 @@
 """A choice among listed values, such as a station or a drug."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -8,7 +9,11 @@ import numpy as np
 from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem
 from sayagain.language.lexicon import Lexicon
-from sayagain.slots.slot import Part, Slot
+from sayagain.language.meaning import Span
+from sayagain.language.speaking import CallerSpeaker, Speaker
+from sayagain.language.utterance import Context, Find, Reading, Utterance, mention_of
+from sayagain.slots.part import Part
+from sayagain.slots.slot import Slot
 
 _SHARED_EVENLY = 1e-4
 """The share of the prior that ignores weights, so that a caller who insists on a weight of 0 is believed."""
@@ -40,3 +45,24 @@ class ListSlot(Slot):
 
     def spoken(self, part: Part, lexicon: Lexicon) -> tuple[Value, ...]:
         return self.values
+
+    def say(self, pieces: Sequence[str], speaker: Speaker) -> str:
+        return pieces[0]
+
+    def cue_words(self, name: str, lexicon: Lexicon) -> list[str]:
+        """Return the slot's own cues, or else the usual ones for such a name: "from" for an origin."""
+        usual = (lexicon.default_cues.get(word) for word in lexicon.words(f"{name} {self.label or ''}"))
+        return list(self.cues) or next(filter(None, usual), [])
+
+    def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
+        """Find nothing, since the listener looks up listed values once for all the slots that share them."""
+        return iter(())
+
+    def read_keys(self, keys: str, name: str, context: Context, lexicon: Lexicon) -> Reading:
+        """Read the keys as a value, an ID or a synonym, if they fit only one."""
+        values = [value.value for value in self.values if keys in (value.value, value.id, *value.synonyms)]
+        return (mention_of(name, 0, values[0]),) if len(values) == 1 else ()
+
+    def caller_words(self, said: Mapping[int, str], asked: Span | None, caller: CallerSpeaker) -> str:
+        synonyms = next((value.synonyms for value in self.values if value.value == said[0]), ())
+        return caller.rng.choice(synonyms) if synonyms and caller.rng.random() < 0.5 else said[0]

@@ -2,12 +2,16 @@
 
 A slot is a run of parts, each one choice from a short list: a number is a row of digits, and a date is a
 year, a month and a day. A value is one piece of text for each part.
+
+A kind is a subclass of `Slot` that is listed in `kinds.KINDS`. Its fields are its own keys in the task file.
+It must define `parts`. Every other method has a default that says and finds each part's values as words.
 """
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
+from itertools import product
+from math import prod
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -16,18 +20,15 @@ from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model
 from sayagain.inputs import limits
 from sayagain.inputs.fields import Amount, Name, Probability, Section, Texts, Wording
 from sayagain.inputs.listed import Value, merge_duplicates
-from sayagain.language.lexicon import Lexicon
-from sayagain.language.meaning import BLANK
+from sayagain.language.lexicon import Lexicon, Words
+from sayagain.language.meaning import BLANK, UNHEARD, Span
+from sayagain.language.speaking import CallerSpeaker, Speaker
+from sayagain.language.utterance import Context, Find, Reading, Utterance, mention_of
+from sayagain.slots.part import Part, cut
+from sayagain.slots.part_reading import find_parts, part_words
 
-
-@dataclass(frozen=True)
-class Part:
-    """One position of a slot's value."""
-
-    values: tuple[str, ...]
-    """Stored policies and saved calls number these, so their order must never change. BLANK goes last."""
-    name: str = ""
-    """What prompts and reports call the part, such as "year"."""
+_MOST_PHRASES = 2000
+"""A grammar lists whole values up to this many, which is enough for every minute of a day."""
 
 
 class Measured(Section):
@@ -120,27 +121,105 @@ class Slot(Section):
         """Tell whether a value of this slot could as well be the other's."""
         return self.type == other.type and self.parts == other.parts
 
-    # A value as text
+    # Writing a value
 
     def join(self, pieces: Sequence[str]) -> str:
         """Write a value as the host program gets it."""
         return "".join(pieces)
 
     def split(self, text: str) -> list[str]:
-        """Cut a written value into its pieces. The caller checks that the parts have such values."""
-        raise NotImplementedError
+        """Cut a written value into its pieces. Text that is no value may give any pieces, or none."""
+        return cut(text, self.parts)
 
-    # A value in speech
+    def meanings(self, text: str) -> list[str]:
+        """Return the values that a spreadsheet may have written as this text, as `join` would write them."""
+        return []
+
+    # Speaking to the caller
 
     @property
     def second_method(self) -> Literal["spell", "keypad"]:
-        """How a caller gives the value when speech fails: by keypad if it is all digits."""
+        """How a caller gives the value when speech fails. By default it is the keypad if it is all digits."""
         pieces = (piece for part in self.parts for piece in part.values if piece != BLANK)
         return "keypad" if all(map(str.isdigit, pieces)) else "spell"
 
+    def label_for(self, name: str) -> str:
+        """Return what prompts call the slot, given its name in the task."""
+        return self.label or name.replace("_", " ")
+
     def spoken(self, part: Part, lexicon: Lexicon) -> tuple[Value, ...]:
-        """Return a part's values as callers say them, in order and without BLANK."""
+        """Return the words for a part's values, in order and without BLANK. Confusions go by their sound."""
         return tuple(Value(value=piece) for piece in part.values if piece != BLANK)
+
+    def say(self, pieces: Sequence[str], speaker: Speaker) -> str:
+        """Put a value into words that read well aloud, leaving out the pieces that are UNHEARD."""
+        words = [
+            self.spoken(part, speaker.lexicon)[part.values.index(piece)].value
+            for part, piece in zip(self.parts, pieces, strict=True)
+            if piece not in (BLANK, UNHEARD)
+        ]
+        return " ".join(words) or speaker.pieces["blank"]
+
+    def name_parts(self, span: Span, speaker: Speaker) -> str:
+        """Return what a prompt calls some of the parts: "the year", "the last two characters"."""
+        names = [self.parts[position].name for position in span]
+        if all(names):
+            return speaker.series([speaker.part(name) for name in names])
+        return speaker.positions(span, len(self.parts), "character")
+
+    def keys_format(self, speaker: Speaker) -> str:
+        """Return what the keypad prompt adds about the order of the keys."""
+        return ""
+
+    # Understanding the caller
+
+    def cue_words(self, name: str, lexicon: Lexicon) -> list[str]:
+        """Return the words that callers put before a value to point at this slot."""
+        return list(self.cues)
+
+    def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
+        """Return the single words that callers may use for the slot, besides its whole label."""
+        words = [word for word in lexicon.words(self.label_for(name)) if word not in lexicon.carriers]
+        return [(form,) for word in words for form in (word, word.removesuffix("s"))]
+
+    def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
+        """Yield each run of words that may give the slot's value, or some of its parts."""
+        words = [part_words(part, self.spoken(part, said.lexicon), said.lexicon) for part in self.parts]
+        return find_parts(said, name, words, context)
+
+    def read_keys(self, keys: str, name: str, context: Context, lexicon: Lexicon) -> Reading:
+        """Read digits from the keypad as the parts that were asked for, or else as the whole value."""
+        for span in filter(None, (context.piece(name), range(len(self.parts)))):
+            if pieces := cut(keys, self.parts[span.start : span.stop]):
+                return tuple(mention_of(name, *placed) for placed in zip(span, pieces, strict=True))
+        return ()
+
+    # Simulating the caller
+
+    def caller_words(self, said: Mapping[int, str], asked: Span | None, caller: CallerSpeaker) -> str:
+        """Word the pieces that a caller gives, by position. `asked` is the parts that the prompt named."""
+        text = self.say([said.get(position, UNHEARD) for position in range(len(self.parts))], caller.speaker)
+        wording = self.parts[min(said)].wording
+        return caller.wording(wording, text) if wording and len(said) == 1 and not asked else text
+
+    def caller_keys(self, pieces: Sequence[str], lexicon: Lexicon) -> str:
+        """Return the keys that a caller presses for a value, or for some of its parts."""
+        return "".join(pieces)
+
+    def phrases(self, span: Span, speaker: Speaker) -> list[list[str]]:
+        """Return what a grammar recognizer listens for in some parts: steps, each a choice of phrases.
+
+        A step that holds BLANK may be left out.
+        """
+        if len(span) > 1 and prod(len(self.parts[position].values) for position in span) > _MOST_PHRASES:
+            return [
+                step for position in span for step in self.phrases(range(position, position + 1), speaker)
+            ]
+        choices = [
+            part.values if position in span else (UNHEARD,) for position, part in enumerate(self.parts)
+        ]
+        values = product(*choices)
+        return [[self.say(each, speaker) if set(each) - {BLANK, UNHEARD} else BLANK for each in values]]
 
     # Pydantic's hooks
 

@@ -1,7 +1,7 @@
 """A time of day, written 14:30."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -14,9 +14,14 @@ from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import quoted
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import UNHEARD
-from sayagain.slots.slot import Part, Slot
+from sayagain.language.speaking import Speaker, fill
+from sayagain.language.utterance import Context, Find, Reading, Utterance
+from sayagain.slots.layouts import padded_pieces, rewritten, two_digits
+from sayagain.slots.part import Part
+from sayagain.slots.slot import Slot
+from sayagain.slots.time_reading import HOUR, MINUTE, Clock, find_times
 
-HOUR, MINUTE = range(2)
+_LAYOUTS = ("%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
 _TIME = re.compile(r"([01]?[0-9]|2[0-3]):[0-5][0-9]")
 
 
@@ -28,8 +33,9 @@ class TimeSlot(Slot):
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        numbers = {"hour": range(24), "minute": range(0, 60, self.step)}
-        return tuple(Part(tuple(f"{number:02}" for number in numbers[name]), name) for name in numbers)
+        return Part(two_digits(range(24)), "hour"), Part(
+            two_digits(range(0, 60, self.step)), "minute", plural=True
+        )
 
     @cached_property
     def bounds(self) -> tuple[int, int]:
@@ -61,7 +67,39 @@ class TimeSlot(Slot):
         return ":".join(pieces)
 
     def split(self, text: str) -> list[str]:
-        return [piece if piece == UNHEARD else piece.zfill(2) for piece in re.split("[-:]", text.strip())]
+        return padded_pieces(text)
+
+    def meanings(self, text: str) -> list[str]:
+        return rewritten(text, _LAYOUTS, "%H:%M")
 
     def spoken(self, part: Part, lexicon: Lexicon) -> tuple[Value, ...]:
         return tuple(Value(value=str(int(piece))) for piece in part.values)
+
+    def say(self, pieces: Sequence[str], speaker: Speaker) -> str:
+        hour, minute = pieces
+        if hour == UNHEARD:
+            return minute
+        fields = {
+            "hour": (int(hour) % 12 or 12) if speaker.lexicon.twelve_hour else int(hour),
+            "minute": minute,
+            "half": speaker.pieces["am" if int(hour) < 12 else "pm"],
+        }
+        return fill(speaker.pieces["whole_hour" if minute in ("00", UNHEARD) else "time"], fields).strip()
+
+    def keys_format(self, speaker: Speaker) -> str:
+        return speaker.pieces["keys_time"]
+
+    def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
+        return find_times(said, Clock(name, self.bounds, self.step, context), context)
+
+    def read_keys(self, keys: str, name: str, context: Context, lexicon: Lexicon) -> Reading:
+        """Read the 24-hour clock. With no leading zero, 9 or 930 may also be in the afternoon."""
+        clock, asked = Clock(name, self.bounds, self.step, context), list(context.piece(name) or ())
+        if asked == [MINUTE] and len(keys) <= 2:
+            return clock.minute(int(keys))
+        hour, minute = divmod(int(keys), 100) if len(keys) > 2 else (int(keys), 0)
+        if len(keys) > 4 or hour > 23 or minute > 59:
+            return ()
+        time = hour * 60 + minute
+        reading = clock.reading(time, time + 12 * 60) if len(keys) % 2 and hour else clock.reading(time)
+        return reading[:1] if asked == [HOUR] and len(keys) <= 2 else reading

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 from string import digits
 
 from sayagain.dialog.exchange import Reply
@@ -10,16 +11,19 @@ from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import Lexicon, lexicon_for
 from sayagain.language.meaning import FAINT, UNHEARD, Move
 from sayagain.language.utterance import Context
+from sayagain.models.priors import part_priors
 from sayagain.models.recognizer import spoken_values
 from sayagain.slots.list import ListSlot
 from sayagain.slots.slot import Slot
 from sayagain.speech.grammar import Grammar, Phrase, one_of
 from sayagain.speech.recognizer import Hypothesis
-from sayagain.speech.wording import Wording, as_spoken, years_of
+from sayagain.speech.wording import Wording, as_spoken
 from sayagain.talk.listener import Listener
 from sayagain.task.schema import Task
 
 _ANSWERS = {True: "yes", False: "no"}
+_LONGEST_IN_FULL = 60
+"""Of a part with more values, such as a year, only those that the slot allows are tried."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +72,11 @@ def spoken_lists(task: Task) -> Iterator[SpokenList]:
 def _parts(task: Task, name: str, slot: Slot) -> Iterator[SpokenList]:
     """Each kind of part is said alone, and listened for as a list of its own."""
     lexicon = lexicon_for(task.language)
-    kinds: list[tuple[str, ...]] = []
-    for part in slot.parts:
+    lists: list[tuple[str, ...]] = []
+    for part, prior in zip(slot.parts, part_priors(task, name, date.today()), strict=True):
         texts = [value.value for value in spoken_values(task, slot, part)]
-        kinds.append(tuple(years_of(slot) if part.name == "year" else texts))
-    for kind in dict.fromkeys(kinds):
+        lists.append(tuple(texts if len(texts) <= _LONGEST_IN_FULL else compress(texts, prior)))
+    for kind in dict.fromkeys(lists):
         values = tuple(Value(value=text, synonyms=_written_as(text, lexicon)) for text in kind)
         words = {text: lexicon.digit_names[int(text)] if text in set(digits) else text for text in kind}
         alone = Task(language=task.language, slots={name: ListSlot(values=values)})

@@ -5,7 +5,6 @@ Callers use the first, plainest wording of everything. The grammar is built from
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
 from itertools import chain
 from random import Random
 from string import ascii_uppercase
@@ -13,11 +12,10 @@ from typing import Any
 
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
-from sayagain.language.cues import cues_of
 from sayagain.language.lexicon import lexicon_for
-from sayagain.language.meaning import BLANK, UNHEARD, Mention, Move
-from sayagain.language.speaking import Speaker, fill, label_of
-from sayagain.slots.slot import Part, Slot
+from sayagain.language.meaning import BLANK, Mention, Move
+from sayagain.language.speaking import Speaker, fill
+from sayagain.slots.slot import Slot
 from sayagain.speech.grammar import Grammar, Maybe, Pattern, Phrase, Repeated, Seldom, one_of, series
 from sayagain.talk.sentences import caller_sentence
 from sayagain.task.schema import Task
@@ -44,11 +42,6 @@ def as_spoken(value: Value) -> str:
 
 def phrases_for(value: Value) -> list[Phrase]:
     return [Phrase(value.value, value.pronunciations), *map(Phrase, value.synonyms)]
-
-
-def years_of(slot: Slot) -> list[str]:
-    earliest, latest = slot.bounds(date.today())
-    return [str(year) for year in range(earliest.year, latest.year + 1)]
 
 
 class Wording:
@@ -134,13 +127,13 @@ class Wording:
         allows_any = self._task.allows_any(self._task.slots[names[0]])
         if not allows_any:
             return value
-        label = label_of(names[0], self._task.slots[names[0]])
+        label = self._task.slots[names[0]].label_for(names[0])
         dont_care = self._worded("any_labelled", label=label) if move.reads else self._worded("any")
         return one_of(value, Seldom(dont_care))
 
     def _marked(self, name: str, move: Move, correcting: bool = False) -> Pattern:
         slot, value = self._task.slots[name], self._value(name, move, correcting)
-        label, cues = label_of(name, slot), cues_of(name, slot, self._lexicon)
+        label, cues = slot.label_for(name), slot.cue_words(name, self._lexicon)
         ways = [self._worded("cued", value, cue=cues[0])] if cues else []
         if not cues or not slot.is_closed_list:
             ways.append(self._worded("labelled", value, label=label))
@@ -160,39 +153,31 @@ class Wording:
             if move.act == "spell" and in_focus:
                 return Repeated(one_of(*map(Phrase, ascii_uppercase)))
             return one_of(*chain.from_iterable(map(phrases_for, slot.values)))
-        parts = slot.parts
-        piece = (move.piece if in_focus else None) or range(len(parts))
-        if slot.type in ("date", "time"):
-            runs = [piece]
-            if correcting:
-                runs = [piece[start:end] for end in range(len(piece), 0, -1) for start in range(end)]
-            return one_of(*(self._when(slot, run, announced=not move.piece) for run in runs))
-        whole = series(*(self._character(parts[index]) for index in piece))
+        span = (move.piece if in_focus else None) or range(len(slot.parts))
+        if slot.is_character_string:
+            return self._characters(slot, span, correcting)
+        runs = [span]
+        if correcting:
+            runs = [span[start:end] for end in range(len(span), 0, -1) for start in range(end)]
+        return one_of(*(self._parts(slot, run, announced=not move.piece) for run in runs))
+
+    def _characters(self, slot: Slot, span: range, correcting: bool) -> Pattern:
+        """Cover a string of characters. A correction may give a few of them, with their place."""
+        whole = self._parts(slot, span, announced=False)
         if not correcting:
             return whole
-        some = Repeated(one_of(*(self._character(part, may_be_blank=False) for part in parts)))
-        positions = (self._worded("position", some, position=index + 1) for index in piece)
+        steps = slot.phrases(range(len(slot.parts)), self._speaker)
+        some = Repeated(one_of(*map(_any_of, steps)))
+        positions = (self._worded("position", some, position=index + 1) for index in span)
         return one_of(whole, self._worded("starts", some), self._worded("ends", some), *positions)
 
-    def _character(self, part: Part, may_be_blank: bool = True) -> Pattern:
-        names = self._lexicon.digit_names
-        spoken = one_of(*(Phrase(names[int(one)] if one.isdigit() else one) for one in part.values if one))
-        return Maybe(spoken) if may_be_blank and BLANK in part.values else spoken
+    def _parts(self, slot: Slot, span: range, announced: bool) -> Pattern:
+        """Cover some parts. One that is offered alone may be announced: "the year is 1984"."""
+        steps = slot.phrases(span, self._speaker)
+        pattern = series(*(Maybe(_any_of(step)) if BLANK in step else _any_of(step) for step in steps))
+        wording = slot.parts[span.start].wording
+        return self._worded(wording, pattern) if wording and announced and len(span) == 1 else pattern
 
-    def _when(self, slot: Slot, run: range, announced: bool) -> Pattern:
-        """Some parts of a date or a time."""
-        parts = slot.parts
-        values = [part.values if index in run else (UNHEARD,) for index, part in enumerate(parts)]
-        if slot.type == "time":
-            times = ((hour, minute) for hour in values[0] for minute in values[1])
-            return one_of(*(Phrase(self._speaker.value(slot, each)) for each in times))
-        _, months, days = values
-        steps = []
-        if run.stop > 1:
-            dates = ((UNHEARD, month, day) for month in months for day in days)
-            steps.append(one_of(*(Phrase(self._speaker.value(slot, each)) for each in dates)))
-        if run.start == 0:
-            steps.append(one_of(*map(Phrase, years_of(slot))))
-        if announced and len(run) == 1:
-            return self._worded(parts[run.start].name, steps[0])
-        return series(*steps)
+
+def _any_of(texts: list[str]) -> Pattern:
+    return one_of(*(Phrase(text) for text in texts if text != BLANK))

@@ -4,10 +4,9 @@ from dataclasses import replace
 from typing import Literal
 
 from sayagain.dialog.exchange import Reply
-from sayagain.language.cues import Cue
 from sayagain.language.lists import TIED
 from sayagain.language.meaning import UNHEARD, Mention
-from sayagain.language.utterance import Context, Find, Utterance, doubted, part
+from sayagain.language.utterance import Context, Cue, Find, Utterance, doubted, mention_of
 from sayagain.task.schema import Task
 
 INSISTED = 0.5
@@ -144,4 +143,4 @@ def _blamed(said: Utterance, cues: list[Cue], reply: Reply, context: Context) ->
         return []
     if any(_stance(said, find) for find in said.finds("agree")):  # "no, the origin is fine"
         return []
-    return [replace(part(slot, 0, reads[slot][0]), denied=True) for slot in named]
+    return [replace(mention_of(slot, 0, reads[slot][0]), denied=True) for slot in named]

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sayagain.language.cues import Cue, pointed_at
 from sayagain.language.lists import MOST_HYPOTHESES
 from sayagain.language.meaning import Mention
-from sayagain.language.utterance import Context, Find, Utterance, doubted, part, values_of
+from sayagain.language.utterance import Context, Cue, Find, Utterance, doubted, mention_of, values_of
+from sayagain.talk.cues import pointed_at
 
 UNDECIDED = 0.5
 """The trust in the first of two values that the caller gave for one slot."""
@@ -209,4 +209,4 @@ def _combined(first: Mention, second: Mention) -> Mention:
         return better
     values = dict.fromkeys([better.hypotheses[0][0], *values_of(other), *values_of(better)])
     trust = better.trust * (UNDECIDED if other.trust >= better.trust else 0.9)
-    return replace(better, hypotheses=part("", 0, *values).hypotheses[:MOST_HYPOTHESES], trust=trust)
+    return replace(better, hypotheses=mention_of("", 0, *values).hypotheses[:MOST_HYPOTHESES], trust=trust)

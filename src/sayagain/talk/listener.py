@@ -11,20 +11,17 @@ from datetime import date
 
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
-from sayagain.language.codes import find_codes
-from sayagain.language.cues import Cues
-from sayagain.language.dates import find_dates
 from sayagain.language.inexact import find_inexact, guess, prefer_longer
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.lists import Listed, find_exact
 from sayagain.language.meaning import Move
 from sayagain.language.spelling import apply_distinctions, find_spelled
-from sayagain.language.times import find_times
-from sayagain.language.utterance import Context, Find, Utterance, option_reading, part
+from sayagain.language.utterance import Context, Find, Utterance, mention_of, option_reading
 from sayagain.language.vocabulary import Vocabulary
 from sayagain.talk import keypad
 from sayagain.talk.answers import answer_in, reconciled, request_in
 from sayagain.talk.assigning import mentions_in
+from sayagain.talk.cues import Cues
 from sayagain.talk.nbest import merged
 from sayagain.talk.unlisted import names_unlisted, with_unlisted
 from sayagain.task.schema import Task
@@ -43,14 +40,14 @@ class Listener:
         self._cues = Cues(task.slots, self._lexicon)
         sharing: dict[tuple[Value, ...], list[str]] = {}
         for name, slot in task.slots.items():
-            if slot.is_closed_list and slot.values:
+            if slot.values:
                 sharing.setdefault(slot.values, []).append(name)
         self._lists = [
             Listed(Vocabulary(values, self._lexicon), tuple(names), frozenset())
             for values, names in sharing.items()
         ]
         self._no_preference = {
-            name: tuple(part(name, index, None) for index in range(len(slot.parts)))
+            name: tuple(mention_of(name, index, None) for index in range(len(slot.parts)))
             for name, slot in task.slots.items()
             if task.allows_any(slot)
         }
@@ -88,7 +85,7 @@ class Listener:
             return Reply()
         finds = [
             *self._phrases(said, context),
-            *self._structured(said, context),
+            *self._by_kind(said, context),
             *find_spelled(said, lists, context),
             *self._exact(said, lists),
         ]
@@ -137,21 +134,16 @@ class Listener:
         names_a_slot = end < len(said) and said.words[end] in self._cues.words - self._lexicon.carriers
         return not names_a_slot and not (start > 0 and said.lookup("cardinal", start))
 
-    def _structured(self, said: Utterance, context: Context) -> Iterator[Find]:
-        slots, taken = self._task.slots, set[int]()
-        asks_for_figures = any(slots[name].type in ("digits", "code") for name in context.move.asks)
-        for name, slot in slots.items():
-            if slot.type in ("date", "time"):
-                for find, sure in (find_dates if slot.type == "date" else find_times)(
-                    said, name, slot, context
-                ):
-                    yield find
-                    # Recognizers write "seven oh five" as 7:05 wherever it stands.
-                    if sure and not (slot.type == "time" and asks_for_figures):
-                        taken.update(range(find.start, find.end))
-        for name, slot in slots.items():
-            if slot.type in ("digits", "code"):
-                yield from find_codes(said, name, slot, context, frozenset(taken))
+    def _by_kind(self, said: Utterance, context: Context) -> Iterator[Find]:
+        """Yield what each slot finds. Numbers and codes go last, since they would take a date's figures."""
+        slots = self._task.slots
+        expects_characters = any(slots[name].is_character_string for name in context.move.asks)
+        context = replace(context, expects_characters=expects_characters)
+        for name in sorted(slots, key=lambda name: slots[name].is_character_string):
+            for find in slots[name].find(said, name, context):
+                yield find
+                if find.certain:
+                    said.reserved.update(range(find.start, find.end))
 
 
 def _rank(find: Find, context: Context) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import UNHEARD, Move, PartValues
-from sayagain.language.speaking import Speaker, fill, label_of
+from sayagain.language.speaking import Speaker, fill
 from sayagain.task.schema import Task
 from sayagain.wordlists import read_data
 
@@ -55,7 +55,7 @@ class Phrasebook:
             if act == "ask_confirm":  # whose attempts are about the slot that it confirms
                 fields["question"] = self._question("ask", replace(move, attempt=0))
             if piece:
-                fields["piece"] = self._speaker.piece(self._slots[name], piece)
+                fields["piece"] = self._slots[name].name_parts(piece, self._speaker)
             return self._say("confirm_piece" if piece else act, name, attempt, fields)
         pieces, series = self._speaker.pieces, self._speaker.series
         labels = [
@@ -72,18 +72,20 @@ class Phrasebook:
     def _question(self, act: str, move: Move) -> str:
         name, pieces = move.asks[0], self._speaker.pieces
         slot, piece = self._slots[name], self._piece(name, move)
-        order = self._speaker.date_order if slot.type == "date" else ""
-        fields = {"format": "" if piece else pieces.get(f"keys_{slot.type}{order}", "")}
+        fields = {"format": "" if piece else slot.keys_format(self._speaker)}
         if piece:
-            plural = len(piece) > 1 or (slot.type == "time" and piece.start == 1)
-            fields |= {"piece": self._speaker.piece(slot, piece), "is": pieces["are" if plural else "is"]}
+            plural = len(piece) > 1 or slot.parts[piece.start].plural
+            fields |= {
+                "piece": slot.name_parts(piece, self._speaker),
+                "is": pieces["are" if plural else "is"],
+            }
         return self._say(f"{act}_piece" if piece else act, name, move.attempt, fields)
 
     def _piece(self, name: str, move: Move) -> range | None:
-        return None if self._slots[name].is_closed_list else move.piece
+        return move.piece if len(self._slots[name].parts) > 1 else None
 
     def _label(self, name: str) -> str:
-        return label_of(name, self._slots[name])
+        return self._slots[name].label_for(name)
 
     def _value(self, name: str, parts: PartValues, piece: range | None = None) -> str:
         if piece and len(parts) == len(piece):
@@ -92,7 +94,10 @@ class Phrasebook:
             )
         elif piece:
             parts = tuple(part if index in piece else UNHEARD for index, part in enumerate(parts))
-        text = self._speaker.value(self._slots[name], parts)
+        pieces = [part for part in parts if part is not None]
+        if len(pieces) < len(parts):
+            return self._speaker.pieces["any"]
+        text = self._slots[name].say(pieces, self._speaker)
         return self._speaker.spelled(text) if parts[0] in self._homophones.get(name, ()) else text
 
     def _say(self, key: str, name: str | None, attempt: int, fields: Mapping[str, str]) -> str:

@@ -9,10 +9,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from sayagain.dialog.exchange import Reply
-from sayagain.language.cues import Cue
 from sayagain.language.lists import Listed
 from sayagain.language.meaning import Move
-from sayagain.language.utterance import Utterance, part
+from sayagain.language.utterance import Cue, Utterance, mention_of
 
 LONGEST_NAME = 4
 
@@ -49,7 +48,7 @@ def with_unlisted(reply: Reply, move: Move) -> Reply:
         return replace(reply, answer=None)
     (slot, parts), *others = move.reads.items()
     if reply.answer is False and not others and not reply.mentions:
-        return replace(reply, mentions=(replace(part(slot, 0, parts[0]), denied=True),))
+        return replace(reply, mentions=(replace(mention_of(slot, 0, parts[0]), denied=True),))
     return reply
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from math import comb
 
 from sayagain.language.meaning import BLANK, UNHEARD
-from sayagain.language.utterance import Context, Reading, part
-from sayagain.slots.slot import Slot
+from sayagain.language.utterance import Context, Reading, mention_of
+from sayagain.slots.part import Part
 
 PAUSED = 0.6
 """The chance that a number which is a little short was cut off at its end, and lost nothing before."""
@@ -19,9 +19,9 @@ Characters = Sequence[str]
 class Positions:
     """A number or a code in one call."""
 
-    def __init__(self, name: str, slot: Slot, context: Context) -> None:
+    def __init__(self, name: str, parts: Sequence[Part], context: Context) -> None:
         self.name = name
-        self.allowed = [one.values for one in slot.parts]
+        self.allowed = [part.values for part in parts]
         self.most = len(self.allowed)
         self.fewest = sum(BLANK not in values for values in self.allowed)
         self.piece = context.piece(name)
@@ -36,14 +36,14 @@ class Positions:
         for index, choices in enumerate(characters, start):
             fitting = [choice for choice in choices if choice in self.allowed[index]]
             if fitting:
-                mentions.append(part(self.name, index, *fitting, trust=trust))
+                mentions.append(mention_of(self.name, index, *fitting, trust=trust))
         if len(mentions) < len(characters):
             # One letter where a digit belongs is a mishearing; more means that this is something else.
             whole = self.asked and start == 0 and len(characters) == self.most > 3
             if not whole or len(mentions) < self.most - 1:
                 return ()
         past_end = range(start + len(characters), self.most) if ends else ()
-        return (*mentions, *(part(self.name, index, BLANK, trust=trust) for index in past_end))
+        return (*mentions, *(mention_of(self.name, index, BLANK, trust=trust) for index in past_end))
 
     def whole(self, characters: Characters) -> Reading:
         return self.at(0, characters, ends=True) if len(characters) >= self.fewest else ()
@@ -148,5 +148,5 @@ class Positions:
         for mention in self.at(0, characters):
             gaps_all_later = comb(self.fewest - mention.part - 1, missing) / comb(self.fewest, missing)
             trust = PAUSED + (MOST_WITH_GAPS - PAUSED) * gaps_all_later
-            mentions.append(part(self.name, mention.part, mention.hypotheses[0][0], trust=trust))
+            mentions.append(mention_of(self.name, mention.part, mention.hypotheses[0][0], trust=trust))
         return tuple(mentions)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from sayagain.language.meaning import UNHEARD
 from sayagain.language.numerals import numbers_at, padded_numbers_at
-from sayagain.language.utterance import Context, Find, Reading, Utterance, part
-from sayagain.slots.slot import Slot
+from sayagain.language.utterance import Context, Find, Reading, Utterance, mention_of
 
 HOUR, MINUTE = range(2)
 EITHER_HALF = 0.7
@@ -27,9 +26,11 @@ class _Said(NamedTuple):
 
 
 class Clock:
-    def __init__(self, name: str, slot: Slot, context: Context) -> None:
-        self.name, self.step = name, slot.step
-        self.earliest, self.latest = slot.bounds
+    """Settles what was said of a time, from the slot's range and step and what the call holds."""
+
+    def __init__(self, name: str, bounds: tuple[int, int], step: int, context: Context) -> None:
+        self.name, self.step = name, step
+        self.earliest, self.latest = bounds
         held = context.holds(name)
         self.held_hour = int(held[HOUR] or 0) if held and held[HOUR] != UNHEARD else None
 
@@ -38,19 +39,19 @@ class Clock:
         allowed = [time for time in times if self.earliest <= time <= self.latest]
         trust = OUT_OF_RANGE if not allowed else EITHER_HALF if len(allowed) > 1 else 1.0
         hours = (f"{time // 60:02}" for time in allowed or times[:1])
-        return part(self.name, HOUR, *hours, trust=trust), *self.minute(times[0] % 60)
+        return mention_of(self.name, HOUR, *hours, trust=trust), *self.minute(times[0] % 60)
 
     def minute(self, minute: int) -> Reading:
         """Nothing between the slot's steps: rounding would book a time that was not asked for."""
-        return () if minute % self.step or minute > 59 else (part(self.name, MINUTE, f"{minute:02}"),)
+        return () if minute % self.step or minute > 59 else (mention_of(self.name, MINUTE, f"{minute:02}"),)
 
 
-def find_times(said: Utterance, name: str, slot: Slot, context: Context) -> Iterator[tuple[Find, bool]]:
-    """Each time, and whether it can be nothing but a time."""
-    clock, index, focus = Clock(name, slot, context), 0, context.in_focus(name)
+def find_times(said: Utterance, clock: Clock, context: Context) -> Iterator[Find]:
+    """Yield each time. A bare number counts only after "at", or if the prompt was about the slot."""
+    name, index, focus = clock.name, 0, context.in_focus(clock.name)
     piece = context.piece(name)
     while index < len(said):
-        find, sure = None, False
+        find = None
         after_colon = index and said.tokens[index].gap == ":"  # the minutes of something that was no time
         time = None if after_colon else _minutes_first(said, index) or _hour_first(said, index)
         numbers = padded_numbers_at(said, index)
@@ -68,7 +69,9 @@ def find_times(said: Utterance, name: str, slot: Slot, context: Context) -> Iter
             if piece and list(piece) == [HOUR] and not time.minutes:
                 reading = reading[:1]
             if sure or focus or said.lexicon.grammar["at"].ends_at(said.words, index):
-                find = Find(index, end, readings={name: reading}, everyday=not sure)
+                # Recognizers write "seven oh five" as 7:05 wherever it stands.
+                certain = sure and not context.expects_characters
+                find = Find(index, end, readings={name: reading}, everyday=not sure, certain=certain)
         elif (
             focus
             and clock.held_hour is not None
@@ -76,9 +79,11 @@ def find_times(said: Utterance, name: str, slot: Slot, context: Context) -> Iter
             and not _has_number(said)
         ):
             hour = clock.held_hour % 12 + (12 if named[1] == "pm" else 0)
-            find = Find(index, named[0], readings={name: (part(name, HOUR, f"{hour:02}"),)}, everyday=True)
+            find = Find(
+                index, named[0], readings={name: (mention_of(name, HOUR, f"{hour:02}"),)}, everyday=True
+            )
         if find and find.readings[name]:
-            yield find, sure
+            yield find
         index = find.end if find else index + 1
 
 

@@ -8,20 +8,14 @@ from typing import NamedTuple
 
 from sayagain.language.meaning import UNHEARD
 from sayagain.language.numerals import numbers_at, padded_numbers_at
-from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, part
-from sayagain.slots.date import FIRST_YEAR, LAST_YEAR
-from sayagain.slots.slot import Slot
+from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, mention_of
 
 YEAR, MONTH, DAY = range(3)
+FIRST_YEAR, LAST_YEAR = 1900, 2099
 OUT_OF_RANGE = 0.5
 """The trust in a date that the slot does not allow, which was probably misheard."""
 MOST_PARSES = 24
 _LEAP_YEAR = 2000
-_BIRTH_WORDS = ("birth", "born", "dob", "naissance")
-
-
-def is_birth_date(name: str, slot: Slot) -> bool:
-    return any(word in f"{name} {slot.label}".lower() for word in _BIRTH_WORDS)
 
 
 class Fields(NamedTuple):
@@ -35,14 +29,14 @@ class Fields(NamedTuple):
 class Calendar:
     """Completes what was said of a date, from the slot's range and what the call holds."""
 
-    def __init__(self, name: str, slot: Slot, context: Context) -> None:
-        self.name, self.today = name, context.today
-        self.earliest, self.latest = slot.bounds(context.today)
-        self.bounded = slot.range is not None
-        self.is_birth = is_birth_date(name, slot)
-        self.held = [None if text == UNHEARD else int(text or 0) for text in context.holds(name)] or [
-            None
-        ] * 3
+    def __init__(
+        self, name: str, bounds: tuple[date, date], context: Context, *, bounded: bool, is_birth: bool
+    ) -> None:
+        """`bounded` says that the task gave the bounds."""
+        self.name, self.today, self.bounded, self.is_birth = name, context.today, bounded, is_birth
+        self.earliest, self.latest = bounds
+        held = context.holds(name) or (UNHEARD,) * 3
+        self.held = [None if text == UNHEARD else int(text or 0) for text in held]
 
     def reading(self, said: Fields) -> Reading:
         month, day, trust = said.month, said.day, 1.0
@@ -59,10 +53,12 @@ class Calendar:
             trust = OUT_OF_RANGE
         mentions = []
         if years:
-            mentions.append(part(self.name, YEAR, *map(str, years), trust=trust if len(years) == 1 else 0.85))
+            mentions.append(
+                mention_of(self.name, YEAR, *map(str, years), trust=trust if len(years) == 1 else 0.85)
+            )
         for index, value in ((MONTH, month), (DAY, day)):
             if value:
-                mentions.append(part(self.name, index, f"{value:02}", trust=trust))
+                mentions.append(mention_of(self.name, index, f"{value:02}", trust=trust))
         return tuple(mentions)
 
     def on(self, day: date) -> Reading:
@@ -131,19 +127,19 @@ class _Item(NamedTuple):
     digits: str
 
 
-def find_dates(said: Utterance, name: str, slot: Slot, context: Context) -> Iterator[tuple[Find, bool]]:
-    """Each date, and whether it can be nothing but a date."""
-    calendar, index = Calendar(name, slot, context), 0
+def find_dates(said: Utterance, calendar: Calendar, context: Context) -> Iterator[Find]:
+    """Yield each date. Words that could be something else count only if the prompt was about the slot."""
+    index = 0
     while index < len(said):
-        found = _absolute(said, index, calendar, context) or _relative(said, index, calendar)
-        if found and (found[1] or context.in_focus(name)):
-            yield found
-            index = found[0].end
+        find = _absolute(said, index, calendar, context) or _relative(said, index, calendar)
+        if find and (find.certain or context.in_focus(calendar.name)):
+            yield find
+            index = find.end
         else:
             index += 1
 
 
-def _relative(said: Utterance, start: int, calendar: Calendar) -> tuple[Find, bool] | None:
+def _relative(said: Utterance, start: int, calendar: Calendar) -> Find | None:
     today, trust = calendar.today, 1.0
     if ahead := said.lookup("days_ahead", start):
         end, days = ahead
@@ -167,12 +163,11 @@ def _relative(said: Utterance, start: int, calendar: Calendar) -> tuple[Find, bo
     if calendar.is_birth:
         return None
     reading = doubted(calendar.on(today + timedelta(days=days)), trust)
-    return Find(
-        start, end, readings={calendar.name: reading}, everyday=said.words[start] in said.lexicon.common
-    ), True
+    everyday = said.words[start] in said.lexicon.common
+    return Find(start, end, readings={calendar.name: reading}, everyday=everyday, certain=True)
 
 
-def _absolute(said: Utterance, start: int, calendar: Calendar, context: Context) -> tuple[Find, bool] | None:
+def _absolute(said: Utterance, start: int, calendar: Calendar, context: Context) -> Find | None:
     first, piece = start, context.piece(calendar.name)
     for index, kind in enumerate(("year", "month", "day")):
         if said.has(kind, start):  # "the year is 84"
@@ -196,21 +191,20 @@ def _absolute(said: Utterance, start: int, calendar: Calendar, context: Context)
                 and said.words[first].isdigit()
                 and ("y" in kinds or said.tokens[end - 1].gap == "/")
             )
-            sure = ("m" in kinds and len(items) > 1) or in_figures
-            return Find(
-                start, end, readings={calendar.name: reading}, everyday=len(items) == 1 and kinds != "y"
-            ), sure
+            certain = ("m" in kinds and len(items) > 1) or in_figures
+            everyday = len(items) == 1 and kinds != "y"
+            return Find(start, end, readings={calendar.name: reading}, everyday=everyday, certain=certain)
     return _in_one_run(said, start, calendar) if first == start else None
 
 
-def _in_one_run(said: Utterance, start: int, calendar: Calendar) -> tuple[Find, bool] | None:
+def _in_one_run(said: Utterance, start: int, calendar: Calendar) -> Find | None:
     """ "04051962", as one word or digit by digit."""
     figures, end = "", start
     while len(figures) <= 8 and (numbers := padded_numbers_at(said, end)):
         figures, end = figures + numbers[0].digits, numbers[0].end
     fields = from_figures(figures, said.lexicon.month_first) if len(figures) > 4 else None
     reading = calendar.reading(fields) if fields else ()
-    return (Find(start, end, readings={calendar.name: reading}), False) if reading else None
+    return Find(start, end, readings={calendar.name: reading}) if reading else None
 
 
 def _parses(said: Utterance, index: int, most: int) -> Iterator[tuple[_Item, ...]]:

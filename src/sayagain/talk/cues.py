@@ -1,52 +1,24 @@
 """Words that point at a slot: "from Leeds", "first class", "the destination is York"."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
-from sayagain.language.dates import is_birth_date
 from sayagain.language.lexicon import Lexicon, Phrases, Words
-from sayagain.language.speaking import label_of
-from sayagain.language.utterance import Find, Utterance
+from sayagain.language.utterance import Cue, Find, Utterance
 from sayagain.slots.slot import Slot
-
-
-def cues_of(name: str, slot: Slot, lexicon: Lexicon) -> list[str]:
-    """The slot's own, or else the usual ones for a place with such a name."""
-    words = lexicon.words(f"{name} {slot.label or ''}") if slot.type == "list" else ()
-    return list(slot.cues) or next(
-        (lexicon.default_cues[word] for word in words if word in lexicon.default_cues), []
-    )
-
-
-class Cue(NamedTuple):
-    start: int
-    end: int
-    slots: frozenset[str]
-    names: bool
-    """A noun such as "destination", which may stand on either side, and not a preposition."""
 
 
 class Cues:
     def __init__(self, slots: dict[str, Slot], lexicon: Lexicon) -> None:
         pointing: dict[Words, set[str]] = {}
         for name, slot in slots.items():
-            label = lexicon.words(label_of(name, slot))
-            nouns = [(word,) for word in label if word not in lexicon.carriers]
-            nouns += [(word.removesuffix("s"),) for (word,) in nouns]
-            if slot.type == "date" and is_birth_date(name, slot):
-                nouns += [(words[0],) for words in lexicon.grammar["born"].meanings]
-            for words in (
-                label,
-                lexicon.words(name),
-                *nouns,
-                *map(lexicon.words, cues_of(name, slot, lexicon)),
-            ):
+            texts = (slot.label_for(name), name, *slot.cue_words(name, lexicon))
+            for words in (*map(lexicon.words, texts), *slot.nouns(name, lexicon)):
                 pointing.setdefault(words, set()).add(name)
         # "The processor" is the slot called that, though "processor speed" holds the word too.
         for words, names in pointing.items():
-            called = {name for name in names if lexicon.words(label_of(name, slots[name])) == words}
+            called = {name for name in names if lexicon.words(slots[name].label_for(name)) == words}
             pointing[words] = called or names
-        self._labels = {lexicon.words(label_of(name, slot)) for name, slot in slots.items()}
+        self._labels = {lexicon.words(slot.label_for(name)) for name, slot in slots.items()}
         self._prepositions = {lexicon.words(cue) for cues in lexicon.default_cues.values() for cue in cues}
         self.words = frozenset(word for words in pointing for word in words)
         self._phrases = Phrases((words, frozenset(names)) for words, names in pointing.items())

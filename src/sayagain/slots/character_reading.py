@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 
 from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
 from sayagain.language.numerals import numbers_at
-from sayagain.language.placing import Characters, Positions
-from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, part
-from sayagain.slots.slot import Slot
+from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, mention_of
+from sayagain.slots.character_placing import Characters, Positions
 
 STRAINED = 0.8
 """The trust in a run that has the right length only when read in a less usual way."""
@@ -15,14 +14,12 @@ STRAINED = 0.8
 Placer = Callable[[Characters], Reading]
 
 
-def find_codes(
-    said: Utterance, name: str, slot: Slot, context: Context, taken: frozenset[int]
-) -> Iterator[Find]:
-    """`taken` are words that clearly belong to a date or a time."""
-    positions, focus = Positions(name, slot, context), context.in_focus(name)
-    alphabet = Alphabet(digits=True, letters=slot.type == "code", run_together=focus)
+def find_characters(said: Utterance, positions: Positions, letters: bool, context: Context) -> Iterator[Find]:
+    """Yield each run of digits, and of letters if they count, that can be placed in the slot."""
+    name, focus = positions.name, context.in_focus(positions.name)
+    alphabet = Alphabet(digits=True, letters=letters, run_together=focus)
     anchors = dict(_anchors(said, positions))
-    taken |= {index for span in anchors for index in span}
+    taken = frozenset(said.reserved.union(*anchors))
     found = list(runs(said, alphabet, taken))
     if focus and (swap := _swap(said, found, positions)):
         yield swap
@@ -82,7 +79,9 @@ def _pooled(ways: list[Reading]) -> Reading:
     for first in ways[0]:
         values = [one.hypotheses[0][0] for way in ways for one in way if one.part == first.part]
         ranked = [value for value, _ in Counter(values).most_common()]
-        pooled.append(part(first.slot, first.part, *ranked, trust=values.count(ranked[0]) / len(values)))
+        pooled.append(
+            mention_of(first.slot, first.part, *ranked, trust=values.count(ranked[0]) / len(values))
+        )
     return tuple(pooled)
 
 
