@@ -41,6 +41,16 @@ def shared():
 
 
 @pytest.fixture
+def write(tmp_path):
+    def file(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return file
+
+
+@pytest.fixture
 def run(tmp_path):
     """Run the command in a scratch folder."""
 

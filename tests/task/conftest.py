@@ -5,16 +5,6 @@ from sayagain.task.load import load_task
 
 
 @pytest.fixture
-def write(tmp_path):
-    def file(name, content):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return file
-
-
-@pytest.fixture
 def load(write):
     return lambda text: load_task(write("task.yaml", text))
 
