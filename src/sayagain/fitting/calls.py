@@ -27,7 +27,7 @@ class KnownCall:
 
 
 def values_in(reply: Reply) -> dict[tuple[str, int], Mention]:
-    """By slot and part."""
+    """Return the mentions that offer a value, by slot and part, without denials and faint guesses."""
     return {
         (each.slot, each.part): each
         for each in reversed(reply.mentions)
@@ -38,7 +38,7 @@ def values_in(reply: Reply) -> dict[tuple[str, int], Mention]:
 def observe_call(
     call: KnownCall, caller: int, naming: Naming, seen: Observations, untold: Collection[str] = ()
 ) -> None:
-    """`untold` names the settings that this kind of call cannot show."""
+    """Add what a call shows to `seen`. `untold` names the settings that this kind of call cannot show."""
     watch = _Watch(call, caller, naming, seen, untold)
     watch.goals()
     for turn in call.turns:

@@ -6,6 +6,6 @@ from sayagain.slots.slot import Slot
 
 
 def meanings(slot: Slot, cell: str) -> list[str]:
-    """The cell as the task would write it. A date such as 04/03/2030 has two meanings."""
+    """Return the cell as the task would write it. A date such as 04/03/2030 has two meanings."""
     text = unicodedata.normalize("NFKC", cell).rstrip(".")
     return slot.meanings(text) or [text]

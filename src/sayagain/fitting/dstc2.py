@@ -85,7 +85,7 @@ class Dstc2Archive:
         return (self._naming.values.parts(slot, None if text == _DONT_CARE else str(text)) or (UNHEARD,))[0]
 
     def _move(self, acts: Acts) -> Move:
-        """Offers and other news are prompts about no slot."""
+        """Translate the system's acts into a move. Offers and other news become prompts about no slot."""
         about: dict[str, list[tuple[str, PartValues]]] = defaultdict(list)
         for act in acts:
             for slot, text in act["slots"]:
@@ -114,7 +114,7 @@ class Dstc2Archive:
         return {slot: self._value(slot, text) for slot, text in named if slot in self._slots}
 
     def _heard(self, live: dict[str, Any], move: Move) -> Reply:
-        """A value's score is the total of the readings that hold it."""
+        """Return what the system heard. A value's score is the total of the readings that hold it."""
         readings = [(each["slu-hyp"], float(each["score"])) for each in live["slu-hyps"]] or [([], 0.0)]
         totals: dict[str, Any] = defaultdict(Counter)
         for acts, score in readings:
@@ -136,13 +136,13 @@ class Dstc2Archive:
 
 
 def _answer(acts: Acts, move: Move) -> bool | None:
-    """Only to a value read out."""
+    """Return the caller's yes or no, which counts only if a value was read out."""
     names = {act["act"] for act in acts} if move.reads else set()
     return False if "negate" in names else True if "affirm" in names else None
 
 
 def _pairs(path: Path) -> Iterator[tuple[str, Any, Any]]:
-    """Each call's folder, log and labels."""
+    """Yield each call's folder, log and labels."""
     waiting: dict[str, dict[str, Any]] = defaultdict(dict)
     unpacked, found = 0, False
     try:

@@ -38,20 +38,20 @@ class Naming:
             lone |= {word: str(digit) for digit, word in enumerate(digits) if str(digit) in lone}
 
     def name(self, slot: str, part: int, value: str | None) -> str:
-        """NOTHING for what is not a value of the part, and for the blank after a short number."""
+        """Name a part's value. The blank after a short number, and anything that is no value, is NOTHING."""
         number = self.names.numbers[self.names.parts[slot][part]].get(value)
         spoken = self.spoken[slot][part]
         return spoken[number].value if number is not None and number < len(spoken) else NOTHING
 
     def named(self, slot: str, text: str) -> list[str]:
-        """The parts of a whole value, or else one part said alone. Empty if the slot has neither."""
+        """Name the parts of a whole value, or one part said alone. Return [] if the text is neither."""
         if lone := self._lone[slot].get(fold(text)):
             return [lone]
         parts = self.values.parts(slot, text) if text else None
         return [] if parts is None else self._all_named(slot, parts)
 
     def aligned(self, slot: str, said: list[str], heard: str) -> list[str]:
-        """What was heard for each part said. A number may have come back longer or shorter."""
+        """Return what was heard for each part said. A number may have come back longer or shorter."""
         named = self.named(slot, heard)
         if len(said) == 1 or not self.task.slots[slot].is_character_string:
             return named if len(named) == len(said) else [NOTHING] * len(said)
@@ -65,7 +65,7 @@ class Naming:
         return aligned
 
     def transcribed(self, slot: str, said: list[str], text: str) -> list[str]:
-        """As `aligned`, from a transcript of the reply to a question."""
+        """Return what was heard for each part said, given a transcript of the reply to a question."""
         if self.named(slot, text):
             return self.aligned(slot, said, text)
         heard = dict(self._heard_in(slot, self._understood(text, Move("ask", (slot,)))))

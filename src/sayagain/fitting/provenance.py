@@ -23,7 +23,7 @@ class Input(NamedTuple):
 
 
 def inputs(task: Task) -> list[Input]:
-    """Every setting of the recognizer and the callers that bears on this task."""
+    """List every setting of the recognizer and the callers that bears on this task."""
     measured = measurements(task)
     return [_input(task, name, measured.get(name)) for name in _names(task, measured)]
 

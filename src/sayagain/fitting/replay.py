@@ -58,7 +58,7 @@ class Replay(CastingLine):
 
     @property
     def share(self) -> float:
-        """Of the utterances so far, those that were logged results."""
+        """The share of the utterances so far that were logged results, and not simulated ones."""
         return self.replayed / max(self.replayed + self.simulated, 1)
 
     def cast(self, caller: SimulatedCaller) -> None:

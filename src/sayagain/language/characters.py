@@ -34,7 +34,7 @@ class Alphabet:
 
 
 def runs(said: Utterance, alphabet: Alphabet, taken: frozenset[int] = frozenset()) -> Iterator[list[Chunk]]:
-    """Each longest run of chunks. Fillers and words such as "dash" do not end one."""
+    """Yield each longest run of chunks. Fillers and words such as "dash" do not end one."""
     run: list[Chunk] = []
     index = 0
     while index < len(said):
@@ -53,7 +53,7 @@ def runs(said: Utterance, alphabet: Alphabet, taken: frozenset[int] = frozenset(
 
 
 def trimmings(run: list[Chunk]) -> Iterator[list[Chunk]]:
-    """The run, and then the run without the ordinary words at its ends, one at a time."""
+    """Yield the run, and then the run without the ordinary words at its ends, one at a time."""
     leading = next((index for index, chunk in enumerate(run) if chunk.plain), len(run))
     trailing = next((index for index, chunk in enumerate(reversed(run)) if chunk.plain), len(run))
     cuts = sorted(product(range(min(leading, 3) + 1), range(min(trailing, 2) + 1)), key=sum)
@@ -61,7 +61,7 @@ def trimmings(run: list[Chunk]) -> Iterator[list[Chunk]]:
 
 
 def readings(run: list[Chunk]) -> Iterator[tuple[str, ...]]:
-    """The run as characters, the likeliest reading first."""
+    """Yield the ways to read the run as characters, the likeliest first."""
     for ways in islice(product(*(chunk.ways for chunk in run)), MOST_READINGS):
         yield tuple(character for way in ways for character in way)
 
@@ -106,7 +106,7 @@ def _digits(said: Utterance, index: int) -> Chunk | None:
 
 
 def _splittings(said: Utterance, start: int, end: int) -> Iterator[str]:
-    """The digits of these words as one number, and then as several."""
+    """Yield the digits of these words, read as one number and then as several."""
     for number in numbers_at(said, start):
         if number.end == end:
             yield number.digits
@@ -142,7 +142,7 @@ def letter_at(said: Utterance, index: int) -> Chunk | None:
 
 
 def _joined(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
-    """Letters that the recognizer wrote as one word: "AB12", "RE ID"."""
+    """Read letters that the recognizer wrote as one word: "AB12", "RE ID"."""
     token = said.tokens[index]
     if not token.word.isalnum() or not token.word.isascii():
         return None

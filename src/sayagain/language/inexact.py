@@ -24,7 +24,7 @@ Span = tuple[int, int]
 
 
 def find_inexact(said: Utterance, lists: Sequence[Listed], context: Context, cues: list[Cue]) -> list[Find]:
-    """Best first."""
+    """Return the listed values that the unexplained words hold in part or nearly match, best first."""
     spans, scored = _spans(said), []
     for listed in lists if spans else ():
         settings = _settings(said, spans, listed, context, cues)
@@ -73,7 +73,7 @@ def prefer_longer(said: Utterance, lists: Sequence[Listed]) -> None:
 
 
 def guess(said: Utterance, lists: Sequence[Listed], context: Context) -> Reading:
-    """The nearest value to a short reply that made no sense: "Thank you" is how "Yankee" may come back."""
+    """Guess the value nearest to a short reply that made no sense: "Yankee" may come back as "Thank you"."""
     slot = context.move.asks[0] if len(context.move.asks) == 1 else ""
     listed = next((listed for listed in lists if slot in listed.slots), None)
     if listed is None or said.finds("unsure", "restart", "any", "value"):
@@ -123,7 +123,7 @@ def _settings(
 
 
 def _spans(said: Utterance) -> dict[Span, float]:
-    """Each whole gap, and runs within it that begin and end on unexplained words, most promising first.
+    """Return the runs of unexplained words that are worth matching, the most promising first.
 
     With each comes the log odds that it loses for being everyday words, or for leaving others unexplained.
     """

@@ -29,7 +29,7 @@ class Listed:
         return {slot: (mention_of(slot, 0, *values, trust=trust),) for slot in self.slots}
 
     def equals(self, indices: Sequence[int], trust: float = 1.0) -> dict[str, Reading]:
-        """Readings for values that the words fit equally. A narrowed list may break the tie."""
+        """Return readings for values that the words fit equally. A narrowed list may break the tie."""
         ranked = self.vocabulary.ranked(indices, self.preferred)
         rivals = [index for index in ranked if index in self.preferred] or ranked
         if len(rivals) == 1:
@@ -67,7 +67,7 @@ def find_exact(said: Utterance, listed: Listed) -> Iterator[Find]:
 
 
 def _as_written(said: Utterance, vocabulary: Vocabulary, indices: list[int]) -> list[int]:
-    """Punctuation settles "C" and "C#"."""
+    """Choose by punctuation among values with the same words, such as "C" and "C#"."""
     if len(indices) == 1:
         return indices
     names = {index: vocabulary.values[index].value.casefold() for index in indices}

@@ -19,7 +19,7 @@ class Number(NamedTuple):
 
 
 def numbers_at(said: Utterance, start: int) -> list[Number]:
-    """Each number that begins at this word, longest first."""
+    """Return each number that begins at this word, longest first."""
     if start >= len(said):
         return []
     word = said.words[start]
@@ -32,7 +32,7 @@ def numbers_at(said: Utterance, start: int) -> list[Number]:
 
 
 def padded_numbers_at(said: Utterance, start: int) -> list[Number]:
-    """The same, reading "oh five" as 05, as people do in years and times."""
+    """Return each number that begins here, reading "oh five" as 05, as people do in years and times."""
     first = said.lookup("cardinal", start) or said.lookup("like_digit", start)
     if start < len(said) and (said.words[start] == "0" or (first and first[1] == 0)):
         padded = [
@@ -45,7 +45,7 @@ def padded_numbers_at(said: Utterance, start: int) -> list[Number]:
 
 
 def in_figures(said: Utterance, start: int) -> Iterator[tuple[int, tuple[str, ...]]]:
-    """Each run of words from `start`, with its end, as a key in which numbers are figures."""
+    """Yield each run of words from `start`, with its end, as a key in which numbers are figures."""
     key: tuple[str, ...] = ()
     while start < len(said):
         numbers = numbers_at(said, start)
@@ -63,7 +63,10 @@ def _figure(number: Number) -> str:
 def _continuations(
     said: Utterance, index: int, thousands: int, rest: int, room: int | None
 ) -> Iterator[Number]:
-    """`room` bounds what may still be added: under 10 after "twenty". It is None before the first word."""
+    """Yield each way in which a number can go on from here.
+
+    `room` bounds what may still be added: under 10 after "twenty". It is None before the first word.
+    """
     tables, words = said.lexicon.tables, said.words
     if room is not None:
         if said.pause_before(index):

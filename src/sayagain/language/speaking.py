@@ -16,7 +16,7 @@ def fill(wording: str, fields: Mapping[str, object]) -> str:
 
 
 def in_groups(characters: Sequence[str]) -> str:
-    """Threes, with a four at the end where that avoids a lone digit: "4 1 7, 0 5 2 2"."""
+    """Group characters in threes, ending on a four where that avoids a lone one: "4 1 7, 0 5 2 2"."""
     groups, rest = [], list(characters)
     while rest:
         size = len(rest) if len(rest) <= 4 else 4 if len(rest) == 8 else 3

@@ -56,13 +56,13 @@ def _matched(spellings: list[tuple[list[Chunk], str]], listed: Listed, invited: 
 
 
 def _is_spelled(said: Utterance, chunk: Chunk) -> bool:
-    """Whether it was said as letters. A word in capitals may only be the recognizer's habit."""
+    """Tell whether a chunk was said as letters. A word in capitals may only be the recognizer's habit."""
     written = said.tokens[chunk.start].written
     return chunk.end - chunk.start > 1 or len(chunk.ways[0]) == 1 or (len(written) <= 3 and written.isupper())
 
 
 def _without_the_word(said: Utterance, run: list[Chunk]) -> Iterator[list[Chunk]]:
-    """Callers say the name before or after its letters, and "Mike" or "Lee" may pass for more letters."""
+    """Yield the run with and without a word at either end, which may be the name that is being spelled."""
     first = run[0]
     if len(run) > 2 and not first.plain and not said.pause_before(first.start):
         if said.tokens[first.start].written.islower() and said.tokens[run[1].start].written.isupper():
@@ -142,7 +142,7 @@ def _stated_letters(said: Utterance, start: int, after: int) -> tuple[int, str] 
 
 
 def _fitting(listed: Listed, values: list[str | None], letters: str, present: bool) -> list[int]:
-    """Those of the values and their homophones that fit, if the letters tell them apart at all."""
+    """Return those of the values and their homophones that fit, if the letters tell them apart at all."""
     vocabulary = listed.vocabulary
     named = [vocabulary.index_of[value] for value in values if value in vocabulary.index_of]
     group = dict.fromkeys([*named, *(other for index in named for other in vocabulary.sound_alikes(index))])

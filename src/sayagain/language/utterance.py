@@ -24,19 +24,19 @@ class Context:
     """Whether the prompt asked for a number or a code. The listener works this out."""
 
     def in_focus(self, slot: str) -> bool:
-        """Whether the prompt named the slot."""
+        """Tell whether the prompt named the slot."""
         return slot in self.move.asks or slot in self.move.reads
 
     def invites(self, slot: str) -> bool:
-        """Whether the prompt named the slot, or was open to any."""
+        """Tell whether the prompt named the slot, or was open to any."""
         return self.move.act in ("greet", "ask_open", "ground") or self.in_focus(slot)
 
     def piece(self, slot: str) -> range | None:
-        """The parts of this slot that the prompt was about, if not all."""
+        """Return the parts of this slot that the prompt was about, or None if it was about all or none."""
         return self.move.piece if slot in (self.move.asks or self.move.reads) else None
 
     def holds(self, slot: str) -> PartValues:
-        """The value that the caller may be correcting or continuing, if there is one."""
+        """Return the value that the caller may be correcting or continuing, if there is one."""
         parts = self.held.get(slot) or (() if self.move.piece else self.move.reads.get(slot, ()))
         return () if None in parts else parts
 
@@ -46,12 +46,12 @@ Reading = tuple[Mention, ...]
 
 
 def mention_of(slot: str, index: int, *values: str | None, trust: float = 1.0) -> Mention:
-    """A mention that has no scores yet."""
+    """Make a mention of one part's values, likeliest first, with no scores yet."""
     return Mention(slot, tuple((value, None) for value in dict.fromkeys(values)), index, trust=trust)
 
 
 def option_reading(move: Move, option: int) -> Reading:
-    """One of the two values of a `choose`."""
+    """Return the reading for one of the two values of a `choose`."""
     values = move.options[option]
     first = move.piece.start if move.piece and len(move.piece) == len(values) else 0
     return tuple(
@@ -134,7 +134,7 @@ class Utterance:
         return owner.role if owner else None
 
     def is_stray(self, index: int) -> bool:
-        """Whether there is a word here that nothing explains."""
+        """Tell whether there is a word here that nothing explains."""
         return 0 <= index < len(self) and self.owners[index] is None and not self.carries[index]
 
     def strays(self) -> int:
@@ -154,14 +154,14 @@ class Utterance:
             yield start, len(self)
 
     def skip(self, name: str, index: int) -> int:
-        """The index after a phrase of the grammar, or `index` if it is not there."""
+        """Return the index after a phrase of the grammar, or `index` if it is not there."""
         return self.lexicon.grammar[name].skip(self.words, index)
 
     def has(self, name: str, index: int) -> bool:
         return self.skip(name, index) > index
 
     def lookup(self, table: str, index: int) -> tuple[int, int] | None:
-        """The end and the number of a table's phrase at this index."""
+        """Return the end and the number of a table's phrase at this index."""
         return self.lexicon.tables[table].at(self.words, index)
 
     def after_fillers(self, index: int) -> int:

@@ -13,7 +13,7 @@ from sayagain.task.schema import Task
 
 
 def record_values(task: Task) -> Array:
-    """[record, slot] In the database's order."""
+    """Return each value's number as a table [record, slot], in the database's order."""
     records = task.database.records if task.database else ()
     table = np.empty((len(records), len(task.slots)), np.int32)
     for column, (name, slot) in enumerate(task.slots.items()):
@@ -23,7 +23,7 @@ def record_values(task: Task) -> Array:
 
 
 def record_tables(task: Task) -> tuple[Array, RecordIndex]:
-    """The records, shuffled so that the first matches found are a fair sample, and their index."""
+    """Return the records and their index, shuffled so that the first matches found are a fair sample."""
     records = np.ascontiguousarray(np.random.default_rng(0).permutation(record_values(task)))
     sizes = [len(slot.values) if task.database else 0 for slot in task.slots.values()]
     first_value = np.cumsum([0, *sizes])

@@ -16,7 +16,7 @@ Score = float | Sequence[float | None] | None
 
 
 def as_score(score: object) -> float | None:
-    """Anything but a finite number is no score."""
+    """Return a finite number as a float, and anything else as None."""
     try:
         return float(score) if isinstance(score, Real | Decimal) and math.isfinite(score) else None
     except (OverflowError, ValueError):
@@ -24,7 +24,7 @@ def as_score(score: object) -> float | None:
 
 
 def as_n_best(given: object, score: float | None = None) -> list[tuple[str | None, Score]]:
-    """From one text, or a list of texts or of (text, score). Best first, without the empty texts."""
+    """Turn a text, or a list of texts or of (text, score), into an N-best list without empty texts."""
     entries = [(given, score)] if given is None or isinstance(given, str) else given
     if not isinstance(entries, Iterable) or isinstance(entries, Mapping | bytes):
         raise TypeError(f"expected text or a list of (text, score), not {type(given).__name__}")
@@ -64,7 +64,7 @@ class Values:
             )
 
     def parts(self, name: str, text: str | None) -> PartValues | None:
-        """The parts of a value, some perhaps UNHEARD, or None if the slot has no such value."""
+        """Return the parts of a value, some perhaps UNHEARD, or None if the slot has no such value."""
         slot, numbers = (
             self._task.slots[name],
             [self._names.numbers[part] for part in self._names.parts[name]],
@@ -80,7 +80,7 @@ class Values:
         return tuple(pieces) if fits else None
 
     def given(self, name: str, value: object) -> PartValues:
-        """The parts of a value that the host vouches for."""
+        """Return the parts of a value that the host vouches for, or raise ValueError if it is no value."""
         self.check_slot(name)
         parts = self.parts(name, None if value is None else str(value))
         if parts is None or (UNHEARD in parts and not self._task.slots[name].is_closed_list):
@@ -88,7 +88,7 @@ class Values:
         return parts
 
     def candidates(self, name: str, values: Iterable[object]) -> tuple[str, ...]:
-        """Their listed names, in the list's order."""
+        """Return the listed names of a host's candidates, in the list's order."""
         self.check_slot(name)
         if not self._task.slots[name].is_closed_list:
             raise ValueError(f"the slot {quoted(name)} has no list for candidates to narrow")
@@ -100,16 +100,16 @@ class Values:
         return tuple(sorted(listed, key=self._names.numbers[self._names.parts[name][0]].__getitem__))
 
     def text(self, name: str, parts: PartValues) -> str | None:
-        """As it is read to the caller."""
+        """Write a value by its name, as it is read to the caller."""
         return None if parts == (None,) else self._task.slots[name].join([part or "" for part in parts])
 
     def result(self, name: str, parts: PartValues) -> str | None:
-        """As it is handed back: the ID if there is one."""
+        """Write a value as it is handed back to the host, which is by its ID if it has one."""
         text = self.text(name, parts)
         return text and self._ids[name].get(text, text)
 
     def mentions(self, name: str, n_best: Iterable[tuple[str | None, Score]]) -> list[Mention]:
-        """From a host's own N-best list. Entries that are empty or not values of the slot are skipped."""
+        """Turn a host's own N-best list into mentions, skipping entries that are not values of the slot."""
         self.check_slot(name)
         entries = [
             (self.parts(name, text), score) for text, score in as_n_best(() if n_best is None else n_best)

@@ -29,7 +29,10 @@ class Positions:
         self.held = [text for text in context.holds(name) if text != BLANK]
 
     def at(self, start: int, characters: Characters, trust: float = 1.0, ends: bool = False) -> Reading:
-        """Nothing if they do not fit there. `ends` says that the value stops after them."""
+        """Place characters from `start`, or return nothing if they do not fit.
+
+        With `ends`, the value stops there.
+        """
         if start < 0 or start + len(characters) > self.most:
             return ()
         mentions = []
@@ -54,7 +57,7 @@ class Positions:
         return self.at((len(self.held) or self.most) - len(characters) - before_last, characters)
 
     def expected(self, characters: Characters) -> Reading:
-        """As what the caller should be giving now: the piece asked for, the rest, or the whole."""
+        """Place characters as what is due now: the parts asked for, the rest of the value, or the whole."""
         count = len(characters)
         if self.piece and count == len(self.piece):
             return self.at(self.piece.start, characters)
@@ -69,7 +72,7 @@ class Positions:
         return self.at(span.start, characters) if span and count == len(span) else ()
 
     def partial(self, characters: Characters) -> Reading:
-        """Fewer characters than were expected."""
+        """Place fewer characters than were expected."""
         count, unheard = len(characters), self._unheard()
         if count >= self.fewest:
             return ()
@@ -88,12 +91,12 @@ class Positions:
         return self.at(0, characters, 1.0 if count > 1 else 0.7)
 
     def replacing(self, old: Characters, new: Characters) -> Reading:
-        """For "not five, nine", where the old characters stand in one place only."""
+        """Place the correction "not five, nine", if the old characters stand in one place only."""
         starts = [start for start in range(len(self.held)) if self._matches(start, old) == len(old)]
         return self.at(starts[0], new) if len(starts) == 1 and len(old) == len(new) else ()
 
     def _unheard(self) -> range | None:
-        """The first run of parts that are still missing from a value that has been begun."""
+        """Return the first run of parts that are still missing from a value that has been begun."""
         if UNHEARD not in self.held:
             return None
         start = self.held.index(UNHEARD)
@@ -111,7 +114,7 @@ class Positions:
         )
 
     def _best_match(self, characters: Characters) -> Reading:
-        """A piece goes where it agrees most with what is held, if that is clearly one place."""
+        """Place characters where they agree most with what is held, if that is clearly one place."""
         matches = [self._matches(start, characters) for start in range(len(self.held) - len(characters) + 1)]
         best = max(matches, default=0)
         if matches.count(best) != 1 or 2 * best < len(characters) or len(characters) < 2:
@@ -143,7 +146,7 @@ class Positions:
         return mentions
 
     def _with_unknown_gaps(self, characters: Characters) -> Reading:
-        """Each character is in its own place unless a gap came before it."""
+        """Place characters from the start, trusting the later ones less, since a gap may come first."""
         missing, mentions = self.fewest - len(characters), []
         for mention in self.at(0, characters):
             gaps_all_later = comb(self.fewest - mention.part - 1, missing) / comb(self.fewest, missing)

@@ -54,7 +54,10 @@ def find_characters(said: Utterance, positions: Positions, letters: bool, contex
 
 
 def _first(run: list[Chunk], place: Placer, loose: bool = False) -> tuple[list[Chunk], Reading] | None:
-    """The first reading that can be placed. A `loose` place takes any length, so a fit proves nothing."""
+    """Return the first reading of a run that can be placed.
+
+    A `loose` place takes any length, so a fit there proves nothing.
+    """
     candidates = sorted(
         trimmings(run), key=lambda one: not (_is_character(one[0]) and _is_character(one[-1]))
     )
@@ -74,7 +77,7 @@ def _first(run: list[Chunk], place: Placer, loose: bool = False) -> tuple[list[C
 
 
 def _pooled(ways: list[Reading]) -> Reading:
-    """Each part with the values that the readings give it, trusted as far as they agree."""
+    """Merge readings into one, in which each part is trusted as far as they agree on it."""
     pooled = []
     for first in ways[0]:
         values = [one.hypotheses[0][0] for way in ways for one in way if one.part == first.part]
@@ -94,7 +97,7 @@ def _leads_to(said: Utterance, index: int, start: int) -> bool:
 
 
 def _anchors(said: Utterance, positions: Positions) -> Iterator[tuple[range, Placer]]:
-    """Words that say where the next characters go."""
+    """Yield the words that say where the next characters go, each with a function that places them."""
     index = 0
     while index < len(said):
         end, place = index, None
@@ -122,7 +125,7 @@ def _from(positions: Positions, position: int) -> Placer:
 
 
 def _after_count(said: Utterance, index: int) -> int:
-    """Past the "two digits" of "the last two digits are", and the "one" of "the last one is"."""
+    """Skip the "two digits" of "the last two digits are", or the "one" of "the last one is"."""
     count = numbers_at(said, index)
     if count and (said.has("unit", count[0].end) or said.has("is", count[0].end)):
         index = count[0].end
@@ -130,7 +133,7 @@ def _after_count(said: Utterance, index: int) -> int:
 
 
 def _swap(said: Utterance, found: list[list[Chunk]], positions: Positions) -> Find | None:
-    """ "Nine, not five", or "not five, nine"."""
+    """Find a correction such as "nine, not five" or "not five, nine"."""
     negations = [
         (index, match[0])
         for index in range(len(said))

@@ -80,7 +80,7 @@ class Calendar:
         return allowed if self.bounded and allowed else both[:1]
 
     def _implied_year(self, month: int, day: int) -> list[int]:
-        """The year that goes without saying, if there is one."""
+        """Return the year that goes without saying, if there is one."""
         if self.is_birth:
             return []
         first, last = (self.earliest.year, self.latest.year) if self.bounded else (self.today.year, LAST_YEAR)
@@ -100,7 +100,7 @@ class Calendar:
 
 
 def from_figures(figures: str, month_first: bool) -> Fields | None:
-    """Eight, six or four digits, in the language's order."""
+    """Read eight, six or four digits as a date in the language's order."""
     if len(figures) not in (4, 6, 8):
         return None
     usual = _ordered(int(figures[:2]), int(figures[2:4]), figures[4:] or None, month_first, swap=False)
@@ -112,7 +112,7 @@ def from_figures(figures: str, month_first: bool) -> Fields | None:
 def _ordered(
     first: int, second: int, year: str | None, month_first: bool, swap: bool = True
 ) -> Fields | None:
-    """With `swap`, 25/3 is the 25th of March in any language."""
+    """Take two numbers as a month and a day. With `swap`, 25/3 is the 25th of March in any language."""
     usual = (first, second) if month_first else (second, first)
     for month, day in (usual, usual[::-1]) if swap else (usual,):
         if 1 <= month <= 12 and 1 <= day <= 31:
@@ -198,7 +198,7 @@ def _absolute(said: Utterance, start: int, calendar: Calendar, context: Context)
 
 
 def _in_one_run(said: Utterance, start: int, calendar: Calendar) -> Find | None:
-    """ "04051962", as one word or digit by digit."""
+    """Find a date such as "04051962", said as one word or digit by digit."""
     figures, end = "", start
     while len(figures) <= 8 and (numbers := padded_numbers_at(said, end)):
         figures, end = figures + numbers[0].digits, numbers[0].end

@@ -35,14 +35,14 @@ class Clock:
         self.held_hour = int(held[HOUR] or 0) if held and held[HOUR] != UNHEARD else None
 
     def reading(self, *times: int) -> Reading:
-        """Of times in minutes after midnight, likeliest first, those that the slot allows."""
+        """Keep those of the times that the slot allows. They are minutes after midnight, likeliest first."""
         allowed = [time for time in times if self.earliest <= time <= self.latest]
         trust = OUT_OF_RANGE if not allowed else EITHER_HALF if len(allowed) > 1 else 1.0
         hours = (f"{time // 60:02}" for time in allowed or times[:1])
         return mention_of(self.name, HOUR, *hours, trust=trust), *self.minute(times[0] % 60)
 
     def minute(self, minute: int) -> Reading:
-        """Nothing between the slot's steps: rounding would book a time that was not asked for."""
+        """Read a minute only if it is on a step, since rounding would book a time that was not asked for."""
         return () if minute % self.step or minute > 59 else (mention_of(self.name, MINUTE, f"{minute:02}"),)
 
 
@@ -92,7 +92,7 @@ def _has_number(said: Utterance) -> bool:
 
 
 def _half(said: Utterance, index: int) -> tuple[int, str | None]:
-    """The end and the name of an "am" or a "pm" here. The verb in "I am" is not one."""
+    """Return the end and the name of an "am" or a "pm" here. The verb in "I am" is not one."""
     for half in ("am", "pm"):
         if said.has(half, index) and said.words[max(0, index - 1) : index + 1] != ("i", "am"):
             return said.skip(half, index), half
@@ -136,7 +136,7 @@ def _minutes(said: Utterance, index: int) -> tuple[int, int] | None:
 
 
 def _minutes_first(said: Utterance, index: int) -> _Said | None:
-    """ "Ten past three", "quarter to four", and the British "half three"."""
+    """Read a time such as "ten past three", "quarter to four" or the British "half three"."""
     minutes = _minutes(said, index)
     if minutes is None or not 0 < minutes[1] <= 30:
         return None

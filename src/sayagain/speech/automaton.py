@@ -19,7 +19,10 @@ class Arc(NamedTuple):
 
 
 def arcs_of(pattern: Pattern) -> list[Arc]:
-    """Any run of silent arcs is also there as a single one, which is all that PocketSphinx follows."""
+    """Return a pattern's arcs.
+
+    A run of silent arcs is also there as one, since PocketSphinx follows only one.
+    """
     arcs: list[Arc] = []
     silent: dict[tuple[int, int], float] = {}
     states = count(END + 1)

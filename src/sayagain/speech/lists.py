@@ -40,7 +40,7 @@ class SpokenList:
     listener: Listener
 
     def heard(self, n_best: Sequence[Hypothesis]) -> str:
-        """The value that a live call would take from the transcripts, or the empty text."""
+        """Return the value that a live call would take from the transcripts, or the empty text."""
         reply = self.listener.understand(n_best, Context(self.move, {}, date.today()))
         if not self.slot:
             return "" if reply.answer is None else _ANSWERS[reply.answer]
@@ -51,7 +51,7 @@ class SpokenList:
 
 
 def spoken_lists(task: Task) -> Iterator[SpokenList]:
-    """Yes and no come first."""
+    """Yield the lists to measure for a task, with yes and no first."""
     wording, listener = Wording(task), Listener(task)
     name, slot = next(iter(task.slots.items()))
     move = Move("confirm", reads={name: (UNHEARD,) * len(slot.parts)})
@@ -70,7 +70,7 @@ def spoken_lists(task: Task) -> Iterator[SpokenList]:
 
 
 def _parts(task: Task, name: str, slot: Slot) -> Iterator[SpokenList]:
-    """Each kind of part is said alone, and listened for as a list of its own."""
+    """Yield a list for each different part of a slot, whose values are said and listened for alone."""
     lexicon = lexicon_for(task.language)
     lists: list[tuple[str, ...]] = []
     for part, prior in zip(slot.parts, part_priors(task, name, date.today()), strict=True):
@@ -85,6 +85,6 @@ def _parts(task: Task, name: str, slot: Slot) -> Iterator[SpokenList]:
 
 
 def _written_as(text: str, lexicon: Lexicon) -> tuple[str, ...]:
-    """What recognizers write for a letter or a digit that they take for a word."""
+    """Return what recognizers write for a letter or a digit that they take for a word."""
     names = lexicon.tables["like_digit"] if text.isdigit() else lexicon.letter_names
     return tuple(" ".join(words) for words, meaning in names.meanings.items() if str(meaning) == text)

@@ -56,7 +56,7 @@ class MeasuredTable:
 
     @property
     def by_slot(self) -> dict[str, Counts]:
-        """Yes and no are under the empty name."""
+        """The counts for each slot. Yes and no are under the empty name."""
         return self._counts("slot")
 
     @property
@@ -96,9 +96,13 @@ def measure(
     seed: int = 0,
     progress: Progress = quiet,
 ) -> MeasuredTable:
-    """Write what a recognizer makes of synthetic voices, or of a folder of recordings, as CSV.
+    """Write what a recognizer makes of a task's values to the CSV file `output`, and return that table.
 
-    A run that was stopped goes on where it was. Recordings get no added noise unless `snr` is given.
+    `recognizer` is a function, `pocketsphinx` or `module:function`. It hears synthetic `voices`, each of
+    which says up to `sample` values of a list, or else the folder `recordings`. `snr` is the noise to add, in
+    decibels; recordings get none unless it is given. A run that was stopped goes on where it was.
+
+    Raises `InputError` for a fault in the task or the options, or if `output` is some other file.
     """
     task, output = as_task(task), Path(output)
     _check_output(output)
@@ -141,7 +145,7 @@ def measure(
 
 
 def _check_output(output: Path) -> None:
-    """Only an earlier measurement is replaced: never a list of values, or a log of real calls."""
+    """Refuse to replace any file but an earlier measurement, such as a list of values or a log."""
     if output.suffix.lower() != ".csv":
         raise InputError("the table is written as CSV; give it a name that ends in .csv", output)
     if output.exists() and output.stat().st_size:

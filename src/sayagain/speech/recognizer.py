@@ -21,7 +21,7 @@ BUILT_IN = "pocketsphinx"
 
 
 def load_recognizer(recognizer: Recognizer | str, language: str) -> Recognizer:
-    """A name is `pocketsphinx` or `module:function`. The module may be in the working folder."""
+    """Return the recognizer named `pocketsphinx` or `module:function`, which may be in the working folder."""
     if not isinstance(recognizer, str):
         return recognizer
     if recognizer.lower() == BUILT_IN:
@@ -48,7 +48,7 @@ def name_of(recognizer: Recognizer | str) -> str:
 
 
 def transcribe(recognizer: Recognizer, audio: Audio, grammar: Grammar) -> list[Hypothesis]:
-    """The N-best list, which is empty if nothing was heard."""
+    """Return the recognizer's N-best list, which is empty if nothing was heard."""
     result = recognizer(audio, grammar)
     if result is None:
         return []

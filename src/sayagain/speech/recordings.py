@@ -25,7 +25,10 @@ class Recording:
 
 
 def find_recordings(folder: Path) -> list[Recording]:
-    """Those in the folder's index, or else every file, named VALUE_SPEAKER_TAKE or SPEAKER/VALUE_TAKE."""
+    """List the recordings in the folder's index, or else every file in the folder.
+
+    Such files are named VALUE_SPEAKER_TAKE or SPEAKER/VALUE_TAKE.
+    """
     if not folder.is_dir():
         raise InputError("there is no such folder", folder)
     indexes = [path for path in sorted(folder.iterdir()) if path.name.lower() in _INDEXES]
@@ -59,7 +62,7 @@ def _named(folder: Path) -> Iterator[Recording]:
 
 
 def read_audio(path: Path) -> Audio:
-    """In one channel, as narrowband."""
+    """Read a recording as one channel of narrowband audio."""
     soundfile = require("soundfile", "reading recordings")
     try:
         with soundfile.SoundFile(path) as file:

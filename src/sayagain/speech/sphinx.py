@@ -40,7 +40,10 @@ class Sphinx:
         self._names = map(str, count())
 
     def __call__(self, audio: Audio, grammar: Grammar) -> tuple[str, float] | None:
-        """The score is the lowest posterior of any phrase. That of the whole hypothesis tells far less."""
+        """Return the text heard and its score, or None.
+
+        The score is the lowest posterior of any phrase, since that of the whole hypothesis tells far less.
+        """
         decoder = self._decoder
         decoder.activate_search(self._search(grammar))
         decoder.reinit_feat()  # Else the noise of one utterance colors the next.
@@ -80,7 +83,7 @@ class Sphinx:
         return name
 
     def _word(self, phrase: Phrase, language: str) -> str | None:
-        """None for a phrase that has no sounds."""
+        """Return the decoder's word for a phrase, adding it if it is new, or None if it has no sounds."""
         if phrase not in self._words:
             word, ways = f"phrase{len(self._words)}", list(filter(None, self._ways(phrase, language)))
             for number, phones in enumerate(dict.fromkeys(ways), 1):
@@ -89,7 +92,7 @@ class Sphinx:
         return self._words[phrase]
 
     def _ways(self, phrase: Phrase, language: str) -> Iterator[str]:
-        """The task's own, the dictionary's, and eSpeak's, which knows the accent and any word."""
+        """Yield a phrase's pronunciations: the task's own, the dictionary's, and then eSpeak's."""
         yield from (arpabet(read_override(override, language)) for override in phrase.pronunciations)
         yield from map(" ".join, islice(product(*map(self._listed, phrase.text.split())), _MOST_LISTED))
         yield arpabet(pronounce(phrase.text, language))

@@ -28,12 +28,12 @@ def check_snr(snr: float) -> None:
 
 
 def narrowband(audio: Audio, rate: int) -> Audio:
-    """At the line's rate, and within its band."""
+    """Resample audio to the line's rate, and keep only the line's band."""
     return sosfilt(_BAND, resample_poly(audio, LINE_RATE, rate)).astype(np.float32)
 
 
 def transmit(speech: Audio, snr: float | None, rng: np.random.Generator) -> Audio:
-    """Narrowband speech as a recognizer gets it. Where noise is added, it also comes before and after."""
+    """Return narrowband speech as a recognizer gets it. Added noise also comes before and after it."""
     signal = speech * (_PEAK / (np.abs(speech).max() or 1.0))
     if snr is not None:
         loudness, signal = np.sqrt(np.mean(signal**2)), np.pad(signal, _PAUSE)

@@ -45,7 +45,7 @@ def synthetic_trials(
 
 
 def _sampled(spoken_list: SpokenList, sample: int, turn: int, seed: int) -> list[str]:
-    """Each voice draws its own values, by weight, since the common ones matter most."""
+    """Draw the values that one voice says, by weight, since the common ones matter most."""
     values = spoken_list.values
     if len(values) <= sample or not spoken_list.slot:
         return [value.value for value in values]
@@ -61,7 +61,10 @@ def _say(voice: Voice, words: str, snr: float, key: object) -> Audio:
 def recorded_trials(
     lists: Sequence[SpokenList], recordings: Sequence[Recording], snr: float | None, seed: int
 ) -> tuple[list[Trial], list[Recording]]:
-    """The trials, and the recordings that are of no value of the task. One may serve several slots."""
+    """Return the trials, and the recordings of no value of the task.
+
+    One recording may serve several slots.
+    """
     homes: dict[str, dict[str, tuple[SpokenList, str]]] = {}
     # A value's own name comes before another's synonym.
     for names_of in (lambda value, words: [value.value], lambda value, words: [words, *value.synonyms]):

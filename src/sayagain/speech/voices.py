@@ -35,7 +35,7 @@ Synthesizer = Callable[[str, float], Audio]
 
 
 def random_for(*key: object) -> np.random.Generator:
-    """A stream that depends on the key alone, and not on what was drawn before."""
+    """Return a random stream that depends on the key alone, and not on what was drawn before."""
     return np.random.default_rng(int.from_bytes(hashlib.sha256(repr(key).encode()).digest()))
 
 
@@ -46,13 +46,13 @@ class Voice:
         self._synthesize = lru_cache(512)((_piper if is_piper else _espeak)(name, language))
 
     def say(self, text: str, snr: float, rng: np.random.Generator) -> Audio:
-        """Over the telephone, at a pace and with noise of its own."""
+        """Say the words over the telephone, at a pace and with noise drawn for this utterance."""
         pace = _PACES[rng.integers(len(_PACES))]
         return transmit(self._synthesize(_UNSPOKEN.sub(" ", text), pace), snr, rng)
 
 
 def load_voices(names: Sequence[str], language: str) -> list[Voice]:
-    """Each name may hold several, between commas."""
+    """Load the named voices. One text may hold several names, with commas between them."""
     single = dict.fromkeys(name.strip() for several in names for name in several.split(",") if name.strip())
     if not single:
         raise InputError("name at least one voice")
@@ -60,7 +60,7 @@ def load_voices(names: Sequence[str], language: str) -> list[Voice]:
 
 
 def _narrowband(samples: bytes, rate: int) -> Audio:
-    """Text with nothing to say in it gives a moment of silence."""
+    """Convert a synthesizer's samples to narrowband. No samples give a moment of silence."""
     if not samples:
         return np.zeros(LINE_RATE // 10, np.float32)
     return narrowband((np.frombuffer(samples, np.int16) / 2**15).astype(np.float32), rate)

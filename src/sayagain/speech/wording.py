@@ -36,7 +36,7 @@ class _Plainest(Random):
 
 
 def as_spoken(value: Value) -> str:
-    """Voices read a respelling in place of the value. They cannot read IPA."""
+    """Return what a voice reads for a value: its respelling if it has one, since voices cannot read IPA."""
     return next((each for each in value.pronunciations if not each.startswith("/")), value.value)
 
 
@@ -111,7 +111,10 @@ class Wording:
         return one_of(self._about(move.asks, move), clauses) if len(move.asks) == 1 else clauses
 
     def _answer(self, move: Move) -> Pattern:
-        """The value asked for. Where the recognizer listens for every slot, another may come with it."""
+        """Cover the value asked for.
+
+        Where the recognizer listens for every slot, another may come with it.
+        """
         asked = self._about(move.asks, move)
         others = [self._marked(name, move) for name in self._task.slots if name not in move.asks]
         if self._task.asr.grammar == "prompt" or not others:
@@ -120,7 +123,7 @@ class Wording:
         return one_of(asked, Seldom(one_of(series(marked, other), series(other, marked))))
 
     def _about(self, names: tuple[str, ...], move: Move, correcting: bool = False) -> Pattern:
-        """One slot's value alone, or those of several, each with its cue."""
+        """Cover one slot's value alone, or those of several slots, each with its cue."""
         if len(names) > 1:
             return Repeated(one_of(*(self._marked(name, move, correcting) for name in names)))
         value = self._value(names[0], move, correcting)

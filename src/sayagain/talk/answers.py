@@ -14,7 +14,7 @@ INSISTED = 0.5
 
 
 def answer_in(said: Utterance, context: Context) -> bool | None:
-    """None unless the prompt put something to the caller."""
+    """Return the caller's yes or no, or None if there is none or the prompt put nothing to them."""
     move = context.move
     if not move.reads and not move.options:
         return None
@@ -38,7 +38,7 @@ def answer_in(said: Utterance, context: Context) -> bool | None:
 
 
 def _objects(said: Utterance) -> bool:
-    """ "Yes, but it's Manchester", where that is not listed, agrees to nothing."""
+    """Tell whether a yes is taken back, as in "yes, but it's Manchester" where that is not listed."""
     objects = any(said.has("objection", index) for index in range(1, len(said)))
     return objects and said.strays() > 0 and not said.finds("value")
 
@@ -90,7 +90,7 @@ def request_in(said: Utterance) -> Literal["repeat", "person"] | None:
 
 
 def _takes_back(said: Utterance, mentions: list[Mention], context: Context) -> bool:
-    """ "No, it ends in nine" or "actually, York" corrects a value, whatever the prompt."""
+    """Tell whether the caller corrects a held value, as in "no, it ends in nine" or "actually, York"."""
     held = context.move.reads or context.held
     differs = any(
         not one.denied
@@ -136,7 +136,7 @@ def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, conte
 
 
 def _blamed(said: Utterance, cues: list[Cue], reply: Reply, context: Context) -> list[Mention]:
-    """ "The destination is wrong" denies the value that was read for it."""
+    """Return a denial of the value read for a slot that the caller blames: "the destination is wrong"."""
     reads = context.move.reads
     named = {slot for cue in cues if cue.names and len(cue.slots) == 1 for slot in cue.slots if slot in reads}
     if reply.answer is not False or len(reads) < 2 or len(named) != 1 or reply.mentions:

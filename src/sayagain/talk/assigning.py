@@ -53,7 +53,7 @@ def mentions_in(said: Utterance, cues: list[Cue], context: Context, answer: bool
 
 
 def _is_negated(said: Utterance, find: Find) -> bool:
-    """ "Not Leeds", "I don't want to go to Leeds", "Leeds is wrong"."""
+    """Tell whether a value is denied: "not Leeds", "I don't want to go to Leeds", "Leeds is wrong"."""
     index = find.start - 1
     while index >= 0 and said.role(index) in (None, "filler") and not said.is_stray(index):
         if said.pause_before(index + 1):
@@ -68,7 +68,10 @@ def _is_negated(said: Utterance, find: Find) -> bool:
 
 
 def _without_retracted(said: Utterance, claims: list[Claim], context: Context) -> Iterator[Claim]:
-    """ "Dalton? No, Bolton" denies Dalton; "Leeds, sorry, York" only drops Leeds."""
+    """Drop or deny values taken back.
+
+    "Dalton? No, Bolton" denies Dalton; "Leeds, sorry, York" drops Leeds.
+    """
     for claim, following in zip(claims, [*claims[1:], None], strict=False):
         between = {
             said.role(index)
@@ -137,7 +140,7 @@ def _give_slots(said: Utterance, claims: list[Claim], context: Context, answer: 
 
 
 def _goes_with(said: Utterance, earlier: Claim, claim: Claim) -> bool:
-    """Whether two values are for one slot: "Leeds or York", "Reid, R E I D", "Leeds, Leeds"."""
+    """Tell whether two values are for one slot: "Leeds or York", "Reid, R E I D", "Leeds, Leeds"."""
     readings = [one.find.readings[earlier.slot] for one in (earlier, claim)]
     if {one.part for one in readings[0]}.isdisjoint(one.part for one in readings[1]):
         return True
@@ -148,7 +151,7 @@ def _goes_with(said: Utterance, earlier: Claim, claim: Claim) -> bool:
 
 
 def _plausibility(said: Utterance, claim: Claim, context: Context) -> float:
-    """The chance that the words were offered as this slot's value, judging by what surrounds them."""
+    """Return the chance that the words were offered as this slot's value, judging by what surrounds them."""
     find, strays = claim.find, said.strays()
     expected = bool(claim.cued) or context.invites(claim.slot)
     echoed = said.text.rstrip().endswith("?") and find.end == len(said) and claim.slot in context.move.reads
@@ -188,7 +191,7 @@ def _plausibility(said: Utterance, claim: Claim, context: Context) -> float:
 
 
 def _may_be_a_longer_name(said: Utterance, find: Find) -> bool:
-    """Whether a neighbouring word may belong to it: New York is not York, nor Leeds Castle Leeds."""
+    """Tell whether a neighboring word may belong to the name: New York is not York."""
     capitalized = said.tokens[find.start].written.istitle()
     for word, gap in ((find.start - 1, find.start), (find.end, find.end)):
         if said.is_stray(word) and not said.pause_before(gap):
@@ -201,7 +204,7 @@ def _may_be_a_longer_name(said: Utterance, find: Find) -> bool:
 
 
 def _combined(first: Mention, second: Mention) -> Mention:
-    """Two mentions of one part. Spelling settles it; otherwise both are kept."""
+    """Merge two mentions of one part. A spelled one wins; otherwise the values of both are kept."""
     if (first.method == "spell") != (second.method == "spell"):
         return first if first.method == "spell" else second
     better, other = (second, first) if second.trust > first.trust else (first, second)

@@ -24,7 +24,7 @@ class Cues:
         self._phrases = Phrases((words, frozenset(names)) for words, names in pointing.items())
 
     def within(self, said: Utterance) -> list[Cue]:
-        """The cues among the words that nothing has claimed."""
+        """Return the cues among the words that nothing has claimed."""
         cues, index = [], 0
         while index < len(said):
             found = self._phrases.all_at(said.words, index)
@@ -40,7 +40,7 @@ class Cues:
 
 
 def pointed_at(said: Utterance, finds: list[Find], cues: list[Cue]) -> list[frozenset[str]]:
-    """For each find, the slots that its cue allows, or none. Each cue serves one find."""
+    """Return, for each find, the slots that its cue allows, or none. Each cue serves one find."""
     free, pointed = list(cues), []
     for find, following in zip(finds, [*finds[1:], None], strict=False):
         before = [cue for cue in free if cue.end <= find.start and _reaches(said, cue.end, find.start)]
@@ -71,7 +71,7 @@ def _narrowed(slots: Collection[str], ordered: list[Cue], free: list[Cue]) -> fr
 
 
 def _reaches(said: Utterance, start: int, end: int) -> bool:
-    """Whether only small words lie between."""
+    """Tell whether only a few small words lie between two places."""
     between = range(start, end)
     passable = (None, "filler", "negation", "wrong", "correction")
     return len(between) <= 5 and all(

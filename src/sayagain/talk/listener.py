@@ -33,7 +33,7 @@ _OPTIONS = ("first_option", "second_option")
 
 
 class Listener:
-    """Immutable once built, so one serves many threads."""
+    """Reads a task's replies. It never changes once built, so one serves many threads."""
 
     def __init__(self, task: Task) -> None:
         self._task, self._lexicon = task, lexicon_for(task.language)
@@ -130,7 +130,7 @@ class Listener:
                     yield Find(start, end, role)
 
     def _picks_an_option(self, said: Utterance, start: int, end: int) -> bool:
-        """Not so the "first" of "first class", or the "one" of "the Bolton one"."""
+        """Tell whether the words pick an option, unlike the "first" of "first class"."""
         names_a_slot = end < len(said) and said.words[end] in self._cues.words - self._lexicon.carriers
         return not names_a_slot and not (start > 0 and said.lookup("cardinal", start))
 
@@ -147,7 +147,7 @@ class Listener:
 
 
 def _rank(find: Find, context: Context) -> tuple[int, int]:
-    """Longer runs first. Between equals: a value that was asked for, then a phrase, then any other value."""
+    """Rank a find by its length, and then as a value that was asked for, a phrase, or any other value."""
     move = context.move
     if find.role != "value":
         decides = find.role in ("yes", "no") and move.reads and not move.asks
@@ -161,7 +161,10 @@ def _rank(find: Find, context: Context) -> tuple[int, int]:
 
 
 def _claim_best(said: Utterance, finds: list[Find]) -> None:
-    """Finds for the same words and different slots become one, since a cue may choose between them."""
+    """Let each find claim its words in turn, if they are still free.
+
+    Finds for the same words and different slots become one, since a cue may choose between them.
+    """
     for find in finds:
         owner = said.owners[find.start]
         if not (owner and (owner.start, owner.end, owner.indirect) == (find.start, find.end, find.indirect)):
@@ -174,7 +177,7 @@ def _claim_best(said: Utterance, finds: list[Find]) -> None:
 
 
 def _claim_id(said: Utterance, lists: list[Listed], context: Context) -> None:
-    """An ID counts only as the whole text, letter for letter, and never over a name on its list."""
+    """Take the whole text as a value's ID, if it is one letter for letter and names nothing on that list."""
     text = said.text.strip()
     finds = [
         Find(0, len(said), readings=listed.readings([listed.vocabulary.by_id[text]], 1.0))

@@ -13,7 +13,7 @@ ONLY_LOWER_DOWN = 0.5
 
 
 def merged(replies: Sequence[tuple[Reply, float | None]]) -> Reply:
-    """Answers, denials and requests come from the best transcript alone; the others only add values."""
+    """Merge the replies. Answers, denials and requests come from the best; the others only add values."""
     (best, best_score), *lower = replies
     mentions = [_scored(mention, best_score) for mention in best.mentions]
     for reply, score in lower:

@@ -18,7 +18,7 @@ def _listed(wordings: Mapping[str, str | Sequence[str]]) -> dict[str, Sequence[s
 
 
 class Phrasebook:
-    """A slot's wording comes first, then the task's, then the language's."""
+    """Words a task's prompts. A slot's wording comes first, then the task's, then the language's."""
 
     def __init__(self, task: Task, homophones: Mapping[str, Collection[str]] = {}) -> None:
         """`homophones` gives, for a slot, its values that sound like another. Those are spelled out."""
@@ -33,7 +33,7 @@ class Phrasebook:
         }
 
     def prompt(self, move: Move, previous: Reply | None = None) -> str:
-        """Plain text for a move, with an apology first if the previous reply was silence or no match."""
+        """Return the text for a move, with an apology first if the previous reply was silence or no match."""
         text = self._sentence(move)
         if previous is not None and previous.kind != "understood" and move.act != "finish":
             apology = self._say(previous.kind, None, max(0, move.attempt - 1), {})

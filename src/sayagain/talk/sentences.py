@@ -11,12 +11,12 @@ from sayagain.task.schema import Task
 
 
 def caller_sentence(task: Task, move: Move, reply: Reply, rng: Random) -> str:
-    """One of many wordings. Silence is the empty text, and keypad entry is the keys."""
+    """Put a reply into one of many wordings. Silence is the empty text, and keypad entry is the keys."""
     return _Caller(task, move, rng).say(reply)
 
 
 def unlisted_value(task: Task, rng: Random) -> str:
-    """A name for something that a caller wants and no list is likely to have."""
+    """Draw a name for something that a caller wants and no list is likely to have."""
     return CallerSpeaker(task.language, rng).wording("unlisted")
 
 
@@ -43,7 +43,7 @@ class _Caller(CallerSpeaker):
         return f"{answer}, {values}" if values else answer
 
     def is_bare(self, mentions: Sequence[Mention], answer: bool | None) -> bool:
-        """Whether the prompt leaves no doubt about the slot, and the words are a plain value."""
+        """Tell whether the words are a plain value, and the prompt leaves no doubt about its slot."""
         first, move = mentions[0], self.move
         about = list(move.reads if answer is False and move.reads else move.asks or move.reads)
         return about == [first.slot] and not first.denied and first.hypotheses[0][0] is not None

@@ -17,9 +17,9 @@ LONGEST_NAME = 4
 
 
 def names_unlisted(said: Utterance, lists: Sequence[Listed], cues: list[Cue], move: Move) -> bool:
-    """Whether the caller seems to put other words in the place of a listed value that was read out.
+    """Tell whether the caller seems to put other words in the place of a listed value that was read out.
 
-    Ask before near matches are sought, since a name that is merely like the value may be another.
+    Call this before near matches are sought, since a name that is merely like the value may be another.
     """
     if move.act not in ("confirm", "read_back"):
         return False
@@ -43,7 +43,7 @@ def names_unlisted(said: Utterance, lists: Sequence[Listed], cues: list[Cue], mo
 
 
 def with_unlisted(reply: Reply, move: Move) -> Reply:
-    """Beside another name a yes agrees to nothing, and a no is too plain to be a misheard yes."""
+    """Adjust a reply that names something unlisted: drop its yes, or let its no deny the value read."""
     if reply.answer:
         return replace(reply, answer=None)
     (slot, parts), *others = move.reads.items()
@@ -53,7 +53,7 @@ def with_unlisted(reply: Reply, move: Move) -> Reply:
 
 
 def _leftovers(said: Utterance) -> list[range]:
-    """The runs of unexplained words, without the usual chatter. "Stoke on Trent" is one."""
+    """Return the runs of unexplained words, without the usual chatter. "Stoke on Trent" is one run."""
     left = [said.is_stray(index) and not said.has("chatter", index) for index in range(len(said))]
     runs: list[range] = []
     for is_left, group in groupby(range(len(said)), left.__getitem__):
@@ -80,7 +80,7 @@ def _looks_like_a_name(said: Utterance, run: range, leftovers: list[range], cued
 
 
 def _may_be(said: Utterance, run: range, listed: Listed, value: str | None) -> bool:
-    """Whether the words are some of the value's own, or are pronounced as it is."""
+    """Tell whether the words are some of the value's own, or are pronounced as it is."""
     words, vocabulary = said.words[run.start : run.stop], listed.vocabulary
     same = [*vocabulary.holding(said.lexicon.standard(words)), *vocabulary.pronounced_as(" ".join(words))]
     return value is not None and vocabulary.index_of.get(value) in same

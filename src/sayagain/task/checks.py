@@ -63,7 +63,7 @@ def _check_actions(task: Task) -> None:
 
 
 def _check_endings(reward: Reward) -> None:
-    """A policy seeks whichever ending pays best, so that must be a call with every value right."""
+    """Check that a call with every value right pays best, since a policy seeks whichever ending does."""
     if reward.success < 0:
         raise Problem("this is what a good call earns, so it cannot be below 0", "success")
     if reward.wrong > 0:

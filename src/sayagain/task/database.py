@@ -34,7 +34,7 @@ class DatabaseFile(Search):
 
 
 def resolve_database(data: Any, slots: dict[str, Slot], folder: Path) -> tuple[Database, dict[str, Slot]]:
-    """The database with its records inline, and the slots with their values."""
+    """Return the database with its records inline, and the slots with their values filled in."""
     with under("database"):
         if isinstance(data, Database) or (isinstance(data, dict) and "records" in data):
             search: Search = (inline := validated(Database, data))

@@ -10,7 +10,7 @@ TASK_FILE = "task.yaml"
 
 
 def examples() -> dict[str, Path]:
-    """The folder of each example, by name."""
+    """Return the folder of each bundled example, by name."""
     files = (Path(__file__).parents[1] / "examples").glob(f"*/{TASK_FILE}")
     return {file.parent.name: file.parent for file in sorted(files)}
 

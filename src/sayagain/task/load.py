@@ -22,7 +22,7 @@ from sayagain.task.values import ValuesFile, read_values
 
 
 def task_path(task: str | Path) -> Path:
-    """The file meant by a path, a folder that holds task.yaml, or a bundled example's name."""
+    """Return the file meant by a path, a folder that holds task.yaml, or a bundled example's name."""
     path = Path(task)
     if (path / TASK_FILE).is_file():
         return path / TASK_FILE
@@ -35,7 +35,11 @@ def task_path(task: str | Path) -> Path:
 
 
 def load_task(task: str | Path, *, needs_values: bool = False) -> Task:
-    """Read a task file or a bundled example, with the lists and the database that it names."""
+    """Read a task, with the lists and the database that it names, and return it as a `Task`.
+
+    `task` is a task file, a folder that holds task.yaml, or a bundled example's name. With `needs_values`, a
+    list with no values is refused. Raises `InputError`, with the file and the line, for any fault.
+    """
     document = read_document(task_path(task))
     try:
         loaded = _with_known_language(_resolve(document.data, document.path.parent))
@@ -47,7 +51,10 @@ def load_task(task: str | Path, *, needs_values: bool = False) -> Task:
 
 
 def task_from(data: dict[str, Any], folder: Path = Path()) -> Task:
-    """A task from what a task file would hold. Its paths are relative to `folder`."""
+    """Return the `Task` for a dict that holds what a task file would.
+
+    Paths in it are relative to `folder`. Raises `InputError` for any fault.
+    """
     try:
         return _resolve(data, folder)
     except Problem as problem:
@@ -55,7 +62,7 @@ def task_from(data: dict[str, Any], folder: Path = Path()) -> Task:
 
 
 def as_task(task: Task | str | Path) -> Task:
-    """A task whose calls can be simulated. Only `solve` takes one that lists no values."""
+    """Return a task whose calls can be simulated, loading it if need be. Every list must have values."""
     if not isinstance(task, Task):
         return load_task(task, needs_values=True)
     try:
@@ -66,7 +73,7 @@ def as_task(task: Task | str | Path) -> Task:
 
 
 def _with_known_language(task: Task) -> Task:
-    """Checked while the file and the line can still be named."""
+    """Check that eSpeak has the task's voice, while the file and the line can still be named."""
     try:
         voice_of(task.language)
     except InputError as error:

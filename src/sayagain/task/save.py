@@ -29,7 +29,7 @@ _Dumper.add_representer(
 
 
 def task_yaml(task: Task) -> str:
-    """Only what differs from the defaults. Slots with the same values share one list."""
+    """Write what differs from the defaults as YAML. Slots with the same values share one list."""
     data = task.model_dump(mode="json", exclude_defaults=True)
     lists: list[list[Any]] = []
     for slot in data["slots"].values():

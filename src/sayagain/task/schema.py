@@ -304,7 +304,7 @@ class Task(Section):
 
     @property
     def has_values(self) -> bool:
-        """False for a task that only `solve` can use."""
+        """Whether every list has values. If not, only `solve` can use the task."""
         return all(slot.values for slot in self.slots.values() if slot.is_closed_list)
 
     @property

@@ -10,7 +10,7 @@ from sayagain.task.schema import Task
 
 
 def setting(task: Task, name: str) -> Any:
-    """None if the task has no such setting."""
+    """Return a setting's value, or None if the task has no such setting."""
     found: Any = task
     for key in _keys(name):
         found = dict(found).get(key) if isinstance(found, BaseModel | dict) else None
@@ -18,14 +18,14 @@ def setting(task: Task, name: str) -> Any:
 
 
 def with_settings(task: Task, settings: Mapping[str, Any]) -> Task:
-    """The new settings are not checked."""
+    """Return a copy of the task with other settings, which are not checked."""
     for name, value in settings.items():
         task = _with(task, _keys(name), value)
     return task
 
 
 def measurements(task: Task) -> dict[str, Measurement]:
-    """Those of the settings that still stand as a fit wrote them."""
+    """Return the measurements of those settings that still stand as a fit wrote them."""
     return {
         name: measurement
         for name, measurement in (task.fitted.settings if task.fitted else {}).items()

@@ -30,7 +30,10 @@ class ValuesFile(Section):
 
 
 def read_values(source: ValuesFile, folder: Path = Path(), slot_name: str = "value") -> tuple[Value, ...]:
-    """Without a `column`, a table's values are under the slot's name, `value` or `name`."""
+    """Read a list of values from a file.
+
+    Without a `column`, a table's values are under the slot's name, `value` or `name`.
+    """
     path, part = folder / source.file, source.sheet or source.table
     columns = {"id": source.id_column, "synonyms": source.synonyms_column, "weight": source.weight_column}
     extras = {field: column for field, column in columns.items() if column}
