@@ -7,7 +7,6 @@ import numpy as np
 
 from sayagain.evaluation.changes import Change, Renaming, renaming, slot_changes
 from sayagain.evaluation.paths import Flow, Sample, count_paths, sample_calls
-from sayagain.evaluation.plain import PlainRules, plain_rules
 from sayagain.evaluation.sensitivity import Recognizer, Setting, by_recognizer, by_stakes, by_threshold
 from sayagain.evaluation.study import POLICY, Study
 from sayagain.evaluation.trouble import SlotTrouble, hard_values, slot_troubles
@@ -27,7 +26,6 @@ class Analysis:
     calls: int
     """That the shares by slot and the policy's lengths come from."""
     flow: Flow
-    plain: PlainRules
     slots: list[SlotTrouble]
     changes: list[Change]
     renamings: list[Renaming]
@@ -44,8 +42,7 @@ def analyze(
 ) -> Analysis:
     """`rules` are the built-in ones as tuned for the task."""
     progress(_STAGE, 0.0)
-    plain = plain_rules(study, rules["tuned-bands"].rule)
-    rivals = {best_rule: rules[best_rule], plain.strategy.name: plain.strategy}
+    rivals = {name: rules[name] for name in (best_rule, "tuned-bands")}
     (results,) = study.results([study.player()], _RUNS_FOR_TROUBLE * study.calls)
     slots = slot_troubles(study, results)
     rebuilds = max(_ROWS_REBUILT // len(study.world.values), 1)
@@ -70,7 +67,6 @@ def analyze(
     return Analysis(
         calls=len(results),
         flow=count_paths(study),
-        plain=plain,
         slots=slots,
         changes=changes,
         renamings=sorted(renamings, key=lambda each: -each.gain.reward.mean),

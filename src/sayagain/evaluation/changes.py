@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from sayagain.evaluation.rule_settings import with_slot_setting
 from sayagain.evaluation.scores import Estimate, mean_interval, share_interval
 from sayagain.evaluation.study import Study
 from sayagain.evaluation.trouble import HardValue, easy_error
@@ -139,15 +140,14 @@ class _OtherMethods:
             channels[Way(name, 0, SPELL)] = self.spelled[id(speech)]
         model = build_model(self.task, channels)
         players = [Player(Models(model, model), self._switching(name, after)) for after in _SWITCH_AFTER]
-        best = study.best(players, study.calls // 4, by="believed_reward")
+        best = study.best(players, study.calls // 4)
         if self.before is None:
             (self.before,) = study.results([study.player(Strategy(name="", rule=self.rule))], study.calls)
         (after,) = study.results([players[best]], study.calls)
         return Change(kind, name, _gain(self.before, after), _SWITCH_AFTER[best])
 
     def _switching(self, name: str, after: int) -> Controller:
-        own = self.rule.slots.get(name, self.rule.default).model_copy(update={"switch_after": after})
-        rule = self.rule.model_copy(update={"slots": self.rule.slots | {name: own}})
+        rule = with_slot_setting(self.rule, [name], "switch_after", after)
         return Strategy(name="", rule=rule).controller(self.task)
 
 

@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from sayagain import acts
 from sayagain.kernels import Array
@@ -63,6 +62,13 @@ def share_interval(hits: float, count: int) -> Estimate:
     margin = Z95 * math.sqrt(hits * (count - hits) / count + Z95**2 / 4) / (count + Z95**2)
     share = hits / count
     return Estimate(share, min(max(middle - margin, 0.0), share), max(min(middle + margin, 1.0), share))
+
+
+def student_t95(freedom: int) -> float:
+    """Return how many standard errors a 95% interval reaches, with so many degrees of freedom."""
+    from scipy.special import stdtrit  # It is slow to import, and most tasks never come here.
+
+    return float(stdtrit(freedom, 0.975))
 
 
 def _widened(estimate: Estimate, margin: float, least: float, most: float) -> Estimate:
@@ -126,7 +132,7 @@ class Tally:
         luck = (self.squares / self.count - (self.totals / self.count) ** 2) * np.mean(
             1 / self.world_counts[met]
         )
-        return stdtrit(worlds - 1, 0.975) * np.sqrt((between - luck).clip(min=0) * (1 + 1 / worlds))
+        return student_t95(worlds - 1) * np.sqrt((between - luck).clip(min=0) * (1 + 1 / worlds))
 
     def _scores(self, estimates: list[Estimate], p95: float, least_share: float) -> Scores:
         named = dict(zip((*OUTCOMES, *_MEANS), estimates, strict=True))

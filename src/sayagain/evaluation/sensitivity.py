@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from sayagain.evaluation.rule_settings import score_edges, with_slot_setting
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.study import POLICY, Study
 from sayagain.evaluation.worlds import misheard, with_error_odds, with_stakes
-from sayagain.models.scores import score_model, uses_scores
 from sayagain.policy.strategy import Rule, Strategy, Threshold
 
 _STAKES = (0.5, 1.0, 3.0, 10.0)
@@ -50,17 +50,12 @@ def by_stakes(study: Study) -> list[Setting]:
 
 def by_threshold(study: Study, rule: Rule) -> list[Setting]:
     """A rule that accepts every slot from one threshold, for some thresholds."""
-    asr, thresholds = study.task.asr, list[Threshold](_BELIEFS)
+    thresholds = list[Threshold](_BELIEFS)
     if rule.holds != "likeliest":
-        edges = score_model(asr, asr.scores, 0.5).bounds[1:-1].tolist() if uses_scores(asr) else []
+        edges = score_edges(study.task)
         thresholds = ["always", *(edges if len(edges) < 4 else edges[len(edges) // 2 :: 2]), "never"]
-    players = []
-    for threshold in thresholds:
-        slots = {
-            name: rule.slots.get(name, rule.default).model_copy(update={"accept_from": threshold})
-            for name in study.task.slots
-        }
-        players.append(study.player(Strategy(name="", rule=rule.model_copy(update={"slots": slots}))))
+    rules = (with_slot_setting(rule, list(study.task.slots), "accept_from", each) for each in thresholds)
+    players = [study.player(Strategy(name="", rule=each)) for each in rules]
     return list(map(Setting, thresholds, study.compare(players, study.calls // 2).scores))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sayagain.evaluation.evaluate import Comparison, compare
+from sayagain.evaluation.racing import surest_lead
 from sayagain.kernels import Array
 from sayagain.models.tables import Model
 from sayagain.policy.strategy import Strategy
@@ -47,9 +48,8 @@ class Study:
     def compare(self, players: Sequence[Player], calls: int) -> Comparison:
         return compare(self.simulator.run(players, calls, self.seed), calls)
 
-    def best(self, players: Sequence[Player], calls: int, by: str) -> int:
-        """The first stays unless another leads by a standard error, on callers that give no figure."""
+    def best(self, players: Sequence[Player], calls: int) -> int:
+        """Return the place of the best rule on beliefs, judged on callers that give no reported figure."""
         groups = self.simulator.run(players, calls, derived_seed(self.seed, "choice"), stay=True)
-        rewards = np.hstack([[chunk.results[by] for chunk in group] for group in groups])
-        leads = rewards - rewards[0]
-        return int((leads.mean(axis=1) - leads.std(axis=1) / np.sqrt(calls)).argmax())
+        rewards = [[chunk.results["believed_reward"] for chunk in group] for group in groups]
+        return surest_lead(np.hstack(rewards))

@@ -1,62 +1,56 @@
-"""Tuning the two threshold rules, so that a learned policy is compared with the best that they can do.
+"""Tunes the two threshold rules, so that a learned policy is compared with the best that they can do.
 
-Coordinate search: first settings shared by all slots, then each slot's own. Rival settings race on
-the same callers, and one drops out once it is clearly behind.
+The search changes one setting at a time: first those that all slots share, then each slot's own.
+It cannot get from confirming each value to accepting them all and reading back, since every step
+between the two loses. So `tuned-bands` is tuned roughly from several starts, and the best goes on.
 """
 
-from collections.abc import Iterator, Sequence
+import math
 from typing import Any
 
-import numpy as np
-
-from sayagain.models.scores import score_model, uses_scores
-from sayagain.policy.strategy import Rule, SlotRule, Strategy
+from sayagain.evaluation.racing import HEATS, Race
+from sayagain.evaluation.rule_settings import nearby, other_habits, setting_grids, slot_rule
+from sayagain.policy.strategy import FIXED_RULES, Rule, SlotRule, Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.simulation.simulator import Simulator, derived_seed
 from sayagain.task.schema import Task
 
-Grids = dict[str, Sequence[Any]]
-
-_FIRST_HEAT = 1500
-_HEATS = 4
-"""Each has twice the callers of the one before."""
-_CLEARLY = 1.5
-"""Standard errors."""
-_GIVING_UP = [3, 4, 6, 8, 11, 15, None]
-_SURE = [0.5, 0.7, 0.8, 0.85, 0.9, 0.93, 0.95, 0.96, 0.97, 0.98, 0.985, 0.99, 0.995, 0.998, 0.999, "never"]
+_ROUGH_HEATS = 3
+_SCREENING_HEATS = 5
+"""Slots' own settings are many and gain little, so only one that leads after these runs a full race."""
+_FINE_PASSES = 3
+"""A pass that changes nothing ends the search sooner."""
+_NEAR = 2
+"""In places of a setting's grid."""
 
 
 def tuned_rule(simulator: Simulator, name: str, progress: Progress = quiet, effort: int = 1) -> Strategy:
-    """The same task always gives the same rule. `effort` multiplies the callers in each race."""
-    task = simulator.task
-    rule, grids = _belief_rule(task) if name == "tuned-belief" else _bands_rule(task)
-    if task.acts & {"spell", "keypad"}:
-        grids["switch_after"] = [0, 1, 2, 3, 4, None]
-    race = _Race(simulator, name, effort)
-    stages = 2 * (len(grids) + 1) + len(task.slots)
-    done = iter(np.arange(stages) / stages)
-    for reach in (len(_SURE), 2):
-        for key, grid in grids.items():
-            progress(f"Tuning {name}", next(done))
-            settings = _near(rule.default, key, grid, reach)
-            rule = race.winner(rule, [rule.model_copy(update={"default": each}) for each in settings])
-        progress(f"Tuning {name}", next(done))
-        if "greet" in task.acts:
-            rule = race.winner(rule, [rule.model_copy(update={"greet": not rule.greet})])
-    for slot in task.slots if len(task.slots) > 1 else ():
-        progress(f"Tuning {name}", next(done))
-        for key in sorted(grids.keys() - {"give_up_after"}):
-            settings = _near(
-                rule.slots.get(slot, rule.default), key, grids[key], 2 if key == "accept_from" else 1
-            )
-            rule = race.winner(
-                rule, [rule.model_copy(update={"slots": rule.slots | {slot: each}}) for each in settings]
-            )
+    """Tune `tuned-bands` or `tuned-belief` for the simulator's task, which always gives the same rule.
+
+    `effort` multiplies the callers in each race.
+    """
+    task, stage = simulator.task, f"Tuning {name}"
+    starts = _starts_by_score(task) if name == "tuned-bands" else [starting_rule(task)]
+    race = Race(simulator, starts[0], derived_seed(0, name), effort)
+    progress(stage, 0.0)
+    first, *others = (_tune_shared(race, task, start, math.inf, _ROUGH_HEATS) for start in starts)
+    rule = race.winner(first, others)
+    for done in range(_FINE_PASSES):
+        progress(stage, 0.2 + 0.4 * done / _FINE_PASSES)
+        before, rule = rule, _tune_shared(race, task, rule, _NEAR, HEATS)
+        if rule == before:
+            break
+    for done, slot in enumerate(task.slots if len(task.slots) > 1 else ()):
+        progress(stage, 0.6 + 0.4 * done / len(task.slots))
+        rule = _tune_slot(race, task, rule, slot)
+    if name == "tuned-bands":
+        fixed = [each for each in FIXED_RULES.values() if "read_back" in task.acts or not each.read_back]
+        rule = race.winner(rule, fixed)
     return Strategy(name=name, rule=rule)
 
 
 def starting_rule(task: Task) -> Rule:
-    """A fair guess at `tuned-belief`."""
+    """Return a fair guess at `tuned-belief`."""
     greets = "greet" in task.acts and len(task.slots) > 2
     return Rule(
         holds="likeliest",
@@ -65,67 +59,39 @@ def starting_rule(task: Task) -> Rule:
     )
 
 
-def _belief_rule(task: Task) -> tuple[Rule, Grids]:
-    grids: Grids = {"accept_from": _SURE, "reject_below": [None, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95]}
-    if "ask_confirm" in task.acts and len(task.slots) > 1:
-        grids["implicit_from"] = _SURE
-    return starting_rule(task), grids | {"give_up_after": _GIVING_UP}
+def _starts_by_score(task: Task) -> list[Rule]:
+    """Return a rule for each way to check values that the task allows: outright, in passing, at the end."""
+
+    def start(read_back: bool = False, **thresholds: Any) -> Rule:
+        default = SlotRule(give_up_after=11, **thresholds)
+        return Rule(greet=starting_rule(task).greet, read_back=read_back, default=default)
+
+    starts, may_read_back = [start()], "read_back" in task.acts
+    if "implicit_from" in setting_grids(task, starts[0]):
+        starts.append(start(read_back=may_read_back, implicit_from="always"))
+    if may_read_back:
+        starts.append(start(read_back=True, accept_from="always"))
+    return starts
 
 
-def _bands_rule(task: Task) -> tuple[Rule, Grids]:
-    edges = score_model(task.asr, task.asr.scores, 0.5).bounds[1:-1].tolist() if uses_scores(task.asr) else []
-    grids: Grids = {
-        "accept_from": ["always", *edges, "never"],
-        "reject_below": [None, *edges],
-        "give_up_after": _GIVING_UP,
-    }
-    return Rule(
-        holds="last_not_refused", greet=starting_rule(task).greet, default=SlotRule(give_up_after=11)
-    ), grids
+def _tune_shared(race: Race, task: Task, rule: Rule, reach: float, heats: int) -> Rule:
+    """Try each setting that all slots share, and then each habit."""
+    for key, grid in setting_grids(task, rule).items():
+        rivals = [
+            rule.model_copy(update={"default": each}) for each in nearby(rule.default, key, grid, reach)
+        ]
+        rule = race.winner(rule, rivals, heats=heats)
+    for key, other in other_habits(task, rule).items():
+        if (key, rule.holds) != ("read_back", "likeliest"):  # `tuned-belief` is defined without one
+            rule = race.winner(rule, [rule.model_copy(update={key: other})], heats=heats)
+    return rule
 
 
-def _near(rule: SlotRule, key: str, grid: Sequence[Any], reach: int) -> Iterator[SlotRule]:
-    here = grid.index(getattr(rule, key))
-    for position, value in enumerate(grid):
-        if 0 < abs(position - here) <= reach:
-            yield rule.model_copy(update={key: value})
-
-
-class _Race:
-    def __init__(self, simulator: Simulator, name: str, effort: int) -> None:
-        self.simulator, self.seed = simulator, derived_seed(0, name)
-        self.first_heat = round(_FIRST_HEAT * effort * simulator.thrift)
-        # Where the tracker decides, its expectation has the outcome's mean and far less noise.
-        self.reward = "believed_reward" if name == "tuned-belief" else "reward"
-        self.known: dict[tuple[str, int], np.ndarray] = {}
-
-    def winner(self, holder: Rule, rivals: list[Rule]) -> Rule:
-        """The holder stays unless a rival is ahead by more than a standard error."""
-        rules = [holder, *rivals]
-        rewards = np.zeros((len(rules), 0))
-        for heat in range(_HEATS):
-            if len(rules) == 1:
-                return holder
-            rewards = np.hstack([rewards, self._rewards(rules, heat)])
-            behind = rewards[rewards.mean(axis=1).argmax()] - rewards
-            alive = behind.mean(axis=1) <= _CLEARLY * behind.std(axis=1) / np.sqrt(rewards.shape[1])
-            # A rival that acts as the holder does, or as one before it does, need not run.
-            alive &= np.isin(np.arange(len(rules)), np.unique(rewards.sum(axis=1), return_index=True)[1])
-            if alive.sum() == 1 and not alive[0]:
-                return rules[int(alive.argmax())]
-            alive[0] = True
-            rules, rewards = [rule for rule, kept in zip(rules, alive, strict=True) if kept], rewards[alive]
-        gains = rewards - rewards[0]
-        return rules[int((gains.mean(axis=1) - gains.std(axis=1) / np.sqrt(gains.shape[1])).argmax())]
-
-    def _rewards(self, rules: list[Rule], heat: int) -> np.ndarray:
-        keys = [(rule.model_dump_json(), heat) for rule in rules]
-        new = {key: rule for key, rule in zip(keys, rules, strict=True) if key not in self.known}
-        players = [self.simulator.player(Strategy(name="", rule=rule)) for rule in new.values()]
-        count = self.first_heat << heat
-        chunks = list(self.simulator.run(players, count, self.seed, first=count - self.first_heat, stay=True))
-        for position, key in enumerate(new):
-            self.known[key] = np.concatenate(
-                [each[position].results[self.reward] for each in chunks], dtype=np.float32
-            )
-        return np.array([self.known[key] for key in keys])
+def _tune_slot(race: Race, task: Task, rule: Rule, slot: str) -> Rule:
+    """Try each setting of one slot, but for when to give up, which too few calls bear on."""
+    for key, grid in setting_grids(task, rule).items():
+        if key != "give_up_after":
+            settings = nearby(slot_rule(rule, slot), key, grid, _NEAR if key == "accept_from" else 1)
+            rivals = [rule.model_copy(update={"slots": rule.slots | {slot: each}}) for each in settings]
+            rule = race.winner(rule, [race.winner(rule, rivals, heats=_SCREENING_HEATS)])
+    return rule

@@ -9,9 +9,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sayagain.evaluation.evaluate import compare
+from sayagain.evaluation.rule_settings import other_habits, setting_grids, slot_rule, with_slot_setting
 from sayagain.evaluation.scores import Estimate
 from sayagain.learning.learned import believed_reward
-from sayagain.models.scores import score_model, uses_scores
 from sayagain.policy.strategy import Rule, Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.simulation.simulator import Simulator, derived_seed
@@ -64,43 +64,19 @@ def improvements(
 
 
 def _changes(task: Task, rule: Rule) -> Iterator[Change]:
-    habits: dict[str, Any] = {
-        key: not getattr(rule, key) for key in ("greet", "read_back") if key in task.acts
-    }
-    if rule.holds == "last":
-        habits["holds"] = "last_not_refused"
-    for key, new in habits.items():
+    for key, new in other_habits(task, rule).items():
         yield Change(key, _text(getattr(rule, key)), _text(new), rule.model_copy(update={key: new}))
-    own = {name: rule.slots.get(name, rule.default) for name in task.slots}
-    groups = {f"slots.{name}.": [name] for name in own} | (
-        {"every slot's ": list(own)} if len(own) > 1 else {}
-    )
+    groups = {f"slots.{name}.": [name] for name in task.slots}
+    if len(groups) > 1:
+        groups["every slot's "] = list(task.slots)
     for prefix, names in groups.items():
-        for key, grid in _grids(task, rule).items():
-            olds = list(dict.fromkeys(getattr(own[name], key) for name in names))
-            for new in (new for new in grid if olds != [new]):
-                changed = {name: own[name].model_copy(update={key: new}) for name in names}
-                old = " or ".join(map(_text, olds))
-                yield Change(prefix + key, old, _text(new), rule.model_copy(update={"slots": own | changed}))
-
-
-def _grids(task: Task, rule: Rule) -> dict[str, list[Any]]:
-    edges: list[float] = []
-    if rule.holds == "likeliest":
-        edges = [0.3, 0.5, 0.7, 0.9, 0.95, 0.98, 0.995]
-    elif uses_scores(task.asr):
-        bounds = score_model(task.asr, task.asr.scores, 0.5).bounds[1:-1]
-        edges = [float(f"{edge:.3g}") for edge in bounds[:: 1 + len(bounds) // 7]]
-    grids: dict[str, list[Any]] = {
-        "accept_from": ["always", *edges, "never"],
-        "reject_below": [None, *edges],
-        "give_up_after": [3, 6, 11, None],
-    }
-    if "ask_confirm" in task.acts:
-        grids["implicit_from"] = grids["accept_from"]
-    if task.acts & {"spell", "keypad"}:
-        grids["switch_after"] = [0, 1, 2, None]
-    return grids
+        for key, grid in setting_grids(task, rule).items():
+            olds = list(dict.fromkeys(getattr(slot_rule(rule, name), key) for name in names))
+            old = " or ".join(map(_text, olds))
+            # A threshold is tried as it will be printed, since that is what the user will write.
+            for new in (float(_text(each)) if isinstance(each, float) else each for each in grid):
+                if olds != [new]:
+                    yield Change(prefix + key, old, _text(new), with_slot_setting(rule, names, key, new))
 
 
 def _text(setting: Any) -> str:

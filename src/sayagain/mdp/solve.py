@@ -119,7 +119,10 @@ def _score_of(
     task: Task, statistics: Statistics, source: Policy | Strategy | str, progress: Progress
 ) -> Score:
     if isinstance(source, str):
-        source = tuned_rule(Simulator(task, statistics.channels), source, progress)
+        # Young's model has no read-back, and its three levels leave no room for a fourth band.
+        acts = tuple(sorted(task.acts - {"read_back", "ask_confirm"}))
+        simulator = Simulator(task.model_copy(update={"actions": acts}), statistics.channels)
+        source = tuned_rule(simulator, source, progress)
     exact = score(*in_youngs_model(task, statistics, source))
     if exact.endless:
         raise InputError(f"under that policy {exact.endless:.1%} of dialogs never end")

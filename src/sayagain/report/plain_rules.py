@@ -5,7 +5,9 @@ from typing import Any
 
 import yaml
 
-from sayagain.evaluation.plain import PlainRules
+from sayagain.evaluation.rule_settings import slot_rule
+from sayagain.evaluation.scores import Scores
+from sayagain.learning.train import Baseline, Training
 from sayagain.models.recognizer import methods_for
 from sayagain.models.tables import SPELL
 from sayagain.policy.strategy import Rule, SlotRule, threshold_number
@@ -17,11 +19,13 @@ from sayagain.task.schema import Task
 _KEYED = ", as with keys"
 
 
-def rule_blocks(task: Task, plain: PlainRules) -> list[Block]:
-    rule = plain.strategy.rule
+def rule_blocks(training: Training) -> list[Block]:
+    """Describe `tuned-bands`, which is the nearest that another platform can come to the policy."""
+    task, bands = training.policy.task, training.baselines["tuned-bands"]
+    rule = bands.policy.strategy.rule
     groups: dict[tuple[str, str, str], list[str]] = {}
     for name, slot in task.slots.items():
-        own = rule.slots.get(name, rule.default)
+        own = slot_rule(rule, name)
         words = _on_hearing(task, slot, own, rule.read_back), _asking(task, slot, own), _giving_up(task, own)
         groups.setdefault(words, []).append(name)
     rows = [
@@ -30,7 +34,7 @@ def rule_blocks(task: Task, plain: PlainRules) -> list[Block]:
     ]
     return [
         Heading("Plain rules for another platform"),
-        _price(plain),
+        _price(training.scores, bands),
         Table(("slot", "when a value is heard", "how to ask", "when to transfer"), rows),
         Bullets(_habits(task, rule)),
         Details(
@@ -44,12 +48,13 @@ def rule_blocks(task: Task, plain: PlainRules) -> list[Block]:
     ]
 
 
-def _price(plain: PlainRules) -> str:
-    ours, theirs, lead = plain.policy_scores, plain.scores, plain.given_up.reward
+def _price(ours: Scores, bands: Baseline) -> str:
+    theirs, lead = bands.scores, bands.difference.reward
     cost = f"give up {number(lead)}" if lead.mean >= 0 else f"gain {number(scaled(lead, -1))}"
     return (
-        "These need only the recognizer's result, any confidence score and a count of prompts. Against the "
-        f"policy they {cost} points of reward: {theirs.success.mean:.1%} success instead of "
+        "These are tuned-bands. They need only the recognizer's result, any confidence score and a count of "
+        f"prompts. Against the policy they {cost} points of reward: {theirs.success.mean:.1%} success "
+        "instead of "
         f"{ours.success.mean:.1%}, {theirs.wrong.mean:.1%} wrong instead of {ours.wrong.mean:.1%}, and "
         f"{theirs.turns.mean:.1f} turns instead of {ours.turns.mean:.1f}."
     )
@@ -58,7 +63,7 @@ def _price(plain: PlainRules) -> str:
 def rule_file(task: Task, rule: Rule) -> str:
     """Each slot in full, since a key that a slot leaves out would be taken from `default`."""
     slots: dict[str, Any] = {
-        name: rule.slots.get(name, rule.default).model_dump(exclude_defaults=True) for name in task.slots
+        name: slot_rule(rule, name).model_dump(exclude_defaults=True) for name in task.slots
     }
     data = rule.model_dump(include={"holds", "greet", "read_back"}) | {"slots": slots}
     return yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
@@ -128,7 +133,7 @@ def prompts(count: int) -> str:
 
 def _habits(task: Task, rule: Rule) -> list[str]:
     greets = rule.greet and "greet" in task.acts
-    in_passing = any(own.implicit_from != "never" for own in rule.slots.values())
+    in_passing = any(slot_rule(rule, name).implicit_from != "never" for name in task.slots)
     return [
         text
         for text, applies in (

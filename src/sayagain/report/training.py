@@ -23,8 +23,9 @@ _RULES = {
     "never-confirm": "Takes what was heard.",
     "always-confirm": "Confirms each slot once heard.",
     "read-back": "Collects everything, then confirms it all at once.",
-    "tuned-bands": "Asks again, confirms or accepts by the recognizer's score, with tuned thresholds.",
-    "tuned-belief": "The same by how likely the value is, given the whole call. May confirm in passing.",
+    "tuned-bands": "Asks again, confirms, confirms in passing or accepts by the recognizer's score, with "
+    "tuned thresholds. May read everything back at the end.",
+    "tuned-belief": "The same by how likely the value is, given the whole call, with no read-back.",
 }
 
 
@@ -39,7 +40,7 @@ def training_page(training: Training, workers: int | None = None, progress: Prog
         study.task.name,
         f"{verdict(training)} {basis(inputs(study.task))}",
         [
-            Section("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(study.task, analysis.plain)]),
+            Section("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(training)]),
             *changes_sections(training.changes),
             trouble_section(analysis),
             trade_section(study.task, analysis, all_scores(training)),
