@@ -39,7 +39,9 @@ class PartWords:
         written = [(each.end, each.digits) for each in padded_numbers_at(said, index) if not each.ordinal]
         written += [(end, str(int(digits))) for end, digits in written]
         if index < len(said) and (letter := letter_at(said, index)):
-            written.append((letter.end, letter.ways[0][0].lower()))
+            # An ordinary word is a letter only before a pause: "twelve see", but not "that would be 8".
+            if letter.plain or len(said.words[index]) == 1 or said.pause_before(letter.end):
+                written.append((letter.end, letter.ways[0][0].lower()))
         known = self._pieces.meanings
         found = [*self._pieces.all_at(said.words, index)]
         found += [(end, known[word,]) for end, word in written if (word,) in known]
@@ -50,7 +52,14 @@ part_words = lru_cache(maxsize=256)(PartWords)
 
 
 def find_parts(said: Utterance, name: str, parts: Sequence[PartWords], context: Context) -> Iterator[Find]:
-    """Yield each whole value. Some parts alone count if the prompt was about the slot or they are named."""
+    """Find each whole value. Some parts alone count if the prompt was about the slot or they are named."""
+    finds = list(_candidates(said, name, parts, context))
+    # The "a" of "it's a twelve C" is no letter.
+    clear = [find for find in finds if not (find.everyday and all(said.carries[find.start : find.end]))]
+    return iter(clear or finds)
+
+
+def _candidates(said: Utterance, name: str, parts: Sequence[PartWords], context: Context) -> Iterator[Find]:
     held, asked = context.holds(name), context.piece(name)
     expected = asked.start if asked else held.index(UNHEARD) if UNHEARD in held else 0
     start = 0
