@@ -16,7 +16,7 @@ class Section(BaseModel):
         extra="forbid",
         frozen=True,
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
+        defer_build=True,  # a live process uses few of the sections on their own
         coerce_numbers_to_str=True,
     )
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from sayagain.inputs.fields import Amount, Name, Section, Texts
 from sayagain.inputs.problems import Problem, under, validated
-from sayagain.inputs.text import fold, quoted
+from sayagain.inputs.text import quoted
 
 
 class Value(Section):
@@ -19,9 +19,9 @@ class Value(Section):
 
     @classmethod
     def spelled_out(cls, data: Any) -> Any:
-        if isinstance(data, str | int | float):
-            return {"value": data}
-        if isinstance(data, dict) and "pronunciation" in data:
+        if not isinstance(data, dict):
+            return {"value": data} if isinstance(data, str | int | float) else data
+        if "pronunciation" in data:
             if "pronunciations" in data:
                 raise Problem("give this or `pronunciations`, not both", "pronunciation")
             return {"pronunciations" if key == "pronunciation" else key: item for key, item in data.items()}
@@ -29,9 +29,10 @@ class Value(Section):
 
 
 def merge_duplicates(values: tuple[Value, ...]) -> tuple[Value, ...]:
+    """Make one value of those that differ only in case."""
     merged: dict[str, Value] = {}
     for position, value in enumerate(values):
-        first = merged.setdefault(key := fold(value.value), value)
+        first = merged.setdefault(key := value.value.casefold(), value)
         if first is value:
             continue
         if first.id and value.id and first.id != value.id:

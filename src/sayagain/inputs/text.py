@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from sayagain.errors import InputError
 from sayagain.inputs.limits import MEGABYTE
 
@@ -20,14 +18,25 @@ def check_file(path: Path, most_bytes: int) -> None:
 
 
 def read_text(path: Path, most_bytes: int) -> str:
+    """Read a text file in any usual encoding. Valid UTF-8 is UTF-8, however unusual its characters."""
     check_file(path, most_bytes)
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    matches = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
-    # Valid UTF-8 is UTF-8, however unusual its characters.
-    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
-    if match is None or "\0" in str(match):
+    content = path.read_bytes()
+    try:
+        text: str | None = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = _decode_by_guess(content)
+    if text is None or "\0" in text:
         raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8", path)
-    return str(match)
+    return text
+
+
+def _decode_by_guess(content: bytes) -> str | None:
+    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+
+    match = from_bytes(
+        content, cp_isolation=["utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
+    ).best()
+    return None if match is None else str(match)
 
 
 def tidy(text: str) -> str:

@@ -41,28 +41,32 @@ class Phrases(Generic[Meaning]):
             self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
 
     def all_at(self, words: Words, start: int) -> Iterator[tuple[int, Meaning]]:
-        """The end and meaning of each phrase that begins at `start`, longest first."""
+        """Yield the end and meaning of each phrase that begins at `start`, longest first."""
         longest = self._longest.get(words[start], 0) if start < len(words) else 0
         for end in range(min(start + longest, len(words)), start, -1):
             if words[start:end] in self.meanings:
                 yield end, self.meanings[words[start:end]]
 
     def at(self, words: Words, start: int) -> tuple[int, Meaning] | None:
+        """Return the end and meaning of the longest phrase at `start`, if there is one."""
         if start >= len(words) or words[start] not in self._longest:
             return None
         return next(self.all_at(words, start), None)
 
     def skip(self, words: Words, start: int) -> int:
-        """The end of the phrase at `start`, or `start` if there is none."""
+        """Return the end of the phrase at `start`, or `start` if there is none."""
         if start >= len(words) or words[start] not in self._longest:
             return start
         return next(self.all_at(words, start), (start,))[0]
 
     def ends_at(self, words: Words, end: int) -> bool:
+        """Tell whether a phrase of up to four words ends just before `end`."""
         return any(words[start:end] in self.meanings for start in range(max(0, end - 4), end))
 
 
 class Lexicon:
+    """The word lists of one language."""
+
     def __init__(self, language: str) -> None:
         data = read_data(language, "words")
         self.language = language
@@ -106,6 +110,7 @@ class Lexicon:
         )
 
     def tokens(self, text: str) -> list[Token]:
+        """Cut a text into words, keeping how each was written."""
         text, tokens, position = unicodedata.normalize("NFC", text.translate(_PLAIN)), [], 0
         for match in self._token.finditer(text):
             written = self._symbols.get(match[0], match[0])
@@ -118,11 +123,14 @@ class Lexicon:
         return tokens
 
     def words(self, text: str) -> Words:
+        """Cut a text into words, in lower case and without accents."""
+        if text.isascii() and text.replace(" ", "").isalpha():  # most values, of which there may be very many
+            return tuple(text.lower().split())
         return tuple(token.word for token in self.tokens(text))
 
     def standard(self, words: Sequence[str]) -> Words:
-        """One spelling for words that are written two ways, such as Saint and St."""
-        return tuple(self._same_words.get(word, word.rstrip("'")) for word in words)
+        """Give one spelling to words that are written two ways, such as Saint and St."""
+        return tuple([self._same_words.get(word) or word.rstrip("'") for word in words])
 
     def _phrases(self, lists: Iterable[tuple[str, Meaning]]) -> Phrases[Meaning]:
         entries = []

@@ -6,7 +6,7 @@ from itertools import islice
 
 from sayagain.language.numerals import in_figures, numbers_at
 from sayagain.language.utterance import Find, Reading, Utterance, mention_of
-from sayagain.language.vocabulary import Vocabulary
+from sayagain.language.vocabulary import ValueIndex
 
 MOST_HYPOTHESES = 3
 TIED = 0.7
@@ -19,7 +19,7 @@ INEXACT = 0.9
 class Listed:
     """A list in one call, and the slots that share it."""
 
-    vocabulary: Vocabulary
+    vocabulary: ValueIndex
     slots: tuple[str, ...]
     preferred: frozenset[int]
     """The values that the call narrows it to, if it does."""
@@ -66,7 +66,7 @@ def find_exact(said: Utterance, listed: Listed) -> Iterator[Find]:
             yield Find(start, end, readings=listed.equals(indices), everyday=_is_everyday(said, start, end))
 
 
-def _as_written(said: Utterance, vocabulary: Vocabulary, indices: list[int]) -> list[int]:
+def _as_written(said: Utterance, vocabulary: ValueIndex, indices: list[int]) -> list[int]:
     """Choose by punctuation among values with the same words, such as "C" and "C#"."""
     if len(indices) == 1:
         return indices

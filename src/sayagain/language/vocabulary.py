@@ -8,10 +8,10 @@ import numpy as np
 
 from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import Lexicon, Words, letters_of
-from sayagain.language.nearness import Form, Forms, form_of
+from sayagain.language.nearness import Variants, variant_of
 from sayagain.language.numerals import in_figures
 from sayagain.language.utterance import Utterance
-from sayagain.phonetics.pronounce import Pronunciation, pronounce, read_override, unstressed
+from sayagain.phonetics.pronounce import STRESS, Transcriptions, read_override, transcription
 
 MOST_WORDS = 32
 """The longest value that is found word for word."""
@@ -26,61 +26,58 @@ class Near(NamedTuple):
     """That the words were this value and not other talk, given an even chance of some value beforehand."""
 
 
-class Vocabulary:
-    """Values go by their index. Where a key has several, the heaviest comes first."""
+class ValueIndex:
+    """Finds a list's values, each by its place in it. Where a key has several, the heaviest is first."""
 
-    def __init__(self, values: Sequence[Value], lexicon: Lexicon) -> None:
+    def __init__(self, values: Sequence[Value], lexicon: Lexicon, known: Transcriptions) -> None:
         self.values, self._lexicon = values, lexicon
         self.index_of = {value.value: index for index, value in enumerate(values)}
         self.by_id = {value.id: index for index, value in enumerate(values) if value.id is not None}
-        self.by_words: dict[Words, list[int]] = defaultdict(list)
-        self._by_some_words: dict[Words, list[tuple[bool, int, int]]] = defaultdict(list)
-        self.by_letters: dict[str, list[int]] = defaultdict(list)
-        self._by_sound: dict[Pronunciation, list[int]] = defaultdict(list)
-        self._sound_of: dict[int, Pronunciation] = {}
-        self._forms_of: dict[int, range] = {}
-        forms: list[Form] = []
-        owners: list[int] = []
-        for index in sorted(range(len(values)), key=lambda index: -values[index].weight):
-            forms += self._add(index)
-            self._forms_of[index] = range(len(owners), len(forms))
-            owners += [index] * (len(forms) - len(owners))
-        self._add_yes_and_no()
-        self._owners, self._forms = np.array(owners), Forms(forms)
-        self.longest = min(MOST_WORDS, max(map(len, self.by_words), default=1))
-        self.first_words = frozenset(words[0] for words in self.by_words)
-        self.has_numbers = any(word[0].isdigit() for words in self.by_words for word in words)
-        self.spellings = list(self.by_letters)
         weights = np.array([value.weight for value in values], float)
         shares = weights / weights.sum() if weights.any() else np.full(len(values), 1 / len(values))
         self._log_prior = np.log(0.9 * shares + 0.1 / len(values))
 
+        # A value is written as its own name and as each synonym.
+        heaviest_first = np.argsort(-weights, kind="stable").tolist()
+        owners = [index for index in heaviest_first for _ in range(1 + len(values[index].synonyms))]
+        texts = [text for index in heaviest_first for text in (values[index].value, *values[index].synonyms)]
+        words = list(map(lexicon.words, texts))
+        letters = list(map(letters_of, words))
+        self.by_letters = _grouped(letters, owners)
+        self.spellings = list(self.by_letters)
+        self._index_words(owners, texts, words)
+        self._index_sounds(owners, texts, letters, known)
+
     def sound_alikes(self, index: int) -> list[int]:
-        """The other values that are pronounced the same."""
-        return [other for other in self._by_sound.get(self._sound_of[index], ()) if other != index]
+        """Return the other values that are pronounced the same."""
+        sound = self._sounds[self._first_variant[index]]
+        return [other for other in self._by_sound.get(sound, ()) if other != index]
 
     def pronounced_as(self, text: str) -> list[int]:
-        return self._by_sound.get(unstressed(form_of(text, self._lexicon.language).phonemes), [])
+        """Return the values that sound exactly like a text."""
+        return self._by_sound.get(transcription(text, self._lexicon.language).replace(STRESS, ""), [])
 
     def holding(self, words: Words) -> list[int]:
-        """The values that hold these words: the heaviest first, then those that begin so, then short ones."""
+        """Return the values with these words: heaviest first, then those that begin so, then short ones."""
         found = self._by_some_words.get(words, ())
         return [index for *_, index in sorted(found, key=lambda one: (-self.values[one[2]].weight, one))]
 
     def ranked(self, indices: Iterable[int], preferred: Collection[int]) -> list[int]:
-        """Distinct values, those of this call's narrowed list first."""
+        """Drop repeats, and put the values of this call's narrowed list first."""
         return sorted(dict.fromkeys(indices), key=lambda index: index not in preferred)
 
     def near(self, text: str, preferred: Collection[int] = ()) -> list[Near]:
-        """The values that the text may be a mishearing of, likeliest first."""
-        heard = form_of(text, self._lexicon.language)
+        """Return the values that the text may be a mishearing of, likeliest first."""
+        heard = variant_of(text, self._lexicon.language)
         if not heard.phonemes:
             return []
-        forms = self._forms.shortlist(heard)
-        if 0 < len(preferred) <= len(forms):
-            forms = np.union1d(forms, [form for index in preferred for form in self._forms_of[index]])
-        owners = self._owners[forms]
-        log_odds = self._forms.log_ratios(heard, forms) + self._priors(owners, preferred)
+        variants = self._variants.shortlist(heard)
+        if 0 < len(preferred) <= len(variants):
+            is_matched = np.isin(self._owners, list(preferred), kind="table")
+            is_matched[variants] = True
+            variants = np.flatnonzero(is_matched)
+        owners = self._owners[variants]
+        log_odds = self._variants.log_ratios(heard, variants) + self._priors(owners, preferred)
         best: dict[int, float] = {}
         for place in np.argsort(-log_odds, kind="stable")[:MOST_NEAR].tolist():
             best.setdefault(int(owners[place]), float(log_odds[place]))
@@ -92,31 +89,62 @@ class Vocabulary:
         narrowed = np.array([owner in preferred for owner in owners.tolist()])
         return np.where(narrowed, -np.log(len(preferred)), np.log(OUTSIDE_NARROWED) + self._log_prior[owners])
 
-    def _add(self, index: int) -> list[Form]:
-        """Index a value, and return its forms."""
-        value, lexicon, forms = self.values[index], self._lexicon, []
-        for text in (value.value, *value.synonyms):
-            said = Utterance(text, lexicon)
-            words = lexicon.standard(said.words)
-            keys = {words, *(key for end, key in in_figures(said, 0) if end == len(said))}
-            for key in filter(None, keys):
-                self.by_words[key].append(index)
-            for size in range(1, min(len(words), MOST_WORDS)):
+    def _index_words(self, owners: list[int], texts: list[str], words_of: list[Words]) -> None:
+        """Index each text by all its words, with numbers also as figures, and by each shorter run of them."""
+        lexicon = self._lexicon
+        number_words = {
+            words[0] for name in ("cardinal", "ordinal") for words in lexicon.tables[name].meanings
+        }
+        self.by_words: dict[Words, list[int]] = {}
+        self._by_some_words: dict[Words, list[tuple[bool, int, int]]] = defaultdict(list)
+        self.has_numbers = False
+        for index, text, written in zip(owners, texts, words_of, strict=True):
+            if not written:
+                continue
+            words = lexicon.standard(written)
+            self.by_words.setdefault(words, []).append(index)
+            if not number_words.isdisjoint(written) or not "".join(written).isalpha():
+                said = Utterance(text, lexicon)
+                keys = {key for end, key in in_figures(said, 0) if end == len(said)}
+                self.has_numbers |= any(word[0].isdigit() for key in (words, *keys) for word in key)
+                for key in keys - {words}:
+                    self.by_words.setdefault(key, []).append(index)
+            for size in range(1, min(len(words), MOST_WORDS)) if len(words) > 1 else ():
                 for start in range(len(words) - size + 1):
                     self._by_some_words[words[start : start + size]].append((start > 0, len(words), index))
-            self.by_letters[letters_of(said.words)].append(index)
-            overrides = value.pronunciations if text == value.value else ()
-            sounds = [read_override(override, lexicon.language) for override in overrides]
-            forms += [
-                Form(letters_of(said.words), one) for one in sounds or [pronounce(text, lexicon.language)]
-            ]
-        self._sound_of[index] = sound = unstressed(forms[0].phonemes)
-        if sound:
-            self._by_sound[sound].append(index)
-        return forms
+        self._add_yes_and_no()
+        self.longest = min(MOST_WORDS, max(map(len, self.by_words), default=1))
+        self.first_words = {words[0] for words in self.by_words}
+
+    def _index_sounds(
+        self, owners: list[int], texts: list[str], letters: list[str], known: Transcriptions
+    ) -> None:
+        """Index a variant for each way to say each text. A value's first variant gives its sound."""
+        language = self._lexicon.language
+        phonemes: list[str] = []
+        text_of: list[int] = []
+        for place, (index, text) in enumerate(zip(owners, texts, strict=True)):
+            value = self.values[index]
+            if value.pronunciations and text == value.value:
+                phonemes += [" ".join(read_override(override, language)) for override in value.pronunciations]
+                text_of += [place] * len(value.pronunciations)
+            else:
+                phonemes.append(transcription(text, language, known))
+                text_of.append(place)
+        self._owners, self._sounds = (
+            np.array(owners)[text_of],
+            [each.replace(STRESS, "") for each in phonemes],
+        )
+        self._variants = Variants([letters[place] for place in text_of], phonemes)
+        self._first_variant = np.unique(self._owners, return_index=True)[1]
+        firsts = np.sort(self._first_variant)
+        self._by_sound = _grouped(
+            [self._sounds[first] for first in firsts.tolist()], self._owners[firsts].tolist()
+        )
+        self._by_sound.pop("", None)
 
     def _add_yes_and_no(self) -> None:
-        """A list that holds both yes and no takes every way to say them."""
+        """Let a list that holds both yes and no take every way to say them."""
         roles = self._lexicon.roles.meanings
         listed = {roles[words]: indices for words, indices in self.by_words.items() if words in roles}
         if "yes" in listed and "no" in listed:
@@ -124,3 +152,10 @@ class Vocabulary:
             for words, role in roles.items():
                 if role in ("yes", "agree", "no"):
                     self.by_words.setdefault(self._lexicon.standard(words), listed[role])
+
+
+def _grouped(keys: list[str], indices: list[int]) -> dict[str, list[int]]:
+    groups: dict[str, list[int]] = {}
+    for key, index in zip(keys, indices, strict=True):
+        groups.setdefault(key, []).append(index)
+    return groups

@@ -96,7 +96,13 @@ def _channel(task: Task, slot: Slot, part: Part, method: int) -> Channel:
 def _rounded(channel: Channel) -> Channel:
     """Round a channel to the digits that a policy file keeps, so that what was simulated is what ships."""
     share = np.floor(channel.share * 1e5) / 1e5
-    return replace(channel, error=channel.error.round(6), lost=channel.lost.round(6), share=share)
+    return replace(
+        channel,
+        error=channel.error.round(6),
+        lost=channel.lost.round(6),
+        share=share,
+        closeness=round(channel.closeness, 6),
+    )
 
 
 def _with_blank(channel: Channel) -> Channel:

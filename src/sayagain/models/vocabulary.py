@@ -9,6 +9,7 @@ from sayagain.models.channel import Channel
 from sayagain.models.numerics import expit, logit
 from sayagain.models.scores import ScoreModel
 from sayagain.models.tables import BINS, NEIGHBORS, ValueModel, Vocabulary
+from sayagain.phonetics.search import rank_in_group
 from sayagain.sets import NONE
 
 _COMMON = 0.02
@@ -126,10 +127,10 @@ def _fill_sources(rows: Array, channel: Channel, prior: Array) -> None:
     alike = channel.sound[said] == heard
 
     useful = np.flatnonzero((said != heard) & (prior[said] > 0) & (spellings[heard] > 0))
-    order = useful[
-        np.lexsort((-(prior[said] * np.where(alike, 1, chance))[useful], ~alike[useful], heard[useful]))
-    ]
-    rank = np.arange(len(order)) - np.searchsorted(heard[order], heard[order])
+    # By the value heard, homophones first, and then the strongest. One key sorts far quicker than three.
+    weakness = -np.log(np.maximum(prior[said] * np.where(alike, 1, chance), 1e-40))  # below 100
+    order = useful[np.argsort((200 * heard + 100 * ~alike + weakness)[useful], kind="stable")]
+    rank = rank_in_group(heard[order])
     kept, rank = order[rank < NEIGHBORS], rank[rank < NEIGHBORS]
     said, heard, chance, alike = said[kept], heard[kept], chance[kept], alike[kept]
 

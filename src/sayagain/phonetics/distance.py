@@ -73,7 +73,7 @@ class EditCosts(NamedTuple):
     """[position, word]"""
 
 
-def pack(pronunciations: Sequence[Pronunciation], weights: Weights = WEIGHTS) -> Packed:
+def pack(pronunciations: Sequence[Sequence[str]], weights: Weights = WEIGHTS) -> Packed:
     """Lay pronunciations end to end, and apply the context rules of section VI.A to each phoneme."""
     starts = np.cumsum([0, *(len(phonemes) + 1 for phonemes in pronunciations)])
     spoken = np.ones(starts[-1], bool)

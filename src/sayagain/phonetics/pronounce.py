@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 
 from sayagain.errors import InputError
@@ -11,6 +12,9 @@ from sayagain.phonetics.features import LONG, NASAL, PHONEMES
 
 Pronunciation = tuple[str, ...]
 """Symbols of `PHONEMES`. A vowel with a main stress has `STRESS` before it."""
+Transcriptions = Mapping[str, str]
+"""The `transcription` of each of some texts. It spares asking eSpeak NG about a long list again."""
+NO_TRANSCRIPTIONS: Transcriptions = {}
 
 STRESS = "ˈ"
 LONGEST = 400
@@ -30,12 +34,14 @@ _LONG_CONSONANT = re.compile(
 _SYMBOL = re.compile("|".join([STRESS, *sorted(PHONEMES, key=len, reverse=True)]))
 _VOWEL_STARTS = {symbol[0] for symbol in PHONEMES if symbol.endswith(NASAL)}
 _STRESSED = {symbol: STRESS + symbol for symbol in PHONEMES if symbol[0] in _VOWEL_STARTS}
+SYMBOLS = frozenset((*PHONEMES, *_STRESSED.values()))
+"""All that a pronunciation may hold."""
 _LANGUAGE_SWITCH = re.compile(r"\([^()]*\)")
 _UNSPOKEN = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\[\]_]")
 
 
 def pronounce(text: str, language: str) -> Pronunciation:
-    """The phonemes of any text in an eSpeak NG voice; none if nothing in it is spoken."""
+    """Return the phonemes of any text in an eSpeak NG voice. There are none if nothing in it is spoken."""
     return _pronounce(text[:LONGEST], language)
 
 
@@ -62,7 +68,7 @@ def read_ipa(ipa: str) -> Pronunciation:
 
 
 def read_override(override: str, language: str) -> Pronunciation:
-    """A pronunciation as a task file gives it: a respelling, or IPA between slashes."""
+    """Read a pronunciation as a task file gives it: a respelling, or IPA between slashes."""
     text = override.strip()
     is_ipa = len(text) > 1 and text[0] == text[-1] == "/"
     if is_ipa:
@@ -76,12 +82,17 @@ def read_override(override: str, language: str) -> Pronunciation:
 
 
 def pronunciations(value: Value, language: str) -> tuple[Pronunciation, ...]:
-    """Φ(w) of eq. 12: the ways to say a value, its own first and then its synonyms'."""
+    """Return Φ(w) of eq. 12: the ways to say a value, its own first and then its synonyms'."""
     own = [read_override(override, language) for override in value.pronunciations]
     synonyms = [pronounce(synonym, language) for synonym in value.synonyms]
     return tuple(dict.fromkeys([*(own or [pronounce(value.value, language)]), *filter(None, synonyms)]))
 
 
+def transcription(text: str, language: str, known: Transcriptions = NO_TRANSCRIPTIONS) -> str:
+    """Return a text's phonemes with spaces between them, asking eSpeak NG only if they are not `known`."""
+    return known.get(text) or " ".join(pronounce(text, language))
+
+
 def unstressed(pronunciation: Pronunciation) -> Pronunciation:
-    """What two homophones have in common."""
+    """Drop the marks of stress, which leaves what two homophones have in common."""
     return tuple(phoneme.removeprefix(STRESS) for phoneme in pronunciation)

@@ -1,6 +1,12 @@
-"""policy.json: a strategy with the task and confusions that its tracker goes by. It needs no other file."""
+"""Reading and writing policy.json: a strategy, with the task and the confusions that its tracker goes by.
 
+The file needs no other. Version 1 wrote arrays as lists of numbers. Version 2 writes their bytes in
+base64 and adds the pronunciations of the listed values, so that a long list loads quickly.
+"""
+
+import hashlib
 import json
+from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -11,18 +17,22 @@ from sayagain.errors import InputError
 from sayagain.inputs import limits
 from sayagain.inputs.fields import Section
 from sayagain.inputs.problems import Problem, under, validated
+from sayagain.inputs.text import quoted
 from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, methods_for
 from sayagain.models.tables import METHODS, NEIGHBORS
+from sayagain.phonetics.pronounce import LONGEST, NO_TRANSCRIPTIONS, SYMBOLS, Transcriptions
 from sayagain.policy.strategy import Strategy
 from sayagain.sets import NONE
 from sayagain.task.schema import Task
 
-FORMAT, VERSION = "sayagain-policy", 1
+FORMAT, VERSION = "sayagain-policy", 2
 LARGEST = 512 * limits.MEGABYTE
 
-Chances = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(fail_fast=True)]
-Positions = Annotated[list[Annotated[int, Field(ge=NONE, le=limits.VALUES)]], Field(fail_fast=True)]
+Chances = str | Annotated[list[float], Field(fail_fast=True)]
+Indices = str | Annotated[list[Annotated[int, Field(ge=NONE, le=limits.VALUES)]], Field(fail_fast=True)]
+_ARRAYS = {"error": "<f8", "lost": "<f8", "heard_as": "<i4", "share": "<f8", "sound": "<i4"}
+"""How each array of a `Channel` is stored."""
 
 
 class PolicyParts(NamedTuple):
@@ -30,6 +40,9 @@ class PolicyParts(NamedTuple):
     channels: Channels
     """Empty if the task lists no values, as one for `solve` need not."""
     strategy: Strategy
+    pronunciations: Transcriptions = NO_TRANSCRIPTIONS
+    fingerprint: str | None = None
+    """The `fingerprint_of` the file that these were read from."""
 
 
 class _StoredChannel(Section):
@@ -38,33 +51,43 @@ class _StoredChannel(Section):
     used_by: list[tuple[str, int, Literal["speech", "spell", "keypad"]]]
     error: Chances
     lost: Chances
-    heard_as: Positions
+    heard_as: Indices
     share: Chances
-    sound: Positions
+    sound: Indices
     closeness: float = Field(ge=0, le=1)
 
     def channel(self) -> Channel:
-        size = len(self.error)
-        if (
-            not len(self.lost) == len(self.sound) == size
-            or not len(self.heard_as) == len(self.share) == size * NEIGHBORS
-        ):
+        """Decode and check the arrays."""
+        error, lost, heard_as, share, sound = map(self._array, _ARRAYS)
+        size = len(error)
+        if not len(lost) == len(sound) == size or not len(heard_as) == len(share) == size * NEIGHBORS:
             raise Problem("its arrays differ in length")
-        heard_as, sound = (
-            np.array(self.heard_as, np.int32).reshape(size, NEIGHBORS),
-            np.array(self.sound, np.int32),
-        )
-        share = np.array(self.share).reshape(size, NEIGHBORS)
-        if (
-            (heard_as >= size).any()
-            or (sound >= size).any()
-            or (sound < 0).any()
-            or (sound[sound] != sound).any()
+        if not all(_within(chances, 0, 1) for chances in (error, lost, share)):
+            raise Problem("each chance must be at least 0 and at most 1")
+        if not (
+            _within(heard_as, NONE, size - 1)
+            and _within(sound, 0, size - 1)
+            and (sound[sound] == sound).all()
         ):
             raise Problem("it names a value that is not in the list")
+        heard_as, share = heard_as.reshape(size, NEIGHBORS), share.reshape(size, NEIGHBORS)
         if (share.sum(axis=1) > 1.001).any() or share[heard_as == NONE].any():
             raise Problem("a value's shares are above 1, or go to no value")
-        return Channel(np.array(self.error), np.array(self.lost), heard_as, share, sound, self.closeness)
+        return Channel(error, lost, heard_as, share, sound, self.closeness)
+
+    def _array(self, name: str) -> np.ndarray:
+        stored, dtype = getattr(self, name), np.dtype(_ARRAYS[name])
+        try:
+            numbers = (
+                np.frombuffer(b64decode(stored, validate=True), dtype) if isinstance(stored, str) else stored
+            )
+        except ValueError:
+            raise Problem("expected an array in base64", name) from None
+        return np.array(numbers, dtype.type)
+
+
+def _within(numbers: np.ndarray, lowest: int, highest: int) -> bool:
+    return bool(((lowest <= numbers) & (numbers <= highest)).all())
 
 
 class _StoredPolicy(Section):
@@ -73,15 +96,22 @@ class _StoredPolicy(Section):
     strategy: Strategy
     task: Task
     channels: list[_StoredChannel]
+    pronunciations: dict[str, str] = Field(default={})
+
+
+def fingerprint_of(content: bytes) -> str:
+    """Name a policy file by its bytes. Saved calls and adaptive states are tied to this name."""
+    return hashlib.sha256(content).hexdigest()[:24]
 
 
 def policy_json(parts: PolicyParts) -> str:
+    """Return the text of a policy file, which is the same for the same parts."""
     stored: dict[int, dict[str, Any]] = {}
     for way, channel in parts.channels.items():
         if id(channel) not in stored:
             arrays = {
-                name: getattr(channel, name).ravel().tolist()
-                for name in ("error", "lost", "heard_as", "share", "sound")
+                name: b64encode(getattr(channel, name).astype(dtype).tobytes()).decode()
+                for name, dtype in _ARRAYS.items()
             }
             stored[id(channel)] = {"used_by": [], **arrays, "closeness": channel.closeness}
         stored[id(channel)]["used_by"].append([way.slot, way.part, METHODS[way.method]])
@@ -95,6 +125,7 @@ def policy_json(parts: PolicyParts) -> str:
         # Tables go by the slots' order, which a tool that sorts keys would change.
         "slot_order": list(parts.task.slots),
         "channels": list(stored.values()),
+        "pronunciations": dict(parts.pronunciations),
     }
     lines = (
         f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'), allow_nan=False)}"
@@ -104,10 +135,11 @@ def policy_json(parts: PolicyParts) -> str:
 
 
 def read_policy(path: Path) -> PolicyParts:
+    """Read a policy file of any version so far, and check all of it. Raises `InputError`."""
     try:
         if path.stat().st_size > LARGEST:
             raise InputError(f"larger than the limit of {LARGEST // limits.MEGABYTE} MB for a policy", path)
-        data = json.loads(path.read_bytes())
+        data = json.loads(content := path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from None
     except json.JSONDecodeError as error:
@@ -122,12 +154,16 @@ def read_policy(path: Path) -> PolicyParts:
             path,
         )
     try:
-        if version != VERSION:
-            raise Problem(f"expected {VERSION}", "version")
+        if version not in range(1, VERSION + 1):
+            raise Problem(f"expected a number from 1 to {VERSION}", "version")
         stored = validated(_StoredPolicy, _with_slots_in_order(data))
         stored.strategy.controller(stored.task)
+        _check_pronunciations(stored.pronunciations)
         with under("channels"):
-            return PolicyParts(stored.task, _channels(stored), stored.strategy)
+            channels = _channels(stored)
+        return PolicyParts(
+            stored.task, channels, stored.strategy, stored.pronunciations, fingerprint_of(content)
+        )
     except (Problem, InputError) as problem:
         raise InputError(f"damaged: {problem}", path) from None
 
@@ -141,8 +177,15 @@ def _with_slots_in_order(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
+def _check_pronunciations(known: Transcriptions) -> None:
+    if max(map(len, known.values()), default=0) > LONGEST * (1 + max(map(len, SYMBOLS))):
+        raise Problem(f"one has more phonemes than the limit of {LONGEST}", "pronunciations")
+    if unknown := set(" ".join(known.values()).split()) - SYMBOLS:
+        raise Problem(f"{quoted(min(unknown))} is not a phoneme", "pronunciations")
+
+
 def _channels(stored: _StoredPolicy) -> Channels:
-    """Kernels check no bounds, so each channel must fit its part exactly."""
+    """Decode the channels. Each must fit its part exactly, since compiled kernels check no bounds."""
     task = stored.task
     channels: dict[Way, Channel] = {}
     for position, each in enumerate(stored.channels):

@@ -1,12 +1,13 @@
 """A policy, ready to take calls."""
 
-import hashlib
-from collections.abc import Iterable, Mapping
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import date
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,8 +19,10 @@ from sayagain.models.build import build_model
 from sayagain.models.recognizer import Channels, Way
 from sayagain.models.records import record_values
 from sayagain.models.tables import SPEECH, Model
+from sayagain.phonetics.distance import pack
+from sayagain.phonetics.pronounce import NO_TRANSCRIPTIONS, Transcriptions, pronounce, transcription
 from sayagain.policy.decide import Controller
-from sayagain.policy.file import PolicyParts, policy_json, read_policy
+from sayagain.policy.file import PolicyParts, fingerprint_of, policy_json, read_policy
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.call import Call, CallEnded
 from sayagain.runtime.log import CallLog
@@ -40,13 +43,45 @@ _NO_VALUES = (
 class Policy:
     """A strategy, with the task and the confusions that its tracker goes by. One serves many threads."""
 
-    def __init__(self, task: Task, channels: Channels, strategy: Strategy) -> None:
+    def __init__(
+        self,
+        task: Task,
+        channels: Channels,
+        strategy: Strategy,
+        pronunciations: Transcriptions = NO_TRANSCRIPTIONS,
+        fingerprint: str | None = None,
+    ) -> None:
+        """The last two come from a policy file. Without them they are worked out when first needed."""
         self.task, self.channels, self.strategy = task, channels, strategy
+        self._pronunciations, self._fingerprint = pronunciations, fingerprint
         self.model_for = lru_cache(_DAYS_KEPT)(self._model_for)
 
-    def __reduce__(self) -> tuple[type["Policy"], tuple[Task, Channels, Strategy]]:
-        """For process pools, without what is cached."""
-        return type(self), (self.task, self.channels, self.strategy)
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        """Pickle the policy for a process pool, without the tables that it has built."""
+        return type(self), (self.task, self.channels, self.strategy, self._pronunciations, self._fingerprint)
+
+    def __copy__(self) -> Self:
+        """Share the tables that have been built, which a copy made by `__reduce__` would build again."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def prepare(self) -> Self:
+        """Build now all that would keep the first caller waiting, and return the policy."""
+        with _without_garbage_collection():
+            for name in (
+                "listener",
+                "phrasebook",
+                "values",
+                "controller",
+                "fingerprint",
+                "_first_model",
+                "_record_values",
+            ):
+                getattr(self, name)
+            # A stored policy has yet to load eSpeak NG's voice and the costs of edits.
+            pack([pronounce(self.task.name, self.task.language)])
+        return self
 
     def start(
         self,
@@ -57,9 +92,11 @@ class Policy:
         log: CallLog | None = None,
         speaker: str | None = None,
     ) -> Call:
-        """`known` values are trusted and not asked for. `candidates` narrows a slot's list for this call.
+        """Begin a call, and return it with its first prompt ready.
 
-        The call is written to `log` when it ends, under the ID `speaker`.
+        `known` values are trusted and not asked for. `candidates` narrows a slot's list for this call.
+        Dates such as "tomorrow" count from `today`. The call is written to `log` when it ends, under the
+        ID `speaker`. Raises `ValueError` for a slot or a value that the task does not have.
         """
         if not self.task.has_values:
             raise InputError(_NO_VALUES)
@@ -93,12 +130,12 @@ class Policy:
         return call
 
     def check_mask(self, log: CallLog | None) -> None:
-        """A misspelled slot in a mask would leak the slot that was meant."""
+        """Refuse a log that masks an unknown slot, since it would leak the slot that was meant."""
         for name in log.mask if log else ():
             self.values.check_slot(name)
 
     def matching(self, wishes: Mapping[str, str]) -> list[dict[str, str]]:
-        """The database's records with these values, in its order."""
+        """Return the database's records with these values, in its order."""
         records, names = self.task.database.records if self.task.database else (), self.names
         wanted = [names.numbers[names.parts[name][0]][value] for name, value in wishes.items() if records]
         columns = [names.slots.index(name) for name in wishes if records]
@@ -124,8 +161,8 @@ class Policy:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the policy file."""
-        return _fingerprint(self.file_text().encode())
+        """The hash of the file that the policy was read from, or else of the one that it would write."""
+        return self._fingerprint or fingerprint_of(self.file_text().encode())
 
     @cached_property
     def controller(self) -> Controller:
@@ -141,7 +178,7 @@ class Policy:
 
     @cached_property
     def listener(self) -> Listener:
-        return Listener(self.task)
+        return Listener(self.task, self._pronunciations)
 
     @cached_property
     def phrasebook(self) -> Phrasebook:
@@ -154,28 +191,43 @@ class Policy:
         return Phrasebook(self.task, homophones)
 
     def file_text(self) -> str:
-        return policy_json(PolicyParts(self.task, self.channels, self.strategy))
+        """Return the text that `save` writes."""
+        values = (value for slot in self.task.slots.values() for value in slot.values)
+        texts = (text for value in values for text in (value.value, *value.synonyms))
+        self._pronunciations = {
+            text: transcription(text, self.task.language, self._pronunciations) for text in texts
+        }
+        return policy_json(PolicyParts(self.task, self.channels, self.strategy, self._pronunciations))
 
     def save(self, path: str | Path) -> None:
+        """Write the policy to a file. A failure raises `OSError` and leaves any earlier file whole."""
         write_text(Path(path), self.file_text())
 
 
 def load_policy(path: str | Path) -> Policy:
-    """Read a policy file, and do now all that would keep the first caller waiting."""
+    """Read a policy file, or the `policy.json` in a folder, and return the policy ready for its first call.
+
+    Raises `InputError` if the file is missing, damaged or from a newer release, or if it lists no values.
+    """
     path = Path(path) / "policy.json" if Path(path).is_dir() else Path(path)
-    policy = Policy(*read_policy(path))
-    if not policy.task.has_values:
-        raise InputError(_NO_VALUES, path)
-    # From the file itself, so that a release that adds a default still resumes this policy's calls.
-    policy.fingerprint = _fingerprint(path.read_bytes())
-    call = policy.start()
-    if call.outcome is None:
-        call.hear(call.prompt.text)
-    policy.resume(call.save())
-    policy.matching({})
-    call.engine.know(0, [0] * len(policy.names.parts[policy.names.slots[0]]))
-    return policy
+    with _without_garbage_collection():
+        policy = Policy(*read_policy(path))
+        if not policy.task.has_values:
+            raise InputError(_NO_VALUES, path)
+        return policy.prepare()
 
 
-def _fingerprint(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:24]
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Pause the collector, which would go over a long list's million new objects again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():
+            # This moves them to the oldest generation unexamined, so that the first reply does not pay.
+            gc.freeze()
+            gc.unfreeze()
+        if was_on:
+            gc.enable()

@@ -7,17 +7,16 @@ utterance stays unexplained.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date
 
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
 from sayagain.language.inexact import find_inexact, guess, prefer_longer
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.lists import Listed, find_exact
-from sayagain.language.meaning import Move
 from sayagain.language.spelling import apply_distinctions, find_spelled
 from sayagain.language.utterance import Context, Find, Utterance, mention_of, option_reading
-from sayagain.language.vocabulary import Vocabulary
+from sayagain.language.vocabulary import ValueIndex
+from sayagain.phonetics.pronounce import NO_TRANSCRIPTIONS, Transcriptions
 from sayagain.talk import keypad
 from sayagain.talk.answers import answer_in, reconciled, request_in
 from sayagain.talk.assigning import mentions_in
@@ -35,7 +34,7 @@ _OPTIONS = ("first_option", "second_option")
 class Listener:
     """Reads a task's replies. It never changes once built, so one serves many threads."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, known: Transcriptions = NO_TRANSCRIPTIONS) -> None:
         self._task, self._lexicon = task, lexicon_for(task.language)
         self._cues = Cues(task.slots, self._lexicon)
         sharing: dict[tuple[Value, ...], list[str]] = {}
@@ -43,7 +42,7 @@ class Listener:
             if slot.values:
                 sharing.setdefault(slot.values, []).append(name)
         self._lists = [
-            Listed(Vocabulary(values, self._lexicon), tuple(names), frozenset())
+            Listed(ValueIndex(values, self._lexicon, known), tuple(names), frozenset())
             for values, names in sharing.items()
         ]
         self._no_preference = {
@@ -51,8 +50,6 @@ class Listener:
             for name, slot in task.slots.items()
             if task.allows_any(slot)
         }
-        # The first near match loads compiled code, which no caller should wait for.
-        self.understand([("warming up", None)], Context(Move("greet"), {}, date.today()))
 
     def understand(self, hypotheses: Sequence[tuple[str, float | None]], context: Context) -> Reply:
         """Read an N-best list of transcripts with their scores, best first."""

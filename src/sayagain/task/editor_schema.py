@@ -1,6 +1,10 @@
 """A JSON Schema for editors, with the task file's shorthands. Run this module to print it."""
 
+import ast
+import inspect
 import json
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
@@ -20,8 +24,24 @@ class _Generator(GenerateJsonSchema):
     def str_schema(self, schema: Any) -> dict[str, Any]:
         return super().str_schema(schema) | _TEXT
 
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        """Describe each key by its docstring. Pydantic can, but then parses the source in every process."""
+        described = super().model_schema(schema)
+        for section in schema["cls"].__mro__:
+            for key, docstring in _docstrings(section) if issubclass(section, Section) else ():
+                described["properties"].get(key, {}).setdefault("description", docstring)
+        return described
+
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+
+def _docstrings(section: type[Section]) -> Iterator[tuple[str, str]]:
+    [definition] = ast.parse(inspect.getsource(section)).body
+    for pair in pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(key)), ast.Expr(ast.Constant(str(docstring))):
+                yield key, inspect.cleandoc(docstring)
 
 
 def editor_schema() -> dict[str, Any]:
