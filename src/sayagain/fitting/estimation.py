@@ -42,9 +42,11 @@ def estimate(naming: Naming, seen: Observations, seed: int) -> Estimation:
     scores = fit_scores(seen, utterances, predictions.wrong, ledger)
     fit_repeats(seen, utterances, predictions, callers, ledger)
     # Predictions must not lean on alternatives that the logs never show, unless the task promises them.
-    if first.any() and (seen.longest_list > 1 or "n_best" not in task.asr.model_fields_set):
+    if first.any() and seen.longest_list > 1:
         earlier = task.asr.n_best if "asr.n_best" in ledger.earlier else 1
         ledger.note("asr.n_best", max(seen.longest_list, earlier), int(first.sum()), seen.sources["asr"])
+    elif first.any() and "n_best" not in task.asr.model_fields_set and "asr.n_best" not in ledger.earlier:
+        ledger.assume("asr.n_best", 1)
     return Estimation(
         with_settings(task, ledger.settings), ledger.measurements, scores, held_out(utterances, predictions)
     )

@@ -28,7 +28,14 @@ class Bootstrap(NamedTuple):
     """In independent observations."""
 
 
+def independent_worth(by_caller: Array) -> float:
+    """Return how many independent observations these are worth, given how many each caller made."""
+    return float((by_caller / (1 + ALIKE * np.maximum(by_caller - 1, 0))).sum())
+
+
 class Ledger:
+    """The settings that a fit writes, and which of them it measured."""
+
     def __init__(self, task: Task, callers: int, seed: int) -> None:
         self.task, self.earlier = task, measurements(task)
         self.measurements = dict(self.earlier)
@@ -47,7 +54,7 @@ class Ledger:
     def shares(self, callers: Array, counts: Array, prior: Array, prior_worth: float) -> Bootstrap:
         """How observations divide among kinds. `counts` is [kind, observation]; `prior` is [..., kind]."""
         own = np.bincount(callers, counts.sum(axis=0))
-        worth = float((own / (1 + ALIKE * np.maximum(own - 1, 0))).sum())
+        worth = independent_worth(own)
         totals = np.stack([self.total(callers, row) for row in counts], axis=1).clip(min=0)
         assumed = np.broadcast_to(prior * prior_worth, totals.shape).copy()
         assumed[1:] = self._random.gamma(assumed[1:])
@@ -81,7 +88,7 @@ class Ledger:
         return draws
 
     def note(self, name: str, value: Any, worth: float, sources: Collection[Source]) -> None:
-        """Write a setting that has no draws."""
+        """Write a setting that the logs decided, and that has no draws."""
         earlier = self.earlier.get(name, Measurement(count=0, sources=()))
         self.settings[name] = value
         self.measurements[name] = Measurement(
@@ -89,6 +96,10 @@ class Ledger:
             count=round(earlier.count + worth, 1),
             sources=tuple(sorted({*earlier.sources, *sources})),
         )
+
+    def assume(self, name: str, value: Any) -> None:
+        """Write a setting that suits the kind of log but that no observation decided."""
+        self.settings[name] = value
 
 
 def _figure(draw: Array) -> Figure:

@@ -24,7 +24,8 @@ class Input(NamedTuple):
 
 def inputs(task: Task) -> list[Input]:
     """List every setting of the recognizer and the callers that bears on this task."""
-    measured = measurements(task)
+    # A rate that had no chance to show, as of losses where nothing went wrong, is still its prior.
+    measured = {name: each for name, each in measurements(task).items() if each.count > 0}
     return [_input(task, name, measured.get(name)) for name in _names(task, measured)]
 
 

@@ -10,14 +10,17 @@ import numpy as np
 
 from sayagain.fitting.callers import Callers
 from sayagain.fitting.confusions import Chances, Predictions
-from sayagain.fitting.ledger import Bootstrap, Ledger
+from sayagain.fitting.ledger import Bootstrap, Ledger, independent_worth
 from sayagain.fitting.observations import FIRST, Observations, Utterances
 from sayagain.inputs.limits import REPEAT_MEMORY
 from sayagain.kernels import Array
 
 _PRIOR = 4.0
+"""In pairs of utterances: what the assumed share of repeats is worth."""
 _MOST = 0.95
 _FEWEST = 20
+_DECISIVE = 2.0
+"""The log likelihood ratio, about 7 to 1, at which the logs choose between a short memory and a long one."""
 
 
 @dataclass(frozen=True)
@@ -70,11 +73,11 @@ def fit_repeats(
 def _fit_memory(
     utterances: Utterances, rows: Array, fresh: Array, seen: Observations, ledger: Ledger
 ) -> None:
-    """Whether a result comes back from before the last try. `fresh` is for the try before each row."""
+    """Find whether a result comes back from before the last try. `fresh` is for the try before each row."""
     if len(rows) and not utterances.retry[rows].any():
         # Separate recordings have no order, so what one shares with the last it shares with all.
-        if "asr.repeat_memory" not in ledger.earlier:
-            ledger.note("asr.repeat_memory", REPEAT_MEMORY, len(rows), seen.sources["asr"])
+        if "asr.repeat_memory" not in ledger.earlier and ledger.task.asr.repeat_memory == 1:
+            ledger.assume("asr.repeat_memory", REPEAT_MEMORY)
         return
     result, previous, chance = utterances.result, utterances.previous, np.zeros(len(utterances.result))
     chance[previous[rows]] = fresh
@@ -90,6 +93,7 @@ def _fit_memory(
     for odds in (0.0, repeat / max(1 - repeat, 1 - _MOST)):
         returns = ((chance[before] + odds) / (1 - chance[last] + odds)).clip(0.01, 0.99)
         fits.append(np.log(np.where(result[rows] == result[before], returns, 1 - returns)).sum())
-    ledger.note(
-        "asr.repeat_memory", REPEAT_MEMORY if fits[1] > fits[0] else 1, len(rows), seen.sources["asr"]
-    )
+    if abs(fits[1] - fits[0]) >= _DECISIVE:
+        memory = REPEAT_MEMORY if fits[1] > fits[0] else 1
+        worth = independent_worth(np.bincount(utterances.caller[rows]))
+        ledger.note("asr.repeat_memory", memory, worth, seen.sources["asr"])

@@ -56,15 +56,18 @@ def fit_scores(seen: Observations, utterances: Utterances, wrong: Array, ledger:
             else "The logs hold no scores."
         )
     # An earlier fit's scores for the other section still count.
-    useful = [
-        scores
-        for section in ("asr", "asr.answers")
-        if (scores := ledger.current(f"{section}.scores")) is not None and scores.edges
-    ]
+    useful = {
+        name: scores
+        for name in ("asr.scores", "asr.answers.scores")
+        if (scores := ledger.current(name)) is not None and scores.edges
+    }
     if found is None and not useful:
         return "The scores of yes and no carry no information, so they are ignored."
     sources = seen.sources["asr"] | seen.sources["asr.answers"]
-    ledger.note("asr.confidence", bool(useful), len(values.score) + len(answers.score), sources)
+    if useful and not useful.keys() & ledger.measurements.keys():  # only the task file vouches for scores
+        ledger.assume("asr.confidence", True)
+    else:
+        ledger.note("asr.confidence", bool(useful), len(values.score) + len(answers.score), sources)
     if not useful:
         cause = (
             f"every one is {values.score[0]:g}"
@@ -72,7 +75,8 @@ def fit_scores(seen: Observations, utterances: Utterances, wrong: Array, ledger:
             else "wrong results score like right ones"
         )
         return f"Scores carry no information ({cause}), so they are ignored."
-    area = auc(np.array(useful[0].right), np.array(useful[0].wrong))
+    shown = next(iter(useful.values()))
+    area = auc(np.array(shown.right), np.array(shown.wrong))
     return f"Scores are used: a right result outscores a wrong one {area:.0%} of the time (AUC {area:.2f})."
 
 

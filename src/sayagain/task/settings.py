@@ -26,11 +26,26 @@ def with_settings(task: Task, settings: Mapping[str, Any]) -> Task:
 
 def measurements(task: Task) -> dict[str, Measurement]:
     """Return the measurements of those settings that still stand as a fit wrote them."""
+    stored = task.fitted.settings if task.fitted else {}
     return {
         name: measurement
-        for name, measurement in (task.fitted.settings if task.fitted else {}).items()
-        if (now := setting(task, name)) is not None and measurement.value in (None, now)
+        for name, measurement in stored.items()
+        if (now := setting(task, name)) is not None
+        and measurement.value in (None, now)
+        and not _is_constant(name, stored)
     }
+
+
+def _is_constant(name: str, stored: Mapping[str, Measurement]) -> bool:
+    """Tell whether this is one of two assumptions that stored tasks may list among their measurements.
+
+    A table of utterances has no room for a second result. And a long memory was assumed from every pair
+    of recordings, whereas a measured one rests on third tries, which are fewer than `asr.repeat` counts.
+    """
+    value, count = stored[name].value, stored[name].count
+    if name == "asr.repeat_memory" and value != 1:
+        return "asr.repeat" not in stored or count >= stored["asr.repeat"].count
+    return name == "asr.n_best" and value == 1
 
 
 def _keys(name: str) -> list[str]:
