@@ -92,6 +92,7 @@ def test_json_is_a_task_file(write):
         (SLOTS + "  A: {values: [z]}", 3, "only in case"),
         (SLOTS + "  b: {type: digit}", 3, "did you mean 'digits'?"),
         (SLOTS + "  b: {type: digits}", 3, "need a `length`"),
+        (SLOTS + "  b: {lenght: 7}", 3, "did you mean 'length'?"),
         (SLOTS + "  b: {length: 7}", 3, "`type` digits, not list"),
         (SLOTS + "  b: {type: digits, length: 33}", 3, "1 to 32 digits"),
         (SLOTS + "  b: {type: digits, length: [8, 6]}", 3, "fewest digits first"),

@@ -43,6 +43,11 @@ def slot_from(keys: Any) -> Slot:
         raise Problem("write a list as [one, two] and a file as {file: names.txt}", "values")
     kind = kind_named(name)
     misplaced = {key: owners for key in keys if key not in kind.model_fields and (owners := _owners(key))}
+    for key, item in keys.items():
+        # The key that was meant may be another kind's, as when the `type` was forgotten too.
+        if key not in kind.model_fields and key not in misplaced and item is not None:
+            known = dict.fromkeys(each for other in KINDS for each in kind_named(other).model_fields)
+            raise Problem(f"unknown key; {suggestion(str(key), known, 'keys')}", str(key))
     slot = validated(kind, {key: item for key, item in keys.items() if key not in misplaced})
     for key in _LIST_KEYS:
         if getattr(slot, key) and not slot.is_closed_list:
