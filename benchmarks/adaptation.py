@@ -6,7 +6,7 @@ python benchmarks/adaptation.py
 import numpy as np
 
 import sayagain
-from sayagain.experiments.findings import OverSeeds
+from sayagain.experiments.findings import over_seeds
 from sayagain.learning.simulated import SimulatedEpisodes
 from sayagain.learning.tables import learn_table
 from sayagain.simulation.simulator import Simulator
@@ -61,7 +61,7 @@ def main():
         print(title)
         before, after = simulator(error_rate, *settings), simulator(2 * error_rate, *settings)
         runs = [run(before, after, seed) for seed in range(5)]
-        means = {name: OverSeeds.of([each[name] for each in runs]) for name in runs[0]}
+        means = {name: over_seeds([each[name] for each in runs]) for name in runs[0]}
         for name, figure in means.items():
             print(f"  {name}: {figure:.1f}")
         if means["retrained"].mean > means["frozen"].mean + 1:

@@ -6,7 +6,7 @@ import pytest
 import sayagain
 from sayagain.experiments.grid import parse_settings, varied
 from sayagain.experiments.sweep import cluster, sweep
-from sayagain.report.sweep import sweep_page
+from sayagain.report.sweep_page import sweep_page
 
 GRID = {"user.silent": [0, 0.3], "name": ["=1+1 <b>"]}
 RULES = ["never-confirm", "always-confirm"]

@@ -2,12 +2,12 @@ import pytest
 from scipy import stats
 
 from sayagain.experiments import young
-from sayagain.experiments.findings import OverSeeds
+from sayagain.experiments.findings import over_seeds
 
 
 def test_intervals_are_students():
     runs = [3.0, 4.5, 1.0, 7.0, 4.0]
-    interval = OverSeeds.of(runs)
+    interval = over_seeds(runs)
     assert (interval.low, interval.high) == pytest.approx(stats.ttest_1samp(runs, 0).confidence_interval())
 
 

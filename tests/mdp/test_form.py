@@ -12,10 +12,10 @@ from sayagain.experiments.young import paper_form
 from sayagain.mdp.chain import Chain
 from sayagain.mdp.form import CLOSED, UNKNOWN, Action, Form, FormSlot
 from sayagain.mdp.matrix import explicit_model
+from sayagain.mdp.matrix_free import optimize
 from sayagain.mdp.optimal import policy_iteration
 from sayagain.mdp.sampler import FormSampler
 from sayagain.mdp.solve import solve_form
-from sayagain.mdp.sweep import optimize
 from sayagain.mdp.table import Table, key_of, lengths, score
 from sayagain.policy.exploration import Exploration
 from sayagain.task.schema import Levels

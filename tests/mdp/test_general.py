@@ -12,8 +12,8 @@ from sayagain.experiments.young import paper_form
 from sayagain.mdp.chain import Chain
 from sayagain.mdp.explicit import EndlessError, IterationLimitError, Mdp
 from sayagain.mdp.matrix import explicit_model
+from sayagain.mdp.matrix_free import optimize
 from sayagain.mdp.optimal import policy_iteration, value_iteration
-from sayagain.mdp.sweep import optimize
 
 
 def process(state, rows, reward, takes_turn=None):

@@ -39,7 +39,7 @@ def sweep(
     from sayagain.experiments.grid import parse_settings
     from sayagain.files import write_text
     from sayagain.report.output import check_writable
-    from sayagain.report.sweep import method, sweep_page, sweep_table
+    from sayagain.report.sweep_page import method, sweep_page, sweep_table
 
     grid = parse_settings(settings or [])
     names = [name for text in learner or [] for name in ([text] if Path(text).exists() else text.split(","))]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sayagain.evaluation.changes import Change, Renaming, renaming, slot_changes
+from sayagain.evaluation.changes import Renaming, TaskChange, renaming, slot_changes
 from sayagain.evaluation.paths import Flow, Sample, count_paths, sample_calls
 from sayagain.evaluation.sensitivity import Recognizer, Setting, by_recognizer, by_stakes, by_threshold
 from sayagain.evaluation.study import POLICY, Study
@@ -27,7 +27,7 @@ class Analysis:
     """That the shares by slot and the policy's lengths come from."""
     flow: Flow
     slots: list[SlotTrouble]
-    changes: list[Change]
+    changes: list[TaskChange]
     renamings: list[Renaming]
     stakes: list[Setting]
     thresholds: dict[str, list[Setting]]

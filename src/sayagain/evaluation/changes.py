@@ -45,7 +45,7 @@ class Gain:
 
 
 @dataclass(frozen=True)
-class Change:
+class TaskChange:
     kind: Literal["spell", "keypad", "halve errors", "complete lists"]
     slot: str | None
     gain: Gain
@@ -63,19 +63,19 @@ class Renaming:
     gain: Gain
 
 
-def slot_changes(study: Study, slots: Sequence[str], belief_rule: Rule, results: Array) -> list[Change]:
+def slot_changes(study: Study, slots: Sequence[str], belief_rule: Rule, results: Array) -> list[TaskChange]:
     """One for each slot, and one for all lists, the greatest gain first. `results` are the policy's."""
     changes, before = [], results[: study.calls]
     if study.world.slots["unlisted"].any():
         (after,) = study.results([study.player(world=with_full_lists(study.world))], study.calls)
-        changes.append(Change("complete lists", None, _gain(before, after)))
+        changes.append(TaskChange("complete lists", None, _gain(before, after)))
     methods = _OtherMethods(study, belief_rule)
     for name in slots:
         change = methods.change(name)
         if change is None or change.gain.reward.low <= 0:
             better = with_error_odds(study.world, 0.5, list(study.task.slots).index(name))
             (after,) = study.results([study.player(world=better)], study.calls)
-            changes.append(Change("halve errors", name, _gain(before, after)))
+            changes.append(TaskChange("halve errors", name, _gain(before, after)))
         changes += [change] if change else []
     return sorted(changes, key=lambda change: -change.gain.reward.mean)
 
@@ -126,7 +126,7 @@ class _OtherMethods:
         self.spelled: dict[int, Channel] = {}
         self.before: Array | None = None
 
-    def change(self, name: str) -> Change | None:
+    def change(self, name: str) -> TaskChange | None:
         study, slot = self.study, self.task.slots[name]
         method = methods_for(self.task, slot)[-1]
         kind: Literal["spell", "keypad"] = "spell" if method == SPELL else "keypad"
@@ -144,7 +144,7 @@ class _OtherMethods:
         if self.before is None:
             (self.before,) = study.results([study.player(Strategy(name="", rule=self.rule))], study.calls)
         (after,) = study.results([players[best]], study.calls)
-        return Change(kind, name, _gain(self.before, after), _SWITCH_AFTER[best])
+        return TaskChange(kind, name, _gain(self.before, after), _SWITCH_AFTER[best])
 
     def _switching(self, name: str, after: int) -> Controller:
         rule = with_slot_setting(self.rule, [name], "switch_after", after)

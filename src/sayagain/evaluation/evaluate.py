@@ -9,7 +9,7 @@ from typing import Any
 from sayagain.errors import InputError
 from sayagain.evaluation.contenders import PolicySource, player_for, policy_for, read_source
 from sayagain.evaluation.functions import BatchPolicy, run_beside
-from sayagain.evaluation.scores import Scores, Tally, figures
+from sayagain.evaluation.scores import FigureSums, Scores, figures
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.conversation import Line, run_on_line
@@ -103,19 +103,17 @@ def evaluate(
 
 def compare(chunks: Iterable[Sequence[Chunk]], dialogs: int, progress: Progress = quiet) -> Comparison:
     """`chunks` holds, for each group of callers, every policy's results with them."""
-    tallies: list[Tally] = []
-    differences: list[Tally] = []
+    sums: list[FigureSums] = []
+    leads: list[FigureSums] = []
     for group in chunks:
-        if not tallies:
-            tallies, differences = [Tally() for _ in group], [Tally() for _ in group[1:]]
+        if not sums:
+            sums, leads = [FigureSums() for _ in group], [FigureSums() for _ in group[1:]]
         rows = [figures(chunk.results) for chunk in group]
-        for tally, chunk, own in zip(tallies, group, rows, strict=True):
-            tally.add(own, chunk.acts, chunk.worlds)
-        for tally, chunk, theirs in zip(differences, group[1:], rows[1:], strict=True):
-            tally.add(rows[0] - theirs, group[0].acts - chunk.acts, chunk.worlds)
-        progress("Simulating calls", tallies[0].count / dialogs)
-    scores = [tally.scores() for tally in tallies]
+        for each, chunk, own in zip(sums, group, rows, strict=True):
+            each.add(own, chunk.acts, chunk.worlds)
+        for each, chunk, theirs in zip(leads, group[1:], rows[1:], strict=True):
+            each.add(rows[0] - theirs, group[0].acts - chunk.acts, chunk.worlds)
+        progress("Simulating calls", sums[0].count / dialogs)
+    scores = [each.scores() for each in sums]
     longest = [scores[0].duration.p95 - each.duration.p95 for each in scores[1:]]
-    return Comparison(
-        scores, [tally.differences(p95) for tally, p95 in zip(differences, longest, strict=True)]
-    )
+    return Comparison(scores, [each.differences(p95) for each, p95 in zip(leads, longest, strict=True)])

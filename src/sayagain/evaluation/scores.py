@@ -21,9 +21,14 @@ _TICKS_A_SECOND = 10
 
 @dataclass(frozen=True)
 class Estimate:
+    """A mean with its 95% interval."""
+
     mean: float
     low: float
     high: float
+
+    def __format__(self, spec: str) -> str:
+        return f"{self.mean:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,7 @@ def figures(results: Array) -> Array:
     return rows
 
 
-class Tally:
+class FigureSums:
     """Running sums of `figures`, or of the differences between two policies' on the same callers."""
 
     def __init__(self) -> None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import spearmanr
 
-from sayagain.experiments.findings import PIETQUIN_DUTOIT, Finding, OverSeeds
+from sayagain.evaluation.scores import Estimate
+from sayagain.experiments.findings import PIETQUIN_DUTOIT, Finding, over_seeds
 from sayagain.experiments.learned import LearnedSetting, learn_setting
 from sayagain.kernels import Array
 from sayagain.policy.strategy import Step
@@ -23,9 +24,9 @@ TABLE_3 = {"Sim1": (0.1,) * 7, "Sim2": (0.28, 0.23, 0.01, 0.01, 0.11, 0.05, 0.01
 
 @dataclass(frozen=True)
 class Computers:
-    table_2: dict[str, list[OverSeeds]]
+    table_2: dict[str, list[Estimate]]
     """By setting, in the order of FIGURES."""
-    table_3: dict[str, list[OverSeeds]]
+    table_3: dict[str, list[Estimate]]
     """By setting, in the order of `errors`: each question's share of constQ in the first state."""
     errors: dict[str, float]
     """By slot, in Sim2."""
@@ -40,8 +41,7 @@ def computers(seed: int = 0) -> Computers:
     slots = len(flat.errors)
     table_2 = {
         name: [
-            OverSeeds.of(runs)
-            for runs in (each.length, slots * each.completion, *map(each.count, FIGURES[2:]))
+            over_seeds(runs) for runs in (each.length, slots * each.completion, *map(each.count, FIGURES[2:]))
         ]
         for name, each in settings.items()
     }
@@ -51,12 +51,12 @@ def computers(seed: int = 0) -> Computers:
         *(_greets_and_asks_some(name, each) for name, each in settings.items()),
         *_asks_for_the_clearest(chances["Sim1"], chances["Sim2"], phonetic),
     ]
-    table_3 = {name: [OverSeeds.of(runs) for runs in each] for name, each in chances.items()}
+    table_3 = {name: [over_seeds(runs) for runs in each] for name, each in chances.items()}
     return Computers(table_2, table_3, phonetic.errors, findings)
 
 
 def _greets_and_asks_some(name: str, setting: LearnedSetting) -> Finding:
-    greets, asked = setting.count("greet"), OverSeeds.of([run.slots_asked for run in setting.runs])
+    greets, asked = setting.count("greet"), over_seeds([run.slots_asked for run in setting.runs])
     return Finding(
         PIETQUIN_DUTOIT,
         f"The search strategy greets, then asks for only some attributes ({name})",
@@ -69,7 +69,7 @@ def _greets_and_asks_some(name: str, setting: LearnedSetting) -> Finding:
 def _asks_for_the_clearest(flat: Array, phonetic: Array, setting: LearnedSetting) -> list[Finding]:
     clarity = -np.array(list(setting.errors.values()))
     order, shift = (
-        OverSeeds.of([spearmanr(clarity, run)[0] for run in chances.T])
+        over_seeds([spearmanr(clarity, run)[0] for run in chances.T])
         for chances in (phonetic, phonetic / flat)
     )
     return [

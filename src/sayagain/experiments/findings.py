@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
-from scipy.special import stdtrit
 
+from sayagain.evaluation.scores import Estimate, student_t95
 from sayagain.kernels import Array
 
 YOUNG, PIETQUIN_DUTOIT = "Young", "Pietquin and Dutoit"
@@ -23,22 +22,11 @@ class Finding:
     """Computed from the measurement."""
 
 
-@dataclass(frozen=True)
-class OverSeeds:
-    """A mean over independent runs, with its 95% interval by Student's t."""
-
-    mean: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, runs: Sequence[float] | Array) -> Self:
-        mean = float(np.mean(runs))
-        margin = float(stdtrit(len(runs) - 1, 0.975) * np.std(runs, ddof=1) / np.sqrt(len(runs)))
-        return cls(mean, mean - margin, mean + margin)
-
-    def __format__(self, spec: str) -> str:
-        return f"{self.mean:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+def over_seeds(runs: Sequence[float] | Array) -> Estimate:
+    """Return the mean of independent runs, with its 95% interval by Student's t."""
+    mean = float(np.mean(runs))
+    margin = student_t95(len(runs) - 1) * float(np.std(runs, ddof=1) / np.sqrt(len(runs)))
+    return Estimate(mean, mean - margin, mean + margin)
 
 
 def run_seeds(seed: int, count: int = SEEDS) -> list[int]:

@@ -13,7 +13,9 @@ from sayagain.experiments.tickets import Tickets, tickets
 from sayagain.inputs.text import quoted, suggestion
 from sayagain.progress import Progress, quiet
 
-Result = Clusters | Recognizers | Computers | Tickets | young.Figure3 | young.Figure4 | young.Adaptation
+ExperimentResult = (
+    Clusters | Recognizers | Computers | Tickets | young.Figure3 | young.Figure4 | young.Adaptation
+)
 PAPERS = {
     "pietquin-dutoit": ("clusters", "recognizers", "computers", "tickets"),
     "young": ("strategies", "learning", "adaptation"),
@@ -23,7 +25,7 @@ EXPERIMENTS = tuple(name for names in PAPERS.values() for name in names)
 
 @dataclass(frozen=True)
 class Reproduction:
-    results: dict[str, Result]
+    results: dict[str, ExperimentResult]
     seed: int
 
     @property
@@ -47,7 +49,7 @@ def reproduce(
     if recognizer_data is not None and "recognizers" not in names:
         raise InputError("only the experiment 'recognizers' reads utterance tables", recognizer_data)
     utterances = {} if recognizer_data is None else read_utterances(Path(recognizer_data))
-    runners: dict[str, Callable[[], Result]] = {
+    runners: dict[str, Callable[[], ExperimentResult]] = {
         "clusters": clusters,
         "recognizers": lambda: recognizers(utterances, language),
         "computers": lambda: computers(seed),

@@ -5,7 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from sayagain.experiments.findings import PIETQUIN_DUTOIT, Finding, OverSeeds
+from sayagain.evaluation.scores import Estimate
+from sayagain.experiments.findings import PIETQUIN_DUTOIT, Finding, over_seeds
 from sayagain.experiments.learned import LearnedSetting, learn_setting
 from sayagain.kernels import Array
 from sayagain.policy.strategy import Step
@@ -29,9 +30,9 @@ TABLE_5 = {
 
 @dataclass(frozen=True)
 class Tickets:
-    table_4: dict[str, list[OverSeeds]]
+    table_4: dict[str, list[Estimate]]
     """By setting, in the order of FIGURES."""
-    table_5: dict[str, dict[tuple[str, str], OverSeeds]]
+    table_5: dict[str, dict[tuple[str, str], Estimate]]
     """By setting: each open question's share of those about two slots, in the first state."""
     findings: list[Finding]
 
@@ -52,14 +53,14 @@ def tickets(seed: int = 0) -> Tickets:
     ):
         first, second, third = (row[FIGURES.index(figure)] for row in TABLE_4.values())
         change = muddled[figure] - clear[figure]
-        harmed = OverSeeds.of(sign * change).low > 0
-        recovered = OverSeeds.of((muddled[figure] - aware[figure]) / change.mean())
+        harmed = over_seeds(sign * change).low > 0
+        recovered = over_seeds((muddled[figure] - aware[figure]) / change.mean())
         findings += [
             Finding(
                 PIETQUIN_DUTOIT,
                 f"Errors of understanding {harm} (Table 4)",
                 f"{figure} changes by {second - first:+.2f}",
-                f"by {OverSeeds.of(change):+.2f}",
+                f"by {over_seeds(change):+.2f}",
                 harmed,
             ),
             Finding(
@@ -71,8 +72,8 @@ def tickets(seed: int = 0) -> Tickets:
             ),
         ]
     return Tickets(
-        {name: [OverSeeds.of(runs) for runs in each.values()] for name, each in figures.items()},
-        {name: {pair: OverSeeds.of(runs) for pair, runs in each.items()} for name, each in chances.items()},
+        {name: [over_seeds(runs) for runs in each.values()] for name, each in figures.items()},
+        {name: {pair: over_seeds(runs) for pair, runs in each.items()} for name, each in chances.items()},
         [*findings, _avoids_both_cities(chances["Sim2, S2"])],
     )
 
@@ -89,6 +90,6 @@ def _avoids_both_cities(chances: dict[tuple[str, str], Array]) -> Finding:
         PIETQUIN_DUTOIT,
         "The open question on origin with destination is avoided (Table 5)",
         "0.005, against 0.11 for the table's other pairs",
-        f"{OverSeeds.of(chances[CITIES]):.3f}, against {OverSeeds.of(others):.3f}",
-        OverSeeds.of(others - chances[CITIES]).low > 0,
+        f"{over_seeds(chances[CITIES]):.3f}, against {over_seeds(others):.3f}",
+        over_seeds(others - chances[CITIES]).low > 0,
     )

@@ -6,7 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from sayagain.experiments.findings import SEEDS, YOUNG, Finding, OverSeeds, run_seeds
+from sayagain.evaluation.scores import Estimate
+from sayagain.experiments.findings import SEEDS, YOUNG, Finding, over_seeds, run_seeds
 from sayagain.kernels import Array
 from sayagain.learning.adaptation import Adapter
 from sayagain.learning.monte_carlo import monte_carlo
@@ -52,7 +53,7 @@ class Curve:
 
     name: str
     x: tuple[float, ...]
-    y: tuple[OverSeeds, ...]
+    y: tuple[Estimate, ...]
 
 
 @dataclass(frozen=True)
@@ -78,16 +79,16 @@ class Adaptation:
     served: Curve
     """The mean reward of the calls served, exploration included, against calls so far."""
     change_at: int
-    frozen: OverSeeds
+    frozen: Estimate
     """The exact reward after the change, as are the next two."""
-    adapted: OverSeeds
+    adapted: Estimate
     retrained: float
     """Solved exactly for the new error rates."""
-    recovered: OverSeeds
+    recovered: Estimate
     """The share of the gap from frozen to retrained."""
-    while_relearning: OverSeeds
+    while_relearning: Estimate
     """The mean reward of the calls served until the policy settles."""
-    noticed_after: OverSeeds
+    noticed_after: Estimate
     findings: list[Finding]
 
 
@@ -157,7 +158,7 @@ def figure_4(seed: int = 0) -> Figure4:
         Curve(
             "Dynamic programming",
             tuple(sweep_visits.tolist()),
-            tuple(OverSeeds(*[v] * 3) for v in swept.tolist()),
+            tuple(Estimate(*[v] * 3) for v in swept.tolist()),
         )
     ]
     rewards, findings = [], []
@@ -172,7 +173,7 @@ def figure_4(seed: int = 0) -> Figure4:
                 YOUNG,
                 f"{name} comes within one point of the exact reward in {EPISODES:,} episodes",
                 "sampling finds the optimal policy",
-                f"{OverSeeds.of(final):.2f}, at worst {final.min():.2f}, against {exact.reward:.2f}",
+                f"{over_seeds(final):.2f}, at worst {final.min():.2f}, against {exact.reward:.2f}",
                 bool(final.min() >= exact.reward - NEAR),
             )
         )
@@ -204,8 +205,8 @@ def _first(visits: Array, found: Array) -> float:
 
 def _sooner(sampled: Sequence[float], swept: int, transitions_read: int) -> Finding:
     # The counts are skewed, so the interval is taken on their logarithms.
-    logs = OverSeeds.of(np.log(sampled))
-    visits = OverSeeds(*np.exp([logs.mean, logs.low, logs.high]).tolist())
+    logs = over_seeds(np.log(sampled))
+    visits = Estimate(*np.exp([logs.mean, logs.low, logs.high]).tolist())
     return Finding(
         YOUNG,
         "Monte Carlo finds the optimal policy sooner than dynamic programming (Figure 4)",
@@ -239,7 +240,7 @@ def adaptation(seed: int = 0) -> Adaptation:
         np.array, zip(*runs, strict=True)
     )
     shares = (adapted_by_seed - frozen_by_seed) / (retrained - frozen_by_seed)
-    recovered = OverSeeds.of(shares)
+    recovered = over_seeds(shares)
     finding = Finding(
         YOUNG,
         "A sampling learner follows a recognizer whose error rate doubles, recovering 80% of the gap",
@@ -252,15 +253,15 @@ def adaptation(seed: int = 0) -> Adaptation:
     return Adaptation(
         served=_curve("Adapting", np.arange(_SERVICE_WINDOW, calls + 1, _SERVICE_WINDOW), windows),
         change_at=change_at,
-        frozen=OverSeeds.of(frozen_by_seed),
-        adapted=OverSeeds.of(adapted_by_seed),
+        frozen=over_seeds(frozen_by_seed),
+        adapted=over_seeds(adapted_by_seed),
         retrained=retrained,
         recovered=recovered,
-        while_relearning=OverSeeds.of(served_by_seed.mean(axis=1, where=relearning_by_seed)),
-        noticed_after=OverSeeds.of(relearning_by_seed.argmax(axis=1) * BATCH - change_at),
+        while_relearning=over_seeds(served_by_seed.mean(axis=1, where=relearning_by_seed)),
+        noticed_after=over_seeds(relearning_by_seed.argmax(axis=1) * BATCH - change_at),
         findings=[finding],
     )
 
 
 def _curve(name: str, x: Array, runs: Array) -> Curve:
-    return Curve(name, tuple(x.tolist()), tuple(OverSeeds.of(column) for column in runs.T))
+    return Curve(name, tuple(x.tolist()), tuple(over_seeds(column) for column in runs.T))

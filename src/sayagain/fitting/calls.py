@@ -7,7 +7,7 @@ from functools import partial
 
 from sayagain.dialog.exchange import Reply
 from sayagain.fitting.naming import Naming, answer_name
-from sayagain.fitting.observations import FIRST, NOTHING, Observations, Result
+from sayagain.fitting.observations import FIRST, NOTHING, Observations, Recognition
 from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move, PartValues
 from sayagain.runtime.records import LoggedTurn
 
@@ -144,7 +144,7 @@ class _Watch:
 
     def _recognition(self, move: Move, said: Reply, heard: Reply) -> None:
         if said.answer is not None:
-            result = Result((), answer_name(said.answer), answer_name(heard.answer))
+            result = Recognition((), answer_name(said.answer), answer_name(heard.answer))
             self._add(said.answer, result, heard.answer_score)
         listened_for = self.call.slots
         if self.task.asr.grammar == "prompt" and move.act != "greet":
@@ -156,7 +156,7 @@ class _Watch:
                 continue
             n_best = found[slot, part].hypotheses if (slot, part) in found else ()
             names = [self.naming.name(slot, part, value) for value, _ in n_best] or [NOTHING]
-            self._add((slot, part), Result((slot,), name, names[0]), n_best[0][1] if n_best else None)
+            self._add((slot, part), Recognition((slot,), name, names[0]), n_best[0][1] if n_best else None)
             self.seen.longest_list = max(self.seen.longest_list, len(n_best))
             if names[0] not in (name, NOTHING):
                 self.count("asr.n_best_recall", name in names)
@@ -164,7 +164,7 @@ class _Watch:
         free = [name for name in self.lists if name in listened_for and (name, 0) not in spoken]
         self.count("asr.inserted", sum((name, 0) in found for name in free), len(free) / len(self.task.slots))
 
-    def _add(self, words: Hashable, result: Result, score: float | None) -> None:
+    def _add(self, words: Hashable, result: Recognition, score: float | None) -> None:
         last_said, previous = self.last.get(words, (None, FIRST))
         retry = last_said == result.said
         number = self.seen.add(result, score, self.caller, previous if retry else FIRST, retry)

@@ -18,7 +18,7 @@ FIRST = -1
 """The `previous` of an utterance that has none."""
 
 
-class Result(NamedTuple):
+class Recognition(NamedTuple):
     """Values are named as `models.recognizer.spoken_values` names them."""
 
     slots: tuple[str, ...]
@@ -31,7 +31,7 @@ class Result(NamedTuple):
 class Utterances:
     """One entry of each array for each utterance."""
 
-    results: list[Result]
+    results: list[Recognition]
     result: Array
     """A position in `results`."""
     score: Array
@@ -75,7 +75,7 @@ class Observations:
         self.remarks: Counter[str] = Counter()
         """What was skipped or read in some special way, and how often."""
         self.examples: dict[str, str] = {}
-        self._results: dict[Result, int] = {}
+        self._results: dict[Recognition, int] = {}
         self._sourced: set[tuple[tuple[str, ...], Source]] = set()
         self._result, self._caller, self._previous = array("i"), array("i"), array("i")
         self._score, self._retry = array("d"), array("b")
@@ -93,7 +93,7 @@ class Observations:
         self.remarks[what] += times
         self.examples.setdefault(what, example)
 
-    def add(self, result: Result, score: float | None, caller: int, previous: int, retry: bool) -> int:
+    def add(self, result: Recognition, score: float | None, caller: int, previous: int, retry: bool) -> int:
         """Returns the utterance's number."""
         self._result.append(self._results.setdefault(result, len(self._results)))
         self._score.append(nan if score is None or result.heard == NOTHING else score)

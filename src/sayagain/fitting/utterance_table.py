@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sayagain.errors import InputError
 from sayagain.fitting.cells import meanings
 from sayagain.fitting.naming import Naming
-from sayagain.fitting.observations import FIRST, NOTHING, Observations, Result
+from sayagain.fitting.observations import FIRST, NOTHING, Observations, Recognition
 from sayagain.inputs.tables import DataTable, matches, read_table
 from sayagain.inputs.text import fold, quoted
 from sayagain.task.fitted import Source
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 
 class _Reading(NamedTuple):
-    results: list[Result]
+    results: list[Recognition]
     remark: str = ""
     example: str = ""
 
@@ -86,11 +86,11 @@ class UtteranceTable:
                     found = naming.transcribed(name, parts, text)
                 by_parts.setdefault(tuple(zip(parts, found, strict=True)), []).append(name)
         results = [
-            Result(tuple(names), *pair) for pairs, names in by_parts.items() for pair in pairs if pair[0]
+            Recognition(tuple(names), *pair) for pairs, names in by_parts.items() for pair in pairs if pair[0]
         ]
         if (word := naming.answer(said)) and not (slot and results):
             answer = naming.transcribed_answer(text) if text and not heard else naming.answer(heard)
-            results.append(Result((), word, answer))
+            results.append(Recognition((), word, answer))
         if not results:
             return _Reading([], "skipped: what was said is not a value of the task", quoted(said))
         if heard and all(result.heard == NOTHING for result in results):

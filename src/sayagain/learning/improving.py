@@ -22,7 +22,7 @@ _FINALISTS = 8
 
 
 @dataclass(frozen=True)
-class Change:
+class RuleChange:
     key: str
     """As in the rule file, such as `slots.drug.accept_from`, or `every slot's accept_from`."""
     old: str
@@ -32,7 +32,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Improvement(Change):
+class Improvement(RuleChange):
     gain: Estimate
     """In reward a call, on the same callers. Gains do not add up."""
 
@@ -45,7 +45,7 @@ def improvements(
 ) -> list[Improvement]:
     """Those whose interval lies above 0, largest first, and one for each key."""
     candidates = list(_changes(simulator.task, rule))
-    best: dict[str, tuple[float, Change]] = {}
+    best: dict[str, tuple[float, RuleChange]] = {}
     for number, change in enumerate(candidates):
         progress("Trying changes to the rule", number / len(candidates))
         player = simulator.player(Strategy(name="", rule=change.rule))
@@ -63,9 +63,9 @@ def improvements(
     return sorted((each for each in found if each.gain.low > 0), key=lambda each: -each.gain.mean)
 
 
-def _changes(task: Task, rule: Rule) -> Iterator[Change]:
+def _changes(task: Task, rule: Rule) -> Iterator[RuleChange]:
     for key, new in other_habits(task, rule).items():
-        yield Change(key, _text(getattr(rule, key)), _text(new), rule.model_copy(update={key: new}))
+        yield RuleChange(key, _text(getattr(rule, key)), _text(new), rule.model_copy(update={key: new}))
     groups = {f"slots.{name}.": [name] for name in task.slots}
     if len(groups) > 1:
         groups["every slot's "] = list(task.slots)
@@ -76,7 +76,7 @@ def _changes(task: Task, rule: Rule) -> Iterator[Change]:
             # A threshold is tried as it will be printed, since that is what the user will write.
             for new in (float(_text(each)) if isinstance(each, float) else each for each in grid):
                 if olds != [new]:
-                    yield Change(prefix + key, old, _text(new), with_slot_setting(rule, names, key, new))
+                    yield RuleChange(prefix + key, old, _text(new), with_slot_setting(rule, names, key, new))
 
 
 def _text(setting: Any) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from sayagain.errors import InputError
 from sayagain.kernels import Array
 from sayagain.mdp.form import HELD, Form, FormSlot
-from sayagain.mdp.sweep import TIE, optimize
+from sayagain.mdp.matrix_free import TIE, optimize
 from sayagain.mdp.table import score
 from sayagain.progress import Progress, quiet
 

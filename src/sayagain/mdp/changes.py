@@ -15,8 +15,8 @@ from sayagain.errors import InputError
 from sayagain.kernels import Array
 from sayagain.mdp.chain import solver
 from sayagain.mdp.form import CLOSED, Action, Form
+from sayagain.mdp.matrix_free import TIE
 from sayagain.mdp.moves import Moves, applies, moves_of, successors
-from sayagain.mdp.sweep import TIE
 from sayagain.mdp.table import Table, chain_of, checked_choice, final_rewards, situation, visits_by_key
 
 _COLUMNS_AT_ONCE = 256

@@ -1,6 +1,6 @@
 """Young's model as the paper states it: an explicit process over all 6ⁿ states, with cf in view.
 
-This is for study and for checking; `sweep` solves the same model without the matrix.
+This is for study and for checking; `matrix_free` solves the same model without the matrix.
 """
 
 import numpy as np

@@ -13,8 +13,8 @@ from sayagain.mdp.chain import Score
 from sayagain.mdp.derive import Statistics, left_out, statistics_of
 from sayagain.mdp.explicit import IterationLimitError
 from sayagain.mdp.form import Form
+from sayagain.mdp.matrix_free import optimize
 from sayagain.mdp.strategies import in_youngs_model, strategy_of
-from sayagain.mdp.sweep import optimize
 from sayagain.mdp.table import Table, lengths, score
 from sayagain.mdp.words import Summary, describe
 from sayagain.models.recognizer import Channels

@@ -30,7 +30,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Series:
+class PlotSeries:
     name: str
     points: Sequence[Point]
     line: bool = True
@@ -70,7 +70,7 @@ class Plot:
     title: str
     x: Axis
     y: Axis
-    series: Sequence[Series]
+    series: Sequence[PlotSeries]
 
     def scales(self) -> tuple[Scale, Scale]:
         points = [point for series in self.series for point in series.points]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sayagain.models.confusion_report import Confusions
 from sayagain.report.confusion_map import CORNER, HOW_TO_READ, MOST_VALUES
 from sayagain.report.figures import series
-from sayagain.report.page import Matrix, Note, Page, Section, Table, Tiles
+from sayagain.report.page import Matrix, Note, Page, PageSection, Table, Tiles
 
 SHEET_HEADER = ("value", "pronunciation", "weight", "error_rate", "likeliest_wrong_value", "probability")
 _ROWS_ON_A_PAGE = 50
@@ -42,9 +42,9 @@ def assumption(found: Confusions) -> str:
 
 
 def confusions_page(found: Confusions, name: str) -> Page:
-    sections = [Section(title, [table]) for title, table in tables(found, _ROWS_ON_A_PAGE).items()]
+    sections = [PageSection(title, [table]) for title, table in tables(found, _ROWS_ON_A_PAGE).items()]
     if matrix := _matrix(found):
-        sections.insert(0, Section("Confusion map", [HOW_TO_READ, matrix]))
+        sections.insert(0, PageSection("Confusion map", [HOW_TO_READ, matrix]))
     tiles = [
         ("Values", f"{len(found.values):,}", f"spoken in {found.language}"),
         ("Error rate", f"{found.error_rate:.1%}", "on a first try"),

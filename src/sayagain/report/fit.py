@@ -6,10 +6,10 @@ from sayagain.fitting.fit import Fit
 from sayagain.fitting.held_out import HeldOut
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import predict_channels
-from sayagain.report.charts import Axis, Plot, Point, Series
+from sayagain.report.charts import Axis, Plot, PlotSeries, Point
 from sayagain.report.confusion_map import confusion_blocks
 from sayagain.report.inputs import basis
-from sayagain.report.page import Block, Bullets, Page, Section, Table
+from sayagain.report.page import Block, Bullets, Page, PageSection, Table
 from sayagain.task.schema import Scores
 
 
@@ -54,20 +54,20 @@ def fit_page(fit: Fit) -> Page:
     if task.asr.scores and task.asr.scores.edges:
         scores.append(_scores(task.asr.scores))
     sections = [
-        Section("Scores", scores),
-        Section(
+        PageSection("Scores", scores),
+        PageSection(
             "Confusions", confusion_blocks(task, channels, build_model(task, channels), list(task.slots))
         ),
-        Section("Inputs", [table for table in input_tables(fit) if table.rows]),
+        PageSection("Inputs", [table for table in input_tables(fit) if table.rows]),
     ]
     if fit.held_out:
-        sections.insert(0, Section("Does it predict other callers?", held_out_check(fit.held_out)))
+        sections.insert(0, PageSection("Does it predict other callers?", held_out_check(fit.held_out)))
     return Page(f"{task.name}, fitted to logs", basis(fit.inputs), sections, [Bullets(logs_used(fit))])
 
 
 def _scores(scores: Scores) -> Plot:
     curves = [
-        Series(name, list(map(Point, scores.edges, accumulate(shares))))
+        PlotSeries(name, list(map(Point, scores.edges, accumulate(shares))))
         for name, shares in (("right results", scores.right), ("wrong results", scores.wrong))
     ]
     return Plot("What a threshold would reject", Axis("score"), Axis("share below it", percent=True), curves)

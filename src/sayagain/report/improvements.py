@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sayagain.learning.improving import Improvement
 from sayagain.report.figures import number
-from sayagain.report.page import Section, Table
+from sayagain.report.page import PageSection, Table
 
 CHANGES_HEADER = ("setting", "now", "change to", "gain in reward")
 
@@ -15,11 +15,11 @@ def changes_lead(changes: Sequence[Improvement]) -> str:
     return "The changes to the current rule that gain most, each made alone. Gains do not add up."
 
 
-def changes_sections(changes: Sequence[Improvement] | None) -> list[Section]:
+def changes_sections(changes: Sequence[Improvement] | None) -> list[PageSection]:
     if changes is None:
         return []
     tables = [Table(CHANGES_HEADER, change_rows(changes))] if changes else []
-    return [Section("Changes to the current rule", [changes_lead(changes), *tables])]
+    return [PageSection("Changes to the current rule", [changes_lead(changes), *tables])]
 
 
 def change_rows(changes: Sequence[Improvement]) -> list[list[str]]:

@@ -109,7 +109,7 @@ Block = (
 
 
 @dataclass(frozen=True)
-class Section:
+class PageSection:
     title: str
     blocks: Sequence[Block]
 
@@ -119,7 +119,7 @@ class Page:
     title: str
     lead: str
     """The finding, in a sentence or two."""
-    sections: Sequence[Section]
+    sections: Sequence[PageSection]
     opening: Sequence[Block] = ()
     """Between the lead and the list of sections."""
 

@@ -5,13 +5,15 @@ from itertools import groupby
 
 import numpy as np
 
+from sayagain.evaluation.scores import Estimate
 from sayagain.experiments import computers, recognition, tickets, young
-from sayagain.experiments.findings import SEEDS, Finding, OverSeeds
+from sayagain.experiments.findings import SEEDS, Finding
 from sayagain.experiments.learned import DIALOGS, EPISODES, RUNS
-from sayagain.experiments.reproduce import Reproduction, Result
+from sayagain.experiments.reproduce import ExperimentResult, Reproduction
 from sayagain.kernels import Array
-from sayagain.report.charts import Axis, Plot, Point, Series
-from sayagain.report.page import Block, Columns, Heading, Matrix, Note, Page, Section, Table
+from sayagain.report.charts import Axis, Plot, PlotSeries, Point
+from sayagain.report.figures import number
+from sayagain.report.page import Block, Columns, Heading, Matrix, Note, Page, PageSection, Table
 
 _LEARNED = (
     f"Simulated. Q(λ) learns for {EPISODES:,} dialogs and is scored on {DIALOGS:,} others; intervals are 95% "
@@ -30,7 +32,7 @@ def papers_page(reproduction: Reproduction) -> Page:
         "digits cannot."
     )
     sections = [_section(result) for result in reproduction.results.values()]
-    verdicts = [Section("Findings", _verdicts(findings))] if findings else []
+    verdicts = [PageSection("Findings", _verdicts(findings))] if findings else []
     return Page("The papers' experiments", lead, [*verdicts, *sections])
 
 
@@ -42,35 +44,31 @@ def _verdicts(findings: Sequence[Finding]) -> list[Block]:
     return blocks
 
 
-def _section(result: Result) -> Section:
+def _section(result: ExperimentResult) -> PageSection:
     match result:
         case recognition.Clusters():
-            return Section("Word clusters", _clusters(result))
+            return PageSection("Word clusters", _clusters(result))
         case recognition.Recognizers():
-            return Section(
+            return PageSection(
                 "Recognizers", _recognizers(result) if result.measured else _no_recognizers(result)
             )
         case computers.Computers():
-            return Section("Database search", _computers(result))
+            return PageSection("Database search", _computers(result))
         case tickets.Tickets():
-            return Section("Form filling", _tickets(result))
+            return PageSection("Form filling", _tickets(result))
         case young.Figure3():
-            return Section("Three strategies", _strategies(result))
+            return PageSection("Three strategies", _strategies(result))
         case young.Figure4():
-            return Section("Learning by sampling", _learning(result))
+            return PageSection("Learning by sampling", _learning(result))
         case young.Adaptation():
-            return Section("Adapting on line", _adaptation(result))
-
-
-def _interval(figure: OverSeeds, decimals: int = 2) -> str:
-    return f"{figure.mean:.{decimals}f} ±{figure.high - figure.mean:.{decimals}f}"
+            return PageSection("Adapting on line", _adaptation(result))
 
 
 def _beside(
     corner: str,
     names: Sequence[str],
     published: Mapping[str, Sequence[float]],
-    ours: Mapping[str, Sequence[OverSeeds]],
+    ours: Mapping[str, Sequence[Estimate]],
     decimals: int = 2,
 ) -> Table:
     header = [f"{setting}: {source}" for setting in ours for source in ("paper", "ours")]
@@ -80,7 +78,7 @@ def _beside(
             *(
                 cell
                 for each in ours
-                for cell in (f"{published[each][row]:.2f}", _interval(ours[each][row], decimals))
+                for cell in (f"{published[each][row]:.2f}", number(ours[each][row], decimals))
             ),
         ]
         for row, name in enumerate(names)
@@ -107,13 +105,13 @@ def _clusters(result: recognition.Clusters) -> list[Block]:
     ]
 
 
-def _scores(name: str, shares: Array, measured: bool) -> Series:
+def _scores(name: str, shares: Array, measured: bool) -> PlotSeries:
     middles = (np.arange(len(shares)) + 0.5) / len(shares)
     points = [Point(*pair) for pair in zip(middles.tolist(), shares.tolist(), strict=True)]
-    return Series(name, points, line=not measured, markers=measured)
+    return PlotSeries(name, points, line=not measured, markers=measured)
 
 
-def _score_plot(title: str, series: Sequence[Series]) -> Plot:
+def _score_plot(title: str, series: Sequence[PlotSeries]) -> Plot:
     return Plot(f"Figure 5: {title}", Axis("Score"), Axis("Share of results", percent=True), series)
 
 
@@ -133,7 +131,7 @@ def _recognizers(result: recognition.Recognizers) -> list[Block]:
     for recognizer in result.measured:
         points = [Point(each.perplexity, each.error_rate) for each in recognizer.vocabularies]
         axes = Axis("Acoustic perplexity"), Axis("Error rate", percent=True)
-        pair = [Plot(f"Figure 4: {recognizer.name}", *axes, [Series("a vocabulary", points, line=False)])]
+        pair = [Plot(f"Figure 4: {recognizer.name}", *axes, [PlotSeries("a vocabulary", points, line=False)])]
         curves = [_scores(kind, each.shares, measured=True) for kind, each in recognizer.scores.items()]
         curves += [_scores(f"{kind}, eq. 25", each.fitted, False) for kind, each in recognizer.scores.items()]
         plots.append(Columns([*pair, *([_score_plot(recognizer.name, curves)] if curves else [])]))
@@ -164,7 +162,7 @@ def _tickets(result: tickets.Tickets) -> list[Block]:
         [
             " and ".join(pair),
             f"{tickets.TABLE_5[pair]:g}" if pair in tickets.TABLE_5 else "",
-            *(_interval(each[pair], 3) for each in result.table_5.values()),
+            *(number(each[pair], 3) for each in result.table_5.values()),
         ]
         for pair in next(iter(result.table_5.values()))
     ]
@@ -195,17 +193,17 @@ def _strategies(result: young.Figure3) -> list[Block]:
     ]
 
 
-def _curve(curve: young.Curve, shown: tuple[float, float] = (-np.inf, np.inf)) -> Series:
+def _curve(curve: young.Curve, shown: tuple[float, float] = (-np.inf, np.inf)) -> PlotSeries:
     points = [
         Point(x, *np.fmin(np.fmax([y.mean, y.low, y.high], shown[0]), shown[1]).tolist())
         for x, y in zip(curve.x, curve.y, strict=True)
     ]
-    return Series(curve.name, points, markers=False)
+    return PlotSeries(curve.name, points, markers=False)
 
 
 def _learning(result: young.Figure4) -> list[Block]:
     visited = Axis("States visited", log=True)
-    rows = [(curve.name, f"{curve.x[-1]:,.0f}", _interval(curve.y[-1])) for curve in result.rewards]
+    rows = [(curve.name, f"{curve.x[-1]:,.0f}", number(curve.y[-1], 2)) for curve in result.rewards]
     return [
         Heading("Young, Figure 4"),
         Columns(
@@ -237,9 +235,9 @@ def _learning(result: young.Figure4) -> list[Block]:
 
 def _adaptation(result: young.Adaptation) -> list[Block]:
     rows = [
-        ("Frozen", _interval(result.frozen, 1)),
-        ("Calls served while relearning", _interval(result.while_relearning, 1)),
-        ("Adapted", _interval(result.adapted, 1)),
+        ("Frozen", number(result.frozen, 1)),
+        ("Calls served while relearning", number(result.while_relearning, 1)),
+        ("Adapted", number(result.adapted, 1)),
         ("Solved for the new error rates", f"{result.retrained:.1f}"),
     ]
     title = f"The error rate doubles after {result.change_at:,} calls"

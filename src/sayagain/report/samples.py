@@ -1,7 +1,7 @@
 """Simulated calls, turn by turn."""
 
 from sayagain.evaluation.paths import Sample
-from sayagain.report.page import Block, Details, Note, Section, Table
+from sayagain.report.page import Block, Details, Note, PageSection, Table
 from sayagain.report.transcript import reply_text, said_text, value_text, values_text
 from sayagain.simulation.conversation import Exchange
 
@@ -17,8 +17,8 @@ _LONGEST_OPEN = 12
 _WORTH_SHOWING = 0.02
 
 
-def samples_section(samples: list[Sample]) -> Section:
-    return Section(
+def samples_section(samples: list[Sample]) -> PageSection:
+    return PageSection(
         "Sample calls",
         [
             *map(_call, samples),

@@ -8,7 +8,7 @@ from sayagain.report.charts import Histogram
 from sayagain.report.figures import number, percent, score_text
 from sayagain.report.flow import flow_blocks
 from sayagain.report.inputs import inputs_block
-from sayagain.report.page import Block, Bullets, Code, Page, Section, Table
+from sayagain.report.page import Block, Bullets, Code, Page, PageSection, Table
 
 _WHY_THEY_DIFFER = (
     "The columns differ because simulated callers vary, repeat errors, hang up, offer values unasked and "
@@ -68,6 +68,6 @@ def solve_page(solution: Solution, simulated: Evaluation | None, given: str | No
     return Page(
         f"{solution.task.name}, solved",
         lead,
-        [Section("The strategy", strategy), Section("Call length", [lengths])],
+        [PageSection("The strategy", strategy), PageSection("Call length", [lengths])],
         opening,
     )

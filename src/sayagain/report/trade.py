@@ -6,17 +6,17 @@ from sayagain.evaluation.analysis import Analysis
 from sayagain.evaluation.contenders import RULES
 from sayagain.evaluation.scores import Estimate, Scores
 from sayagain.evaluation.sensitivity import Recognizer, Setting
-from sayagain.report.charts import Axis, Plot, Point, Series
+from sayagain.report.charts import Axis, Plot, PlotSeries, Point
 from sayagain.report.figures import number, percent, score_text, series
-from sayagain.report.page import Block, Columns, Details, Heading, Note, Section, Table
+from sayagain.report.page import Block, Columns, Details, Heading, Note, PageSection, Table
 from sayagain.task.schema import Task
 
 _MISHEARD = Axis("values misheard on a first try", percent=True)
 
 
-def trade_section(task: Task, analysis: Analysis, scores: Mapping[str, Scores]) -> Section:
+def trade_section(task: Task, analysis: Analysis, scores: Mapping[str, Scores]) -> PageSection:
     """`scores` has the policy's first."""
-    return Section(
+    return PageSection(
         "Trade-offs",
         [
             Heading("Wrong values against call length"),
@@ -41,7 +41,7 @@ def _trade(task: Task, analysis: Analysis, scores: Mapping[str, Scores]) -> list
         Axis("turns a call"),
         Axis("calls with a wrong value", percent=True, log=True),
         [
-            Series(name, [_point(each.turns.mean, each.wrong) for each in curve], line=len(curve) > 1)
+            PlotSeries(name, [_point(each.turns.mean, each.wrong) for each in curve], line=len(curve) > 1)
             for name, curve in curves.items()
         ],
     )
@@ -87,7 +87,9 @@ def _recognizers(recognizers: list[Recognizer]) -> list[Block]:
 
     def plot(title: str, axis: Axis, figure: str) -> Plot:
         lines = [
-            Series(name, [_point(each.misheard, getattr(each.scores[name], figure)) for each in recognizers])
+            PlotSeries(
+                name, [_point(each.misheard, getattr(each.scores[name], figure)) for each in recognizers]
+            )
             for name in names
         ]
         return Plot(title, _MISHEARD, axis, lines)

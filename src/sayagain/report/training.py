@@ -5,13 +5,13 @@ from sayagain.evaluation.study import POLICY, Study
 from sayagain.fitting.provenance import inputs
 from sayagain.learning.train import Training
 from sayagain.progress import Progress, quiet
-from sayagain.report.charts import Axis, Histogram, Plot, Point, Series
+from sayagain.report.charts import Axis, Histogram, Plot, PlotSeries, Point
 from sayagain.report.confusion_map import confusion_blocks
 from sayagain.report.figures import SCORE_HEADER, number, percent, score_rows
 from sayagain.report.flow import flow_blocks
 from sayagain.report.improvements import changes_sections
 from sayagain.report.inputs import basis, inputs_block
-from sayagain.report.page import Block, Columns, Details, Note, Page, Section, Table, Tiles
+from sayagain.report.page import Block, Columns, Details, Note, Page, PageSection, Table, Tiles
 from sayagain.report.plain_rules import rule_blocks
 from sayagain.report.samples import samples_section
 from sayagain.report.trade import trade_section
@@ -40,14 +40,14 @@ def training_page(training: Training, workers: int | None = None, progress: Prog
         study.task.name,
         f"{verdict(training)} {basis(inputs(study.task))}",
         [
-            Section("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(training)]),
+            PageSection("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(training)]),
             *changes_sections(training.changes),
             trouble_section(analysis),
             trade_section(study.task, analysis, all_scores(training)),
-            Section(
+            PageSection(
                 "Confusions", confusion_blocks(study.task, study.policy.channels, study.world, worst_first)
             ),
-            Section("Learning and call length", _learning(training, analysis)),
+            PageSection("Learning and call length", _learning(training, analysis)),
             samples_section(analysis.samples),
         ],
         [*_opening(training), inputs_block(study.task)],
@@ -88,8 +88,8 @@ def _learning(training: Training, analysis: Analysis) -> list[Block]:
     best = training.baselines[training.best_rule].scores.reward.mean
     level = [Point(point.x, best) for point in points[:1] + points[-1:]]
     curves = [
-        Series(POLICY, points, markers=len(points) < 20),
-        Series(training.best_rule, level, True, False),
+        PlotSeries(POLICY, points, markers=len(points) < 20),
+        PlotSeries(training.best_rule, level, True, False),
     ]
     return [
         Columns(

@@ -1,22 +1,22 @@
 """Where calls go wrong, and what to try."""
 
 from sayagain.evaluation.analysis import Analysis
-from sayagain.evaluation.changes import Change, Gain, Renaming
+from sayagain.evaluation.changes import Gain, Renaming, TaskChange
 from sayagain.evaluation.trouble import SlotTrouble
 from sayagain.report.figures import number, percent, precise, scaled, share
-from sayagain.report.page import Block, Heading, Note, Section, Table
+from sayagain.report.page import Block, Heading, Note, PageSection, Table
 from sayagain.report.plain_rules import prompts
 
 _CALLS = 10_000
 _GAIN_HEADER = (f"calls saved in {_CALLS:,}", "raises reward?")
 
 
-def trouble_section(analysis: Analysis) -> Section:
+def trouble_section(analysis: Analysis) -> PageSection:
     blocks: list[Block] = [Heading("By slot"), *_by_slot(analysis.slots, analysis.calls)]
     blocks += [Heading("Changes to try"), *_changes(analysis.changes)]
     if analysis.renamings:
         blocks += [Heading("By value"), *_by_value(analysis.renamings)]
-    return Section("Where calls go wrong", blocks)
+    return PageSection("Where calls go wrong", blocks)
 
 
 def _by_slot(slots: list[SlotTrouble], calls: int) -> list[Block]:
@@ -52,7 +52,7 @@ def _by_slot(slots: list[SlotTrouble], calls: int) -> list[Block]:
     ]
 
 
-def _changes(changes: list[Change]) -> list[Block]:
+def _changes(changes: list[TaskChange]) -> list[Block]:
     method = "Each change was simulated alone, on the same callers with and without it, with no new training."
     if any(change.kind in ("spell", "keypad") for change in changes):
         method += (
@@ -71,7 +71,7 @@ def _changes(changes: list[Change]) -> list[Block]:
     return [Table(("slot", "change", "seconds added", "reward gained", *_GAIN_HEADER), rows), Note(method)]
 
 
-def _advice(change: Change) -> str:
+def _advice(change: TaskChange) -> str:
     when = f"After {prompts(change.after)} about it"
     return {
         "spell": f"{when}, ask for spelling instead of asking again. Add spell to the task's actions.",

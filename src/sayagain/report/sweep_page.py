@@ -4,11 +4,11 @@ from collections import defaultdict
 from itertools import islice
 
 from sayagain.evaluation.scores import Estimate
-from sayagain.experiments.findings import OverSeeds
+from sayagain.experiments.findings import over_seeds
 from sayagain.experiments.sweep import Run, Sweep, number_or_text
-from sayagain.report.charts import Axis, Plot, Point, Series
+from sayagain.report.charts import Axis, Plot, PlotSeries, Point
 from sayagain.report.figures import number, percent
-from sayagain.report.page import Block, Columns, Note, Page, Section, Table
+from sayagain.report.page import Block, Columns, Note, Page, PageSection, Table
 
 _MOST_SERIES = 6
 _MOST_PLOTS = 24
@@ -37,7 +37,7 @@ def method(sweep: Sweep) -> str:
 
 
 def sweep_page(sweep: Sweep) -> Page:
-    sections = [Section("Reward", _charts(sweep)), Section("Figures", [sweep_table(sweep)])]
+    sections = [PageSection("Reward", _charts(sweep)), PageSection("Figures", [sweep_table(sweep)])]
     return Page(f"Sweep of {sweep.name}", method(sweep), sections)
 
 
@@ -50,10 +50,7 @@ def _cells(sweep: Sweep) -> Cells:
 
 def _over(runs: list[Run], figure: str) -> Estimate:
     estimates = [getattr(run.scores, figure) for run in runs]
-    if len(runs) == 1:
-        return estimates[0]
-    spread = OverSeeds.of([each.mean for each in estimates])
-    return Estimate(spread.mean, spread.low, spread.high)
+    return estimates[0] if len(runs) == 1 else over_seeds([each.mean for each in estimates])
 
 
 def _charts(sweep: Sweep) -> list[Block]:
@@ -77,7 +74,7 @@ def _charts(sweep: Sweep) -> list[Block]:
     plots = (
         Plot(title, Axis(names[0]), Axis("reward"), series[first : first + _MOST_SERIES])
         for title, lines in panels.items()
-        for series in [[Series(name, sorted(points), line=is_numeric) for name, points in lines.items()]]
+        for series in [[PlotSeries(name, sorted(points), line=is_numeric) for name, points in lines.items()]]
         for first in range(0, len(series), _MOST_SERIES)
     )
     shown = list(islice(plots, _MOST_PLOTS))
