@@ -24,7 +24,7 @@ _STAGE = "Analyzing the policy"
 @dataclass(frozen=True)
 class Analysis:
     calls: int
-    """That the shares by slot and the policy's lengths come from."""
+    """How many calls the shares by slot and the policy's lengths come from."""
     flow: Flow
     slots: list[SlotTrouble]
     changes: list[TaskChange]
@@ -40,7 +40,11 @@ class Analysis:
 def analyze(
     study: Study, rules: Mapping[str, Strategy], best_rule: str, progress: Progress = quiet
 ) -> Analysis:
-    """`rules` are the built-in ones as tuned for the task."""
+    """Simulate the further calls that a report needs, and return what they show.
+
+    `study` holds the policy and its callers. `rules` are the built-in ones as tuned for the task, by name,
+    and `best_rule` names the one that the policy is chiefly compared with.
+    """
     progress(_STAGE, 0.0)
     rivals = {name: rules[name] for name in (best_rule, "tuned-bands")}
     (results,) = study.results([study.player()], _RUNS_FOR_TROUBLE * study.calls)

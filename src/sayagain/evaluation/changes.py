@@ -37,7 +37,7 @@ _LONGEST_SPELLED = 5_000
 
 @dataclass(frozen=True)
 class Gain:
-    """With the change minus without it, averaged over all calls."""
+    """What a change gains: the figures with it minus those without it, averaged over all calls."""
 
     reward: Estimate
     success: Estimate
@@ -64,7 +64,10 @@ class Renaming:
 
 
 def slot_changes(study: Study, slots: Sequence[str], belief_rule: Rule, results: Array) -> list[TaskChange]:
-    """One for each slot, and one for all lists, the greatest gain first. `results` are the policy's."""
+    """Try changes to each of these slots and to all lists, and return them with the best first.
+
+    `results` are the policy's own, without any change.
+    """
     changes, before = [], results[: study.calls]
     if study.world.slots["unlisted"].any():
         (after,) = study.results([study.player(world=with_full_lists(study.world))], study.calls)
@@ -81,7 +84,7 @@ def slot_changes(study: Study, slots: Sequence[str], belief_rule: Rule, results:
 
 
 def renaming(study: Study, value: HardValue) -> Renaming:
-    """Give a value a name that sounds like no other.
+    """Measure the gain from giving a value a name that sounds like no other.
 
     Few callers want any one value of a long list, so in a form only they are simulated, and the result is
     scaled by their share. In a search, wishes come from records together, so all callers are.
@@ -104,7 +107,10 @@ def renaming(study: Study, value: HardValue) -> Renaming:
 
 
 def _renamed(channel: Channel, value: int) -> Channel:
-    """Others that were heard as it err as often as before, but toward any value."""
+    """Return the channel with one value made distinct.
+
+    Others that were heard as it err as often as before, but toward any value.
+    """
     error, heard_as, share, sound = (
         each.copy() for each in (channel.error, channel.heard_as, channel.share, channel.sound)
     )
@@ -118,7 +124,7 @@ def _renamed(channel: Channel, value: int) -> Channel:
 
 
 class _OtherMethods:
-    """Spelling or the keypad for one slot of a task that does not allow it."""
+    """Tries spelling or the keypad for one slot of a task that does not allow it."""
 
     def __init__(self, study: Study, rule: Rule) -> None:
         self.study, self.rule, task = study, rule, study.task

@@ -25,7 +25,7 @@ MOST_DIALOGS = 10**10
 @dataclass(frozen=True)
 class Evaluation(Scores):
     policy: Policy | None
-    """None for a function."""
+    """The policy that was scored, or None if it was a function."""
     dialogs: int
     elapsed: float
     """Seconds of simulation, without start-up, tuning or compiling."""
@@ -42,7 +42,7 @@ class Evaluation(Scores):
 
 @dataclass(frozen=True)
 class Comparison:
-    """Several policies on the same callers."""
+    """The scores of several policies on the same callers."""
 
     scores: list[Scores]
     differences: list[Scores]
@@ -60,10 +60,16 @@ def evaluate(
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Evaluation:
-    """Simulate calls. A policy is a policy or its file, a rule file, a built-in rule's name, or a function
-    `(observations, masks) -> actions` over batches, in the layout of the Gymnasium environment.
+    """Simulate calls with a policy, and return its figures with 95% intervals.
 
-    A `line` takes the place of the simulated recognizer. Calls then run in Python, so by default fewer do.
+    `task` is a task, its file or an example's name. `policy` is a policy or its file, a rule file, a built-
+    in rule's name, or a function `(observations, masks) -> actions` over batches, in the layout of the
+    Gymnasium environment. `against` is another, which meets the same callers.
+
+    A `line` takes the place of the simulated recognizer. Calls then run in Python, so by default 1,000 do
+    and not 100,000. The figures depend on `seed`, but not on the number of `workers`.
+
+    Raises `InputError` if the task or a policy cannot be read, or if the two do not suit each other.
     """
     if dialogs is None:
         dialogs = DIALOGS if line is None else DIALOGS_ON_A_LINE
@@ -102,7 +108,7 @@ def evaluate(
 
 
 def compare(chunks: Iterable[Sequence[Chunk]], dialogs: int, progress: Progress = quiet) -> Comparison:
-    """`chunks` holds, for each group of callers, every policy's results with them."""
+    """Sum up calls as they come. Each item of `chunks` holds every policy's results with some callers."""
     sums: list[FigureSums] = []
     leads: list[FigureSums] = []
     for group in chunks:

@@ -20,7 +20,10 @@ _CALLS_AT_ONCE = 2_000
 
 
 def outside_stepper(simulator: Simulator, count: int) -> Stepper:
-    """The one layout for Gymnasium and `evaluate`. The papers' states hold the last value heard."""
+    """Return a stepper in the one layout that Gymnasium and `evaluate` share.
+
+    In the papers' states it holds the last value heard, and otherwise the likeliest.
+    """
     task = simulator.task
     strategy = Strategy(name="outside", rule=Rule(holds="likeliest" if task.state == "belief" else "last"))
     return Stepper(simulator, strategy, steps_of(task, simulator.world), count, task.state)
@@ -29,7 +32,7 @@ def outside_stepper(simulator: Simulator, count: int) -> Stepper:
 def run_beside(
     simulator: Simulator, contenders: Sequence[Player | BatchPolicy], dialogs: int, seed: int
 ) -> Iterator[list[Chunk]]:
-    """As `Simulator.run` does, where some contenders are functions. They are called on this thread."""
+    """Run calls as `Simulator.run` does, where some contenders are functions to call on this thread."""
     stepper = outside_stepper(simulator, min(dialogs, _CALLS_AT_ONCE))
     stepper.step(seed)  # so that loading it is not timed
 

@@ -33,7 +33,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Duration(Estimate):
-    """Seconds a call."""
+    """The seconds that a call takes, with their 95th percentile."""
 
     p95: float
 
@@ -62,7 +62,7 @@ def mean_interval(total: float, squares: float, count: int) -> Estimate:
 
 
 def share_interval(hits: float, count: int) -> Estimate:
-    """Wilson's, which stays honest for rare outcomes."""
+    """Return a share with Wilson's interval, which stays honest for rare outcomes."""
     middle = (hits + Z95**2 / 2) / (count + Z95**2)
     margin = Z95 * math.sqrt(hits * (count - hits) / count + Z95**2 / 4) / (count + Z95**2)
     share = hits / count
@@ -82,7 +82,7 @@ def _widened(estimate: Estimate, margin: float, least: float, most: float) -> Es
 
 
 def figures(results: Array) -> Array:
-    """[figure, call] One for each outcome, then the rest."""
+    """Return the calls' figures as [figure, call]: a row for each outcome, and then the rest."""
     rows = np.empty((len(OUTCOMES) + len(_MEANS), len(results)))
     rows[: len(OUTCOMES)] = results["outcome"] == np.arange(len(OUTCOMES))[:, None]
     for row, name in enumerate(_MEANS, len(OUTCOMES)):
@@ -129,7 +129,10 @@ class FigureSums:
         ]
 
     def _margins_of_fit(self) -> Array:
-        """From the variance between worlds, less what the luck of their calls explains."""
+        """Return each figure's margin for the fit's uncertainty.
+
+        It comes from the variance between worlds, less what the luck of their calls explains.
+        """
         met = self.world_counts > 0
         if (worlds := int(met.sum())) < 2:
             return np.zeros(len(self.totals))

@@ -28,13 +28,13 @@ class Recognizer:
     misheard: float
     """The mean over slots of the chance of an error on a first try."""
     scores: dict[str, Scores]
-    """Of the policy, and then of each rival."""
+    """The policy's scores, and then each rival's."""
     leads: dict[str, Scores]
     """The policy's figures minus each rival's."""
 
 
 def by_stakes(study: Study) -> list[Setting]:
-    """The policy, told that a wrong value costs so many times as much. A table cannot be told."""
+    """Score the policy as told that a wrong value costs more or less. A table cannot be told."""
     if study.policy.strategy.network is None:
         return []
     agents = {factor: with_stakes(study.world, factor) for factor in _STAKES}
@@ -49,7 +49,7 @@ def by_stakes(study: Study) -> list[Setting]:
 
 
 def by_threshold(study: Study, rule: Rule) -> list[Setting]:
-    """A rule that accepts every slot from one threshold, for some thresholds."""
+    """Score a rule at several thresholds for accepting, each shared by all slots."""
     thresholds = list[Threshold](_BELIEFS)
     if rule.holds != "likeliest":
         edges = score_edges(study.task)
@@ -60,7 +60,7 @@ def by_threshold(study: Study, rule: Rule) -> list[Setting]:
 
 
 def by_recognizer(study: Study, rivals: Mapping[str, Strategy]) -> list[Recognizer]:
-    """Neither the policy nor its rivals are told that the recognizer has changed."""
+    """Score the policy and its rivals with better and worse recognizers, without telling them."""
     found = []
     for factor in _ODDS_FACTORS:
         world = with_error_odds(study.world, factor)

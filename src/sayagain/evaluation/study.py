@@ -23,6 +23,8 @@ _FEWEST_CALLS, _MOST_CALLS = 500, 20_000
 
 
 class Study:
+    """Runs a policy and its variants on one set of callers."""
+
     def __init__(self, policy: Policy, mean_turns: float, seed: int, workers: int | None = None) -> None:
         self.policy, self.task = policy, policy.task
         self.simulator = Simulator(policy.task, policy.channels, workers)
@@ -31,17 +33,17 @@ class Study:
         self.seed = derived_seed(seed, "study")
         work = max(mean_turns, 1) * (_SEARCH_TURN if self.task.database else 1)
         self.calls = int(np.clip(round(_TURNS_A_RUN / work, -2), _FEWEST_CALLS, _MOST_CALLS))
-        """For one run."""
+        """How many calls one run can afford."""
 
     def player(
         self, strategy: Strategy | None = None, *, world: Model | None = None, agent: Model | None = None
     ) -> Player:
-        """By default the policy, in the world that it was made for."""
+        """Return a player: by default the policy, in the world that it was made for."""
         controller = strategy.controller(self.task) if strategy else self.policy.controller
         return Player(Models(world or self.world, agent or self.world), controller)
 
     def results(self, players: Sequence[Player], calls: int) -> list[Array]:
-        """For each player, a `Result` for each of the same callers."""
+        """Return each player's results with the same callers."""
         chunks = zip(*self.simulator.run(players, calls, self.seed), strict=True)
         return [np.concatenate([chunk.results for chunk in own]) for own in chunks]
 

@@ -22,7 +22,10 @@ _EASY = 0.1
 
 @dataclass(frozen=True)
 class SlotTrouble:
-    """Shares of all calls. A failed call counts at its costliest wrong slot, or where it broke off."""
+    """The shares of all calls that fail at one slot.
+
+    A failed call counts at its costliest wrong slot, or where it broke off.
+    """
 
     slot: str
     misheard: float
@@ -46,7 +49,7 @@ class HardValue:
 
 
 def slot_troubles(study: Study, results: Array) -> list[SlotTrouble]:
-    """The worst first."""
+    """Count the failed calls by slot, and return the worst slot first."""
     troubles = []
     for index, name in enumerate(study.task.slots):
         failed = results[results["trouble_slot"] == index]
@@ -64,7 +67,7 @@ def slot_troubles(study: Study, results: Array) -> list[SlotTrouble]:
 
 
 def hard_values(study: Study, results: Array, count: int) -> list[HardValue]:
-    """The values whose sound costs the most calls. A pair, or a shared list's value, comes once.
+    """Find the values whose sound costs the most calls. A pair, or a shared list's value, comes once.
 
     Slots get places in proportion to their failures, or a short list's common values would take them all.
     """
@@ -94,11 +97,15 @@ def hard_values(study: Study, results: Array, count: int) -> list[HardValue]:
 
 
 def easy_error(errors: Array) -> float:
+    """Return the error rate that a good new name in a list is taken to reach."""
     return float(np.quantile(errors, _EASY))
 
 
 def _avoidable_failures(rows: Array, goals: Array) -> Array:
-    """Each value's failures, shrunk toward what its sound predicts, less those of an easy name."""
+    """Estimate how many of each value's failures an easy name would avoid.
+
+    Its count is first shrunk toward what its sound predicts.
+    """
     prior, sound = rows["prior"], rows["sound"]
     recognized = (1 - rows["error"]) * prior / np.bincount(sound, prior, len(rows))[sound]
     misheard = np.maximum(1 - recognized, 1e-9)

@@ -8,7 +8,7 @@ from sayagain.models.vocabulary import middling_odds
 
 
 def with_error_odds(world: Model, factor: float, slot: int | None = None) -> Model:
-    """Every spoken value's odds of error times a factor, as a change of `asr.error_rate` has it.
+    """Multiply every spoken value's odds of error by a factor, as a change of `asr.error_rate` does.
 
     Yes and no, spelling and the keypad stay as they are.
     """
@@ -23,7 +23,7 @@ def with_error_odds(world: Model, factor: float, slot: int | None = None) -> Mod
 
 
 def wanting(world: Model, slot: int, value: int) -> Model:
-    """Every caller of a form wants this value of a list."""
+    """Return a form's world in which every caller wants this value of a list."""
     world = _with_own_values(with_full_lists(world, slot), slot)
     rows = list_rows(world, slot)
     rows["alias_below"], rows["alias"] = 0.0, value
@@ -31,21 +31,21 @@ def wanting(world: Model, slot: int, value: int) -> Model:
 
 
 def with_full_lists(world: Model, slot: int | None = None) -> Model:
-    """No caller wants a value that is missing from this slot's list, or from any."""
+    """Return a world in which no caller wants a value that this slot's list lacks, or any list."""
     slots = world.slots.copy()
     slots["unlisted"][slice(None) if slot is None else slot] = 0.0
     return world._replace(slots=slots)
 
 
 def with_stakes(agent: Model, factor: float) -> Model:
-    """The gap between a success and a wrong value, times a factor."""
+    """Multiply the gap in reward between a success and a wrong value by a factor."""
     slots, success = agent.slots.copy(), agent.reward.success
     slots["wrong_reward"] = success - factor * (success - slots["wrong_reward"])
     return agent._replace(slots=slots)
 
 
 def misheard(world: Model) -> float:
-    """The chance of some error in a spoken value on a first try, averaged over slots."""
+    """Return the chance of some error in a spoken value on a first try, averaged over slots."""
     right = np.ones(len(world.slots))
     for part in world.parts:
         rows = _rows(world, part["vocabulary"][SPEECH])
@@ -54,7 +54,7 @@ def misheard(world: Model) -> float:
 
 
 def list_rows(model: Model, slot: int) -> Array:
-    """The spoken values of a slot's first part."""
+    """Return the spoken values of a slot's first part."""
     return _rows(model, model.parts["vocabulary"][model.slots["first_part"][slot], SPEECH])
 
 

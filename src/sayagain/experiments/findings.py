@@ -30,5 +30,5 @@ def over_seeds(runs: Sequence[float] | Array) -> Estimate:
 
 
 def run_seeds(seed: int, count: int = SEEDS) -> list[int]:
-    """Each seed of an experiment has its own runs."""
+    """Derive the seeds of an experiment's runs from its own."""
     return np.random.default_rng(seed).integers(2**63, size=count).tolist()

@@ -16,7 +16,7 @@ from sayagain.task.schema import Task, slots_by_name
 
 
 def parse_settings(texts: Sequence[str]) -> dict[str, list[Any]]:
-    """Each is KEY=VALUE,VALUE... Values are YAML, so one may be a list in [ ]."""
+    """Read settings written as KEY=VALUE,VALUE... Values are YAML, so one may be a list in [ ]."""
     settings: dict[str, list[Any]] = {}
     for text in texts:
         key, equals, values = (part.strip() for part in text.partition("="))
@@ -38,7 +38,7 @@ def as_text(value: Any) -> str:
 
 
 def varied(task: Task | str | Path, settings: Mapping[str, Any]) -> Task:
-    """The task as if its file had these settings."""
+    """Return the task as if its file had these settings."""
     if isinstance(task, Task):
         data, path = task.model_dump(mode="json", exclude_defaults=True), None
     else:
@@ -53,7 +53,7 @@ def varied(task: Task | str | Path, settings: Mapping[str, Any]) -> Task:
 
 
 def _with(data: Any, keys: list[str], value: Any, above: tuple[str, ...]) -> Any:
-    """A copy, since YAML's aliases let slots share a section."""
+    """Return a copy with one key set. It must be a copy, since YAML's aliases let slots share a section."""
     if not keys:
         return copy.deepcopy(value)
     data = {} if data is None else data

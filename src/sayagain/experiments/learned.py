@@ -70,14 +70,17 @@ class LearnedSetting:
         return np.array([run.scores.completion.mean for run in self.runs])
 
     def first_chances(self, steps: list[Step]) -> Array:
-        """[step, seed] Softmax among some first actions, at a temperature of one action's cost."""
+        """Return the softmax among first actions as [step, seed], at a temperature of one action's cost."""
         values = np.array([[run.first_values[step] for run in self.runs] for step in steps])
         weights = np.exp(values - values.max(axis=0))
         return weights / weights.sum(axis=0)
 
 
 def learn_setting(task_file: Path, seed: int) -> LearnedSetting:
-    """With the same `seed`, every setting has the same seeds, so their figures can be compared in pairs."""
+    """Learn a strategy for a task file on each of several seeds.
+
+    With the same `seed`, every setting has the same seeds, so their figures can be compared in pairs.
+    """
     simulator = Simulator(load_task(task_file), workers=1)
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(partial(_run, simulator), run_seeds(seed, RUNS)))
@@ -94,7 +97,10 @@ def _run(simulator: Simulator, seed: int) -> SeedRun:
 
 
 def _slots_asked(simulator: Simulator, player: Player, seed: int) -> float:
-    """One dialog at a time, since only the last one's belief is left to read."""
+    """Count the slots that a dialog asks for on average.
+
+    Dialogs run one at a time, since only the last one's belief is left to read.
+    """
     calls, asked = new_calls(simulator.world, 2), 0
     for number in range(_WATCHED):
         run_calls(*player, calls, Batch.new(seed=seed, first=number), Result.zeros(1), Trial.zeros(0))

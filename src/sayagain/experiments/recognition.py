@@ -53,9 +53,9 @@ class ListFigures(NamedTuple):
 
 class ScoreHistogram(NamedTuple):
     shares: Array
-    """In even bins from 0 to 1."""
+    """The share of scores in each of some even bins from 0 to 1."""
     fitted: Array
-    """Eq. 25's."""
+    """The shares that eq. 25 gives when fitted to them."""
 
     @property
     def misplaced(self) -> float:
@@ -107,7 +107,7 @@ def clusters() -> Clusters:
 
 
 def read_utterances(folder: Path) -> Utterances:
-    """Each folder of tables is a recognizer's. Each table is a vocabulary, or one for each of its slots."""
+    """Read each folder of tables as a recognizer's, and each table or slot in it as a vocabulary."""
     if not folder.is_dir():
         raise InputError("no such folder", folder)
     found: Utterances = defaultdict(lambda: defaultdict(list))
@@ -153,12 +153,12 @@ def _recognizer(name: str, lists: dict[str, list[Row]], language: str) -> Recogn
 
 
 def _heard(row: Row, naming: Naming) -> str:
-    """Without a `heard`, the transcript is read as a call would read it."""
+    """Return the value heard. Without a `heard`, the transcript is read as a call would read it."""
     return row.heard or (naming.transcribed("word", [row.said], row.text)[0] if row.text else "")
 
 
 def two_exponentials(shares: Array) -> Array:
-    """The likeliest mixture of two falling exponentials, cut to [0, 1], for a histogram (eq. 25)."""
+    """Fit the likeliest mixture of two falling exponentials, cut to [0, 1], to a histogram (eq. 25)."""
     bounds = np.linspace(0, 1, len(shares) + 1)
 
     def mixture(parameters: Array) -> Array:

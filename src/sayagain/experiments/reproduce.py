@@ -41,7 +41,13 @@ def reproduce(
     language: str = "en-us",
     progress: Progress = quiet,
 ) -> Reproduction:
-    """Run one experiment, one paper's or all. `recognizer_data` holds utterance tables in `language`."""
+    """Rerun the papers' experiments, and return their results with a verdict on each finding.
+
+    `experiment` names one experiment or one paper; by default all run. `recognizer_data` is a folder of
+    utterance tables in `language`, for the experiment `recognizers`.
+
+    Raises `InputError` for an unknown experiment, or for tables that cannot be read or are not needed.
+    """
     names = EXPERIMENTS if experiment is None else PAPERS.get(experiment.lower(), (experiment.lower(),))
     if names[0] not in EXPERIMENTS:
         hint = suggestion(names[0], [*PAPERS, *EXPERIMENTS], "experiments")

@@ -82,9 +82,14 @@ def sweep(
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Sweep:
-    """Writes `output/results.csv`. A learner may also be a rule or a policy file, which is only scored.
+    """Train and score over a grid, write `output/results.csv`, and return every run's scores.
 
-    Runs go to `executor`, or else to `workers` local threads, by default one a core.
+    `settings` maps dotted keys of the task file to the values to try. Each combination runs with each of
+    `learners` and `seeds`, and is scored on `dialogs` calls. A learner may also be a rule or a policy file,
+    which is only scored. Runs go to `executor`, or else to `workers` local threads, by default one a core.
+    A sweep that was stopped goes on where it was.
+
+    Raises `InputError` for a bad setting or learner, or if `output` holds another sweep's results.
     """
     base, folder, settings = as_task(task), Path(output), settings or {}
     learners = list(dict.fromkeys(learners)) or [default_learner(base)]
@@ -123,7 +128,7 @@ def sweep(
 
 @contextmanager
 def cluster(address: str) -> Iterator[Executor]:
-    """A Dask cluster whose workers have this release of sayagain. Dask trusts its peers."""
+    """Connect to a Dask cluster whose workers have this release of sayagain. Dask trusts its peers."""
     try:
         from distributed import Client
     except ImportError:
@@ -162,7 +167,7 @@ def _claim(folder: Path, digest: str) -> None:
 
 
 def _saved(file: Path) -> Scores | None:
-    """A damaged run is simply run again."""
+    """Return a run's saved scores, or None if they are missing or damaged, so that it runs again."""
     try:
         return _SCORES.validate_json(file.read_bytes())
     except (FileNotFoundError, ValidationError):
@@ -195,7 +200,7 @@ def _run_all(
 
 
 def _run(job: _Job, progress: Progress = quiet) -> Scores:
-    """The figures that `train` or `evaluate` gives with this seed."""
+    """Compute the figures that `train` or `evaluate` gives with this seed."""
     simulator, source = Simulator(job.task, workers=1), job.source
     if isinstance(source, str) and source in LEARNERS:
         source = LEARNERS[source](simulator, default_start(job.task, source), job.seed, progress).strategy
@@ -218,7 +223,7 @@ def _write_table(path: Path, runs: list[Run], dialogs: int) -> None:
 
 
 def number_or_text(text: str) -> float | str:
-    """Only what JSON reads as a number is one, so `007` stays text."""
+    """Read text as a number only if JSON would, so that `007` stays text."""
     try:
         number = json.loads(text)
     except ValueError:

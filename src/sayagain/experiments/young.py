@@ -93,7 +93,7 @@ class Adaptation:
 
 
 def paper_form(recognizer: str, slots: int, error_factor: float = 1.0) -> Form:
-    """A form of like slots, with one of the three recognizers and P(err|l) scaled."""
+    """Return a form of like slots, with one of the three recognizers and P(err|l) scaled."""
     task = load_task(examples()["young"] / RECOGNIZERS[recognizer])
     assert task.asr.levels
     error = tuple(error_factor * error for error in task.asr.levels.error)
@@ -104,10 +104,11 @@ def paper_form(recognizer: str, slots: int, error_factor: float = 1.0) -> Form:
 
 
 def figure_3() -> Figure3:
+    """Solve the paper's two-slot form for its three recognizers, and judge the strategies."""
     solutions = {name: solve_form(paper_form(name, 2)) for name in RECOGNIZERS}
 
     def acts(name: str, second_slot: int) -> list[str]:
-        """What is done with the first slot at low, medium and high."""
+        """Return what is done with the first slot at low, medium and high."""
         return [solutions[name].table[key_of((level, second_slot))].act for level in (LOW, MEDIUM, HIGH)]
 
     def strategy_finding(name: str, claim: str, published: str, holds: bool) -> Finding:
@@ -148,6 +149,10 @@ def figure_3() -> Figure3:
 
 
 def figure_4(seed: int = 0) -> Figure4:
+    """Learn a three-slot form by dynamic programming and by each sampling learner.
+
+    Returns their curves and findings over five runs, which `seed` fixes.
+    """
     form = paper_form("good", 3)
     exact = solve_form(form)
     mdp = explicit_model(form)[0]
@@ -187,7 +192,7 @@ def figure_4(seed: int = 0) -> Figure4:
 
 
 def _learning_run(form: Form, learner: Learner, seed: int) -> list[tuple[int, float, float]]:
-    """At each checkpoint: states visited, the estimate of the start's value, and the exact reward."""
+    """Return the states visited, the start's estimated value and the exact reward at each checkpoint."""
     sampler = FormSampler(form, seed)
     run = LearningRun(learner, sampler.new_q(), EPISODES)
     visits, points = 0, []
@@ -199,7 +204,7 @@ def _learning_run(form: Form, learner: Learner, seed: int) -> list[tuple[int, fl
 
 
 def _first(visits: Array, found: Array) -> float:
-    """A run that never finds the policy counts as finding it at its end, which flatters it."""
+    """Return the visits by which a run found the policy. One that never did gets its last, in its favor."""
     return float(visits[found.argmax() if found.any() else -1])
 
 
@@ -218,7 +223,10 @@ def _sooner(sampled: Sequence[float], swept: int, transitions_read: int) -> Find
 
 
 def adaptation(seed: int = 0) -> Adaptation:
-    """Train with the good recognizer, serve calls, double P(err|l), and go on serving."""
+    """Train with the good recognizer, serve calls, double P(err|l), and go on serving.
+
+    Returns the rewards of the frozen and the adapted policy over five runs, which `seed` fixes.
+    """
     before, after = paper_form("good", 3), paper_form("good", 3, error_factor=2)
     retrained = solve_form(after).reward
     change_at, calls = 3 * _SERVICE_WINDOW, EPISODES + 6 * _SERVICE_WINDOW

@@ -14,7 +14,7 @@ _PRIOR = 10.0
 def fit_answers(
     seen: Observations, utterances: Utterances, predictions: Predictions, callers: Callers, ledger: Ledger
 ) -> None:
-    """Also fills the answers' entries of `predictions`."""
+    """Fit how often yes and no are flipped or lost, and fill in the answers' entries of `predictions`."""
     results, spread = utterances.results, ledger.current("asr.caller_spread")
     for word in (YES, NO):
         rows = np.flatnonzero(np.array([each[:2] == ((), word) for each in results], bool)[utterances.result])

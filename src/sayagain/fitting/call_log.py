@@ -76,7 +76,7 @@ class CallLogFile:
         return KnownCall(slots, turns, goal, call.last_move if hung_up else None)
 
     def _strange(self, call: LoggedCall, goal: dict[str, PartValues]) -> Iterator[str]:
-        """The slots that had a value, or a part, that the task's do not."""
+        """Yield the slots that had a value, or a part, that the task's do not."""
         names = self._naming.names
 
         def has(slot: str, part: int, value: str | None) -> bool:
@@ -127,7 +127,7 @@ def _within(reply: Reply, slots: tuple[str, ...]) -> Reply:
 
 
 def _is_whole(move: Move, slots: tuple[str, ...]) -> bool:
-    """Whether it is a prompt about these slots alone, with all that its act needs."""
+    """Tell whether it is a prompt about these slots alone, with all that its act needs."""
     return (
         move.act in (*_ASKING, *_READING, "greet", "ground")
         and {*move.asks, *move.reads} <= set(slots)

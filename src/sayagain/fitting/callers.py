@@ -21,7 +21,7 @@ _DOUBT = 0.5
 
 
 class Callers:
-    """From each first try's caller, predicted error rate and outcome."""
+    """Infers how hard each caller is, from their first tries' predicted error rates and outcomes."""
 
     def __init__(self, count: int, caller: Array, error: Array, wrong: Array) -> None:
         self._usual = np.array([error.mean() if len(error) else 0.1])
@@ -30,7 +30,7 @@ class Callers:
         self._tries = np.bincount(caller, minlength=count)
 
     def fit_spread(self, seen: Observations, ledger: Ledger) -> None:
-        """The mean of its posterior. Only callers with several utterances tell of it."""
+        """Fit `asr.caller_spread` as its posterior mean. Only callers with several utterances tell of it."""
         callers = np.flatnonzero(self._tries > 1)[:20_000]
         if len(callers) < 2:
             return
@@ -43,7 +43,7 @@ class Callers:
         ledger.enter("asr.caller_spread", estimate, seen.sources["asr"])
 
     def expected_error(self, caller: Array, error: Array, spread: float) -> Array:
-        """For utterances with these error rates over all callers, the rates with their own caller."""
+        """Turn utterances' error rates over all callers into their rates with their own caller."""
         rates, expected = expit(self._log_odds(spread)), np.zeros(len(caller))
         on_average = rates @ np.exp(_LOG_WEIGHTS)
         for start in range(0, len(caller), 50_000):
@@ -54,13 +54,16 @@ class Callers:
         return expected.clip(max=0.999)
 
     def _joint(self, callers: Array, spread: float) -> Array:
-        """[caller, point] The log chance of their difficulty and their record."""
+        """Return the log chance of each caller's difficulty and record together, as [caller, point]."""
         log_odds = self._log_odds(spread)
         by_cell = np.stack([log_expit(-log_odds), log_expit(log_odds)], axis=1).reshape(-1, len(_POINTS))
         return self._records[callers] @ by_cell + _LOG_WEIGHTS
 
     def _log_odds(self, spread: float) -> Array:
-        """[error, point] Values lie as far apart at every spread, so that only callers tell of it."""
+        """Return the log odds of error, as [error, point].
+
+        Values lie as far apart at every spread, so that only callers tell of it.
+        """
         centre = np.log(middling_odds(self._usual, spread) / middling_odds(self._usual, 1.0))
         return np.log(middling_odds(_ERRORS, 1.0))[:, None] + centre + spread * _POINTS
 

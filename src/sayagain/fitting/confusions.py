@@ -36,9 +36,9 @@ class Chances(NamedTuple):
 
     error: Array
     lost: Array
-    """Given an error."""
+    """The chance that an error brings no value at all."""
     share: Array
-    """Of the value heard, given a substitution."""
+    """The chance that a substitution brings the value that was heard."""
     in_top_three: Array
 
     def of(self, wrong: Array, lost: Array) -> Array:
@@ -48,13 +48,13 @@ class Chances(NamedTuple):
 
 @dataclass(frozen=True)
 class Predictions:
-    """For each utterance."""
+    """What happened to each utterance, and what was predicted for it."""
 
     wrong: Array
-    """Lost or substituted. A homophone is right."""
+    """Whether it was lost or substituted. A homophone is right."""
     before: Chances
     held_out: Chances
-    """By the fit, with the counts of this utterance's caller left out."""
+    """What the fit predicts with the counts of this utterance's caller left out."""
 
 
 class _List:
@@ -76,7 +76,7 @@ class _List:
         return (self.heard == NONE) | (channel.sound[self.heard] != channel.sound[self.said])
 
     def chances(self, channel: Channel) -> Array:
-        """[field of Chances, result]"""
+        """Return what the channel expects of each result, as [field of Chances, result]."""
         shares = channel.share[self.said]
         match = channel.heard_as[self.said] == channel.sound[self.heard][:, None]
         even = (1 - shares.sum(axis=1)).clip(min=0) / max(len(self.values) - 1, 1)
@@ -86,6 +86,7 @@ class _List:
 
 
 def fit_confusions(naming: Naming, seen: Observations, utterances: Utterances, ledger: Ledger) -> Predictions:
+    """Fit the error rates and each slot's confusions, and return what they predict of the logs."""
     task, count = naming.task, len(utterances.result)
     found = list(_lists(naming, utterances))
     lists = [each for each, _ in found]
@@ -139,7 +140,7 @@ def _whole_list(values: tuple[Value, ...], channels: list[Channel]) -> Level:
 
 
 def _pinned(each: _List, channel: Channel, ledger: Ledger, lost: float) -> Channel:
-    """The prediction under the slot's new `error_rate` and `lost`."""
+    """Return the prediction under the slot's new `error_rate` and `lost`."""
     level = _whole_list(ledger.current(f"slots.{each.slot}.values"), [channel])
     return shifted(
         replace(channel, lost=np.where(channel.sound.any(), lost, np.ones(len(channel.lost)))),
@@ -182,7 +183,7 @@ def _fit_counts(
     earlier: Measured | None,
     held_out: Array,
 ) -> Measured:
-    """Also fills these lists' columns of `held_out`."""
+    """Count a slot's confusions and choose their priors' weights. Fills its columns of `held_out`."""
     callers = np.unique(utterances.caller[np.concatenate([each.rows for each in lists])])
     folds, counts = [], []
     for each in lists:
@@ -197,7 +198,7 @@ def _fit_counts(
     ]
 
     def predicted(error_prior: float, confusion_prior: float) -> Iterator[Array]:
-        """For each list, [field of Chances, fold, result]."""
+        """Yield each list's held-out chances, as [field of Chances, fold, result]."""
         worth = {"error_prior": error_prior, "confusion_prior": confusion_prior}
         for each, prior in zip(lists, priors, strict=True):
             channels = (

@@ -25,6 +25,7 @@ class Estimation(NamedTuple):
 
 
 def estimate(naming: Naming, seen: Observations, seed: int) -> Estimation:
+    """Fit every setting that the observations bear on, and return the task with them."""
     task, utterances = naming.task, seen.utterances()
     ledger = Ledger(task, len(seen.callers), seed)
     fit_weights(task, seen, ledger)

@@ -16,6 +16,7 @@ _LONGEST = 4
 
 
 def fit_tallies(seen: Observations, ledger: Ledger) -> None:
+    """Fit each setting that is a share of chances, if it had enough of them."""
     by_name: dict[str, dict[int, Tally]] = defaultdict(dict)
     for (name, prompts), tally in sorted(seen.tallies.items()):
         by_name[name][prompts] = tally
@@ -29,7 +30,10 @@ def fit_tallies(seen: Observations, ledger: Ledger) -> None:
 
 
 def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Bootstrap:
-    """A table's last entry is for all later prompts. One probability becomes a table if it clearly varies."""
+    """Fit a probability for each number of earlier prompts. The last is for all later ones too.
+
+    A single probability becomes such a table only if it clearly varies.
+    """
     if len(before) == 1 and _varies(tallies):
         before = before.repeat(_LONGEST)
     entries = []
@@ -45,7 +49,7 @@ def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Boo
 
 
 def _varies(tallies: dict[int, Tally]) -> bool:
-    """Pearson's test."""
+    """Tell whether a rate clearly varies with the number of prompts, by Pearson's test."""
     hits, tries = np.zeros((2, _LONGEST))
     for prompts, tally in tallies.items():
         hits[min(prompts, _LONGEST - 1)] += sum(tally.hits)
@@ -59,7 +63,10 @@ def _varies(tallies: dict[int, Tally]) -> bool:
 
 
 def fit_weights(task: Task, seen: Observations, ledger: Ledger) -> None:
-    """The weights so far are a Dirichlet prior, as strong as best explains the counts."""
+    """Fit how often each value is wanted.
+
+    The weights so far are a Dirichlet prior, as strong as best explains the counts.
+    """
     for name, wanted in seen.wanted.items():
         values, key = task.slots[name].values, f"slots.{name}.values"
         counts = np.array([wanted[value.value] for value in values])

@@ -20,7 +20,7 @@ class Forecast:
 
 @dataclass(frozen=True)
 class HeldOut:
-    """For values on a first try."""
+    """How values fared on a first try, beside what was predicted before the fit and after it."""
 
     utterances: int
     callers: int
@@ -30,7 +30,7 @@ class HeldOut:
 
 
 def held_out(utterances: Utterances, predictions: Predictions) -> HeldOut | None:
-    """None unless values came from at least two callers."""
+    """Score the predictions, or return None unless values came from at least two callers."""
     rows = np.flatnonzero(~utterances.retry & ~utterances.is_answer)
     callers = len(np.unique(utterances.caller[rows]))
     if callers < 2:

@@ -23,9 +23,9 @@ _PLACES = 6
 
 class Bootstrap(NamedTuple):
     draws: Array
-    """[1 + DRAWS, ...]"""
+    """The fit itself, and then a row for each draw."""
     worth: float
-    """In independent observations."""
+    """How many independent observations it rests on."""
 
 
 def independent_worth(by_caller: Array) -> float:
@@ -47,12 +47,15 @@ class Ledger:
         self._weights = np.vstack([np.ones(groups), self._random.gamma(shape, 1 / shape, (DRAWS, groups))])
 
     def total(self, callers: Array, amounts: Array) -> Array:
-        """[1 + DRAWS] The sum of some amounts, each one a caller's."""
+        """Sum amounts that each belong to a caller, once for the fit and once for each draw."""
         groups = self._weights.shape[1]
         return self._weights @ np.bincount(callers % groups, amounts, groups)
 
     def shares(self, callers: Array, counts: Array, prior: Array, prior_worth: float) -> Bootstrap:
-        """How observations divide among kinds. `counts` is [kind, observation]; `prior` is [..., kind]."""
+        """Estimate how observations divide among kinds.
+
+        `counts` is [kind, observation]; `prior` is [..., kind].
+        """
         own = np.bincount(callers, counts.sum(axis=0))
         worth = independent_worth(own)
         totals = np.stack([self.total(callers, row) for row in counts], axis=1).clip(min=0)

@@ -23,10 +23,10 @@ class Log(Protocol):
 
     @property
     def cut_off(self) -> list[int]:
-        """Once the records are read: the unfinished lines."""
+        """The numbers of the unfinished lines, known once the records have been read."""
 
     def records(self) -> Iterator[Any]:
-        """Rows or calls, from the start each time."""
+        """Yield rows or calls, from the start each time."""
 
     def observe(self, records: Iterable[Any], seen: Observations, /) -> None: ...
 
@@ -52,7 +52,7 @@ def _opens_as_call_log(path: Path) -> bool:
 
 
 def read_log(log: Log, seen: Observations, earlier: Sequence[FittedLog]) -> FittedLog | None:
-    """Observe the records that follow any already fitted. None if there are no such records."""
+    """Observe the records that follow any already fitted, or return None if there are none."""
     marks = bytearray()
     for record in log.records():
         marks += hashlib.blake2b(repr(record).casefold().encode(), digest_size=_MARK).digest()

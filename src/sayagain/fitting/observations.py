@@ -19,7 +19,7 @@ FIRST = -1
 
 
 class Recognition(NamedTuple):
-    """Values are named as `models.recognizer.spoken_values` names them."""
+    """What was said and what was heard, named as `models.recognizer.spoken_values` names values."""
 
     slots: tuple[str, ...]
     """Those that it bears on. A yes or no has none."""
@@ -29,7 +29,7 @@ class Recognition(NamedTuple):
 
 @dataclass(frozen=True)
 class Utterances:
-    """One entry of each array for each utterance."""
+    """All that was said in the logs, as arrays with an entry for each utterance."""
 
     results: list[Recognition]
     result: Array
@@ -58,7 +58,7 @@ class Tally:
 
 
 class Observations:
-    """Filled by the readers of logs."""
+    """Collects utterances and counts from the readers of logs."""
 
     def __init__(self) -> None:
         self.source: Source = "unlabelled speech"
@@ -94,7 +94,7 @@ class Observations:
         self.examples.setdefault(what, example)
 
     def add(self, result: Recognition, score: float | None, caller: int, previous: int, retry: bool) -> int:
-        """Returns the utterance's number."""
+        """Record an utterance, and return its number."""
         self._result.append(self._results.setdefault(result, len(self._results)))
         self._score.append(nan if score is None or result.heard == NOTHING else score)
         self._caller.append(caller)

@@ -33,7 +33,10 @@ class _Pairs:
     retry: Array
 
     def enter(self, name: str, kept: Array, excess: Array, room: Array) -> None:
-        """`excess` is how far each pair was more alike than by chance, and `room` how far it could be."""
+        """Fit one setting from the `kept` pairs.
+
+        `excess` is how far each pair was more alike than by chance, and `room` how far it could be.
+        """
         if is_measured := (kept & self.retry).any():
             kept = kept & self.retry
         before = self.ledger.current(name, self.ledger.current("asr.repeat"))
@@ -46,6 +49,7 @@ class _Pairs:
 def fit_repeats(
     seen: Observations, utterances: Utterances, predictions: Predictions, callers: Callers, ledger: Ledger
 ) -> None:
+    """Fit how often a result or its score comes back when a caller says the same again."""
     rows = np.flatnonzero(utterances.previous != FIRST)
     last, is_answer = utterances.previous[rows], utterances.is_answer[rows]
     pairs = _Pairs(seen, ledger, utterances.caller[rows], utterances.retry[rows])

@@ -40,7 +40,7 @@ class _Scored:
 
 
 def fit_scores(seen: Observations, utterances: Utterances, wrong: Array, ledger: Ledger) -> str:
-    """Returns what was found, in a sentence."""
+    """Fit what the scores of values and of answers mean, and return a sentence on what was found."""
     values, answers = (
         _Scored(utterances.score[rows], wrong[rows], utterances.caller[rows])
         for kind in (~utterances.is_answer, utterances.is_answer)
@@ -124,7 +124,7 @@ def _fit_section(
 
 
 def _tells(scored: _Scored) -> bool:
-    """Mann and Whitney's test."""
+    """Tell whether right and wrong results score differently, by Mann and Whitney's test."""
     _, rank = np.unique(scored.score, return_inverse=True)
     right, wrong = (np.bincount(rank, kind) for kind in (~scored.wrong, scored.wrong))
     untied = 1 - (((right + wrong) / len(rank)) ** 3).sum()
@@ -133,7 +133,7 @@ def _tells(scored: _Scored) -> bool:
 
 
 def _edges(scored: _Scored) -> Array:
-    """Quantiles in which wrong results, however rare, weigh as much as right ones."""
+    """Cut scores into quantiles in which wrong results, however rare, weigh as much as right ones."""
     bins = min(int(np.sqrt(scored.rarer)) + 2, BINS)
     scores, rank = np.unique(scored.score, return_inverse=True)
     weights = np.where(scored.wrong, 0.5 / scored.wrong.sum(), 0.5 / (~scored.wrong).sum())

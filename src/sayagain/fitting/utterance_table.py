@@ -108,7 +108,7 @@ class UtteranceTable:
 
 
 def read_rows(path: Path) -> tuple[list[Row], list[int]]:
-    """The rows, and the unfinished last line if one was left out."""
+    """Return a table's rows, and the number of its unfinished last line if one was left out."""
     table = read_table(path, ["said"], [*_TEXTS[1:], "confidence"], growing=True)
     if not (table.has("heard") or table.has("text")):
         raise table.error("there is no column 'heard' or 'text'", table.header_line)

@@ -26,10 +26,10 @@ Cuts = tuple[int, int]
 class Boundaries:
     cuts: Cuts
     form: Form
-    """With the statistics that these cuts give."""
+    """The form with the statistics that these cuts give."""
     reward: float
     reward_without_scores: float
-    """With every result at one level."""
+    """The best reward with every result at one level."""
 
     @property
     def worth(self) -> float:
@@ -37,11 +37,14 @@ class Boundaries:
 
 
 def best_boundaries(form: Form, joints: Sequence[Array], progress: Progress = quiet) -> Boundaries:
-    """The cuts, shared by all slots, that give the deployable policy its highest reward.
+    """Find the cuts, shared by all slots, that give the deployable policy its highest reward.
 
-    Each slot's joint is [bin, (right, wrong)], as probabilities or counts, with scores rising. It
-    replaces the slot's P(l|a) and P(err|l). How often a confirmation is misheard does not depend
-    on the cuts, and stays as `form` has it.
+    Each slot's joint is [bin, (right, wrong)], as probabilities or counts, with scores rising. It replaces
+    the slot's P(l|a) and P(err|l). How often a confirmation is misheard does not depend on the cuts, and
+    stays as `form` has it.
+
+    Returns the cuts, the form that they give, and its reward with and without scores. Raises `InputError`
+    unless every slot has such a table, over the same bins and at most 32 of them.
     """
     joints = _checked(form, joints)
     bins = len(joints[0])
@@ -71,12 +74,15 @@ def best_boundaries(form: Form, joints: Sequence[Array], progress: Progress = qu
 
 
 def with_cuts(form: Form, joints: Sequence[Array], cuts: Cuts) -> Form:
-    """The form with each slot's levels taken from its joint."""
+    """Return the form with each slot's levels taken from its joint."""
     return replace(form, slots=tuple(cut(*each, cuts) for each in zip(form.slots, joints, strict=True)))
 
 
 def cut(slot: FormSlot, joint: Array, cuts: Sequence[float]) -> FormSlot:
-    """A cut may fall inside a bin, over which scores are taken to spread evenly."""
+    """Return a slot with its levels taken from its joint.
+
+    A cut may fall inside a bin, over which scores are taken to spread evenly.
+    """
     below = np.vstack([[0.0, 0.0], joint.cumsum(axis=0)]) / joint.sum()
     ends = [0, *cuts, len(joint)]
     right, wrong = (np.diff(np.interp(ends, np.arange(len(below)), column)) for column in below.T)

@@ -21,7 +21,7 @@ LENGTH_TAIL = 1e-12
 
 @dataclass(frozen=True)
 class Score:
-    """A policy that may never end has reward −∞ and ∞ turns, so it ranks below any that ends."""
+    """A policy's exact figures. One that may never end has reward −∞ and ∞ turns."""
 
     reward: float
     success: float
@@ -31,7 +31,10 @@ class Score:
 
 
 def solver(steps: csr_array) -> Callable[[Array], Array]:
-    """A function from b to the x with x = b + `steps` x. The chain must leave every state in the end."""
+    """Return a function from b to the x with x = b + `steps` x.
+
+    The chain must leave every state in the end.
+    """
     # With each cycle's states side by side, the factors fill in only within cycles.
     order = np.argsort(csgraph.connected_components(steps, connection="strong")[1], kind="stable")
     system = (eye_array(len(order), format="csr") - steps)[order][:, order]
@@ -46,7 +49,10 @@ def solver(steps: csr_array) -> Callable[[Array], Array]:
 
 
 class Chain:
-    """A decision process under one policy, deterministic or not."""
+    """A decision process under one policy, deterministic or not.
+
+    `policy` gives each pair of `mdp` a probability. Raises `ValueError` unless a state's sum to 1.
+    """
 
     def __init__(self, mdp: Mdp, policy: Array) -> None:
         if policy.shape != mdp.state.shape or not (policy >= 0).all():
@@ -68,14 +74,15 @@ class Chain:
         return np.bincount(self.mdp.state, self.policy * by_pair, self.mdp.states).astype(float)
 
     def values(self) -> Array:
-        """V of each state (eq. 3.1), or −∞ where the policy may never end."""
+        """Return V of each state (eq. 3.1), or −∞ where the policy may never end."""
         return np.where(self.endless, -np.inf, solver(self._steps)(self._expected(self.mdp.reward)))
 
     def visits(self) -> Array:
-        """The expected visits to each state. For an ending or a trap, the chance of stopping there."""
+        """Return the expected visits to each state. For an ending or a trap, the chance of stopping there."""
         return np.maximum(solver(self._steps.T.tocsr())(self._start), 0.0)
 
     def score(self) -> Score:
+        """Return the exact reward, success and turns from the start."""
         visits = self.visits()
         success = min(float(visits[self.mdp.success].sum()), 1.0)
         if self.endless[self.mdp.start]:
@@ -86,7 +93,10 @@ class Chain:
         return Score(reward, success, turns, 0.0)
 
     def lengths(self, max_turns: int = 200_000) -> Array:
-        """The chance of ending after exactly 0, 1, 2... turns (eq. 3.7). It sums to 1 − `endless`."""
+        """Return the chance of ending after exactly 0, 1, 2... turns (eq. 3.7), which sums to 1 − `endless`.
+
+        Raises `IterationLimitError` if dialogs are still going after `max_turns`.
+        """
         mdp = self.mdp
         take_free_steps = solver(mdp.steps(self._live_policy * ~mdp.takes_turn).T.tocsr())
         turn = mdp.steps(self._live_policy * mdp.takes_turn).T

@@ -33,7 +33,11 @@ class TableChange:
 
 
 def best_changes(form: Form, table: Table, count: int = 10) -> list[TableChange]:
-    """The changes that gain most, largest first, and no more than one for each key."""
+    """Find the `count` single changes to a table that gain most under a form.
+
+    Returns them with their exact gains, largest first, and no more than one for each key. Raises
+    `InputError` if the table takes an action that the form does not allow, or may never end.
+    """
     moves = moves_of(form)
     choice = checked_choice(form, moves, table)
     chain, states = chain_of(moves, choice)
@@ -60,7 +64,7 @@ def best_changes(form: Form, table: Table, count: int = 10) -> list[TableChange]
 
 
 def _gains_at_old_visits(moves: Moves, values: Array, visits: Array) -> tuple[Array, Array, Array]:
-    """The keys and actions that gain at all, and Σ d(s)·(Q(s, a) − V(s)) for each."""
+    """Return the keys and actions that gain at all, and Σ d(s)·(Q(s, a) − V(s)) for each."""
     reached = np.flatnonzero(visits.sum(axis=1))
     rounding = TIE * abs(values[2 * reached]).max()
     found = []
@@ -79,7 +83,10 @@ def _gains_at_old_visits(moves: Moves, values: Array, visits: Array) -> tuple[Ar
 
 
 def _visit_ratios(moves: Moves, choice: Array, endless: Array, keys: Array, actions: Array) -> Array:
-    """d'(s) / d(s). A dialog returns to s only through its *block*: the keys with the same slots closed."""
+    """Return d'(s) / d(s) for each change.
+
+    A dialog returns to s only through its *block*: the keys with the same slots closed.
+    """
     blocks = (moves.levels == CLOSED) @ 2 ** np.arange(moves.levels.shape[1])
     ratios = np.empty(len(keys))
     for block in np.unique(blocks[keys]):
@@ -102,7 +109,7 @@ def _visit_ratios(moves: Moves, choice: Array, endless: Array, keys: Array, acti
 
 
 def _steps_among(moves: Moves, members: Array, keys: Array, actions: Array) -> csr_array:
-    """For each key and action, the chance of arriving at each of `members`."""
+    """Return the chance of arriving at each of `members`, for each key and action."""
     following, probability = successors(moves, 2 * keys, actions)
     rows, outcomes = np.nonzero(np.isin(following // 2, members) & (probability > 0))
     columns = np.searchsorted(members, following[rows, outcomes] // 2)

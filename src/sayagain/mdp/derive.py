@@ -40,19 +40,22 @@ class Statistics:
     """The scores at the ends of the bins."""
 
     def cut_at(self, scores: list[tuple[float, float]]) -> Form:
-        """The form with each slot's own boundaries."""
+        """Return the form with each slot's own boundaries."""
         cuts = np.interp(scores, self.bounds, np.arange(len(self.bounds)))
         slots = (cut(*each) for each in zip(self.form.slots, self.joints, cuts, strict=True))
         return replace(self.form, slots=tuple(slots))
 
 
 def required_slots(task: Task) -> dict[str, Slot]:
-    """Optional slots are never asked for, so the model leaves them out."""
+    """Return the slots that the model holds. Optional ones are never asked for, so it leaves them out."""
     return {name: slot for name, slot in task.slots.items() if not slot.optional}
 
 
 def rewards_of(task: Task) -> Rewards:
-    """A wrong call counts as having one wrong value, the costliest."""
+    """Reduce a task's rewards to the model's.
+
+    A wrong call counts as having one wrong value, the costliest.
+    """
     reward, slots = task.reward, len(required_slots(task))
     return Rewards(
         success=reward.success + reward.completion,
@@ -67,7 +70,7 @@ def _wrong_rewards(task: Task) -> set[float]:
 
 
 def left_out(task: Task) -> list[str]:
-    """What this task says that the model cannot hold exactly."""
+    """List what this task says that the model cannot hold exactly."""
     reward, optional = task.reward, [name for name, slot in task.slots.items() if slot.optional]
     notes = {
         f"the acts {', '.join(sorted(task.acts - _ACTS))}": task.acts - _ACTS,
@@ -84,6 +87,7 @@ def left_out(task: Task) -> list[str]:
 
 
 def statistics_of(task: Task) -> Statistics:
+    """Derive Young's model from a task. Raises `InputError` for a search or too many slots."""
     if task.database:
         raise InputError("solve handles forms, not searches; use `sayagain train`")
     required = required_slots(task)
@@ -106,7 +110,10 @@ def statistics_of(task: Task) -> Statistics:
 
 
 def _joint(model: Model, slot: int, bins: int) -> Array:
-    """P(bin, right or wrong) for a first try; what remains is lost. A value scores as its worst part."""
+    """Return P(bin, right or wrong) for a first try; what remains is lost.
+
+    A value scores as its worst part.
+    """
     right_from, heard_from = np.ones((2, bins + 1))
     for part in model.parts[model.slots[slot].first_part : model.slots[slot].end_part]:
         vocabulary = model.vocabularies[part.vocabulary[SPEECH]]
@@ -126,7 +133,10 @@ def _from_each_bin(shares: Array) -> Array:
 
 
 def _slot(task: Task, model: Model, name: str, joint: Array) -> FormSlot:
-    """The caller's tables are read at their first entry, since the model does not count prompts."""
+    """Return a slot's statistics with every value at medium confidence.
+
+    The caller's tables are read at their first entry, since the model does not count prompts.
+    """
     user, yes, no = model.user, task.asr.answers.said_yes, task.asr.answers.said_no
     speaks, heard = 1 - user.silent[0], min(float(joint.sum()), 1.0)
     yes_as, no_as = (

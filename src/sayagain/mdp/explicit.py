@@ -25,6 +25,11 @@ class EndlessError(ValueError):
 
 @dataclass(frozen=True)
 class Mdp:
+    """A decision process as its pairs.
+
+    Raises `ValueError` if the arrays disagree or a row does not sum to 1.
+    """
+
     state: Array
     """Each pair's state, in rising order."""
     transition: csr_array
@@ -65,11 +70,11 @@ class Mdp:
         return np.diff(self.first_pair) == 0
 
     def q(self, values: Array) -> Array:
-        """Each pair's reward plus the value that follows. Of V*, this is Q* (eq. 3.5)."""
+        """Return each pair's reward plus the value that follows. Of V*, this is Q* (eq. 3.5)."""
         return self.reward + self.transition @ values
 
     def best_pairs(self, scores: Array) -> Array:
-        """For each state that is not an ending, its first pair with the highest score (eq. 3.6)."""
+        """Return the first pair with the highest score in each state that is not an ending (eq. 3.6)."""
         firsts = self.first_pair[:-1][~self.ending]
         highest = np.zeros(self.states)
         highest[~self.ending] = np.maximum.reduceat(scores, firsts)
@@ -77,13 +82,16 @@ class Mdp:
         return tops[np.searchsorted(tops, firsts)]
 
     def deterministic(self, pairs: Array) -> Array:
-        """The policy that always takes these pairs."""
+        """Return the policy that always takes these pairs."""
         policy = np.zeros(len(self.state))
         policy[pairs] = 1.0
         return policy
 
     def steps(self, weights: Array) -> csr_array:
-        """T[s, s'] with each pair weighted, as by a policy. It stores no zeros, so it is also a graph."""
+        """Return T[s, s'] with each pair weighted, as by a policy.
+
+        It stores no zeros, so it is a graph too.
+        """
         mixing = csr_array(
             (weights, np.arange(len(weights)), self.first_pair), shape=(self.states, len(weights))
         )
@@ -93,5 +101,5 @@ class Mdp:
 
 
 def distances(graph: csr_array, origins: Array) -> Array:
-    """The fewest edges from any state marked in `origins` to each state; infinite where there is no path."""
+    """Count the fewest edges from any state marked in `origins` to each state; ∞ if there is no path."""
     return csgraph.dijkstra(graph, indices=np.flatnonzero(origins), unweighted=True, min_only=True)

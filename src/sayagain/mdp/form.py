@@ -27,6 +27,8 @@ ByLevel = tuple[float, ...]
 
 
 class Action(NamedTuple):
+    """An act on a slot, which is given by its place in the form."""
+
     act: Act
     slot: int
     other: int | None = None
@@ -50,7 +52,7 @@ class Check(NamedTuple):
 
     @classmethod
     def misheard(cls, chance: float) -> Self:
-        """The paper's: the reply is taken the wrong way, whichever it was."""
+        """Return the paper's check, in which a reply is taken the wrong way with one chance."""
         return cls(1 - chance, chance, chance, 1 - chance)
 
 
@@ -65,7 +67,7 @@ class FormSlot:
     ask_confirm: ByLevel
     explicit: Check
     implicit: Check
-    """Of `confirm` and of `ask_confirm`."""
+    """The checks that `confirm` and `ask_confirm` make."""
     must_confirm: bool = False
     lost: float = 0.0
     """The chance that asking for the value brings none. P(l|a) is among those that it does bring."""
@@ -91,7 +93,7 @@ class FormSlot:
         )
 
     def heard(self, shares: ByLevel, brought: float, otherwise: int) -> list[tuple[float, int]]:
-        """Each level's chance, where a value comes with the chance `brought`."""
+        """Return each level's chance, where a value comes with the chance `brought`."""
         levels = zip(shares, HELD, strict=True)
         return [*((brought * share, level) for share, level in levels), (1 - brought, otherwise)]
 
@@ -105,7 +107,7 @@ def check_size(slots: int) -> None:
 
 @dataclass(frozen=True)
 class Form:
-    """The default rewards are the paper's."""
+    """A form's slots, rewards and acts. The default rewards are the paper's."""
 
     slots: tuple[FormSlot, ...]
     success: float = 100.0
@@ -130,7 +132,7 @@ class Form:
                 raise InputError(f"slot {slot.name} must be confirmed, but {cause}")
 
     def _can_confirm(self, slot: int) -> bool:
-        """A refusal leads to low, so the slot must be able to close from there."""
+        """Tell whether a slot can be closed by confirming, even from low, where a refusal leads."""
         levels = {LOW, *(outcome.level for outcome in self.outcomes(Action("ask", slot), LOW))}
         return "confirm" in self.acts and any(
             outcome.level >= CLOSED
@@ -155,7 +157,7 @@ class Form:
         return tuple(actions)
 
     def outcomes(self, action: Action, level: int) -> list[Outcome]:
-        """What may follow an action on a slot at this level; nothing if it does not apply there.
+        """Return what may follow an action on a slot at this level; nothing if it does not apply there.
 
         `ask_confirm` also needs its other slot to be unknown.
         """

@@ -1,6 +1,7 @@
 """Young's model as the paper states it: an explicit process over all 6ⁿ states, with cf in view.
 
-This is for study and for checking; `matrix_free` solves the same model without the matrix.
+This is for study and for checking. The matrix grows about eightfold with each slot, so `solve` uses
+`matrix_free` instead.
 """
 
 import numpy as np
@@ -15,7 +16,10 @@ BASE = CLOSED_WRONG + 1
 
 
 def explicit_model(form: Form) -> tuple[Mdp, Array, Array]:
-    """The process, whose states are Σ level · 6^slot, with each pair's visible key and action number."""
+    """Write out a form's process, whose states are Σ level · 6^slot.
+
+    Returns the process, each pair's key as the agent sees it, and each pair's place in `form.actions`.
+    """
     levels = all_levels(len(form.slots), BASE)
     states, actions, widths, followers, probabilities = [], [], [], [], []
     for number, action in enumerate(form.actions):

@@ -41,6 +41,7 @@ class FormOptimum:
 
 
 def optimize(form: Form, progress: Progress = quiet, max_sweeps: int = MAX_SWEEPS) -> FormOptimum:
+    """Find the best value with wrong slots in view, and a table that does well without seeing them."""
     moves = moves_of(form)
     values = final_rewards(moves, np.arange(2 * len(moves.levels)))
     # Spoiled states lead only to each other, so they are solved first.
@@ -70,10 +71,10 @@ def _solve_in_view(moves: Moves, values: Array, spoiled: int, max_sweeps: int, p
 
 
 def _deploy(moves: Moves, values: Array, progress: Progress) -> Array:
-    """One action for each key: first the optimum with cf read as cc, then better ones while they come.
+    """Choose an action for each key: the optimum with cf read as cc, then better ones while they come.
 
-    A key's actions are weighed by how often the policy arrives there with every closed slot right.
-    That changes with the policy, so a new one is kept only if its exact reward is higher.
+    A key's actions are weighed by how often the policy arrives there with every closed slot right. That
+    changes with the policy, so a new one is kept only if its exact reward is higher.
     """
     size = abs(values).max()
     trust = np.ones(len(moves.levels) - 1)
@@ -118,7 +119,7 @@ def _choose(moves: Moves, values: Array, trust: Array, tie: float, choice: Array
 
 @entry
 def _choose_into(moves: Moves, values: Array, trust: Array, tie: float, choice: Array, work: _Work) -> None:
-    """Goes move by move, since loops over keys that all have the same outcomes hardly branch."""
+    """Find each key's best action move by move, since keys that share their outcomes hardly branch."""
     some_right = some_spoiled = False
     for right in trust:
         some_right |= right > 0
@@ -164,7 +165,7 @@ def _list_keys(moves: Moves, action: int, level: int, keys: Array) -> int:
 
 @entry
 def _follow(moves: Moves, values: Array, choice: Array, spoiled: int) -> float:
-    """One sweep of eq. 3.1 in place, from the end of the dialog back. Returns the largest change."""
+    """Sweep eq. 3.1 once in place, from the end of the dialog back, and return the largest change."""
     largest = 0.0
     for key in range(len(choice) - 1, -1, -1):
         state, action = 2 * key + spoiled, choice[key]

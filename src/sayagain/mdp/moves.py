@@ -40,11 +40,12 @@ class Moves(NamedTuple):
 
 
 def all_levels(slots: int, base: int = VISIBLE_LEVELS) -> Array:
-    """Each slot's level in every key."""
+    """Return each slot's level in every key."""
     return np.indices((base,) * slots, dtype=np.int8).reshape(slots, -1)[::-1].T.copy()
 
 
 def moves_of(form: Form) -> Moves:
+    """Tabulate a form's outcomes for every action at every level."""
     actions = form.actions
     most = max(len(form.outcomes(action, level)) for action in actions for level in range(VISIBLE_LEVELS))
     shape = len(actions), VISIBLE_LEVELS, most
@@ -76,7 +77,7 @@ def moves_of(form: Form) -> Moves:
 
 
 def applies(moves: Moves, key: Index, action: Index) -> Array:
-    """Whether an action can be taken. Takes numbers or arrays."""
+    """Tell whether an action can be taken in a key. Both may be numbers or arrays."""
     other = moves.other[action]
     has_outcomes = moves.outcomes[action, moves.levels[key, moves.slot[action]]] > 0
     return has_outcomes & ((other == NONE) | (moves.levels[key, other] == UNKNOWN))
@@ -84,12 +85,12 @@ def applies(moves: Moves, key: Index, action: Index) -> Array:
 
 @kernel
 def follower(moves: Moves, state: Index, action: Index, level: Index, outcome: Index) -> Index:
-    """The state after one outcome of a move. From Python it also takes arrays."""
+    """Return the state after one outcome of a move. From Python it also takes arrays."""
     return (state + moves.step[action, level, outcome]) | moves.spoils[action, level, outcome]
 
 
 def successors(moves: Moves, states: Array, actions: Array) -> tuple[Array, Array]:
-    """The states that follow each state and action, a row for each, and their probabilities.
+    """Return the states that follow each state and action, a row for each, and their probabilities.
 
     Rows are padded with the state itself, at probability 0.
     """

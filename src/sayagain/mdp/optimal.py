@@ -27,13 +27,17 @@ ROUNDING = 1e-12
 class Optimum:
     values: Array
     q: Array
-    """For each pair."""
+    """Q of each pair."""
     policy: Array
     error: float
     """How far any of `values` or `q` can be from V* or Q*, rounding aside."""
 
 
 def value_iteration(mdp: Mdp, tolerance: float = 1e-9, max_sweeps: int = 100_000) -> Optimum:
+    """Find V*, Q* and the best policy that ends, to within `tolerance`, by sweeps of eq. 4.1.
+
+    Raises `EndlessError` if no best policy ends, and `IterationLimitError` after `max_sweeps`.
+    """
     pairs = _ending_pairs(mdp)
     previous = _evaluate(mdp, pairs)
     for count, (values, chosen) in enumerate(islice(sweeps(mdp, previous, pairs), max_sweeps), 1):
@@ -48,7 +52,7 @@ def value_iteration(mdp: Mdp, tolerance: float = 1e-9, max_sweeps: int = 100_000
 
 
 def sweeps(mdp: Mdp, values: Array, pairs: Array) -> Iterator[tuple[Array, Array]]:
-    """Eq. 4.1 without end: the values and each state's best pair after every sweep."""
+    """Apply eq. 4.1 without end, and yield the values and each state's best pair after every sweep."""
     while True:
         q = mdp.q(values)
         pairs = _improve(mdp, q, pairs)
@@ -58,6 +62,10 @@ def sweeps(mdp: Mdp, values: Array, pairs: Array) -> Iterator[tuple[Array, Array
 
 
 def policy_iteration(mdp: Mdp, max_rounds: int = 1000) -> Optimum:
+    """Find V*, Q* and the best policy that ends, by evaluating and improving a policy in turn.
+
+    Raises `EndlessError` if no best policy ends, and `IterationLimitError` after `max_rounds`.
+    """
     pairs = _ending_pairs(mdp)
     for _ in range(max_rounds):
         values = _evaluate(mdp, pairs)
@@ -82,7 +90,7 @@ def _evaluate(mdp: Mdp, pairs: Array) -> Array:
 
 
 def _ending_pairs(mdp: Mdp) -> Array:
-    """A policy that ends: in each state, the action likeliest to come a step nearer to an ending."""
+    """Return a policy that ends: in each state, the action likeliest to come nearer to an ending."""
     distance = distances(mdp.steps(np.ones(len(mdp.state))).T, mdp.ending)
     if np.isinf(distance).any():
         raise EndlessError(f"no policy ends from state {np.isinf(distance).argmax()}")

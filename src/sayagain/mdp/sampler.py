@@ -13,7 +13,10 @@ from sayagain.simulation.random import Stream, mix, uniform
 
 
 class FormSampler:
-    """Columns of Q are places in `form.actions`. An episode cut off at its limit of steps ends as wrong."""
+    """Plays episodes of a form. Columns of Q are places in `form.actions`.
+
+    An episode that is cut off at its limit of steps ends as wrong.
+    """
 
     def __init__(self, form: Form, seed: int, steps_per_slot: int = 16) -> None:
         if steps_per_slot < 2:
@@ -24,11 +27,11 @@ class FormSampler:
         self.allowed = np.ascontiguousarray(applies(self._moves, keys[:, None], actions))
 
     def new_q(self) -> Array:
-        """A Q table that expects the best of every action, so that each gets tried."""
+        """Return a Q table that expects the best of every action, so that each gets tried."""
         return np.where(self.allowed, float(max(self.form.success, self.form.wrong)), -np.inf)
 
     def greedy_table(self, q: Array) -> Table:
-        """The best action in each key, except that it does not ask again where that would never end."""
+        """Take the best action in each key, but do not ask again where that would never end."""
         asks = np.array([action.act == "ask" for action in self.form.actions])
         q = q.copy()
         while True:

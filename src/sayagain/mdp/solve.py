@@ -28,7 +28,7 @@ from sayagain.task.schema import Task
 
 @dataclass(frozen=True)
 class FormSolution:
-    """All but `bound` describe `table`, a policy that can be deployed."""
+    """A solved form. All but `bound` describe `table`, a policy that can be deployed."""
 
     reward: float
     success: float
@@ -63,7 +63,15 @@ class Solution(FormSolution):
 def solve(
     task: Task | str | Path, policy: PolicySource | None = None, progress: Progress = quiet
 ) -> Solution:
-    """The model has no transfer and no turn limit. `policy` is a rule or a solved table to score in it."""
+    """Find a task's best strategy exactly, under Young's model, which has no transfer and no turn limit.
+
+    `task` is a task, its file or an example's name. `policy` is a rule, a rule file or a solved policy to
+    score in the same model. The result has the strategy's exact figures, its table and its words, and as
+    `policy` one that can take calls.
+
+    Raises `InputError` for a search, for more than eight required slots, and for a `policy` that the model
+    cannot hold.
+    """
     loaded = task if isinstance(task, Task) else load_task(task)
     source = None if policy is None else read_source(policy, loaded)
     try:
@@ -85,6 +93,7 @@ def solve(
 
 
 def solve_form(form: Form, progress: Progress = quiet) -> FormSolution:
+    """Solve a form, and score and summarize the table found."""
     optimum = optimize(form, progress)
     table = optimum.table
     exact = score(form, table)
@@ -104,7 +113,7 @@ def solve_form(form: Form, progress: Progress = quiet) -> FormSolution:
 def _with_boundaries(
     task: Task, statistics: Statistics, progress: Progress
 ) -> tuple[Form, tuple[float, float] | None, float | None]:
-    """The form, its boundaries (the task's own if it has any), and the best reward without scores."""
+    """Return the form, its boundaries (the task's own if it has any) and the best reward without scores."""
     form, joints, between = statistics.form, statistics.joints, task.asr.boundaries
     if not joints:
         return form, between, None

@@ -18,7 +18,10 @@ from sayagain.task.schema import Task
 
 
 def strategy_of(task: Task, form: Form, table: Table) -> Strategy:
-    """Its rule confirms what the table does not cover, such as an optional value that was offered."""
+    """Turn a solved table into a strategy that calls can run.
+
+    Its rule confirms what the table does not cover, such as an optional value that was offered.
+    """
     if len(task.slots) > MOST_SLOTS:
         raise InputError(f"a table holds at most {MOST_SLOTS} slots, optional ones included")
     steps = (*(_step(form, action) for action in table.actions), Step(act="finish"))
@@ -36,14 +39,14 @@ def _step(form: Form, action: Action) -> Step:
 
 
 def _states(task: Task, form: Form) -> list[int]:
-    """For each key, its number in `dialog.views`, where an absent optional slot counts as closed."""
+    """Return each key's number in `dialog.views`, where an absent optional slot counts as closed."""
     worth = {name: VISIBLE_LEVELS**place for place, name in enumerate(task.slots)}
     required = np.array([worth.pop(slot.name) for slot in form.slots], np.int64)
     return (all_levels(len(form.slots)) @ required + CLOSED * sum(worth.values())).tolist()
 
 
 def in_youngs_model(task: Task, statistics: Statistics, given: Policy | Strategy) -> tuple[Form, Table]:
-    """A rule on the recognizer's scores, or a table from `solve`, with the form whose levels it goes by."""
+    """Turn a rule on scores, or a policy from `solve`, into a table and the form that it goes by."""
     strategy = given.strategy if isinstance(given, Policy) else given
     strategy.controller(task)  # refuses one for other slots
     if strategy.network or strategy.rule.holds == "likeliest" or strategy.rule.read_back:
@@ -88,7 +91,7 @@ def _from_rule(task: Task, statistics: Statistics, rule: Rule) -> tuple[Form, Ta
 
 
 def _edges(task: Task, statistics: Statistics, rule: SlotRule) -> tuple[float, float]:
-    """Boundaries that give the rule one act at each level."""
+    """Return boundaries that give the rule one act at each level."""
     accept, implicit, reject = _numbers(rule)
     used = {accept, min(implicit, accept), min(reject, implicit, accept)}
     edges = sorted(filter(math.isfinite, used))
@@ -110,7 +113,7 @@ def _numbers(rule: SlotRule) -> tuple[float, float, float]:
 
 
 def _act(rule: SlotRule, score: float) -> Act:
-    """As `policy.thresholds` decides. NaN, which is no score, reaches only `always`."""
+    """Choose an act as `policy.thresholds` does. NaN, which is no score, reaches only `always`."""
     accept, implicit, reject = _numbers(rule)
     if score >= accept or accept == -math.inf:
         return "accept"

@@ -22,7 +22,7 @@ def key_of(levels: Sequence[int]) -> int:
 
 @dataclass(frozen=True)
 class Table:
-    """`table[key]` is the action to take. The last key, with every slot closed, has none."""
+    """A policy in which `table[key]` is the action to take. The last key, with all closed, has none."""
 
     actions: tuple[Action, ...]
     choice: Array
@@ -33,7 +33,7 @@ class Table:
 
     @classmethod
     def from_rule(cls, slots: int, rule: Callable[[tuple[int, ...]], Action]) -> Self:
-        """Ask a function of the slots' levels what to do, wherever a slot is open."""
+        """Build a table by asking `rule` for an action, given each slot's level, wherever a slot is open."""
         places: dict[Action, int] = {}
         open_keys = list(product(range(VISIBLE_LEVELS), repeat=slots))[:-1]
         choice = [places.setdefault(Action(*rule(levels[::-1])), len(places)) for levels in open_keys]
@@ -41,18 +41,22 @@ class Table:
 
 
 def score(form: Form, table: Table) -> Score:
+    """Return a table's exact reward, success and turns under a form.
+
+    Raises `InputError` if the table takes an action that the form does not allow.
+    """
     moves = moves_of(form)
     return chain_of(moves, checked_choice(form, moves, table))[0].score()
 
 
 def lengths(form: Form, table: Table) -> Array:
-    """The chance that a dialog takes exactly 0, 1, 2... turns."""
+    """Return the chance that a dialog takes exactly 0, 1, 2... turns."""
     moves = moves_of(form)
     return chain_of(moves, checked_choice(form, moves, table))[0].lengths()
 
 
 def checked_choice(form: Form, moves: Moves, table: Table) -> Array:
-    """The table's choices as places in `form.actions`, refusing any that the form does not allow."""
+    """Return the table's choices as places in `form.actions`, refusing any that the form forbids."""
     keys = np.arange(len(moves.levels) - 1)
     if table.choice.shape != keys.shape or not np.isin(table.choice, range(len(table.actions))).all():
         raise InputError(f"a table for {len(form.slots)} slots needs {len(keys):,} choices among its actions")
@@ -69,14 +73,14 @@ def checked_choice(form: Form, moves: Moves, table: Table) -> Array:
 
 
 def situation(form: Form, levels: Sequence[int] | Array) -> str:
-    """The slots' levels in words."""
+    """Put the slots' levels into words."""
     return ", ".join(
         f"{slot.name} is {LEVEL_NAMES[level]}" for slot, level in zip(form.slots, levels, strict=True)
     )
 
 
 def chain_of(moves: Moves, choice: Array, also_from: Array | None = None) -> tuple[Chain, Array]:
-    """The chain over the states that the choices reach from the start, and the list of those states."""
+    """Return the chain over the states that the choices reach from the start, and those states."""
     end = 2 * len(choice)
     reached = np.zeros(end + 2, dtype=bool)
     frontier = np.array([0]) if also_from is None else np.union1d([0], also_from)
@@ -103,12 +107,12 @@ def chain_of(moves: Moves, choice: Array, also_from: Array | None = None) -> tup
 
 
 def final_rewards(moves: Moves, states: Array) -> Array:
-    """What arriving in each state pays."""
+    """Return what arriving in each state pays."""
     return np.where(states // 2 == len(moves.levels) - 1, moves.final_reward[states % 2], 0.0)
 
 
 def visits_by_key(moves: Moves, chain: Chain, states: Array) -> Array:
-    """The expected visits to each open key, as [key, spoiled]."""
+    """Return the expected visits to each open key, as [key, spoiled]."""
     visits = np.zeros(2 * len(moves.levels))
     visits[states] = chain.visits()
     return visits.reshape(-1, 2)[:-1]

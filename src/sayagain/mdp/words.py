@@ -31,7 +31,7 @@ class SlotSummary:
 
 @dataclass(frozen=True)
 class Summary:
-    """A summary; the table is the policy."""
+    """What a table usually does. Only the table itself is the policy."""
 
     order: tuple[str, ...]
     """The slots in the order in which they are usually first asked for."""
@@ -54,6 +54,7 @@ class Summary:
 
 
 def describe(form: Form, table: Table) -> Summary:
+    """Summarize a table by what it does in the keys that dialogs reach most."""
     moves = moves_of(form)
     choice = checked_choice(form, moves, table)
     visits = visits_by_key(moves, *chain_of(moves, choice)).sum(axis=1)

@@ -38,7 +38,7 @@ class PlotSeries:
 
 
 class Scale:
-    """From figures to positions, over a range that ends on round figures."""
+    """Maps figures to positions, over a range that ends on round figures."""
 
     def __init__(self, axis: Axis, figures: Sequence[float], start: float, end: float) -> None:
         self.axis, self.start, self.end = axis, start, end
@@ -65,7 +65,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Plot:
-    """Lines and points, for up to six series."""
+    """A chart of lines and points, for up to six series."""
 
     title: str
     x: Axis
@@ -80,7 +80,7 @@ class Plot:
 
 @dataclass(frozen=True)
 class Histogram:
-    """For each series, the share that has exactly 0, 1, 2... The first is filled, the rest outlined."""
+    """A chart of each series' shares at exactly 0, 1, 2... The first is filled, the rest outlined."""
 
     title: str
     x_title: str

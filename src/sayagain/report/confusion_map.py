@@ -19,7 +19,7 @@ CORNER = "said ↓  heard as →"
 
 
 def confusion_blocks(task: Task, channels: Channels, world: Model, slots: Sequence[str]) -> list[Block]:
-    """One map for each list, in the order of `slots`. Slots that share a list share a map."""
+    """Draw a map for each list, in the order of `slots`. Slots that share a list share a map."""
     lists: dict[int, tuple[list[str], list[str], Channel, Array]] = {}
     for name in slots:
         slot, first = task.slots[name], world.slots["first_part"][list(task.slots).index(name)]
@@ -50,7 +50,7 @@ def confusion_blocks(task: Task, channels: Channels, world: Model, slots: Sequen
 
 
 def _matrix(texts: Sequence[str], channel: Channel, prior: Array) -> Matrix | None:
-    """Values that sound the same are heard as the one that leads them."""
+    """Tabulate a list's commonest confusions. Values that sound the same are heard as their leader."""
     values = np.arange(len(prior))
     substituted = channel.error * (1 - channel.lost)
     spread = np.maximum(1 - channel.share.sum(axis=1), 0) / max(len(np.unique(channel.sound)) - 1, 1)

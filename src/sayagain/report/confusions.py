@@ -12,7 +12,7 @@ _ROWS_ON_A_PAGE = 50
 
 
 def tables(found: Confusions, top: int) -> dict[str, Table]:
-    """By title. Empty ones are left out."""
+    """Return the tables that have rows, by title."""
     sound = {entry.value: entry.pronunciation for entry in found.values}
     alike = [(series(group, 8), f"/{sound[group[0]]}/") for group in found.homophones[:top]]
     pairs = [

@@ -9,7 +9,7 @@ SCORE_HEADER = ("policy", "reward", "success", "wrong", "transferred", "abandone
 
 
 def number(estimate: Estimate, decimals: int = 1, signed: bool = False) -> str:
-    """The mean, and the wider side of its interval."""
+    """Write the mean, and the wider side of its interval."""
     margin = max(estimate.high - estimate.mean, estimate.mean - estimate.low)
     return f"{estimate.mean:{'+' if signed else ''}z.{decimals}f} ±{margin:.{decimals}f}"
 
@@ -34,7 +34,7 @@ def score_rows(scores: Mapping[str, Scores]) -> list[list[str]]:
 
 
 def share(fraction: float) -> str:
-    """To about two digits, and never rounded to all or nothing."""
+    """Write a percentage to about two digits, never rounded to all or nothing."""
     if 0 < fraction < 0.00005:
         return "<0.01%"
     if 0.99995 <= fraction < 1:
@@ -49,19 +49,19 @@ def scaled(estimate: Estimate, factor: float) -> Estimate:
 
 
 def precise(estimate: Estimate, signed: bool = False) -> str:
-    """With as many decimals as show the interval."""
+    """Write an estimate with as many decimals as show its interval."""
     margin = estimate.high - estimate.mean
     return number(estimate, min(max(-math.floor(math.log10(margin / 2)), 0), 5) if margin > 0 else 1, signed)
 
 
 def series(items: Sequence[str], most: int = 6) -> str:
-    """As in a sentence: "a, b and c"."""
+    """Join items as a sentence does: "a, b and c"."""
     if len(items) > most:
         items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def score_text(score: float) -> str:
-    """Three digits, or as many more as tell it from 1, near which many recognizers' scores crowd."""
+    """Write a score to three digits, or as many more as tell it from 1, near which scores crowd."""
     nines = -math.floor(math.log10(1 - score)) - 1 if 0.9 < score < 1 else 0
     return f"{score:.{3 + nines}g}"

@@ -22,7 +22,7 @@ def logs_used(fit: Fit) -> list[str]:
 
 
 def input_tables(fit: Fit) -> list[Table]:
-    """The measured inputs, and those still assumed."""
+    """Tabulate the measured inputs, and those still assumed."""
     return [
         Table(
             (title, "Value", "From"),

@@ -97,7 +97,10 @@ def _leaving(paths: list[Path]) -> Counter[str]:
 
 
 def _main_paths(paths: list[Path], values: int) -> list[Path]:
-    """The commonest. Then each step shown gets its usual ways out, and at least one way in and one out."""
+    """Choose the paths to draw, beginning with the commonest.
+
+    Each step shown then gets its usual ways out, and at least one way in and one out.
+    """
     shown = [path for path in paths[:_MOST_PATHS] if path.count >= _RAREST * values]
     onward = [path for path in paths if path.source != path.target]
     leaving = _leaving(paths)

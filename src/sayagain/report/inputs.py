@@ -9,7 +9,7 @@ from sayagain.task.schema import Task
 
 
 def basis(inputs: Sequence[Input]) -> str:
-    """Whether the figures rest on measurements or on assumptions."""
+    """Say whether the figures rest on measurements or on assumptions."""
     sources = sorted({source for each in inputs if each.measured for source in each.source.split(" and ")})
     if not sources:
         return (

@@ -35,7 +35,7 @@ def check_writable(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
 
 
 def check_replaceable(path: Path, kind: str, read: Callable[[Path], object]) -> None:
-    """Only an empty file is replaced, or one that `read` accepts: never a list, a rule or a log."""
+    """Refuse to replace a file unless it is empty or `read` accepts it, as no list or log would be."""
     if path.is_file() and path.stat().st_size:
         try:
             read(path)
@@ -54,7 +54,7 @@ def write_results(folder: Path, policy: "Policy", page: "Page") -> None:
 
 
 def write_together(texts: Mapping[Path, str]) -> None:
-    """No file is replaced until all are whole on disk."""
+    """Write several files, replacing none until all are whole on disk."""
     with ExitStack() as drafts:
         for path, text in texts.items():
             draft = drafts.enter_context(replacing(path))

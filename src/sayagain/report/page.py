@@ -48,7 +48,7 @@ class Tiles:
 
 @dataclass(frozen=True)
 class Table:
-    """The first column names the rows, with a remark after any line break. Figures align to the right."""
+    """A table whose first column names the rows, with a remark after any line break."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -76,7 +76,7 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Details:
-    """Folded until the reader opens it."""
+    """Blocks that stay folded until the reader opens them."""
 
     summary: str
     blocks: Sequence["Block"]
@@ -85,7 +85,7 @@ class Details:
 
 @dataclass(frozen=True)
 class Columns:
-    """Side by side where there is room."""
+    """Blocks that stand side by side where there is room."""
 
     blocks: Sequence["Block"]
 
@@ -116,6 +116,8 @@ class PageSection:
 
 @dataclass(frozen=True)
 class Page:
+    """A whole report, which `html` turns into the text of one file."""
+
     title: str
     lead: str
     """The finding, in a sentence or two."""

@@ -61,7 +61,7 @@ def _price(ours: Scores, bands: Baseline) -> str:
 
 
 def rule_file(task: Task, rule: Rule) -> str:
-    """Each slot in full, since a key that a slot leaves out would be taken from `default`."""
+    """Write a rule file. Each slot is in full, since a key left out would be taken from `default`."""
     slots: dict[str, Any] = {
         name: slot_rule(rule, name).model_dump(exclude_defaults=True) for name in task.slots
     }
@@ -70,7 +70,7 @@ def rule_file(task: Task, rule: Rule) -> str:
 
 
 def _on_hearing(task: Task, slot: Slot, rule: SlotRule, reads_back: bool) -> str:
-    """As `policy.thresholds` has it: the first band that a score reaches."""
+    """Say what each band of scores leads to. As in `policy.thresholds`, the first reached decides."""
     bands = [(threshold_number(rule.accept_from), "accept")]
     if slot.must_confirm and "read_back" not in task.acts:
         bands = []

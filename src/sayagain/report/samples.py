@@ -61,7 +61,7 @@ def _call(sample: Sample) -> Details:
 
 
 def _beliefs(exchange: Exchange) -> str:
-    """Of the slots that the turn was about."""
+    """Write the beliefs about the slots that the turn touched."""
     move, lines = exchange.move, []
     touched = {*move.asks, *move.reads, *(mention.slot for mention in exchange.heard.mentions)}
     for name, candidates in (exchange.beliefs or {}).items():

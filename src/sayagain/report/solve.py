@@ -28,7 +28,7 @@ def strategy_lines(solution: Solution) -> list[str]:
 
 
 def figures_table(solution: Solution, simulated: Evaluation | None, given: str | None) -> Table:
-    """`given` names the policy that was scored beside the solved one."""
+    """Tabulate exact and simulated figures. `given` names any policy scored beside the solved one."""
     header, columns = [""], [["Success", "Turns", "Reward"]]
     pairs = [("solved", solution, simulated), (given, solution.given, simulated and simulated.rival)]
     for name, exact, sampled in pairs:

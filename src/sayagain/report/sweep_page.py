@@ -54,7 +54,7 @@ def _over(runs: list[Run], figure: str) -> Estimate:
 
 
 def _charts(sweep: Sweep) -> list[Block]:
-    """With no settings, the learners themselves lie along the axis."""
+    """Plot reward against the first setting. With no settings, the learners lie along the axis."""
     names, cells = [*sweep.runs[0].settings, "learner"], _cells(sweep)
     texts = list(dict.fromkeys(key[0] for key in cells))
     places = {text: read for text in texts if not isinstance(read := number_or_text(text), str)}

@@ -15,7 +15,7 @@ _MISHEARD = Axis("values misheard on a first try", percent=True)
 
 
 def trade_section(task: Task, analysis: Analysis, scores: Mapping[str, Scores]) -> PageSection:
-    """`scores` has the policy's first."""
+    """Chart what caution costs, and what another recognizer would do. `scores` has the policy's first."""
     return PageSection(
         "Trade-offs",
         [

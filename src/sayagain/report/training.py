@@ -30,7 +30,11 @@ _RULES = {
 
 
 def training_page(training: Training, workers: int | None = None, progress: Progress = quiet) -> Page:
-    """This simulates further calls."""
+    """Build the report on what `train` returned, and return it as a page.
+
+    This simulates further calls on `workers` threads, by default one a core. The page's `html` gives the
+    text of the file.
+    """
     study = Study(training.policy, training.scores.turns.mean, training.seed, workers)
     rules = {name: each.policy.strategy for name, each in training.baselines.items()}
     analysis = analyze(study, rules, training.best_rule, progress)

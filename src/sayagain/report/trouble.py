@@ -113,7 +113,7 @@ def _new_name(renaming: Renaming) -> str:
 
 
 def _gain(gain: Gain, callers: float = 1.0) -> tuple[str, str, str]:
-    """The reward is for the share of callers that the change is about."""
+    """Write a gain's cells. The reward is among the share of `callers` that the change is about."""
     helps = "yes" if gain.reward.low > 0 else "no" if gain.reward.high < 0 else "unclear"
     reward, saved = scaled(gain.reward, 1 / callers), scaled(gain.success, _CALLS)
     return precise(reward, signed=True), precise(saved, signed=True), helps

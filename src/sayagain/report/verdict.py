@@ -7,7 +7,7 @@ from sayagain.report.figures import number
 
 
 def all_scores(training: Training) -> dict[str, Scores]:
-    """The policy's, then the rules' from the best down."""
+    """Return the policy's, then the rules' from the best down."""
     rules = sorted(training.baselines.items(), key=lambda item: -item[1].scores.reward.mean)
     return {POLICY: training.scores} | {name: each.scores for name, each in rules}
 
