@@ -17,7 +17,7 @@ from sayagain.task.schema import Task
 
 _ROUGH_HEATS = 3
 _SCREENING_HEATS = 5
-"""Slots' own settings are many and gain little, so only one that leads after these runs a full race."""
+"""A rule on scores has noisy rewards, so of a slot's settings only the leader after these races on."""
 _FINE_PASSES = 3
 """A pass that changes nothing ends the search sooner."""
 _NEAR = 2
@@ -89,9 +89,10 @@ def _tune_shared(race: Race, task: Task, rule: Rule, reach: float, heats: int) -
 
 def _tune_slot(race: Race, task: Task, rule: Rule, slot: str) -> Rule:
     """Try each setting of one slot, but for when to give up, which too few calls bear on."""
+    heats = HEATS if rule.holds == "likeliest" else _SCREENING_HEATS
     for key, grid in setting_grids(task, rule).items():
         if key != "give_up_after":
             settings = nearby(slot_rule(rule, slot), key, grid, _NEAR if key == "accept_from" else 1)
             rivals = [rule.model_copy(update={"slots": rule.slots | {slot: each}}) for each in settings]
-            rule = race.winner(rule, [race.winner(rule, rivals, heats=_SCREENING_HEATS)])
+            rule = race.winner(rule, [race.winner(rule, rivals, heats)])
     return rule
