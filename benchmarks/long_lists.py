@@ -1,4 +1,4 @@
-"""Confusions in long lists: time, memory, what the search finds, and the distance kernel beside its peers.
+"""Confusions in long lists: time, memory, what the search finds, and the distance beside its peers.
 
 pip install -e ".[benchmarks]"
 python benchmarks/long_lists.py ../shared
@@ -29,8 +29,6 @@ def run_command(file: Path) -> Run:
 
 def report_command(names: list[str], folder: Path) -> None:
     file = folder / "surnames.txt"
-    file.write_text("\n".join(names[:10]))
-    run_command(file)  # compiles
     for step in (100, 10, 1):
         file.write_text("\n".join(names[::step]))
         print(f"{len(names[::step]):6,} surnames: {run_command(file)}; again, {run_command(file)}")
@@ -59,12 +57,12 @@ def pairs_a_second(work: Callable[[], object], pairs: int) -> float:
     return pairs / statistics.median(seconds() for _ in range(5))
 
 
-def report_kernel(names: list[str]) -> None:
+def report_distances(names: list[str]) -> None:
     forms = sorted({unstressed(pronounce(name, "en-us")) for name in names[:1000]})
     _, entries = sounds([[form] for form in forms])
     every, texts, panphon = np.arange(len(forms)), ["".join(form) for form in forms], Distance()
     few = texts[::25]
-    kernels = {
+    peers = {
         "sayagain, feature costs in context": (lambda: compare(entries, every[:, None], every), len(forms)),
         "panphon, feature costs": (
             lambda: [panphon.weighted_feature_edit_distance(said, heard) for said in few for heard in few],
@@ -81,7 +79,7 @@ def report_kernel(names: list[str]) -> None:
             len(texts),
         ),
     }
-    for name, (work, size) in kernels.items():
+    for name, (work, size) in peers.items():
         print(f"{name:40} {pairs_a_second(work, size * size):13,.0f} pairs a second")
 
 
@@ -94,7 +92,7 @@ def main() -> None:
         os.environ["XDG_CACHE_HOME"] = folder  # an empty cache
         report_command(names, Path(folder))
         report_recall(names)
-    report_kernel(names)
+    report_distances(names)
 
 
 if __name__ == "__main__":

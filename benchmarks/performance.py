@@ -16,6 +16,7 @@ def main() -> None:
     shared = parser.parse_args().shared
     scripts = {
         "speed": [shared],
+        "startup": [shared],
         "environment": [shared / "reference/form.yaml"],
         "long_lists": [shared],
         "solve": [],

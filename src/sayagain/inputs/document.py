@@ -26,7 +26,7 @@ class Document:
     """Dicts, lists and text. A key that is followed by nothing, `null` or `~` holds None."""
 
     def line(self, keys: Keys) -> int:
-        """The line of the item at these keys, or of the nearest one around it."""
+        """Return the line of the item at these keys, or of the nearest one around it."""
         reader = _Reader(self.path, self.text, sought=keys)
         reader.read()
         return reader.line_found

@@ -15,9 +15,9 @@ _UNGUARDED, _GUARDED = re.compile(_CELL_START + _FORMULA), re.compile(f"{_CELL_S
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:
-    """Numbers stay numbers, and None is an empty cell. The byte order mark tells Excel that it is UTF-8."""
+    """Write a table that no spreadsheet will run as formulas. None is an empty cell."""
     with replacing(path) as file:
-        file.write("\ufeff")
+        file.write("\ufeff")  # tells Excel that it is UTF-8
         writer = csv.writer(file)
         writer.writerow(map(_guarded, header))
         writer.writerows(map(_guarded, row) for row in rows)
@@ -28,5 +28,5 @@ def _guarded(cell: str | float | None) -> str | float | None:
 
 
 def unguarded(cell: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running the text as a formula."""
+    """Remove the apostrophe that keeps a spreadsheet from running the text as a formula."""
     return _GUARDED.sub(r"\1", cell) if "'" in cell else cell

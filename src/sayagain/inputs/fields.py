@@ -22,7 +22,7 @@ class Section(BaseModel):
 
     @classmethod
     def spelled_out(cls, data: Any) -> Any:
-        """The data with this section's shorthands written in full."""
+        """Write this section's shorthands out in full."""
         return data
 
     @model_validator(mode="before")

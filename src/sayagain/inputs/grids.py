@@ -71,7 +71,7 @@ class Grid:
 
 
 def grids_in(path: Path, headed: bool) -> list[Grid]:
-    """The ways to read a file. Unless it is `headed`, plain text is one value a line."""
+    """List the ways to read a file. Unless it is `headed`, plain text is one value a line."""
     check_file(path, limits.TABLE_BYTES)
     with path.open("rb") as file:
         start = file.read(16)
@@ -203,7 +203,7 @@ def _sheets(path: Path) -> list[Grid]:
 
 
 def _span(xml: bytes) -> int:
-    """The cells up to the farthest one. The reader sets memory aside for all of them, even if empty."""
+    """Count the cells up to the farthest one. The reader sets memory aside even for empty ones."""
     columns, last_row = set(), 0
     for address in _CELL_ADDRESS.finditer(xml):
         columns.add(address[1])

@@ -41,7 +41,7 @@ class Problem(ValueError):
 
 @contextmanager
 def under(*keys: str | int) -> Iterator[None]:
-    """Problems raised inside lie under these keys."""
+    """Put these keys in front of those of any `Problem` that is raised inside."""
     try:
         yield
     except Problem as problem:
@@ -70,7 +70,7 @@ def validated(model: type[Model], data: Any) -> Model:
 
 
 def _follow(annotation: Any, location: Keys) -> tuple[Keys, Any]:
-    """The keys in an error's location, without the names of a union's alternatives, and the last model."""
+    """Return the keys that lead to an error, without a union's alternatives, and the last model passed."""
     keys: list[str | int] = []
     model = annotation
     for position, key in enumerate(location):
@@ -90,7 +90,7 @@ def _follow(annotation: Any, location: Keys) -> tuple[Keys, Any]:
 
 
 def _bare(annotation: Any) -> Any:
-    """Without its constraints and `| None`."""
+    """Strip an annotation of its constraints and of `| None`."""
     alternatives = [argument for argument in get_args(annotation) if argument is not type(None)]
     origin = get_origin(annotation)
     if origin is Annotated or (origin in (Union, UnionType) and len(alternatives) == 1):

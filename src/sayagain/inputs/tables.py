@@ -33,7 +33,7 @@ class DataTable:
     """Once the rows of a growing file are read: the unfinished last line that was left out."""
 
     def error(self, cause: str, line: int | None = None) -> InputError:
-        """An error that names the file, and the line, row or record."""
+        """Make an error that names the file, and the line, row or record."""
         return self.grid.error(cause, line)
 
     def position(self, name: str) -> int | None:
@@ -46,7 +46,7 @@ class DataTable:
         return self.position(name) is not None
 
     def rows(self) -> Iterator[Row]:
-        """Each row that is not empty: its line, and one stripped cell for each column."""
+        """Yield each row that is not empty: its line, and one stripped cell for each column."""
         last = None
         for row in self._filled_rows():
             if last:
@@ -56,7 +56,7 @@ class DataTable:
             yield last
 
     def _is_total(self, last_line: int, cells: list[str]) -> bool:
-        """Whether the last row is a spreadsheet's total: it says so, and a column adds up to it."""
+        """Tell whether the last row is a spreadsheet's total: it says so, and a column adds up to it."""
         if not _TOTAL.fullmatch(next(filter(None, cells))):
             return False
         stated = {
@@ -96,7 +96,7 @@ class DataTable:
                 yield line, cells
 
     def select(self, *names: str) -> Iterator[Row]:
-        """Like `rows`, with only the named columns. One that is absent gives empty cells."""
+        """Yield the rows with only the named columns. One that is absent gives empty cells."""
         positions = [self.position(name) for name in names]
         for line, cells in self.rows():
             yield line, ["" if position is None else cells[position] for position in positions]
@@ -150,7 +150,7 @@ def read_table(
 
 
 def read_list(path: Path, usual_names: Sequence[str], *, part: str | None = None) -> tuple[DataTable, str]:
-    """A table and its column of values, where the user named no column."""
+    """Find a table and its column of values, where the user named no column."""
     grids = _grids(path, part, headed=False)
     if len(grids) == 1 and grids[0].header is not None and len(grids[0].header) == 1:
         return DataTable(grids[0], grids[0].header, 0, growing=False), grids[0].header[0]
@@ -168,7 +168,7 @@ def read_list(path: Path, usual_names: Sequence[str], *, part: str | None = None
 
 
 def matches(name: str, names: Sequence[str]) -> list[int]:
-    """Where a name stands: as written, or else in another case, or else with other breaks between words."""
+    """Find a name as written, or else in another case, or else with other breaks between words."""
     for form in (tidy, fold, lambda text: _WORD_BREAKS.sub("", fold(text))):
         wanted = form(name)
         if found := [position for position, other in enumerate(names) if other and form(other) == wanted]:

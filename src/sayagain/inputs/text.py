@@ -40,19 +40,19 @@ def _decode_by_guess(content: bytes) -> str | None:
 
 
 def tidy(text: str) -> str:
-    """Without stray or invisible spaces, and with accents written one way."""
+    """Remove stray and invisible spaces, and write accents one way."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.replace("\ufeff", "").replace("\u200b", ""))
     return " ".join(text.split())
 
 
 def fold(text: str) -> str:
-    """Equal for texts that differ only in case and stray spaces."""
+    """Return a key that is equal for texts that differ only in case and stray spaces."""
     return tidy(text).casefold()
 
 
 def quoted(text: object) -> str:
-    """A user's text for a message: on one line, and short."""
+    """Quote a user's text for a message, on one line and cut short."""
     text = str(text)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
@@ -63,7 +63,7 @@ def listed(names: Iterable[str]) -> str:
 
 
 def suggestion(wrong: str, choices: Iterable[str], what: str) -> str:
-    """The end of a message about an unknown name: the nearest choice, or else all of them."""
+    """End a message about an unknown name with the nearest choice, or else with all of them."""
     by_folded = {fold(choice): choice for choice in choices if choice}
     if nearest := get_close_matches(fold(wrong[:100]), by_folded, n=1, cutoff=0.7):
         return f"did you mean {quoted(by_folded[nearest[0]])}?"
@@ -71,7 +71,7 @@ def suggestion(wrong: str, choices: Iterable[str], what: str) -> str:
 
 
 def number(text: str, decimal_mark: str) -> float | None:
-    """What a cell says where decimals follow this mark, or None if it is no number there."""
+    """Read a number whose decimals follow this mark, or return None if the text is no such number."""
     thousands_mark = "," if decimal_mark == "." else "."
     text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text))
     whole, mark, fraction = text.removesuffix("%").partition(decimal_mark)

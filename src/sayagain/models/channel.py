@@ -18,6 +18,7 @@ from sayagain.phonetics.costs import NONE, Weights
 from sayagain.phonetics.lexicon import Lexicon, build_lexicon
 from sayagain.phonetics.neighbors import KEPT, find_neighbors
 from sayagain.phonetics.perplexity import acoustic_perplexity
+from sayagain.phonetics.search import rank_in_group
 from sayagain.phonetics.spelling import letters, spellings
 from sayagain.slots.slot import Measured
 from sayagain.task.schema import Asr, EntryErrors
@@ -58,7 +59,7 @@ class Channel:
 
 
 class _Prediction(NamedTuple):
-    """By sound."""
+    """What a channel predicts, with a row for each sound."""
 
     odds: np.ndarray
     """Of error, up to a factor."""
@@ -77,7 +78,7 @@ def speech_channel(
     lost: float | None = None,
     measured: Measured | None = None,
 ) -> Channel:
-    """`error_rate` pins this list's mean by weight. `measured` then updates the prediction."""
+    """Predict how a list is heard when spoken, and update that by what was `measured`."""
     lexicon = build_lexicon(values, language)
     channel = predict_channel(lexicon, asr, error_rate=error_rate, lost=lost)
     return channel if measured is None else with_measurements(channel, values, measured)
@@ -86,6 +87,7 @@ def speech_channel(
 def predict_channel(
     lexicon: Lexicon, asr: Asr, *, error_rate: float | None = None, lost: float | None = None
 ) -> Channel:
+    """Predict a list's channel from its sounds. `error_rate`, if given, pins its mean error by weight."""
     predict = _PREDICTORS[asr.channel]
     prediction, typical, sound_of = predict(lexicon), _typical_lexicon(lexicon.weights), lexicon.sound_of
     if error_rate is None:
@@ -106,7 +108,7 @@ def predict_channel(
 
 
 def spelling_channel(values: Sequence[Value], errors: EntryErrors) -> Channel:
-    """For whole values spelled out, where any wrong letter spoils the value."""
+    """Predict how a list is heard when spelled out. Any wrong letter spoils the value."""
     texts = [value.value for value in values]
     neighbors = find_neighbors(spellings(texts))
     lengths = np.array([max(len(letters(text)), 1) for text in texts])
@@ -122,7 +124,7 @@ def spelling_channel(values: Sequence[Value], errors: EntryErrors) -> Channel:
 
 
 def flat_channel(size: int, error_rate: float, lost: float) -> Channel:
-    """Every value is as hard as any other, and as likely a substitute."""
+    """Make a channel in which every value is as hard as any other, and as likely a substitute."""
     return Channel(
         error=np.full(size, float(error_rate)),
         lost=_losses(size, lost),
@@ -134,12 +136,12 @@ def flat_channel(size: int, error_rate: float, lost: float) -> Channel:
 
 
 def error_odds(likeness: np.ndarray, weights: Weights) -> np.ndarray:
-    """Up to a factor, from a value's summed likeness to its neighbors."""
+    """Return the odds of error, up to a factor, from a value's summed likeness to its neighbors."""
     return (likeness + weights.noise) ** weights.growth
 
 
 def _phonetic(lexicon: Lexicon) -> _Prediction:
-    """Eq. 24. Weights play no part, since a general recognizer does not know them.
+    """Predict by likeness (eq. 24). Weights play no part, since a general recognizer does not know them.
 
     Only the nearest values add to the odds of error, which on real output grow slowly with a list's size.
     """
@@ -152,13 +154,13 @@ def _phonetic(lexicon: Lexicon) -> _Prediction:
 
 
 def _clusters(lexicon: Lexicon) -> _Prediction:
-    """Eq. 15 and 16. A cluster's size counts the word itself, whose errors are all losses if it is alone."""
+    """Predict by clusters (eq. 15 and 16). A word counts in its own cluster, and if alone is only lost."""
     members = lexicon.in_cluster.astype(float)
     return _Prediction(1 + members.sum(axis=1), members, np.zeros(len(members)))
 
 
 def _perplexity(lexicon: Lexicon) -> _Prediction:
-    """One rate for the list, from eq. 23. The weights are the recognizer's language model (eq. 11)."""
+    """Predict one rate for the list (eq. 23), with the weights as the language model (eq. 11)."""
     neighbors, prior = lexicon.neighbors, lexicon.sound_prior
     odds = np.full(
         len(prior), error_odds(np.array(min(acoustic_perplexity(lexicon) - 1, KEPT)), lexicon.weights)
@@ -180,7 +182,7 @@ def _typical_lexicon(weights: Weights) -> Lexicon:
 
 
 def _scaled(odds: np.ndarray, reference: np.ndarray, prior: np.ndarray, rate: float) -> np.ndarray:
-    """Error rates from `odds`, times the factor that gives the `reference` odds a mean of `rate`."""
+    """Turn `odds` into error rates, by the factor that gives the `reference` odds a mean of `rate`."""
     if rate in (0, 1):
         return np.full(len(odds), float(rate))
     log_factor = bisect(lambda each: prior @ (reference / (reference + np.exp(-each))), rate, -60.0, 60.0)
@@ -192,7 +194,7 @@ def _losses(size: int, lost: float) -> np.ndarray:
 
 
 def _likeliest(index: np.ndarray, pull: np.ndarray, background: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The strongest neighbors, and shares that give each its due once the even spread is added."""
+    """Pick the strongest neighbors, with shares that are right once the even spread is added."""
     others = len(index) - 1
     total = pull.sum(axis=1, dtype=float) + background * (others - (index != NONE).sum(axis=1))
     order = np.argsort(-pull, axis=1, kind="stable")[:, :NEIGHBORS]
@@ -205,7 +207,10 @@ def _likeliest(index: np.ndarray, pull: np.ndarray, background: np.ndarray) -> t
 
 
 def with_measurements(channel: Channel, values: Sequence[Value], measured: Measured) -> Channel:
-    """Treat the prediction as a prior worth a few utterances. A homophone heard counts as right."""
+    """Update a channel by counts, taking it for a prior worth a few utterances.
+
+    A homophone that was heard counts as right.
+    """
     size, sound_of = (
         len(values),
         dict(zip((each.value for each in values), channel.sound.tolist(), strict=True)),
@@ -239,7 +244,10 @@ def with_measurements(channel: Channel, values: Sequence[Value], measured: Measu
 def _confusions(
     channel: Channel, said: np.ndarray, heard: np.ndarray, count: np.ndarray, worth: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Real recognizers favor some values whatever was said, so the prediction first learns those."""
+    """Return `heard_as` and `share`, updated by counts of substitutions.
+
+    Real recognizers favor some values whatever was said, so the prediction first learns those.
+    """
     heard_as, share, size = channel.heard_as.copy(), channel.share.copy(), len(channel.sound)
     if not len(said):
         return heard_as, share
@@ -266,7 +274,7 @@ def _confusions(
     due = due * (value != rows[row]) / (worth + substituted[rows[row]])
 
     order = np.lexsort((-due, row))
-    rank = np.arange(len(order)) - np.searchsorted(row, row)
+    rank = rank_in_group(row)
     kept, rank = order[rank < NEIGHBORS], rank[rank < NEIGHBORS]
     index, pull = np.full(near.shape, NONE), np.zeros(near.shape)
     index[row[kept], rank], pull[row[kept], rank] = value[kept], due[kept]

@@ -70,7 +70,7 @@ class Confusions:
     """The likeliest to be misheard first."""
 
     def worst_pairs(self, count: int) -> list[Pair]:
-        """The commonest mistakes between values that sound different, each pair in its worse direction."""
+        """Return the `count` commonest mistakes that are not homophones, each in its worse direction."""
         by_text = {entry.value: entry for entry in self.values}
         group_of = {value: group[0] for group in self.homophones for value in group}
         pairs = (
@@ -117,7 +117,9 @@ def confusions(
 ) -> Confusions:
     """Predict what will be misheard among some values, or among those in a file.
 
-    `error_rate` is the recognizer's on a typical list of 50 names, like `asr.error_rate` in a task.
+    `column` names the file's column of values, and `language` is an eSpeak NG voice. `channel` and
+    `error_rate` are as in a task's `asr`: the rate is the recognizer's on a typical list of 50 names.
+    Returns the report. Raises `InputError` for a bad file, list or setting.
     """
     asr = _assumptions(language, channel, error_rate)
     if isinstance(values, str | Path):
@@ -138,7 +140,10 @@ def corpus_confusions(
     error_rate: float = Asr().error_rate,
     progress: Progress = quiet,
 ) -> Confusions:
-    """The same for the words of a text, weighted by their counts. Perplexities are of its n-gram model."""
+    """Predict what will be misheard among the words of a text, weighted by their counts.
+
+    The perplexities are those of the text's own n-gram model of this `order`. The rest is as in `confusions`.
+    """
     asr = _assumptions(language, channel, error_rate)
     if not 1 <= order <= HIGHEST_ORDER:
         raise InputError(f"the order of the n-gram model must be from 1 to {HIGHEST_ORDER}")

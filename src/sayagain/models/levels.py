@@ -29,4 +29,5 @@ class Level:
 
 
 def shifted(channel: Channel, shift: float) -> Channel:
+    """Add `shift` to every value's log odds of error."""
     return replace(channel, error=expit(logit(channel.error) + shift))

@@ -33,7 +33,7 @@ class ScoreModel:
 
 
 def auc(right: np.ndarray, wrong: np.ndarray) -> float:
-    """The chance that a right result outscores a wrong one."""
+    """Return the chance that a right result outscores a wrong one."""
     return float(right @ (np.cumsum(wrong) - wrong / 2))
 
 
@@ -42,7 +42,10 @@ def uses_scores(asr: Asr) -> bool:
 
 
 def score_model(asr: Asr, measured: Scores | None, closeness: float) -> ScoreModel:
-    """`closeness` is the list's, from 0 to 1. The curves flatten as it grows, the wrong one most."""
+    """Return how scores spread over bins: as measured, by Young's levels, or else by eq. 25.
+
+    `closeness` is the list's, from 0 to 1. The curves of eq. 25 flatten as it grows, the wrong one most.
+    """
     if measured is not None:
         return ScoreModel(
             _bounds_around(measured.edges), _shares(measured.right), _shares(measured.wrong), True
@@ -55,7 +58,7 @@ def score_model(asr: Asr, measured: Scores | None, closeness: float) -> ScoreMod
 
 
 def boundaries(asr: Asr) -> tuple[float, float]:
-    """The scores between low, medium and high."""
+    """Return the scores between low, medium and high."""
     if asr.boundaries is not None or asr.scores is None:
         return asr.boundaries or DEFAULT_BOUNDARIES
     bounds = _bounds_around(asr.scores.edges)

@@ -18,6 +18,7 @@ _CERTAIN = 1e-9
 
 
 def value_rows(channel: Channel, prior: Array, seconds: Array, caller_spread: float) -> Array:
+    """Make a `ValueModel` for each value of a channel."""
     size = len(prior)
     rows = ValueModel.zeros(size)
     rows["prior"], rows["seconds"], rows["sound"] = prior, seconds, channel.sound
@@ -34,6 +35,7 @@ def value_rows(channel: Channel, prior: Array, seconds: Array, caller_spread: fl
 def vocabulary_row(
     rows: Array, scores: ScoreModel | None, *, repeat: float, n_best: int, varies: bool, memory: int = 1
 ) -> Vocabulary:
+    """Sum up some `value_rows`, with the meaning of their scores."""
     error, loss = rows["prior"] @ rows["error"], rows["prior"] @ (rows["error"] * rows["lost"])
     vocabulary = Vocabulary.new(
         count=len(rows),
@@ -67,13 +69,13 @@ def vocabulary_row(
 
 @cache
 def _callers() -> tuple[Array, Array]:
-    """Standard normal quadrature: points and weights."""
+    """Return the points and weights of a quadrature over standard normal callers."""
     points, weights = np.polynomial.hermite_e.hermegauss(31)
     return points, weights / weights.sum()
 
 
 def middling_odds(error: Array, caller_spread: float) -> Array:
-    """The odds of error that, spread over callers, average to `error`."""
+    """Return the odds of error that, spread over callers, average to `error`."""
     points, weights = _callers()
     log_odds = np.linspace(-30, 30, 1201)
     average = expit(log_odds[:, None] + caller_spread * points) @ weights
@@ -82,7 +84,7 @@ def middling_odds(error: Array, caller_spread: float) -> Array:
 
 
 def steadiness(error: float, caller_spread: float) -> float:
-    """The shape of the gamma distribution that spreads error rates as widely as callers do."""
+    """Return the shape of the gamma distribution that spreads error rates as widely as callers do."""
     points, weights = _callers()
     rates = expit(np.log(middling_odds(np.clip([error], 0.01, 0.9), caller_spread)) + caller_spread * points)
     mean = rates @ weights
@@ -90,6 +92,7 @@ def steadiness(error: float, caller_spread: float) -> float:
 
 
 def _alias_table(prior: Array) -> tuple[list[float], list[int]]:
+    """Build Walker's alias table, which draws from the prior in constant time."""
     below: list[float] = (prior * len(prior)).tolist()
     alias = list(range(len(prior)))
     short = [value for value, height in enumerate(below) if height < 1]

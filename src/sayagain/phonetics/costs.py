@@ -80,7 +80,7 @@ WEIGHTS = Weights()
 
 
 class Costs(NamedTuple):
-    """Costs out of context, by the codes of phonemes."""
+    """What edits cost out of context, indexed by the codes of phonemes."""
 
     substitution: np.ndarray
     """[said, heard]"""
@@ -91,6 +91,7 @@ class Costs(NamedTuple):
 
 @lru_cache(maxsize=2)
 def phoneme_costs(weights: Weights = WEIGHTS) -> Costs:
+    """Return the costs of eq. 14, and of dropping or adding a phoneme, under these weights."""
     names, has = _feature_table()
     weighted = has * np.array([getattr(weights, name) for name in names])
     common, only_said = weighted @ has.T, weighted @ (1 - has).T
@@ -107,7 +108,10 @@ def phoneme_costs(weights: Weights = WEIGHTS) -> Costs:
 
 
 def cost_matrix(phonemes: Sequence[str]) -> np.ndarray:
-    """Figure 3, [said, heard]. A last row and column stand for no phoneme: insertions and deletions."""
+    """Return Figure 3 for these phonemes, as [said, heard].
+
+    A last row and a last column stand for no phoneme, and so hold insertions and deletions.
+    """
     costs, codes = phoneme_costs(), [CODES[phoneme] for phoneme in phonemes]
     matrix = np.zeros((len(codes) + 1, len(codes) + 1))
     matrix[:-1, :-1] = costs.substitution[np.ix_(codes, codes)]
@@ -117,7 +121,7 @@ def cost_matrix(phonemes: Sequence[str]) -> np.ndarray:
 
 @lru_cache(maxsize=1)
 def _feature_table() -> tuple[list[str], np.ndarray]:
-    """The name of each valued feature, and which phonemes have it."""
+    """Return the name of each valued feature, and a table of which phonemes have it."""
     sets = [features(symbol) for symbol in PHONEMES]
     every = sorted(set().union(*sets), key=repr)
     return [name for name, _ in every], np.array(

@@ -24,7 +24,7 @@ class _Voice(ctypes.Structure):
 
 
 def library() -> ctypes.CDLL:
-    """The library, set up to hand audio to a callback."""
+    """Return the library, set up to hand audio to a callback."""
     with LOCK:
         return _load()
 
@@ -43,7 +43,7 @@ def _load() -> ctypes.CDLL:
 
 @cache
 def _voices() -> dict[str, bytes]:
-    """Each voice's identifier, by its language code and by its file's name."""
+    """Return each voice's identifier, by its language code and by its file's name."""
     voices: dict[str, bytes] = {}
     with LOCK:
         for voice in library().espeak_ListVoices(None):
@@ -57,7 +57,7 @@ def _voices() -> dict[str, bytes]:
 
 
 def voice_of(language: str) -> bytes:
-    """The identifier of the voice for a code such as `en-gb` or `fr_FR`."""
+    """Return the identifier of the voice for a code such as `en-gb` or `fr_FR`."""
     code = language.strip().lower().replace("_", "-")
     if code not in _voices():
         akin = [voice for voice in _voices() if voice.partition("-")[0] == code[:2]]
@@ -67,7 +67,7 @@ def voice_of(language: str) -> bytes:
 
 
 def to_ipa(text: str, language: str) -> str:
-    """eSpeak's transcription, with its marks for stress and for a change of language."""
+    """Return eSpeak's transcription, with its marks for stress and for a change of language."""
     voice = voice_of(language)
     buffer = ctypes.create_string_buffer(text.encode())
     cursor = ctypes.c_void_p(ctypes.addressof(buffer))

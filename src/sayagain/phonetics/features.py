@@ -144,5 +144,5 @@ CODES = {symbol: code for code, symbol in enumerate(PHONEMES)}
 
 
 def features(symbol: str) -> set[Feature]:
-    """The set f of eq. 14. It names the phoneme too, for whatever the chart leaves out."""
+    """Return the set f of eq. 14. It names the phoneme too, for whatever the chart leaves out."""
     return PHONEMES[symbol].features() | {("identity", symbol)}

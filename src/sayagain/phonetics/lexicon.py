@@ -19,6 +19,8 @@ nearly the clusters of the paper's Table 1."""
 
 @dataclass(frozen=True)
 class Lexicon:
+    """The sounds of a list's values, and how much they resemble each other."""
+
     pronunciations: list[Pronunciation]
     """Each value's first pronunciation."""
     prior: np.ndarray
@@ -44,6 +46,7 @@ class Lexicon:
 def build_lexicon(
     values: Sequence[Value], language: str, progress: Progress = quiet, weights: Weights = WEIGHTS
 ) -> Lexicon:
+    """Pronounce the values, join homophones, and find each sound's neighbors."""
     forms: list[tuple[Pronunciation, ...]] = []
     for value in values:
         if len(forms) % 1000 == 999:

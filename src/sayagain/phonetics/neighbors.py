@@ -36,6 +36,8 @@ _CACHE_FAILURES = OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile
 
 
 class Entries(NamedTuple):
+    """A list to compare, with each entry's forms adjacent."""
+
     forms: Packed
     starts: np.ndarray
     """Each entry's first form, and then the total."""
@@ -44,6 +46,8 @@ class Entries(NamedTuple):
 
 
 class Neighbors(NamedTuple):
+    """The entries that each entry is most like."""
+
     nearest: np.ndarray
     """[entries, KEPT], the most alike first. `NONE` pads."""
     distance: np.ndarray
@@ -82,6 +86,7 @@ def compare(entries: Entries, said: np.ndarray, heard: np.ndarray) -> tuple[np.n
 
 
 def _compute(entries: Entries, progress: Progress) -> Neighbors:
+    """Search for the nearest entries a chunk at a time, and estimate the rest from a sample."""
     size = len(entries.starts) - 1
     tree, owners = build_tree(entries.forms, KEPT + 1), np.repeat(np.arange(size), np.diff(entries.starts))
     sample = np.random.default_rng(0).permutation(size)[:SAMPLED]

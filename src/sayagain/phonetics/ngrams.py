@@ -36,7 +36,7 @@ class Corpus(NamedTuple):
 
 
 def read_corpus(path: Path) -> Corpus:
-    """A sentence ends at a full stop or with its line. Case and punctuation are dropped."""
+    """Read running text, without case or punctuation. A sentence ends at a full stop or with its line."""
     index: dict[str, int] = {}
     tokens = array("q")
     for sentence in _BETWEEN_SENTENCES.split(read_text(path, CORPUS_BYTES)):
@@ -51,7 +51,7 @@ def read_corpus(path: Path) -> Corpus:
 
 
 class NgramModel:
-    """Its arrays have an element for each distinct n-gram of the corpus."""
+    """A corpus's language model. Its arrays have an element for each distinct n-gram."""
 
     def __init__(self, corpus: Corpus, order: int) -> None:
         self._size, tokens = len(corpus.words), corpus.tokens
@@ -67,7 +67,7 @@ class NgramModel:
         self._histories = [history[examples] for history in histories]
 
     def predictor(self, class_of: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-        """A function from one class of words for each n-gram to that class's chance after its history."""
+        """Return a function that takes a class of words for each n-gram, and gives its chance there."""
         unigram = np.bincount(class_of[self.word], self.count) / self.count.sum()
         orders = []
         for history in self._histories[1:]:

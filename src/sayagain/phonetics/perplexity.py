@@ -14,7 +14,7 @@ from sayagain.phonetics.ngrams import Corpus, NgramModel
 
 
 def acoustic_perplexity(lexicon: Lexicon) -> float:
-    """With the values' weights as the language model, and as the share of each in the corpus."""
+    """Return a list's acoustic perplexity. Its weights are both the language model and the corpus."""
     said = np.flatnonzero(lexicon.prior)
     sound_prior, prior = lexicon.sound_prior, lexicon.prior[said]
     rivals = _denominator(lexicon, lexicon.sound_of[said], lambda sounds: sound_prior[sounds])
@@ -22,9 +22,9 @@ def acoustic_perplexity(lexicon: Lexicon) -> float:
 
 
 def corpus_perplexities(lexicon: Lexicon, corpus: Corpus, order: int) -> tuple[float, float]:
-    """The acoustic and the lexical perplexity of a corpus under its own n-gram model.
+    """Return the acoustic and the lexical perplexity of a corpus under its own n-gram model.
 
-    The lexicon is of the corpus's words.
+    `lexicon` must be that of the corpus's words.
     """
     model = NgramModel(corpus, order)
     own = np.log(model.predictor(np.arange(len(corpus.words)))(model.word))
@@ -36,7 +36,10 @@ def corpus_perplexities(lexicon: Lexicon, corpus: Corpus, order: int) -> tuple[f
 def _denominator(
     lexicon: Lexicon, said: np.ndarray, chance: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray:
-    """Eq. 23's, for each sound said. `chance` is the language model: one sound for each of those."""
+    """Return the denominator of eq. 23 for each sound said.
+
+    `chance` is the language model. It takes one sound for each of those said, and gives its chance there.
+    """
     neighbors = lexicon.neighbors
     total = chance(said)
     remaining = 1 - total

@@ -12,9 +12,9 @@ import numpy as np
 from sayagain.phonetics.costs import NONE
 from sayagain.phonetics.distance import Packed, edit_costs, first_columns, next_columns
 
-EXACT_UP_TO = 1000
+EXACT_UP_TO = 900
 """In a list of up to this many words the beam holds every path. It then narrows as the list grows."""
-NARROWEST_BEAM = 160
+NARROWEST_BEAM = 200
 _PATHS_AT_ONCE = 8000
 """Enough to repay NumPy's overhead, and few enough for the processor's cache."""
 _COST_AHEAD = 0.06

@@ -16,6 +16,7 @@ _ALPHABET = 512
 
 
 def letters(text: str) -> str:
+    """Keep a text's letters and digits, in lower case and without accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text[:LONGEST].casefold())))
 
 
