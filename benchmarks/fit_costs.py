@@ -41,7 +41,10 @@ class Likelihood:
     def __init__(self, lists: list[Observed]) -> None:
         self.lists = lists
         self.forms = [pronounce(word, "en-us") for each in lists for word in each.words]
-        self.starts = np.cumsum([0, *(len(each.words) for each in lists)])
+        sizes = np.array([len(each.words) for each in lists])
+        list_of = np.arange(len(lists)).repeat(sizes)
+        self.pairs = np.nonzero(list_of[:, None] == list_of)
+        self.pair_ends = np.cumsum(sizes**2)
         # Recognizers with more rows repeat the same recordings, so rows count for less than their number.
         rows = sum(each.counts.sum(axis=(1, 2)) for each in lists)
         self.row_weight = np.sqrt(np.median(rows) / rows)
@@ -49,10 +52,11 @@ class Likelihood:
     def loss(self, weights: Weights, offsets: np.ndarray) -> float:
         entries = Entries(pack(self.forms, weights), np.arange(len(self.forms) + 1), weights.sharpness)
         total = 0.0
-        for each, start in zip(self.lists, self.starts, strict=False):
+        by_list = np.split(compare(entries, *self.pairs)[1], self.pair_ends[:-1])
+        for each, pairs in zip(self.lists, by_list, strict=True):
             size = len(each.words)
-            words, other = np.arange(start, start + size), 1 - np.eye(size)
-            likeness = compare(entries, words[:, None], words)[1] * other
+            other = 1 - np.eye(size)
+            likeness = pairs.reshape(size, size) * other
             share = (1 - weights.stray) * likeness / likeness.sum(axis=1, keepdims=True)
             surprise = -np.log(share + weights.stray / (size - 1)) * other
             log_odds = (
