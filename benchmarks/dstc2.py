@@ -11,6 +11,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+from sayagain.fitting.following import Follower
 from scipy.special import softmax
 
 import sayagain
@@ -18,12 +19,11 @@ from sayagain.dialog.exchange import Reply
 from sayagain.evaluation.simulate import simulate
 from sayagain.fitting.calls import values_in
 from sayagain.fitting.dstc2 import Dstc2Archive, Dstc2Call
-from sayagain.fitting.following import Follower
 from sayagain.fitting.naming import Naming
 from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move
 from sayagain.language.utterance import Context
 from sayagain.runtime.beliefs import slot_belief
-from sayagain.runtime.records import LoggedTurn
+from sayagain.runtime.records import TurnRecord
 from sayagain.talk.listener import Listener
 from sayagain.task.load import task_from
 from sayagain.task.schema import Task
@@ -52,7 +52,7 @@ def restaurant_task(ontology: Path, without: str = "") -> Task:
     return task_from({"name": "restaurants", "language": "en-us", "slots": slots})
 
 
-def rates(calls: Iterable[Sequence[LoggedTurn]]) -> dict[str, float]:
+def rates(calls: Iterable[Sequence[TurnRecord]]) -> dict[str, float]:
     """Counted in the same way for real and simulated calls."""
     count: Counter[str] = Counter()
     for turns in calls:

@@ -13,6 +13,7 @@ _HOMES = {
     "load_task": "task.load",
     "confusions": "models.confusion_report",
     "load_policy": "runtime.policy",
+    "policy_for": "runtime.policy",
     "Policy": "runtime.policy",
     "Call": "runtime.call",
     "CallEnded": "runtime.call",

@@ -49,7 +49,7 @@ def subroutine(function: Function) -> Function:
 
 
 def pasted(function: Function) -> Function:
-    """Mark a kernel that returns records in a tuple, which Numba can only do by pasting it into its caller."""
+    """Mark a kernel that returns records in a tuple, which Numba can only paste into its caller."""
     KERNELS[function] = "pasted"
     return function
 

@@ -1,12 +1,16 @@
 """Small sets of slots, acts or positions, each held as an integer with a bit for each member."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sayagain.kernels import Int64, kernel
 
 NONE = -1
 """No value, slot or position."""
 SlotSet = Int64
+
+
+def set_of(members: Iterable[int]) -> int:
+    return sum(1 << member for member in set(members))
 
 
 def members(bits: int) -> Iterator[int]:
@@ -26,6 +30,12 @@ def bit(member: int) -> SlotSet:
 @kernel
 def has(bits: SlotSet, member: int) -> bool:
     return (int(bits) >> int(member)) & 1 == 1
+
+
+@kernel
+def with_member(bits: SlotSet, member: int, belongs: bool) -> SlotSet:
+    """Add a member to a set, or take it out if it does not belong."""
+    return bits | bit(member) if belongs else bits & ~bit(member)
 
 
 @kernel

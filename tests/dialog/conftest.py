@@ -1,7 +1,7 @@
 import pytest
 
 from sayagain import acts
-from sayagain.dialog.action import aim
+from sayagain.dialog.action import fill_action
 from sayagain.dialog.exchange import Reply
 from sayagain.evaluation.tuning import starting_rule
 from sayagain.language.meaning import Mention
@@ -22,7 +22,7 @@ class Tracked:
 
     def turn(self, act, slot, *mentions, answer=None, others=0):
         index = -1 if slot is None else self.names.slots.index(slot)
-        aim(self.model, self.belief, self.engine.action, acts.NAMES.index(act), index, others)
+        fill_action(self.model, self.belief, self.engine.action, acts.NAMES.index(act), index, others)
         heard = [each if isinstance(each, Mention) else Mention(slot, ((each, None),)) for each in mentions]
         self.engine.update(self.names.evidence(self.model, Reply(answer, mentions=tuple(heard))))
         return self

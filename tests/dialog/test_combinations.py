@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy.special import gammaln
 
+from sayagain.acts import SPEECH
 from sayagain.models.recognizer import Way, predict_channels
-from sayagain.models.tables import SPEECH
 from sayagain.policy.strategy import Rule, SlotRule, Strategy
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.outcome import SUCCESS, WRONG

@@ -10,7 +10,7 @@ from sayagain.simulation.steps import draw_goal, reply_to
 from scipy.stats import binomtest
 
 from sayagain import acts
-from sayagain.dialog.action import Action, aim
+from sayagain.dialog.action import Action, fill_action
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import Mention
 from sayagain.models.tables import LOST, NO, YES
@@ -116,7 +116,7 @@ def chance(net, event, given):
 def aimed(model, belief, act, asks, reads):
     action, asked = Action.new(), sum(1 << SLOTS.index(slot) for slot in asks)
     slot = SLOTS.index(reads or asks[0]) if act in ("ask", "confirm", "ask_confirm") else NONE
-    aim(model, belief, action, acts.NAMES.index(act), slot, asked)
+    fill_action(model, belief, action, acts.NAMES.index(act), slot, asked)
     return action
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sayagain.evaluation.contenders import policy_for
+from sayagain.evaluation.contenders import contender
 from sayagain.evaluation.tuning import starting_rule
 from sayagain.policy.strategy import Strategy
 from sayagain.simulation.conversation import converse
@@ -16,7 +16,7 @@ from sayagain.task.load import load_task
 def test_a_live_call_does_what_was_simulated(example, rule):
     simulator = Simulator(load_task(example))
     source = Strategy(name=rule, rule=starting_rule(simulator.task)) if rule == "belief" else rule
-    policy = policy_for(simulator, source)
+    policy = contender(simulator, source)
     batch = simulator.play(simulator.player(policy.strategy), 150, seed=5)
     live = [converse(simulator.world, policy, 5, number) for number in range(150)]
     results = np.array([each.result for each in live], batch.results.dtype)

@@ -6,7 +6,7 @@ from sayagain.simulation.steps import draw_goal, reply_to
 from scipy.stats import binomtest
 
 from sayagain.acts import ASK, GROUND
-from sayagain.dialog.action import Action, aim
+from sayagain.dialog.action import Action, fill_action
 from sayagain.evaluation.tuning import starting_rule
 from sayagain.models.user import MISREADS_WHEN_LOST
 from sayagain.policy.strategy import SlotRule, Strategy
@@ -28,7 +28,7 @@ def replies(acts, referred=0, user=(), **sections):
     belief, caller, _, scratch = call_at(new_calls(model, 1), 0)
     belief.call.referred, actions = referred, [Action.new() for _ in acts]
     for action, act in zip(actions, acts, strict=True):
-        aim(model, belief, action, act, NONE if act == GROUND else 0, 0)
+        fill_action(model, belief, action, act, NONE if act == GROUND else 0, 0)
     for number in range(CALLERS):
         draw_goal(model, caller, 0, number, belief.call.combination)
         for action in actions:

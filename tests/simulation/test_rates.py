@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest, mannwhitneyu
 
-from sayagain.evaluation.contenders import policy_for
+from sayagain.evaluation.contenders import contender
 from sayagain.models.channel import TYPICAL_NAMES
 from sayagain.policy.strategy import Rule, SlotRule, Strategy
 from sayagain.simulation.conversation import converse
@@ -33,7 +33,7 @@ def conversations(rule, count, **settings):
     simulator = Simulator(
         task_from({"slots": slots, "asr": {"error_rate": ERROR, "confidence": True}} | settings)
     )
-    policy = policy_for(simulator, Strategy(name="", rule=rule))
+    policy = contender(simulator, Strategy(name="", rule=rule))
     return [converse(simulator.world, policy, 1, number) for number in range(count)]
 
 

@@ -21,8 +21,8 @@ PolicyOption = Annotated[
     str,
     typer.Option(
         metavar="P",
-        help="A policy file, a rule file, or never-confirm, always-confirm, read-back, tuned-bands "
-        "or tuned-belief.",
+        help="A policy file, a rule file, a task file, or ready-made, never-confirm, always-confirm, "
+        "read-back, tuned-bands or tuned-belief.",
     ),
 ]
 VoiceOption = Annotated[
@@ -40,7 +40,9 @@ SnrOption = Annotated[
     float | None,
     typer.Option(metavar="DB", help="Speech above the line's noise; 25 by default for synthetic speech."),
 ]
-PolicyArgument = Annotated[str, typer.Argument(metavar="POLICY", help="A policy file, or its folder.")]
+PolicyArgument = Annotated[
+    str, typer.Argument(metavar="POLICY", help="A policy file or its folder, or a task to run untrained.")
+]
 CallLogOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Add finished calls to this log.")]
 MaskOption = Annotated[
     list[str] | None, typer.Option(metavar="SLOT", help="Keep its values out of the log. May be repeated.")

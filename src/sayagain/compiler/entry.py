@@ -54,7 +54,7 @@ def _dot_as_a_loop(weights, inputs):  # type: ignore[no-untyped-def]
 
     def loop(weights, inputs):  # type: ignore[no-untyped-def]
         total = np.float32(0.0)
-        for position in range(len(inputs)):
+        for position in range(len(weights)):
             total += weights[position] * inputs[position]
         return total
 

@@ -1,1 +1,1 @@
-"""What the agent knows and can do: evidence, the belief tracker and actions."""
+"""What the agent knows and can do: actions, the belief, and the tracker that updates it."""

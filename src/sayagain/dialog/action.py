@@ -1,85 +1,104 @@
-"""An action: an act, the slots that it asks for and the slots whose values it reads out."""
+"""An action: an act, with the slots that it asks for and those whose held values it reads out."""
 
 from sayagain.acts import (
-    ASK_CONFIRM,
-    ASK_KEYPAD,
-    ASK_OPEN,
+    ABOUT_ONE_SLOT,
     ASK_PIECE,
-    ASK_SPELLING,
-    CONFIRM,
-    FINISH,
-    FIRST_SILENT,
+    ASKING_FOR_OTHERS,
+    ASKING_FOR_SLOT,
+    BY_KEYPAD,
+    BY_SPELLING,
+    CHOOSE,
     GREET,
-    GROUND,
-    READ_BACK,
-    RELAX,
+    KEYPAD,
+    OPEN_QUESTIONS,
+    READING_ALL,
+    READING_HEARD,
+    READING_SLOT,
+    SPEECH,
+    SPELL,
+    TAKING_A_TURN,
+    TRANSFER,
+    WANTING_YES_OR_NO,
 )
 from sayagain.dialog.belief import Belief
 from sayagain.kernels import Record, kernel
-from sayagain.models.tables import KEYPAD, SPEECH, SPELL, Model
-from sayagain.sets import NONE, SlotSet, bit, member
+from sayagain.models.tables import Model
+from sayagain.sets import NONE, SlotSet, bit, has, member, size_of
 
 
 class Action(Record):
     act: int
     slot: int
-    """The slot that it is chiefly about, or NONE. For `ask_confirm`, the one confirmed."""
+    """The slot that it is about, or NONE. `ask_confirm` confirms it, and `transfer` gives up on it."""
     asks: SlotSet
     reads: SlotSet
-    method: int
+    piece_start: int
+    piece_end: int
+    """The run of parts that a question about a piece asks for."""
+    first_option: int
+    second_option: int
+    """The two values that `choose` offers."""
 
 
 @kernel
-def aim(model: Model, belief: Belief, action: Action, act: int, slot: int, others: SlotSet) -> None:
-    """Fill in an action. `others` is what `ask_confirm` or `ask_open` asks for."""
-    action.act, action.slot, action.asks, action.reads = act, slot, 0, 0
-    action.method = SPELL if act == ASK_SPELLING else KEYPAD if act == ASK_KEYPAD else SPEECH
-    if act == READ_BACK or act == GROUND:
-        action.slot, action.reads = NONE, belief.call.held & ~belief.call.known
-    elif act == FINISH:
-        action.slot, action.reads = NONE, belief.call.held
-    elif act == ASK_OPEN:
-        action.slot, action.asks = NONE, others
-    elif act == ASK_CONFIRM:
-        action.asks, action.reads = others, bit(slot)
-    elif act == CONFIRM or act == RELAX:
-        action.reads = bit(slot)
-    elif act == GREET:
-        action.slot = NONE
-    elif act < FIRST_SILENT:
+def fill_action(model: Model, belief: Belief, action: Action, act: int, slot: int, others: SlotSet) -> None:
+    """Fill in an action from its row of the table of acts. `others` is what it asks for besides its slot."""
+    action.act, action.slot = act, slot if has(ABOUT_ONE_SLOT, act) or act == TRANSFER else NONE
+    action.asks, action.reads = 0, 0
+    if has(ASKING_FOR_SLOT, act):
         action.asks = bit(slot)
+    elif has(ASKING_FOR_OTHERS, act):
+        action.asks = others
+    if has(READING_SLOT, act):
+        action.reads = bit(slot)
+    elif has(READING_HEARD, act):
+        action.reads = belief.call.held & ~belief.call.known
+    elif has(READING_ALL, act):
+        action.reads = belief.call.held
+    if act == ASK_PIECE:
+        action.piece_start, action.piece_end = belief.slots[slot].piece_start, belief.slots[slot].piece_end
+    elif act == CHOOSE:
+        action.first_option = belief.parts[model.slots[slot].first_part].held
+        action.second_option = belief.slots[slot].runner_up
 
 
 @kernel
-def takes_turn(act: int) -> bool:
-    return act < FIRST_SILENT
+def takes_turn(action: Action) -> bool:
+    return has(TAKING_A_TURN, action.act)
 
 
 @kernel
-def asks_yes_or_no(act: int) -> bool:
-    return act == CONFIRM or act == READ_BACK
+def wants_yes_or_no(action: Action) -> bool:
+    return has(WANTING_YES_OR_NO, action.act)
 
 
 @kernel
-def is_open(act: int) -> bool:
-    return act == GREET or act == ASK_OPEN
+def is_open(action: Action) -> bool:
+    return has(OPEN_QUESTIONS, action.act)
 
 
 @kernel
-def parts_asked(model: Model, belief: Belief, action: Action, slot: int) -> tuple[int, int]:
+def method_of(action: Action) -> int:
+    return SPELL if has(BY_SPELLING, action.act) else KEYPAD if has(BY_KEYPAD, action.act) else SPEECH
+
+
+@kernel
+def open_prompt_odds(model: Model, action: Action) -> float:
+    """Give the factor on the odds of error for a grammar that must cover several slots (eq. 11)."""
+    if not (model.channel.prompt_grammar and is_open(action)):
+        return 1.0
+    return float(max(len(model.slots) if action.act == GREET else size_of(action.asks), 1)) ** 0.5
+
+
+@kernel
+def parts_asked(model: Model, action: Action, slot: int) -> tuple[int, int]:
+    """Give the start and the end of the run of a slot's parts that the caller should name."""
     if action.act == ASK_PIECE and slot == action.slot:
-        return belief.slots[slot].piece_start, belief.slots[slot].piece_end
+        return action.piece_start, action.piece_end
     return model.slots[slot].first_part, model.slots[slot].end_part
 
 
 @kernel
-def options_of(model: Model, belief: Belief, action: Action) -> tuple[int, int]:
-    """The two values that a `choose` offers."""
-    part = belief.parts[model.slots[action.slot].first_part]
-    return part.held, part.runner_up
-
-
-@kernel
 def subject(action: Action) -> int:
-    """The slot that the caller's reply should be about first: one asked for, or else one read."""
+    """Find the slot that a reply should be about first: one that was asked for, or else one read out."""
     return member(action.asks if action.asks else action.reads, 0)

@@ -2,12 +2,10 @@
 
 from sayagain.acts import (
     ACCEPT,
-    ASK,
     ASK_CONFIRM,
-    ASK_KEYPAD,
     ASK_OPEN,
     ASK_PIECE,
-    ASK_SPELLING,
+    ASKING_FOR_SLOT,
     CHOOSE,
     CONFIRM,
     FINISH,
@@ -16,21 +14,22 @@ from sayagain.acts import (
     QUERY,
     READ_BACK,
     RELAX,
+    TAKING_A_TURN,
     TRANSFER,
-    act_set,
 )
-from sayagain.dialog.belief import Belief
+from sayagain.dialog.belief import LIKELIEST, Belief
+from sayagain.dialog.offers import held_value
 from sayagain.kernels import kernel
 from sayagain.models.tables import Model
-from sayagain.sets import NONE, SlotSet, has
+from sayagain.sets import NONE, SlotSet, has, set_of
 
-_ASKING = act_set([ASK, ASK_SPELLING, ASK_KEYPAD])
-_TAKING_NO_TURN = act_set([QUERY, ACCEPT, FINISH, TRANSFER])
+_ASKING = ASKING_FOR_SLOT & ~set_of([ASK_PIECE, CHOOSE])
+"""The questions that can always be put."""
 
 
 @kernel
 def empty_slots(model: Model, belief: Belief) -> SlotSet:
-    """Those that the agent may ask for and holds nothing for."""
+    """Find the slots that the agent may ask for and holds nothing for."""
     return model.form.required & ~belief.call.held
 
 
@@ -41,13 +40,24 @@ def has_turns_left(model: Model, belief: Belief) -> bool:
 
 @kernel
 def _within_turn_limit(model: Model, belief: Belief, acts: int) -> int:
-    return acts if has_turns_left(model, belief) else acts & _TAKING_NO_TURN
+    return acts if has_turns_left(model, belief) else acts & ~TAKING_A_TURN
+
+
+@kernel
+def unconfirmed_guesses(model: Model, belief: Belief) -> SlotSet:
+    """Find the values that rest on near matches and need a yes. A rule that holds the last needs none."""
+    call = belief.call
+    return (
+        call.guessed & ~call.confirmed if call.holding == LIKELIEST and has(model.form.acts, CONFIRM) else 0
+    )
 
 
 @kernel
 def may_finish(model: Model, belief: Belief) -> bool:
     call, form = belief.call, model.form
     if call.disputed or call.unanswered or form.must_confirm & call.held & ~call.confirmed:
+        return False
+    if unconfirmed_guesses(model, belief):
         return False
     if form.is_search:
         return call.queried and call.matches > 0 and not needs_narrowing(model, belief)
@@ -56,14 +66,14 @@ def may_finish(model: Model, belief: Belief) -> bool:
 
 @kernel
 def needs_narrowing(model: Model, belief: Belief) -> bool:
-    """Whether a search has too many matches to present, and a question left that would help."""
+    """Tell whether a search has too many matches to present, and a question left that would help."""
     call = belief.call
     return call.narrows_most != NONE and (call.matches > model.form.results or call.held == 0)
 
 
 @kernel
 def call_acts(model: Model, belief: Belief) -> int:
-    """The allowed acts that are about no one slot, a bit each."""
+    """Give the set of allowed acts that are about no one slot."""
     call, empty = belief.call, empty_slots(model, belief)
     acts = 1 << TRANSFER
     if call.turns == 0 and empty & (empty - 1):
@@ -81,7 +91,7 @@ def call_acts(model: Model, belief: Belief) -> int:
 
 @kernel
 def slot_acts(model: Model, belief: Belief, index: int) -> int:
-    """The allowed acts that are about one slot, a bit each."""
+    """Give the set of allowed acts that are about one slot."""
     call, slot, layout = belief.call, belief.slots[index], model.slots[index]
     if has(call.known, index):
         return 0
@@ -93,13 +103,13 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
         if empty_slots(model, belief):
             acts |= 1 << ASK_CONFIRM
         # Once only: a second choice would mostly repeat the first one's errors.
-        acts |= int(slot.has_rival & (slot.uses[CHOOSE] == 0)) << CHOOSE
+        acts |= int(slot.runner_up != NONE and slot.uses[CHOOSE] == 0) << CHOOSE
         acts |= int(may_accept(model, belief, index)) << ACCEPT
         if (
             call.queried
             and call.matches == 0
             and not has(call.relaxed, index)
-            and belief.parts[layout.first_part].held != layout.any_value
+            and held_value(model, belief, index) != layout.any_value
         ):
             acts |= 1 << RELAX
     return _within_turn_limit(model, belief, acts & layout.acts)
@@ -109,14 +119,14 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
 def may_accept(model: Model, belief: Belief, index: int) -> bool:
     call, acts = belief.call, model.slots[index].acts
     waiting = call.held & ~(call.known | call.accepted | call.disputed)
-    if not has(acts, READ_BACK):
+    if not has(acts, READ_BACK):  # else a read-back can get the yes later
         waiting &= call.confirmed | ~model.form.must_confirm
-    return has(waiting, index) & has(acts, ACCEPT) & (not call.unanswered)
+    return has(waiting, index) and has(acts, ACCEPT) and not call.unanswered
 
 
 @kernel
 def is_allowed(model: Model, belief: Belief, act: int, slot: int, others: SlotSet) -> bool:
-    """For an action as `aim` takes it."""
+    """Tell whether an action, as `fill_action` takes it, may be taken now."""
     if others & ~empty_slots(model, belief):
         return False
     if slot == NONE:

@@ -1,33 +1,28 @@
-"""What the agent knows in one call."""
+"""What the agent knows in one call. Only the tracker writes here, and all of it lasts from turn to turn."""
 
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from sayagain.acts import ACTS
-from sayagain.dialog.evidence import N_BEST
-from sayagain.inputs.limits import PARTS, REPEAT_MEMORY
 from sayagain.kernels import Array, Int64, Record, fill, kernel
-from sayagain.models.digits import RESULTS
-from sayagain.models.tables import NEIGHBORS, Model
+from sayagain.models.tables import MOST_REMEMBERED, Model
 from sayagain.sets import NONE, SlotSet
 
-ADDED_BY_HEARING = NEIGHBORS + N_BEST + 2
-CANDIDATES = ADDED_BY_HEARING + 17
+CANDIDATES = 32
 OFFERS = 12
 """How many values of a slot the agent remembers having put to the caller."""
 SAMPLE = 96
-"""How many matching records are kept."""
-MATCH_WORDS = 32
+"""How many of a search's matching records are kept."""
 
 LIKELIEST, LAST_HEARD, LAST_NOT_REFUSED = range(3)
 """Which value the agent holds for a slot. Hand-written rules and the papers' states use the last two."""
 
 
 class PartBelief(Record):
-    """Weights, proportional to probability, for a few candidates, the other listed values, and none.
+    """A weight for each of a few candidates, for the other listed values together, and for none of them.
 
-    Past the `count`, `weights`, `times_heard` and `noted` are zero.
+    A value's probability is its weight over `total`.
     """
 
     count: int
@@ -35,144 +30,114 @@ class PartBelief(Record):
     """Bit `value % 64` is set for each candidate, which spares most searches."""
     others_prior: float
     others_level: float
-    """Each other listed value weighs its prior times this."""
+    """Each listed value that is not a candidate weighs its prior times this."""
     unlisted: float
     total: float
     best: int
     second: int
-    """Positions among the candidates."""
+    """The positions of the two heaviest candidates."""
 
-    proposed: int
-    """Scratch: the value to hold next."""
     held: int
     """The value that the agent would confirm or commit."""
     held_score: float
     held_probability: float
-    runner_up: int
     offered: Annotated[Array, int, OFFERS]
+    """This part of each value in the slot's ring of offers."""
+
     hearings: int
     last_heard: int
     last_method: int
     results: int
-    """By that method. As many as the vocabulary's `memory` are kept, in a ring."""
-    earlier: Annotated[Array, int, REPEAT_MEMORY]
-    earlier_bins: Annotated[Array, np.int8, REPEAT_MEMORY]
-    mentioned_at: int
-    """The turn."""
+    """How many there have been by that method. The latest are kept in the ring `earlier`."""
+    earlier: Annotated[Array, int, MOST_REMEMBERED]
+    earlier_bins: Annotated[Array, np.int8, MOST_REMEMBERED]
+    firm: bool
+    """It has been heard with little doubt that the words were meant for this position."""
     trials: int
+    """How many results were no repeat, and so say something of how hard the caller is."""
     errors: float
     """How many of the trials went wrong, as far as we can tell."""
     difficulty: float
-    """The caller's, by the rest of the call, when the weights last allowed for it."""
+    """The caller's difficulty by the rest of the call, when the weights last allowed for it."""
 
     # The candidates come after the fields that every turn reads, so that those share cache lines.
     values: Annotated[Array, int, CANDIDATES]
     priors: Annotated[Array, float, CANDIDATES]
     weights: Annotated[Array, float, CANDIDATES]
-    fits: Annotated[Array, float, CANDIDATES]
-    """Scratch: the likelihood of the current mention."""
     times_heard: Annotated[Array, np.int16, CANDIDATES]
     """Repeats aside."""
-    noted: Annotated[Array, np.int8, CANDIDATES]
-    """Heard or answered about, so not to be forgotten."""
-
-    # For a slot of several parts.
-    firm: bool
-    tallied: int
-    tally: Annotated[Array, np.int8, RESULTS]
-    """See `tallies`."""
-    trying: int
-    weight_before: float
-    best_after: float
-    total_after: float
-    """Scratch, for the search in `combinations`."""
+    standing: Annotated[Array, np.int8, CANDIDATES]
+    """See `candidates.INFERRED`."""
 
 
 class SlotBelief(Record):
     probability: float
-    """That the held value is right."""
+    """The chance that the held value is right."""
+    runner_up: int
+    """A value that `choose` could offer beside the held one, or NONE."""
     runner_up_probability: float
     unlisted_probability: float
     score: float
-    """The recognizer's, for the held value; NaN if it has none."""
-    prompts: int
+    """The recognizer's score for the held value, or NaN."""
     piece_start: int
     piece_end: int
     """The doubtful run of parts."""
-    has_rival: bool
-    """There is a runner-up, and the caller was heard to say it or the best."""
+    prompts: int
     uses: Annotated[Array, np.int16, ACTS]
+    """How many of those prompts were each act."""
+    nearly_matched: bool
+    """Some mention of it was only a near match."""
 
     offers: int
-    """Ever made. The last OFFERS are kept, in a ring."""
+    """How many values were ever put to the caller. The last OFFERS are kept, in a ring."""
     offer_weight: Annotated[Array, float, OFFERS]
-    """For a slot of several parts, the factor that answers have put on the whole combination."""
+    """In a slot of several parts, the factor that answers have put on the whole value."""
     offer_answer: Annotated[Array, int, OFFERS]
     offer_bin: Annotated[Array, int, OFFERS]
     offer_refused: Annotated[Array, np.int8, OFFERS]
     last_answer: int
     last_answer_bin: int
 
-    # Scratch for the current turn.
-    offer: int
-    """Where the value read out is remembered."""
-    mentioned_parts: int
-    says: float
-    says_if_held: float
-    """The chance that the caller named the value, were it another than the held one, or that one."""
-    answer_if_right: float
-    answer_if_wrong: float
-    unsaid_ratio: float
-    right_so_far: float
-
 
 class CallBelief(Record):
     holding: int
-    penalty: float
-    """What the strategy adds to the cost of a wrong call."""
     turns: int
     misses: int
-    """In a row; see `Task.max_misses`."""
+    """Replies in a row with nothing understood; see `Task.max_misses`."""
     held: SlotSet
     known: SlotSet
+    """The host gave the value."""
     accepted: SlotSet
     confirmed: SlotSet
     """The caller said yes to the held value, and nothing since has put that in doubt."""
     disputed: SlotSet
     """The caller said no to the held value, alone or among others, and that is not yet explained."""
+    guessed: SlotSet
+    """The held value rests on near matches alone, so it needs a yes however likely it is."""
     unanswered: bool
     """The last prompt asked for a yes or no, and nothing was heard. That must not pass for a yes."""
     referred: SlotSet
-    """Prompted for or heard at least once."""
+    """The slot was prompted for or heard at least once."""
     current: int
-    """The slot that the last prompt was chiefly about."""
-    mentioned: SlotSet
-    contradicted: SlotSet
-    """In the last turn: named at all, and named with another value than the held one."""
-    answer_bin: int
-    answer_if_yes: float
-    answer_if_no: float
-    """Of the last turn's answer: its score's bin, and its likelihood for each word on a first try."""
+    """The slot that the last prompt was about."""
     heard_score: float
-    """CL of eq. 28 for the last turn."""
+    """The mean score of the last reply, which is CL of eq. 28."""
     errors: float
     usual_errors: float
-    """Errors so far, and what an average caller would have had."""
+    """The errors so far, and how many an average caller would have had."""
     lost_place: float
     """The chance that the caller has lost track of the dialog."""
 
     matches: int
+    """How many of a search's records match the held values. The first `sampled` are in `sample`."""
     sampled: int
+    sample: Annotated[Array, int, SAMPLE]
     matches_stale: bool
     queried: bool
     relaxed: SlotSet
-    """Already offered for relaxing."""
+    """The caller has been asked to give up this wish."""
     narrows_most: int
     """The empty slot that best tells the matches apart."""
-    sample: Annotated[Array, int, SAMPLE]
-    match_bits: Annotated[Array, np.int64, MATCH_WORDS]
-    combination: Annotated[Array, int, PARTS]
-    """These two are scratch."""
 
 
 class Belief(NamedTuple):
@@ -186,50 +151,25 @@ def new_belief(model: Model) -> Belief:
 
 
 @kernel
-def forget_part(part: PartBelief, unlisted: float) -> None:
-    """Back to the prior."""
-    part.count, part.present, part.best, part.second = 0, 0, NONE, NONE
-    part.others_prior, part.others_level, part.unlisted, part.total = 1.0, 1.0 - unlisted, unlisted, 1.0
-    part.held, part.held_score, part.held_probability, part.runner_up = NONE, np.nan, 0.0, NONE
-    part.hearings, part.last_heard, part.last_method, part.results = 0, NONE, NONE, 0
-    part.mentioned_at, part.trials, part.errors, part.difficulty = NONE, 0, 0.0, 1.0
-    part.firm, part.tallied = False, 0
-    fill(part.weights, 0.0)
-    fill(part.times_heard, 0)
-    fill(part.noted, False)
-
-
-@kernel
-def forget_all(model: Model, belief: Belief, holding: int) -> None:
+def reset_to_prior(model: Model, belief: Belief, holding: int) -> None:
+    """Forget everything, as at the start of a call."""
     call = belief.call
-    call.holding, call.turns, call.current, call.unanswered = holding, 0, NONE, False
-    call.held, call.known, call.accepted, call.confirmed, call.disputed = 0, 0, 0, 0, 0
-    call.misses = 0
-    call.referred, call.mentioned, call.contradicted, call.relaxed = 0, 0, 0, 0
-    call.heard_score, call.errors, call.usual_errors, call.lost_place = 0.0, 0.0, 0.0, 0.0
+    call.holding, call.turns, call.misses, call.current, call.unanswered = holding, 0, 0, NONE, False
+    call.held = call.known = call.accepted = call.confirmed = call.disputed = call.guessed = 0
+    call.referred = call.relaxed = 0
+    call.heard_score = call.errors = call.usual_errors = call.lost_place = 0.0
     call.matches, call.sampled, call.matches_stale, call.queried = 0, 0, True, False
     for index in range(len(model.slots)):
         slot, layout = belief.slots[index], model.slots[index]
         slot.probability, slot.runner_up_probability, slot.unlisted_probability = 0.0, 0.0, layout.unlisted
-        slot.score, slot.prompts, slot.offers, slot.last_answer, slot.last_answer_bin = (
-            np.nan,
-            0,
-            0,
-            NONE,
-            NONE,
-        )
+        slot.score, slot.prompts, slot.offers, slot.nearly_matched = np.nan, 0, 0, False
+        slot.runner_up = slot.last_answer = slot.last_answer_bin = NONE
         slot.piece_start, slot.piece_end = layout.first_part, layout.end_part
-        slot.has_rival = False
         fill(slot.uses, 0)
-        for part in range(layout.first_part, layout.end_part):
-            forget_part(belief.parts[part], layout.unlisted)
-
-
-@kernel
-def difficulty(model: Model, call: CallBelief, more_errors: float) -> float:
-    """This caller's error rate over the average caller's: the mean of a gamma posterior.
-
-    A goal that would mean `more_errors` so far than we expect makes the next error likelier too.
-    """
-    steadiness = model.channel.steadiness
-    return (steadiness + call.errors + more_errors) / (steadiness + call.usual_errors)
+        for position in range(layout.first_part, layout.end_part):
+            part = belief.parts[position]
+            part.count = part.present = part.hearings = part.results = part.trials = 0
+            part.best = part.second = part.held = part.last_heard = part.last_method = NONE
+            part.others_prior = part.total = part.difficulty = 1.0
+            part.others_level, part.unlisted = 1.0 - layout.unlisted, layout.unlisted
+            part.held_score, part.held_probability, part.errors, part.firm = np.nan, 0.0, 0.0, False

@@ -1,24 +1,31 @@
-"""A part's short list of candidates. Its cost does not depend on how many values are listed."""
+"""A part's short list of candidates, which makes a turn cost the same however many values are listed."""
 
-from sayagain.dialog.belief import ADDED_BY_HEARING, CANDIDATES, PartBelief
+from sayagain.dialog.belief import CANDIDATES, PartBelief
+from sayagain.dialog.numbered import N_BEST
 from sayagain.kernels import kernel, subroutine
+from sayagain.models.tables import NEIGHBORS
 from sayagain.sets import NONE, bit, has
+
+INFERRED, DISCUSSED, NAMED = range(3)
+"""A candidate's standing: it only sounds like something heard; it was heard or answered about; or the caller
+used its very words. Inferred candidates are the first to be dropped."""
+MOST_NEW = NEIGHBORS + N_BEST + 2
+"""How many candidates one piece of evidence may bring."""
 
 
 @kernel
 def find(part: PartBelief, value: int) -> int:
-    """A value's position among the candidates, or NONE."""
-    if not has(part.present, value & 63):
-        return NONE
-    for position in range(part.count):
-        if part.values[position] == value:
-            return position
+    """Find a value's position among the candidates, or NONE."""
+    if has(part.present, value & 63):
+        for position in range(part.count):
+            if part.values[position] == value:
+                return position
     return NONE
 
 
 @kernel
 def admit(part: PartBelief, value: int, prior: float) -> int:
-    """A value's position. If it is new, it takes its share of the other values' weight."""
+    """Make a value a candidate, with its share of the other values' weight, and return its position."""
     position = find(part, value)
     if position == NONE:
         position = part.count
@@ -26,66 +33,69 @@ def admit(part: PartBelief, value: int, prior: float) -> int:
         part.present |= bit(value & 63)
         part.values[position], part.priors[position] = value, prior
         part.weights[position] = prior * part.others_level
+        part.times_heard[position], part.standing[position] = 0, INFERRED
         part.others_prior -= prior
     return position
 
 
 @kernel
+def raise_standing(part: PartBelief, value: int, standing: int) -> None:
+    """Give a candidate at least this standing."""
+    position = find(part, value)
+    part.standing[position] = max(part.standing[position], standing)
+
+
+@kernel
 def make_room(part: PartBelief) -> None:
-    """Call before admitting what one mention can bring."""
-    if part.count > CANDIDATES - ADDED_BY_HEARING:
-        _drop_lightest(part)
+    """Drop candidates until MOST_NEW more will fit."""
+    while part.count > CANDIDATES - MOST_NEW:
+        _drop_least_needed(part)
 
 
 @subroutine
-def _drop_lightest(part: PartBelief) -> None:
-    while part.count > CANDIDATES - ADDED_BY_HEARING:
-        lightest, least = 0, 1e300
-        for position in range(part.count):
-            worth = (
-                part.weights[position] / part.total
-                + part.noted[position]
-                + 3.0 * (part.values[position] == part.held)
-            )
-            if worth < least:
-                lightest, least = position, worth
-        others = part.others_prior * part.others_level + part.weights[lightest]
-        part.others_prior += part.priors[lightest]
-        if part.others_prior > 0.0:
-            part.others_level = others / part.others_prior
-        last = part.count = part.count - 1
-        part.values[lightest], part.priors[lightest] = part.values[last], part.priors[last]
-        part.weights[lightest] = part.weights[last]
-        part.times_heard[lightest], part.noted[lightest] = part.times_heard[last], part.noted[last]
-        part.weights[last], part.times_heard[last], part.noted[last] = 0.0, 0, False
+def _drop_least_needed(part: PartBelief) -> None:
+    """Merge one candidate back into the other values. The held value goes last, and inferred ones first."""
+    dropped, least = 0, 1e300
+    for position in range(part.count):
+        need = part.weights[position] / part.total + (part.standing[position] != INFERRED)
+        if need < least and part.values[position] != part.held:
+            dropped, least = position, need
+    others = part.others_prior * part.others_level + part.weights[dropped]
+    part.others_prior += part.priors[dropped]
+    if part.others_prior > 0.0:
+        part.others_level = others / part.others_prior
+    last = part.count = part.count - 1
+    part.values[dropped], part.priors[dropped] = part.values[last], part.priors[last]
+    part.weights[dropped] = part.weights[last]
+    part.times_heard[dropped], part.standing[dropped] = part.times_heard[last], part.standing[last]
 
 
 @kernel
 def rank(part: PartBelief) -> None:
-    """Find the total weight and the two heaviest candidates."""
+    """Bring the total weight and the two heaviest candidates up to date."""
     if part.others_prior < 1e-12:  # rounding, once every value is a candidate
         part.others_prior = 0.0
-    candidates, best, second, most, next_most = 0.0, NONE, NONE, 0.0, 0.0
+    total, best, second, most, next_most = 0.0, NONE, NONE, 0.0, 0.0
     for position in range(part.count):
         weight = part.weights[position]
-        candidates += weight
+        total += weight
         if weight > most:
             best, second, most, next_most = position, best, weight, most
         elif weight > next_most:
             second, next_most = position, weight
     part.best, part.second = best, second
-    part.total = candidates + part.others_prior * part.others_level + part.unlisted
+    part.total = total + part.others_prior * part.others_level + part.unlisted
     if not 1e-40 < part.total < 1e40:
-        _rescale(part)
+        scale_weights(part, 1.0 / part.total)
+        part.total = 1.0
 
 
 @subroutine
-def _rescale(part: PartBelief) -> None:
+def scale_weights(part: PartBelief, factor: float) -> None:
     for position in range(part.count):
-        part.weights[position] /= part.total
-    part.others_level /= part.total
-    part.unlisted /= part.total
-    part.total = 1.0
+        part.weights[position] *= factor
+    part.others_level *= factor
+    part.unlisted *= factor
 
 
 @kernel
@@ -96,3 +106,8 @@ def probability_at(part: PartBelief, position: int) -> float:
 @kernel
 def value_at(part: PartBelief, position: int) -> int:
     return NONE if position == NONE else part.values[position]
+
+
+@kernel
+def times_heard(part: PartBelief, position: int) -> int:
+    return 0 if position == NONE else part.times_heard[position]

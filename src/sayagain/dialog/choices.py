@@ -1,92 +1,93 @@
 """Bayes' rule for the replies to `choose` and `relax`."""
 
-from sayagain.dialog.action import Action, options_of
-from sayagain.dialog.answers import result_chance
-from sayagain.dialog.belief import Belief, PartBelief
-from sayagain.dialog.candidates import admit, make_room
-from sayagain.dialog.evidence import Evidence
-from sayagain.dialog.hearing import NEVER_SURE
+from sayagain.acts import SPEECH
+from sayagain.dialog.action import Action
+from sayagain.dialog.answers import STRAY
+from sayagain.dialog.belief import Belief
+from sayagain.dialog.candidates import DISCUSSED, NAMED, admit, find, make_room, raise_standing, scale_weights
+from sayagain.dialog.evidence import NamingChances, add_candidate, apply_evidence, begin_evidence
+from sayagain.dialog.numbered import NumberedReply, is_exact
 from sayagain.dialog.offers import remember_offer
-from sayagain.kernels import kernel, subroutine
-from sayagain.models.asr import pick_error, score_bin, score_chance
-from sayagain.models.tables import ANSWERS, LOST, NO, SPEECH, YES, Model, value_of, vocabulary_of
+from sayagain.dialog.scratch import Scratch
+from sayagain.kernels import subroutine
+from sayagain.models.asr import NEVER_SURE, answer_chance, pick_error, score_bin, score_chance
+from sayagain.models.tables import ANSWERS, LOST, NO, YES, Model, prior_of, vocabulary_of
 from sayagain.models.user import at_count
 from sayagain.sets import NONE, has
 
-
-@kernel
-def _scale_all(part: PartBelief, factor: float) -> None:
-    for position in range(part.count):
-        part.weights[position] *= factor
-    part.others_level *= factor
-    part.unlisted *= factor
+_NAMES_A_THIRD = 0.1
+"""The assumed chance that a caller who wants one of the two options is heard to name another value."""
 
 
 @subroutine
-def weigh_choice(model: Model, belief: Belief, action: Action, evidence: Evidence) -> int:
-    """Returns the mention that picked an option, or NONE. Any other mention is a correction."""
-    slot, index = belief.slots[action.slot], model.slots[action.slot].first_part
-    part, vocabulary = belief.parts[index], vocabulary_of(model, index, SPEECH)
-    first, second = options_of(model, belief, action)
+def find_pick(model: Model, action: Action, reply: NumberedReply) -> int:
+    """Find the mention that picks one of a choice's two options, or NONE. Any other is a correction."""
     pick = NONE
-    for position in range(evidence.turn.mentions):
-        mention = evidence.mentions[position]
-        if (
-            mention.part == index
-            and not mention.denied
-            and mention.method == SPEECH
-            and evidence.turn.answer != NO
-        ):
-            if mention.values[0] == first or mention.values[0] == second:
-                pick = position
-    lets_pass = at_count(model.user.agrees_wrongly, slot.prompts)
+    for position in range(0 if reply.head.answer == NO else reply.head.count):
+        mention = reply.mentions[position]
+        is_option = mention.values[0] == action.first_option or mention.values[0] == action.second_option
+        is_affirmed = mention.method == SPEECH and not mention.denied
+        if mention.part == model.slots[action.slot].first_part and is_option and is_affirmed:
+            pick = position
+    return pick
+
+
+@subroutine
+def weigh_choice(model: Model, belief: Belief, action: Action, scratch: Scratch, pick: int) -> None:
+    """Weigh which of the two options the caller picked, or that they picked neither."""
+    slot, index = belief.slots[action.slot], model.slots[action.slot].first_part
+    part, vocabulary, answers = (
+        belief.parts[index],
+        vocabulary_of(model, index, SPEECH),
+        model.vocabularies[ANSWERS],
+    )
+    picked, other, standing = action.first_option, action.second_option, DISCUSSED
+    lets_pass, is_no = at_count(model.user.agrees_wrongly, slot.prompts), scratch.reply.head.answer == NO
     if pick != NONE:
-        mention = evidence.mentions[pick]
-        picked = mention.values[0]
-        other = second if picked == first else first
-        bin = score_bin(model.vocabularies[ANSWERS], mention.scores[0])
-        right = score_chance(model.vocabularies[ANSWERS], bin, True)
-        wrong = score_chance(model.vocabularies[ANSWERS], bin, False)
+        mention = scratch.reply.mentions[pick]
+        if mention.values[0] == other:
+            picked, other = other, picked
+        bin, standing = score_bin(answers, mention.scores[0]), NAMED if is_exact(mention) else DISCUSSED
+        right, wrong = score_chance(answers, bin, True), score_chance(answers, bin, False)
         not_meant = (1.0 - mention.trust) / mention.trust * right / 2.0
         if_picked = (1.0 - pick_error(model, vocabulary, picked, other, part.last_heard)) * right + not_meant
         if_other = (
             pick_error(model, vocabulary, other, picked, part.last_heard) + NEVER_SURE
         ) * wrong + not_meant
-        if_neither = (lets_pass * right + result_chance(model, NO, YES, 1.0) * wrong) / 2.0 + not_meant
+        if_neither = (lets_pass * right + answer_chance(model, NO, YES, 1.0) * wrong) / 2.0 + not_meant
     else:
-        picked, other = first, second
-        result = NO if evidence.turn.answer == NO else LOST
-        if_neither = (1.0 - lets_pass) * result_chance(model, NO, result, 1.0) + NEVER_SURE
-        if_picked = if_other = result_chance(model, YES, result, 1.0)
-        if has(belief.call.mentioned, action.slot):
-            if_picked = if_other = if_picked / 10.0
+        if_neither = (1.0 - lets_pass) * answer_chance(model, NO, NO if is_no else LOST, 1.0) + NEVER_SURE
+        if_picked = if_other = answer_chance(model, YES, NO if is_no else LOST, 1.0)
+        if has(scratch.turn.mentioned, action.slot):
+            if_picked = if_other = if_picked * _NAMES_A_THIRD
     make_room(part)
-    _scale_all(part, if_neither)
-    for value, chance in ((picked, if_picked), (other, if_other)):
-        at = admit(part, value, value_of(model, vocabulary, value).prior)
-        part.weights[at] *= chance / if_neither
-        part.noted[at] = True
-        if evidence.turn.answer == NO or (pick != NONE and value == other):
-            belief.call.combination[0] = value
-            slot.offer_refused[remember_offer(model, belief, action.slot)] = True
-    slot.says = slot.says_if_held = at_count(model.user.corrects, slot.prompts) + NEVER_SURE
-    return pick
+    begin_evidence(scratch.evidence, if_neither, if_neither)
+    add_candidate(scratch.evidence, picked, prior_of(model, index, picked), if_picked)
+    add_candidate(scratch.evidence, other, prior_of(model, index, other), if_other)
+    apply_evidence(part, scratch.evidence, NamingChances(1.0, 1.0, 0.0))
+    raise_standing(part, picked, standing)
+    raise_standing(part, other, DISCUSSED)
+    if is_no:
+        slot.offer_refused[remember_offer(model, belief, action.slot, picked)] = True
+    if is_no or pick != NONE:
+        slot.offer_refused[remember_offer(model, belief, action.slot, other)] = True
+    notes = scratch.slots[action.slot]
+    notes.naming = notes.naming_if_held = at_count(model.user.corrects, slot.prompts) + NEVER_SURE
 
 
 @subroutine
-def weigh_relaxing(model: Model, belief: Belief, action: Action, evidence: Evidence) -> None:
-    """A caller who says yes no longer minds, whatever they wanted before."""
-    slot, layout = belief.slots[action.slot], model.slots[action.slot]
-    part = belief.parts[layout.first_part]
-    yes, no = belief.call.answer_if_yes, belief.call.answer_if_no
+def weigh_relaxing(model: Model, belief: Belief, action: Action, scratch: Scratch) -> None:
+    """Move weight to "don't care" after a yes, since that caller no longer minds, whatever they wanted."""
+    slot, layout, notes = belief.slots[action.slot], model.slots[action.slot], scratch.slots[action.slot]
+    part, yes, no = belief.parts[layout.first_part], scratch.turn.answer_if_yes, scratch.turn.answer_if_no
     lets_pass = at_count(model.user.agrees_wrongly, slot.prompts)
-    make_room(part)
-    any_prior = value_of(model, vocabulary_of(model, layout.first_part, SPEECH), layout.any_value).prior
-    held, indifferent = admit(part, part.held, 0.0), admit(part, layout.any_value, any_prior)
-    if_held, already = part.weights[held], part.weights[indifferent]
     relaxes = min(max(model.user.relaxes, NEVER_SURE), 1.0 - NEVER_SURE)
+    make_room(part)
+    indifferent = admit(part, layout.any_value, prior_of(model, layout.first_part, layout.any_value))
+    held = find(part, part.held)
+    if_held, already = part.weights[held], part.weights[indifferent]
     agreeing = already + relaxes * if_held + lets_pass * max(part.total - if_held - already, 0.0)
-    _scale_all(part, (1.0 - lets_pass) * no)
+    scale_weights(part, (1.0 - lets_pass) * no)
     part.weights[held], part.weights[indifferent] = if_held * (1.0 - relaxes) * no, agreeing * yes
-    part.noted[indifferent] = True
-    slot.says, slot.says_if_held = at_count(model.user.corrects, slot.prompts) + NEVER_SURE, 0.02
+    raise_standing(part, layout.any_value, NAMED if scratch.reply.head.answer == YES else DISCUSSED)
+    notes.naming, notes.naming_if_held = at_count(model.user.corrects, slot.prompts) + NEVER_SURE, STRAY

@@ -1,76 +1,101 @@
-"""Evidence, the tracker's only input. Simulation, text, replay and audio all produce it."""
+"""Evidence about one part, as candidates with likelihood ratios, and Bayes' rule for it.
+
+A candidate g has the ratio L(g) = P(what was heard | the caller named g) / P(the same | they named nothing).
+With s the chance that the caller would name the part at this prompt, each weight is multiplied by
+
+    s · L(g) + (1 − s).
+
+A caller may also have just changed their mind, with chance m. That adds m · prior(g) · L(g) times the old
+total, where L leaves out any chance of a repeated result, since the words are new.
+
+Nothing here knows where the ratios came from or what kind of slot the part belongs to.
+"""
 
 from typing import Annotated, NamedTuple
 
-import numpy as np
-
-from sayagain.kernels import Array, Record, kernel
-from sayagain.language.meaning import FAINT
-from sayagain.models.tables import LOST, SPEECH, Model
-
-N_BEST = 5
+from sayagain.dialog.belief import CANDIDATES, PartBelief
+from sayagain.dialog.candidates import admit, find
+from sayagain.kernels import Array, Record, kernel, subroutine
+from sayagain.sets import NONE
 
 
-class Heard(Record):
-    """One mention of a part's value."""
-
-    part: int
-    method: int
-    marked: bool
-    """If not, the part may as well be that of any slot with the same values."""
-    denied: bool
-    runner_up: bool
-    """Understanding judged another slot likelier."""
-    trust: float
-    slot_confidence: float
-    """CL_NLU."""
+class Evidence(Record):
     count: int
-    values: Annotated[Array, int, N_BEST]
-    scores: Annotated[Array, float, N_BEST]
-    """NaN where there is none."""
+    values: Annotated[Array, int, CANDIDATES]
+    """At most MOST_NEW of them may be new to the part. What was heard, if anything, comes first."""
+    priors: Annotated[Array, float, CANDIDATES]
+    ratios: Annotated[Array, float, CANDIDATES]
+    other: float
+    """The ratio for each other listed value."""
+    unlisted: float
+    """The ratio for a value that is on no list."""
+    not_meant: float
+    """What is added to every ratio because the words may not have been meant as a value."""
+    first_repeat: float
+    other_repeat: float
+    """How much of the first candidate's ratio, and of any other's, is an earlier result coming again."""
 
 
-class Turn(Record):
-    silent: bool
-    answer: int
-    """YES, NO or LOST."""
-    answer_score: float
-    mentions: int
+class NamingChances(NamedTuple):
+    """How likely the caller was to name a part in this turn."""
 
-
-class Evidence(NamedTuple):
-    turn: Turn
-    mentions: Array
-
-
-def mention_capacity(model: Model) -> int:
-    """Room to affirm and deny each part, for two slots each."""
-    return 4 * len(model.parts) + 2
-
-
-def new_evidence(model: Model) -> Evidence:
-    return Evidence(Turn.new(answer=LOST, answer_score=np.nan), Heard.zeros(mention_capacity(model)))
+    usual: float
+    if_held: float
+    """The same, if the agent holds the value that they want. A right value is seldom said again."""
+    change_of_mind: float
 
 
 @kernel
-def is_guess(mention: Heard) -> bool:
-    """Worth weighing, but no ground for saying that the caller named this value for this slot."""
-    return mention.runner_up or mention.trust < FAINT * mention.slot_confidence
+def begin_evidence(evidence: Evidence, other: float, unlisted: float) -> None:
+    """Start afresh, with no candidates."""
+    evidence.count, evidence.other, evidence.unlisted = 0, other, unlisted
+    evidence.not_meant = evidence.first_repeat = evidence.other_repeat = 0.0
 
 
 @kernel
-def clear(evidence: Evidence) -> None:
-    turn = evidence.turn
-    turn.silent, turn.answer, turn.answer_score, turn.mentions = False, LOST, np.nan, 0
+def add_candidate(evidence: Evidence, value: int, prior: float, ratio: float) -> int:
+    """Append a value that the evidence does not yet have, and return its place."""
+    place = evidence.count
+    evidence.count += 1
+    evidence.values[place], evidence.priors[place], evidence.ratios[place] = value, prior, ratio
+    return place
 
 
 @kernel
-def add_mention(evidence: Evidence, part: int, value: int) -> Heard:
-    """Append a plain mention of one value, for the caller to adjust."""
-    mention = evidence.mentions[evidence.turn.mentions]
-    evidence.turn.mentions += 1
-    mention.part, mention.method, mention.count = part, SPEECH, 1
-    mention.marked, mention.denied, mention.runner_up = True, False, False
-    mention.trust, mention.slot_confidence = 1.0, 1.0
-    mention.values[0], mention.scores[0] = value, np.nan
-    return mention
+def place_of(evidence: Evidence, value: int) -> int:
+    for place in range(evidence.count):
+        if evidence.values[place] == value:
+            return place
+    return NONE
+
+
+@kernel
+def ratio_of(evidence: Evidence, value: int) -> float:
+    place = place_of(evidence, value)
+    return evidence.other if place == NONE else evidence.ratios[place]
+
+
+@subroutine
+def apply_evidence(part: PartBelief, evidence: Evidence, chances: NamingChances) -> None:
+    """Multiply a part's weights by their likelihoods. Call `make_room` before gathering the evidence."""
+    named, if_held = chances.usual, chances.if_held
+    not_meant = evidence.not_meant * max(named, if_held, chances.change_of_mind)
+    unnamed = 1.0 - named + not_meant
+    # All is divided by the other values' likelihood, so that their weights need not be touched.
+    scale = 1.0 / (named * evidence.other + unnamed)
+    for place in range(evidence.count):
+        at = admit(part, evidence.values[place], evidence.priors[place])
+        part.weights[at] *= (named * evidence.ratios[place] + unnamed) * scale
+    part.unlisted *= (named * evidence.unlisted + unnamed) * scale
+    part.total *= scale
+    if if_held != named and part.held != NONE:
+        ratio = ratio_of(evidence, part.held)
+        likelihood = if_held * ratio + 1.0 - if_held + not_meant
+        part.weights[find(part, part.held)] *= likelihood / (named * ratio + unnamed)
+    if chances.change_of_mind > 0.0:
+        changed = chances.change_of_mind * part.total
+        for at in range(part.count):
+            value = part.values[at]
+            repeat = evidence.first_repeat if value == evidence.values[0] else evidence.other_repeat
+            part.weights[at] += changed * part.priors[at] * max(ratio_of(evidence, value) - repeat, 0.0)
+        part.others_level += changed * (evidence.other - evidence.other_repeat)

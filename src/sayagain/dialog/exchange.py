@@ -20,6 +20,11 @@ class Reply:
     """The words or keys that it was read from, with their scores, best first."""
 
     @property
+    def is_only_a_request(self) -> bool:
+        """Tell whether it is something like "say that again", which says nothing about any value."""
+        return bool(self.request) and self.answer is None and not self.mentions
+
+    @property
     def kind(self) -> Literal["understood", "no_match", "silence"]:
         if self.silent:
             return "silence"

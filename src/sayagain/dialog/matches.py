@@ -1,14 +1,10 @@
 """Counting the records that match what is held, exactly, with the index of `models.records`."""
 
-from sayagain.dialog.belief import MATCH_WORDS, SAMPLE, Belief
-from sayagain.kernels import kernel, subroutine
+from sayagain.dialog.belief import SAMPLE, Belief
+from sayagain.dialog.offers import held_value
+from sayagain.kernels import Int64, kernel, subroutine
 from sayagain.models.tables import WORD, Holders, Model
 from sayagain.sets import NONE, SlotSet, bit, members, size_of
-
-
-@kernel
-def held_value(model: Model, belief: Belief, slot: int) -> int:
-    return belief.parts[model.slots[slot].first_part].held
 
 
 @kernel
@@ -19,7 +15,7 @@ def holders_of_held(model: Model, belief: Belief, slot: int) -> Holders:
 
 @kernel
 def constraints(model: Model, belief: Belief) -> SlotSet:
-    """The slots that hold a value other than "don't care"."""
+    """Find the slots that hold a value other than "don't care"."""
     slots = belief.call.held
     for slot in members(belief.call.held):
         if held_value(model, belief, slot) == model.slots[slot].any_value:
@@ -38,7 +34,7 @@ def count_matches(model: Model, belief: Belief) -> None:
 
 @subroutine
 def matching(model: Model, belief: Belief, slots: SlotSet, kept: int) -> int:
-    """How many records match on `slots`. The first `kept` of them go into the belief's sample."""
+    """Count the records that match on `slots`. The first `kept` of them go into the belief's sample."""
     rarest, fewest = NONE, len(model.records) + 1
     for slot in members(slots):
         if holders_of_held(model, belief, slot).number < fewest:
@@ -68,21 +64,14 @@ def _along_list(model: Model, belief: Belief, holders: Holders, others: SlotSet,
 
 @kernel
 def _by_bits(model: Model, belief: Belief, slots: SlotSet, kept: int) -> int:
-    call, bits, found = belief.call, model.record_index.bits, 0
-    for first in range(0, bits.shape[1], MATCH_WORDS):
-        words = min(MATCH_WORDS, bits.shape[1] - first)
-        for word in range(words):
-            call.match_bits[word] = -1
+    found = 0
+    for word in range(model.record_index.bits.shape[1]):
+        matches = Int64(-1)
         for slot in members(slots):
-            row = bits[holders_of_held(model, belief, slot).bit_row, first:]
-            for word in range(words):
-                call.match_bits[word] &= row[word]
-        for word in range(words):
-            if found >= kept:
-                found += size_of(call.match_bits[word])
-                continue
-            for place in members(call.match_bits[word]):
-                if found < kept:
-                    call.sample[found] = (first + word) * WORD + place
-                found += 1
+            matches &= model.record_index.bits[holders_of_held(model, belief, slot).bit_row, word]
+        for place in members(matches if found < kept else 0):
+            if found < kept:
+                belief.call.sample[found] = word * WORD + place
+                found, matches = found + 1, matches & (matches - 1)
+        found += size_of(matches)
     return found

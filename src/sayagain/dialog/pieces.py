@@ -1,132 +1,153 @@
-"""What a reply says about a slot of several parts, beyond the value of each part that it names."""
+"""What a reply says about a slot of several parts, beyond the value of each part that it names.
+
+The thresholds here are judgments, checked on recorded digits by `benchmarks/digits.py`.
+"""
 
 import numpy as np
 
-from sayagain.acts import ASK_PIECE
+from sayagain.acts import ASK_PIECE, SPEECH
 from sayagain.dialog.action import Action, parts_asked
 from sayagain.dialog.belief import LIKELIEST, OFFERS, Belief, PartBelief
-from sayagain.dialog.candidates import find, probability_at
-from sayagain.dialog.evidence import Evidence, Heard
-from sayagain.dialog.hearing import hear_nothing
-from sayagain.dialog.tallies import FIRM
+from sayagain.dialog.candidates import INFERRED, find, probability_at
+from sayagain.dialog.numbered import NumberedMention, NumberedReply
+from sayagain.dialog.results import FIRM
+from sayagain.dialog.scratch import Scratch, SlotNotes
+from sayagain.dialog.weighing import weigh_loss
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import score_bin, score_chance
-from sayagain.models.tables import DIGITS, NO, SPEECH, Model, vocabulary_of
-from sayagain.sets import NONE, SlotSet, bit, has
+from sayagain.models.tables import NO, Model, SlotModel, parts_sound_alike, vocabulary_of
+from sayagain.sets import NONE, has, member, size_of
 
 _REPLACES = 0.5
 """The least trust with which a part takes the place of one that was not firm."""
 _SHORT_PIECE = 2
+"""A piece of no more parts than this may be lost whole."""
 _PLAUSIBLE = 0.1
+"""A value that was this likely before it was heard is no surprise."""
+_MANY_SURPRISES = 4
 _SINGLED_OUT = 0.15
 """The factor on a held part to which the caller objects in particular."""
-
-
-@subroutine
-def prepare_parts(model: Model, belief: Belief, action: Action, evidence: Evidence, index: int) -> None:
-    """Call before the slot's mentions are heard."""
-    call, layout = belief.call, model.slots[index]
-    unprompted = not has(action.asks | action.reads, index) and has(call.contradicted, index)
-    is_new = _is_another_value(model, belief, evidence, index)
-    span = belief.slots[index].mentioned_parts = _span(model, evidence, index)
-    is_whole = 3 * span > 2 * (layout.end_part - layout.first_part)
-    corrects_a_piece = (has(action.reads, index) or evidence.turn.answer == NO) and not is_whole
-    named, all_firm, spoken, score, scored_alike = SlotSet(0), True, True, np.nan, 0
-    for position in range(evidence.turn.mentions):
-        mention = evidence.mentions[position]
-        if _names(model, mention, index):
-            part = belief.parts[mention.part]
-            if is_new or (
-                part.hearings and not part.firm and not part.tallied and mention.trust >= _REPLACES
-            ):
-                _start_afresh(part)
-            if unprompted:
-                part.tallied = 0
-            if corrects_a_piece and mention.trust >= FIRM and mention.values[0] != part.held != NONE:
-                part.weights[find(part, part.held)] *= _SINGLED_OUT
-            part.firm |= mention.trust >= FIRM
-            all_firm, spoken = all_firm and mention.trust >= FIRM, spoken and mention.method == SPEECH
-            scored_alike = scored_alike + 1 if mention.scores[0] == score else 1
-            named, score = named | bit(mention.part - layout.first_part), mention.scores[0]
-    # A caller who breaks in with a change takes back their yes.
-    for offer in range(min(belief.slots[index].offers, OFFERS) if unprompted or is_new else 0):
-        belief.slots[index].offer_weight[offer] = min(belief.slots[index].offer_weight[offer], 1.0)
-    if call.holding == LIKELIEST and scored_alike > 2:
-        _drop_low_score(model, evidence, index, score)
-    if layout.type == DIGITS and all_firm and spoken:
-        _hear_lost_digits(model, belief, action, index, named)
+_DOUBTFUL = 0.25
+"""A part is asked for again if its doubt is this share of the most doubtful part's."""
 
 
 @kernel
-def _names(model: Model, mention: Heard, index: int) -> bool:
+def _named_run(notes: SlotNotes) -> tuple[int, int]:
+    """Give the start and the end of the positions that the caller named, with any lost in between."""
+    return member(notes.named_parts, 0), member(notes.named_parts, size_of(notes.named_parts) - 1) + 1
+
+
+@kernel
+def names_the_whole(layout: SlotModel, notes: SlotNotes) -> bool:
+    """Tell whether the caller gave over two thirds of the value, and so meant to give all of it."""
+    start, end = _named_run(notes)
+    return notes.named_parts != 0 and 3 * (end - start) > 2 * (layout.end_part - layout.first_part)
+
+
+@subroutine
+def prepare_parts(model: Model, belief: Belief, action: Action, scratch: Scratch, index: int) -> None:
+    """Allow for a new value, a corrected piece and lost digits, before the slot's mentions are weighed."""
+    slot, reply, alike = belief.slots[index], scratch.reply, parts_sound_alike(model, index)
+    breaks_in = not has(action.asks | action.reads, index) and has(scratch.turn.contradicted, index)
+    is_new = _is_another_value(model, belief, reply, index)
+    objects = has(action.reads, index) or reply.head.answer == NO
+    corrects_a_piece = objects and not names_the_whole(model.slots[index], scratch.slots[index])
+    is_plain_speech, score, scored_alike = True, np.nan, 0
+    for position in range(reply.head.count):
+        mention = reply.mentions[position]
+        if _names(model, mention, index):
+            part, is_firm = belief.parts[mention.part], mention.trust >= FIRM
+            is_loosely_held = part.hearings > 0 and not part.firm and not (alike and part.results > 0)
+            if is_new or (is_loosely_held and mention.trust >= _REPLACES):
+                _start_afresh(part)
+            if breaks_in and alike:
+                part.results = 0
+            if corrects_a_piece and is_firm and mention.values[0] != part.held != NONE:
+                part.weights[find(part, part.held)] *= _SINGLED_OUT
+            part.firm |= is_firm
+            is_plain_speech &= is_firm and mention.method == SPEECH
+            score, scored_alike = mention.scores[0], scored_alike + 1 if mention.scores[0] == score else 1
+    if breaks_in or is_new:  # such a caller takes back their yes
+        for offer in range(min(slot.offers, OFFERS)):
+            slot.offer_weight[offer] = min(slot.offer_weight[offer], 1.0)
+    if belief.call.holding == LIKELIEST and scored_alike > 2:
+        _drop_low_score(model, reply, index, score)
+    if alike and is_plain_speech:
+        _weigh_lost_parts(model, belief, action, scratch, index)
+
+
+@kernel
+def _names(model: Model, mention: NumberedMention, index: int) -> bool:
     return model.parts[mention.part].slot == index and not mention.denied
 
 
 @kernel
-def _span(model: Model, evidence: Evidence, index: int) -> int:
-    """How many parts the caller gave, counting any that were lost in between."""
-    earliest, latest = len(model.parts), -1
-    for position in range(evidence.turn.mentions):
-        mention = evidence.mentions[position]
-        if _names(model, mention, index):
-            earliest, latest = min(earliest, mention.part), max(latest, mention.part)
-    return max(latest - earliest + 1, 0)
-
-
-@kernel
-def _is_another_value(model: Model, belief: Belief, evidence: Evidence, index: int) -> bool:
-    """Whether too much differs from all that went before for the recognizer to be at fault."""
+def _is_another_value(model: Model, belief: Belief, reply: NumberedReply, index: int) -> bool:
+    """Tell whether too much differs from all that went before for the recognizer to be at fault."""
     named, surprising = 0, 0
-    for position in range(evidence.turn.mentions):
-        mention = evidence.mentions[position]
+    for position in range(reply.head.count):
+        mention = reply.mentions[position]
         part = belief.parts[mention.part]
         if _names(model, mention, index) and mention.trust >= _REPLACES and part.hearings:
             at = find(part, mention.values[0])
             named += 1
-            surprising += at == NONE or not (part.noted[at] or probability_at(part, at) > _PLAUSIBLE)
-    return surprising >= 4 and 3 * surprising >= 2 * named
+            if at == NONE or (part.standing[at] == INFERRED and probability_at(part, at) <= _PLAUSIBLE):
+                surprising += 1
+    return surprising >= _MANY_SURPRISES and 3 * surprising >= 2 * named
 
 
 @kernel
 def _start_afresh(part: PartBelief) -> None:
-    """For a new value, and for readings that were not firm: those go wrong together, so must not add up."""
+    """Go back to the prior. Readings that were not firm go wrong together, so they must not add up."""
     for at in range(part.count):
         part.weights[at] = part.priors[at]
-    part.others_level, part.total, part.last_heard = 1.0, 1.0, NONE
-    part.results, part.tallied = 0, 0
+    part.others_level, part.total, part.last_heard, part.results = 1.0, 1.0, NONE, 0
 
 
 @kernel
-def _drop_low_score(model: Model, evidence: Evidence, index: int, score: float) -> None:
-    """One high score for the whole value speaks for every part. A low one does not speak against each."""
+def _drop_low_score(model: Model, reply: NumberedReply, index: int, score: float) -> None:
+    """Ignore one low score for the whole value, since it does not say which part is at fault."""
     vocabulary = vocabulary_of(model, model.slots[index].first_part, SPEECH)
     bin = score_bin(vocabulary, score)
     if score_chance(vocabulary, bin, True) < score_chance(vocabulary, bin, False):
-        for position in range(evidence.turn.mentions):
-            mention = evidence.mentions[position]
+        for position in range(reply.head.count):
+            mention = reply.mentions[position]
             if _names(model, mention, index) and mention.scores[0] == score:
                 mention.scores[0] = np.nan
 
 
 @kernel
-def _hear_lost_digits(model: Model, belief: Belief, action: Action, index: int, named: SlotSet) -> None:
-    """A digit was lost if the caller must have said it. Many missing at the end are a pause."""
-    first = model.slots[index].first_part
-    start, end = parts_asked(model, belief, action, index)
-    if named == 0:
-        if action.act != ASK_PIECE or index != action.slot or end - start > _SHORT_PIECE:
-            return
-    else:
-        earliest, latest = first, model.slots[index].end_part - 1
-        while not has(named, earliest - first):
-            earliest += 1
-        while not has(named, latest - first):
-            latest -= 1
-        asked, few = has(action.asks, index), (end - start) // 3
-        if not (asked or latest - earliest >= end - start - 2):
-            few = 0
-        start = start if 0 <= earliest - start <= few else earliest
-        end = end if 0 <= end - 1 - latest <= few else latest + 1
+def _weigh_lost_parts(model: Model, belief: Belief, action: Action, scratch: Scratch, index: int) -> None:
+    """Weigh as lost each digit that the caller must have said. Many missing at either end are a pause."""
+    first, notes = model.slots[index].first_part, scratch.slots[index]
+    start, end = parts_asked(model, action, index)
+    if notes.named_parts:
+        named_start, named_end = _named_run(notes)
+        is_meant_whole = has(action.asks, index) or named_end - named_start >= end - start - 1
+        few = (end - start) // 3 if is_meant_whole else 0
+        start = start if 0 <= first + named_start - start <= few else first + named_start
+        end = end if 0 <= end - first - named_end <= few else first + named_end
+    elif action.act != ASK_PIECE or index != action.slot or end - start > _SHORT_PIECE:
+        return
     for position in range(start, end):
-        if not has(named, position - first):
-            hear_nothing(model, belief, position, SPEECH, 1.0)
+        if not has(notes.named_parts, position - first):
+            weigh_loss(model, belief, position, SPEECH, 1.0, scratch.evidence)
+
+
+@subroutine
+def mark_doubtful_piece(model: Model, belief: Belief, index: int) -> None:
+    """Note the shortest run that covers the parts not yet heard or, failing those, the doubtful ones."""
+    layout, slot, worst, any_unheard = model.slots[index], belief.slots[index], 0.0, False
+    end = layout.end_part
+    while end > layout.first_part + 1 and belief.parts[end - 1].held == model.parts[end - 1].blank != NONE:
+        end -= 1
+    for position in range(layout.first_part, end):
+        worst = max(worst, 1.0 - belief.parts[position].held_probability)
+        any_unheard |= belief.parts[position].held == NONE
+    slot.piece_start, slot.piece_end = end, layout.first_part
+    for position in range(layout.first_part, end):
+        part = belief.parts[position]
+        if part.held == NONE if any_unheard else 1.0 - part.held_probability >= _DOUBTFUL * worst:
+            slot.piece_start, slot.piece_end = min(slot.piece_start, position), position + 1
+    if slot.piece_end == end:  # to ask for a number's last digits is also to ask where it ends
+        slot.piece_end = layout.end_part

@@ -2,11 +2,20 @@
 
 import numpy as np
 
-from sayagain.dialog.belief import Belief, PartBelief
-from sayagain.dialog.candidates import find, rank
+from sayagain.acts import SPEECH
+from sayagain.dialog.belief import Belief
+from sayagain.dialog.candidates import rank
+from sayagain.dialog.evidence import (
+    Evidence,
+    NamingChances,
+    add_candidate,
+    apply_evidence,
+    begin_evidence,
+    place_of,
+)
 from sayagain.dialog.matches import constraints, count_matches, holders_of_held
-from sayagain.kernels import fill, kernel, subroutine
-from sayagain.models.tables import SPEECH, Model, value_of, vocabulary_of
+from sayagain.kernels import kernel, subroutine
+from sayagain.models.tables import Model, value_of, vocabulary_of
 from sayagain.sets import NONE, SlotSet, members, size_of
 
 _PAIRS = 48
@@ -17,7 +26,7 @@ _MOST_TRUST = 0.98
 
 @kernel
 def _narrowing(model: Model, belief: Belief, slot: int) -> float:
-    """How much a slot tells the matches apart, less what asking for it is likely to cost."""
+    """Estimate how much a slot tells the matches apart, less what asking for it is likely to cost."""
     call, differing, pairs = belief.call, 0, 0
     for offset in range(1, min(call.sampled, 2 + _PAIRS // call.sampled)):
         for one in range(call.sampled - offset):
@@ -33,7 +42,7 @@ def _narrowing(model: Model, belief: Belief, slot: int) -> float:
 
 @subroutine
 def most_narrowing(model: Model, belief: Belief, among: SlotSet) -> int:
-    """The slot most worth asking for, or NONE if the matches are alike in all."""
+    """Find the slot most worth asking for, or NONE if the matches are alike in all."""
     best, most = NONE, 0.0
     for slot in members(among if belief.call.sampled > 1 else SlotSet(0)):
         worth = _narrowing(model, belief, slot)
@@ -43,8 +52,8 @@ def most_narrowing(model: Model, belief: Belief, among: SlotSet) -> int:
 
 
 @subroutine
-def condition_on_matches(model: Model, belief: Belief, index: int) -> None:
-    """Once, when a slot is first heard: swap its prior for its frequency among the matching records."""
+def condition_on_matches(model: Model, belief: Belief, index: int, evidence: Evidence) -> None:
+    """Swap a slot's prior for its frequency among the matching records, at its first hearing."""
     call, layout = belief.call, model.slots[index]
     count_matches(model, belief)
     slots, part = constraints(model, belief), belief.parts[layout.first_part]
@@ -57,42 +66,40 @@ def condition_on_matches(model: Model, belief: Belief, index: int) -> None:
     unseen = vocabulary_of(model, layout.first_part, SPEECH).count * (1.0 - call.sampled / call.matches)
     applies = min(applies * call.sampled / (call.sampled + unseen), _MOST_TRUST)
 
-    fill(part.fits, 0.0)
+    begin_evidence(evidence, 0.0, 1.0)
+    for at in range(part.count):
+        add_candidate(evidence, part.values[at], part.priors[at], 0.0)
     indifferent = model.user.dont_care if layout.any_value != NONE else 0.0
-    others = _credit(part, layout.any_value, indifferent)
+    _credit(evidence, layout.any_value, indifferent, part.others_prior)
     for sampled in range(call.sampled):
-        value = model.records[call.sample[sampled], index]
-        others += _credit(
-            part, layout.any_value if value == NONE else value, (1.0 - indifferent) / call.sampled
-        )
-    for position in range(part.count):
-        if part.priors[position] > 0.0:
-            part.weights[position] *= applies * part.fits[position] / part.priors[position] + 1.0 - applies
-    if part.others_prior > 0.0:
-        part.others_level *= applies * others / part.others_prior + 1.0 - applies
+        value, share = model.records[call.sample[sampled], index], (1.0 - indifferent) / call.sampled
+        _credit(evidence, layout.any_value if value == NONE else value, share, part.others_prior)
+    apply_evidence(part, evidence, NamingChances(applies, applies, 0.0))
     rank(part)
 
 
 @kernel
-def _credit(part: PartBelief, value: int, share: float) -> float:
-    """Add to a candidate's frequency. Returns the share if the value is no candidate."""
-    at = NONE if value == NONE else find(part, value)
-    if at == NONE:
-        return share
-    part.fits[at] += share
-    return 0.0
+def _credit(evidence: Evidence, value: int, share: float, others_prior: float) -> None:
+    """Add to a value's ratio of frequency among the matches to prior."""
+    place = place_of(evidence, value)
+    if place != NONE:
+        evidence.ratios[place] += share / evidence.priors[place]
+    elif others_prior > 0.0:
+        evidence.other += share / others_prior
 
 
 @kernel
 def presented(model: Model, belief: Belief) -> int:
-    """How many records the caller hears of. They are the first of the sample."""
+    """Count the records that the caller hears of, which are the first of the sample."""
     return min(belief.call.sampled, model.form.results)
 
 
 @subroutine
 def unsuited_chance(model: Model, belief: Belief) -> float:
-    """Given that the held values are right: the chance that no presented record has all else that the
-    caller insists on. That takes a wish which is not their record's, or is not listed."""
+    """Give the chance that no presented record has all else that the caller insists on.
+
+    The held values are taken to be right. It takes a wish that is not their record's, or is not listed.
+    """
     firm, changed = 1.0 - model.user.relaxes, model.form.no_match / len(model.slots)
     risk, all_met = 0.0, 1.0
     for slot in members(model.form.required & ~belief.call.held):
@@ -107,7 +114,7 @@ def unsuited_chance(model: Model, belief: Belief) -> float:
 
 @kernel
 def _not_presented(model: Model, belief: Belief, slot: int) -> float:
-    """The prior of the values that no presented record has."""
+    """Sum the priors of the values that no presented record has."""
     call, layout = belief.call, model.slots[slot]
     vocabulary = vocabulary_of(model, layout.first_part, SPEECH)
     missing = 1.0 if layout.any_value == NONE else 1.0 - value_of(model, vocabulary, layout.any_value).prior

@@ -1,243 +1,279 @@
-"""The belief tracker: `start`, then `update` after every action. The task model of eq. 5."""
+"""The belief tracker, which is the task model of Pietquin and Dutoit's eq. 5.
 
-from sayagain.acts import ACCEPT, ASK_CONFIRM, CHOOSE, GREET, GROUND, QUERY, READ_BACK, RELAX
-from sayagain.dialog.action import Action, asks_yes_or_no, is_open, parts_asked, subject, takes_turn
+A slot is a run of parts: a list has one, and a seven-digit number seven. Each part has a belief b over the
+caller's goal g, which starts as the prior. After a prompt, a reply brings an answer a (yes, no or neither)
+and perhaps a result r for the part, and
+
+    b′(g) ∝ b(g) · P(a | g) · [s(g) · L(g) + 1 − s(g)]  +  m · prior(g) · L(g).
+
+    P(a | g)  The likelihood of the answer. It has one value for the goal that was read out, and another
+              for all the rest (`answers`, `choices`).
+    s(g)      The chance that the caller names the part at this prompt, given the answer (`understanding`).
+    L(g)      The likelihood ratio of r, against their having named nothing (`results`, `evidence`).
+    m         The chance that they have just changed their mind.
+
+These are the probabilities that the simulator draws from. Slots are taken as independent, but for two
+links: all errors inform one estimate of how hard the caller is (`difficulty`), and a no to several values
+is shared among them. The agent then holds one value for each slot (`settling`, `whole_values`), and keeps
+what the caller agreed to apart from what it believes (`agreement`).
+
+Call `start`, and then `update` after every action.
+"""
+
+from sayagain.acts import ACCEPT, ASK_CONFIRM, CHOOSE, QUERY, RELAX, SPEECH
+from sayagain.dialog.action import (
+    Action,
+    method_of,
+    open_prompt_odds,
+    parts_asked,
+    takes_turn,
+    wants_yes_or_no,
+)
+from sayagain.dialog.agreement import note_agreement
 from sayagain.dialog.allowed import empty_slots
 from sayagain.dialog.answers import expect_after_reading, note_answer, weigh_answer
-from sayagain.dialog.belief import LIKELIEST, Belief, forget_all
-from sayagain.dialog.candidates import admit, rank
-from sayagain.dialog.choices import weigh_choice, weigh_relaxing
-from sayagain.dialog.evidence import Evidence, is_guess
-from sayagain.dialog.hearing import NEVER_SURE, hear, hear_denial, hear_nothing
+from sayagain.dialog.belief import LIKELIEST, Belief, reset_to_prior
+from sayagain.dialog.candidates import admit, make_room, rank
+from sayagain.dialog.choices import find_pick, weigh_choice, weigh_relaxing
+from sayagain.dialog.evidence import NamingChances
 from sayagain.dialog.last_heard import discounted
 from sayagain.dialog.matches import count_matches
+from sayagain.dialog.numbered import NumberedMention, NumberedReply, is_exact, is_guess
 from sayagain.dialog.pieces import prepare_parts
+from sayagain.dialog.results import FIRM, remembered
+from sayagain.dialog.scratch import Scratch
 from sayagain.dialog.search import most_narrowing
-from sayagain.dialog.settling import settle
-from sayagain.dialog.understanding import naming_chance, understand
-from sayagain.kernels import Array, kernel, subroutine
-from sayagain.models.asr import is_score, open_prompt_odds
-from sayagain.models.tables import ANSWERS, DIGITS, LIST, NO, SPEECH, YES, Model, value_of, vocabulary_of
-from sayagain.models.user import MISREADS_WHEN_LOST
-from sayagain.sets import NONE, SlotSet, bit, has, members, size_of
+from sayagain.dialog.settling import settle, withdraw_agreement
+from sayagain.dialog.understanding import naming_chance, track_place, understand
+from sayagain.dialog.weighing import weigh_denial, weigh_loss, weigh_mention
+from sayagain.kernels import Array, kernel
+from sayagain.models.asr import NEVER_SURE, is_score
+from sayagain.models.tables import (
+    ANSWERS,
+    LOST,
+    NO,
+    Model,
+    has_parts,
+    parts_sound_alike,
+    prior_of,
+    value_of,
+    vocabulary_of,
+)
+from sayagain.sets import NONE, SlotSet, bit, has, members
 
+# Assumptions about live callers, who do these things even where the model's callers do not.
 MAY_CHANGE_MIND = 0.005
-"""Even where the model has callers keep their goals, a live one who names a new value is listened to."""
-CHANGES_MIND_WITH_NO = 0.2
+"""The least chance that a value named for a slot is a new wish."""
+_CHANGES_MIND_WITH_NO = 0.2
+"""The same, where a no comes with a value for a slot that was not read out."""
+_BREAKS_IN_TO_CHANGE = 100.0
+"""The factor on that chance for a number or a date given unasked, since those do not come by accident."""
+_ANSWERS_AFTER_NO = 0.05
+"""The chance that a caller who objects to a value said in passing also answers the question."""
 
 
 @kernel
 def start(model: Model, belief: Belief, holding: int) -> None:
-    forget_all(model, belief, holding)
-    _review_search(model, belief)
-
-
-@subroutine
-def know(model: Model, belief: Belief, index: int, values: Array) -> None:
-    """Take a slot's value as given, before the first turn."""
-    call, layout = belief.call, model.slots[index]
-    for position in range(layout.first_part, layout.end_part):
-        part = belief.parts[position]
-        part.held, part.held_probability, part.others_level, part.unlisted = (
-            values[position - layout.first_part],
-            1.0,
-            0.0,
-            0.0,
-        )
-        part.weights[admit(part, part.held, 0.0)] = 1.0
-        rank(part)
-    belief.slots[index].probability, belief.slots[index].unlisted_probability = 1.0, 0.0
-    call.held |= bit(index)
-    call.known |= bit(index)
-    call.accepted |= bit(index)
-    call.confirmed |= bit(index)
-    call.matches_stale = True
+    """Begin a call. `holding` says which value the agent holds for a slot, such as LIKELIEST."""
+    reset_to_prior(model, belief, holding)
     _review_search(model, belief)
 
 
 @kernel
-def update(model: Model, belief: Belief, action: Action, evidence: Evidence) -> None:
-    """`evidence` is read only if the action takes a turn. Understanding may add mentions to it."""
+def update(model: Model, belief: Belief, action: Action, reply: NumberedReply, scratch: Scratch) -> None:
+    """Update the belief after an action. The reply is read only if the action takes a turn."""
     call = belief.call
-    if not takes_turn(action.act):
+    if not takes_turn(action):
         if action.act == ACCEPT:
             call.accepted |= bit(action.slot)
         call.queried |= action.act == QUERY
         return
     call.turns += 1
-    call.mentioned, call.contradicted, call.heard_score = 0, 0, 0.0
-    call.misses += 2 if evidence.turn.silent else 1
-    if not evidence.turn.silent:
-        _listen(model, belief, action, evidence)
-    call.unanswered = asks_yes_or_no(action.act) and evidence.turn.answer < 0 and not call.mentioned
-    about = action.asks | action.reads
+    call.misses += 2 if reply.head.silent else 1
+    call.heard_score, scratch.turn.mentioned = 0.0, 0
+    if not reply.head.silent:
+        understand(model, belief, action, reply, scratch.reply)
+        _weigh_reply(model, belief, action, scratch)
+    about, is_answered = action.asks | action.reads, reply.head.answer != LOST
     for index in members(about):
         belief.slots[index].prompts += 1
         belief.slots[index].uses[action.act] += 1
-    call.referred |= about | call.mentioned
+    call.unanswered = wants_yes_or_no(action) and not is_answered and not scratch.turn.mentioned
+    call.referred |= about | scratch.turn.mentioned
     call.current = action.slot
-    if action.act == RELAX and (evidence.turn.answer >= 0 or belief.slots[action.slot].uses[RELAX] > 1):
+    if action.act == RELAX and (is_answered or belief.slots[action.slot].uses[RELAX] > 1):
         call.relaxed |= action.reads
     _review_search(model, belief)
 
 
+def pass_turn(belief: Belief, action: Action) -> None:
+    """Count a turn that said nothing about any value, such as a request to repeat the prompt."""
+    belief.call.turns += 1
+    belief.call.unanswered = wants_yes_or_no(action)
+
+
+def hold(model: Model, belief: Belief, index: int, values: Array) -> None:
+    """Hold a given value for a slot, whatever the weights say, because it is the one that was read out."""
+    layout, probability = model.slots[index], 1.0
+    parts = belief.parts[layout.first_part : layout.end_part]
+    if has(belief.call.held, index) and (parts["held"] == values).all():
+        return
+    for position, (part, value) in enumerate(zip(parts, values, strict=True), layout.first_part):
+        make_room(part)
+        at = admit(part, value, prior_of(model, position, value))
+        rank(part)
+        part.held, part.held_probability = value, part.weights[at] / part.total
+        probability *= part.held_probability
+    belief.slots[index].probability = probability
+    belief.call.held |= bit(index)
+    withdraw_agreement(belief, index)
+    _review_search(model, belief)
+
+
+def take_as_known(model: Model, belief: Belief, index: int, values: Array) -> None:
+    """Take a slot's value as certain, before the first turn."""
+    layout, call = model.slots[index], belief.call
+    for part, value in zip(belief.parts[layout.first_part : layout.end_part], values, strict=True):
+        part.others_level = part.unlisted = 0.0
+        part.weights[admit(part, value, 0.0)] = 1.0
+    hold(model, belief, index, values)
+    belief.slots[index].unlisted_probability = 0.0
+    call.known |= bit(index)
+    call.accepted |= bit(index)
+    call.confirmed |= bit(index)
+
+
 @kernel
-def _listen(model: Model, belief: Belief, action: Action, evidence: Evidence) -> None:
-    call = belief.call
-    understand(model, belief, action, evidence)
-    denied = _note_mentions(model, belief, action, evidence)
-    touched = (action.asks | action.reads | call.mentioned | denied) & ~call.known
+def _weigh_reply(model: Model, belief: Belief, action: Action, scratch: Scratch) -> None:
+    """Apply the equation above to each slot that the prompt or the reply touched."""
+    call, turn = belief.call, scratch.turn
+    _note_mentions(model, belief, scratch)
+    touched = (action.asks | action.reads | turn.mentioned | turn.denied) & ~call.known
+    pick = find_pick(model, action, scratch.reply) if action.act == CHOOSE else NONE
     if action.reads:
-        note_answer(model, belief, action, evidence)
-    pick = NONE
-    for index in members(touched):
-        if model.slots[index].type != LIST:
-            prepare_parts(model, belief, action, evidence, index)
+        note_answer(model, belief, action, scratch)
+    for index in members(touched):  # each of these sets s(g) for its slot
+        if has_parts(model.slots[index]):
+            prepare_parts(model, belief, action, scratch, index)
         if action.act == CHOOSE and index == action.slot:
-            pick = weigh_choice(model, belief, action, evidence)
+            weigh_choice(model, belief, action, scratch, pick)
         elif action.act == RELAX and index == action.slot:
-            weigh_relaxing(model, belief, action, evidence)
+            weigh_relaxing(model, belief, action, scratch)
         elif has(action.reads, index):
-            expect_after_reading(model, belief, action, evidence, index)
+            expect_after_reading(model, belief, action, scratch, index)
         else:
-            _expect_value(model, belief, action, evidence, index)
-    _hear_mentions(model, belief, action, evidence, pick)
+            _expect_value(model, belief, action, scratch, index)
+    _weigh_mentions(model, belief, action, scratch, pick)
     if action.reads and action.act != RELAX:
-        weigh_answer(model, belief, action, evidence)
-    if call.holding == LIKELIEST:
+        weigh_answer(model, belief, action, scratch)
+
+    if call.holding == LIKELIEST:  # new evidence reopens an accepted slot
         call.accepted &= ~touched
     changed = SlotSet(0)
     for index in members(touched):
-        if settle(model, belief, action, evidence, index):
+        if settle(model, belief, action, scratch, index):
             changed |= bit(index)
-    _note_agreement(model, belief, action, evidence, changed, denied)
+    note_agreement(call, action, turn, scratch.reply.head.answer, changed)
     if model.user.loses_place > 0.0:
-        _track_place(model, belief, action)
+        call.lost_place = track_place(model, call.lost_place, action, turn.mentioned)
 
 
 @kernel
-def _note_mentions(model: Model, belief: Belief, action: Action, evidence: Evidence) -> SlotSet:
-    """Returns the slots in which a value was denied."""
-    call, denied, scores, scored = belief.call, SlotSet(0), 0.0, 0
-    for position in range(evidence.turn.mentions):
-        mention = evidence.mentions[position]
-        index, held = model.parts[mention.part].slot, belief.parts[mention.part].held
+def _note_mentions(model: Model, belief: Belief, scratch: Scratch) -> None:
+    """Note which slots the reply names, denies and contradicts, its mean score, and whether it is a miss."""
+    call, turn, head, scores, scored = belief.call, scratch.turn, scratch.reply.head, 0.0, 0
+    turn.denied = turn.contradicted = 0
+    for index in range(len(model.slots)):
+        scratch.slots[index].named_parts = 0
+    for position in range(head.count):
+        mention = scratch.reply.mentions[position]
+        index = model.parts[mention.part].slot
         if has(call.known, index):
             continue
+        if _contradicts(model, mention, belief.parts[mention.part].held):
+            turn.contradicted |= bit(index)
         if mention.denied:
-            denied |= bit(index)
-            if mention.values[0] == held:
-                call.contradicted |= bit(index)
+            turn.denied |= bit(index)
             continue
-        if not has(call.mentioned, index):
-            belief.slots[index].mentioned_parts = 0
-        belief.slots[index].mentioned_parts += 1
-        call.mentioned |= bit(index)
-        if is_guess(mention):
-            continue
-        call.misses = 0
-        vocabulary = vocabulary_of(model, mention.part, mention.method)
-        if held != NONE and mention.values[0] != held:
-            sounds_alike = (
-                value_of(model, vocabulary, mention.values[0]).sound
-                == value_of(model, vocabulary, held).sound
-            )
-            if mention.method != SPEECH or not sounds_alike:
-                call.contradicted |= bit(index)
-        if is_score(vocabulary, mention.scores[0]):
-            scores, scored = scores + discounted(model, mention.scores[0], mention), scored + 1
-    if is_score(model.vocabularies[ANSWERS], evidence.turn.answer_score):
-        scores, scored = scores + evidence.turn.answer_score, scored + 1
-    if denied or evidence.turn.answer >= 0:
+        turn.mentioned |= bit(index)
+        scratch.slots[index].named_parts |= bit(mention.part - model.slots[index].first_part)
+        belief.slots[index].nearly_matched |= not is_exact(mention)
+        if not is_guess(mention):
+            call.misses = 0
+            if is_score(vocabulary_of(model, mention.part, mention.method), mention.scores[0]):
+                scores, scored = scores + discounted(model, mention.scores[0], mention), scored + 1
+    if is_score(model.vocabularies[ANSWERS], head.answer_score):
+        scores, scored = scores + head.answer_score, scored + 1
+    if turn.denied or head.answer != LOST:
         call.misses = 0
     call.heard_score = min(max(scores / max(scored, 1), 0.0), 1.0)
-    return denied
 
 
 @kernel
-def _expect_value(model: Model, belief: Belief, action: Action, evidence: Evidence, index: int) -> None:
-    """For a slot that was not read out: set how likely a mention was, and weigh the lack of one."""
-    slot, layout, mentioned = belief.slots[index], model.slots[index], has(belief.call.mentioned, index)
-    says = naming_chance(model, belief, action, index)
-    if action.act == ASK_CONFIRM and evidence.turn.answer == NO:
-        says = 0.05
-    if mentioned and (layout.type != LIST or not has(belief.call.held, index)):
-        # Parts do not come by accident; and live callers offer values at prompts where simulated ones do not.
-        says = 1.0 if layout.type != LIST else max(says, model.user.volunteers / len(model.slots))
-    slot.says = slot.says_if_held = says + NEVER_SURE * (1.0 - says)
-    if has(action.asks, index) and (not mentioned if layout.type == LIST else layout.type != DIGITS):
-        first, end = parts_asked(model, belief, action, index)
+def _contradicts(model: Model, mention: NumberedMention, held: int) -> bool:
+    """Tell whether a mention denies the held value, or names one that sounds or is spelled otherwise."""
+    value, vocabulary = mention.values[0], vocabulary_of(model, mention.part, mention.method)
+    if mention.denied:
+        return value == held
+    if held == NONE or value == held or is_guess(mention):
+        return False
+    sounds_alike = value_of(model, vocabulary, value).sound == value_of(model, vocabulary, held).sound
+    return mention.method != SPEECH or not sounds_alike
+
+
+@kernel
+def _expect_value(model: Model, belief: Belief, action: Action, scratch: Scratch, index: int) -> None:
+    """Note for a slot that was not read out how likely a mention was, and weigh the lack of one."""
+    notes, layout = scratch.slots[index], model.slots[index]
+    naming = naming_chance(model, belief, action, index)
+    if action.act == ASK_CONFIRM and scratch.reply.head.answer == NO:
+        naming = _ANSWERS_AFTER_NO
+    if notes.named_parts and has_parts(layout):  # several parts do not come by accident
+        naming = 1.0
+    elif notes.named_parts and not has(belief.call.held, index):  # live callers volunteer at any prompt
+        naming = max(naming, model.user.volunteers / len(model.slots))
+    notes.naming = notes.naming_if_held = naming + NEVER_SURE * (1.0 - naming)
+    if has(action.asks, index) and not parts_sound_alike(model, index):  # `pieces` has weighed lost digits
+        first, end = parts_asked(model, action, index)
         for part in range(first, end):
-            if belief.parts[part].mentioned_at != belief.call.turns:
-                hear_nothing(model, belief, part, action.method, says)
+            if not has(notes.named_parts, part - layout.first_part):
+                weigh_loss(model, belief, part, method_of(action), naming, scratch.evidence)
 
 
 @kernel
-def _hear_mentions(model: Model, belief: Belief, action: Action, evidence: Evidence, pick: int) -> None:
-    call, open_odds = belief.call, 1.0
-    if is_open(action.act):
-        open_odds = open_prompt_odds(model, len(model.slots) if action.act == GREET else size_of(action.asks))
-    for position in range(evidence.turn.mentions):
-        mention = evidence.mentions[position]
+def _weigh_mentions(model: Model, belief: Belief, action: Action, scratch: Scratch, pick: int) -> None:
+    """Weigh every mention but `pick`, which `weigh_choice` has weighed."""
+    prompt_odds = open_prompt_odds(model, action)
+    for position in range(scratch.reply.head.count):
+        mention = scratch.reply.mentions[position]
         index = model.parts[mention.part].slot
-        if position == pick or has(call.known, index):
+        if position == pick or has(belief.call.known, index):
             continue
         if mention.denied:
-            hear_denial(model, belief.parts[mention.part], mention)
-            continue
-        new_goal = 0.0
-        if belief.parts[mention.part].hearings:
-            new_goal = max(model.user.changes_mind, MAY_CHANGE_MIND)
-            if evidence.turn.answer == NO and action.act != CHOOSE and has(call.held & ~action.reads, index):
-                new_goal = max(new_goal, CHANGES_MIND_WITH_NO)
-            if model.slots[index].type != LIST:
-                new_goal = min(new_goal * (1.0 if has(action.asks | action.reads, index) else 100.0), 1.0)
-        hear(model, belief, belief.slots[index], mention, new_goal, open_odds)
+            weigh_denial(model, belief, mention, scratch.evidence)
+        else:
+            changes = _change_of_mind(model, belief, action, scratch.reply.head.answer, mention)
+            chances = NamingChances(scratch.slots[index].naming, scratch.slots[index].naming_if_held, changes)
+            weigh_mention(model, belief, mention, chances, prompt_odds, scratch.evidence)
 
 
 @kernel
-def _note_agreement(
-    model: Model, belief: Belief, action: Action, evidence: Evidence, changed: SlotSet, denied: SlotSet
-) -> None:
-    """Keep what the caller said apart from what we believe: no belief stands in for a yes or undoes a no."""
-    call, answer = belief.call, evidence.turn.answer
-    if call.holding == LIKELIEST:
-        call.confirmed &= ~call.contradicted
-    if changed & call.disputed or (answer == NO and action.reads & call.disputed and action.slot != NONE):
-        call.disputed = 0
-    if answer == YES and asks_yes_or_no(action.act):
-        call.confirmed |= action.reads & ~(changed | call.contradicted)
-        call.disputed &= ~action.reads
-    elif answer == NO and action.act != RELAX:
-        call.disputed |= _unexplained(belief, action.reads, changed)
-    restated = call.mentioned & ~call.contradicted
-    call.disputed = (call.disputed | denied & call.contradicted & ~changed) & call.held & ~restated
-    call.confirmed &= ~call.disputed
-    call.accepted &= ~call.disputed
-
-
-@kernel
-def _unexplained(belief: Belief, read: SlotSet, changed: SlotSet) -> SlotSet:
-    """The slots that a no leaves in question. A value that we only inferred from it is one."""
-    call = belief.call
-    if read & changed:
-        return read & changed & ~call.mentioned
-    if read & call.contradicted:
-        return read & call.contradicted
-    return read & ~call.confirmed if read & ~call.confirmed else read
-
-
-@subroutine
-def _track_place(model: Model, belief: Belief, action: Action) -> None:
-    """A reply about another slot than the one asked for is the sign of a caller who has lost their place."""
-    call = belief.call
-    lost = 0.0 if action.act == GROUND or action.act == READ_BACK else call.lost_place
-    if action.slot != NONE and action.asks and call.mentioned:
-        off_topic = not has(call.mentioned, subject(action)) and not call.mentioned & action.reads
-        otherwise = model.channel.misheard + model.channel.ambiguity / 2.0 + 0.01
-        if_lost, if_not = (MISREADS_WHEN_LOST, otherwise) if off_topic else (1.0 - MISREADS_WHEN_LOST, 1.0)
-        lost = lost * if_lost / (lost * if_lost + (1.0 - lost) * if_not)
-    call.lost_place = lost + (1.0 - lost) * model.user.loses_place
+def _change_of_mind(
+    model: Model, belief: Belief, action: Action, answer: int, mention: NumberedMention
+) -> float:
+    """Give m of the equation above."""
+    part, index = belief.parts[mention.part], model.parts[mention.part].slot
+    vocabulary = vocabulary_of(model, mention.part, mention.method)
+    if part.hearings == 0:
+        return 0.0
+    if vocabulary.shared_by_parts and mention.trust >= FIRM and remembered(part, vocabulary, mention.method):
+        return 0.0  # `pieces` tells a new number by the whole reply, and not by one digit
+    chance = max(model.user.changes_mind, MAY_CHANGE_MIND)
+    if answer == NO and action.act != CHOOSE and has(belief.call.held & ~action.reads, index):
+        chance = max(chance, _CHANGES_MIND_WITH_NO)
+    if has_parts(model.slots[index]) and not has(action.asks | action.reads, index):
+        chance *= _BREAKS_IN_TO_CHANGE
+    return min(chance, 1.0)
 
 
 @kernel

@@ -1,16 +1,19 @@
-"""Between the kernels' numbers and a task's own names: actions to moves, and replies to and from evidence."""
+"""Converting between the kernels' numbers and a task's own names, for actions and for replies."""
 
 import math
 from collections.abc import Sequence
 
-from sayagain import acts
+import numpy as np
+
+from sayagain.acts import ASK_PIECE, CHOOSE, METHODS, TABLE, act_named
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
-from sayagain.dialog.evidence import N_BEST, Evidence, add_mention, new_evidence
 from sayagain.dialog.exchange import Reply
+from sayagain.dialog.numbered import N_BEST, NumberedReply, add_mention, new_reply
+from sayagain.kernels import Array
 from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
-from sayagain.models.tables import LOST, METHODS, NO, YES, Model
-from sayagain.sets import NONE
+from sayagain.models.tables import LOST, NO, YES, Model
+from sayagain.sets import NONE, members, set_of
 from sayagain.task.schema import Task
 
 _LEAST_TRUST = 1e-6
@@ -30,72 +33,78 @@ class Names:
         self.numbers = [{value: number for number, value in enumerate(values)} for values in self.values]
         self.owners = [name for name, parts in self.parts.items() for _ in parts]
 
-    def slots_in(self, members: int) -> tuple[str, ...]:
-        return tuple(name for index, name in enumerate(self.slots) if members >> index & 1)
+    def slots_in(self, slots: int) -> tuple[str, ...]:
+        return tuple(self.slots[index] for index in members(slots))
 
     def value(self, part: int, number: int) -> str | None:
         return UNHEARD if number < 0 else self.values[part][number]
+
+    def numbered(self, slot: str, value: PartValues) -> Array:
+        """Give the number of each part of a value, which must be whole and the slot's own."""
+        return np.array(
+            [self.numbers[part][piece] for part, piece in zip(self.parts[slot], value, strict=True)]
+        )
 
     def held(self, belief: Belief, slot: str) -> PartValues:
         return tuple(self.value(part, belief.parts[part].held) for part in self.parts[slot])
 
     def move(self, belief: Belief, action: Action) -> Move:
-        """Call it before the tracker's update."""
+        """Name an action, with the values that it reads out. Call it before the tracker's update."""
         options: tuple[PartValues, ...] = ()
         piece, attempt = None, 0
         if about := self.slots_in(action.asks | action.reads):
             slot = belief.slots[self.slots.index(about[0]) if action.slot == NONE else action.slot]
-            attempt = int(slot.uses[action.act])
-        if action.act == acts.CHOOSE:
-            part = self.parts[about[0]][0]
-            options = tuple(
-                (self.value(part, each),) for each in (belief.parts[part].held, belief.parts[part].runner_up)
-            )
-        elif action.act == acts.ASK_PIECE:
-            first = self.parts[about[0]][0]
-            piece = range(slot.piece_start - first, slot.piece_end - first)
+            attempt, first = int(slot.uses[action.act]), self.parts[about[0]][0]
+        if action.act == CHOOSE:
+            options = (self.value(first, action.first_option),), (self.value(first, action.second_option),)
+        elif action.act == ASK_PIECE:
+            piece = range(action.piece_start - first, action.piece_end - first)
         reads = {name: self.held(belief, name) for name in self.slots_in(action.reads)}
-        return Move(acts.NAMES[action.act], self.slots_in(action.asks), reads, options, piece, attempt)
+        return Move(TABLE[action.act].name, self.slots_in(action.asks), reads, options, piece, attempt)
 
-    def evidence(self, model: Model, reply: Reply) -> Evidence:
-        """Every value in the reply must be one of its part's."""
-        evidence = new_evidence(model)
-        evidence.turn.silent = reply.silent
+    def action(self, move: Move) -> Action:
+        """Number a move. Raises `LookupError` or `ValueError` if it is not one of the task's."""
+        act = act_named(move.act, move.piece is not None)
+        asks, reads = ([self.slots.index(name) for name in names] for names in (move.asks, move.reads))
+        action = Action.new(act=act, slot=NONE, asks=set_of(asks), reads=set_of(reads))
+        if TABLE[act].has_slot:
+            action.slot = (reads if TABLE[act].reads == "slot" else asks)[0]
+        if act == CHOOSE:
+            options = (self.numbered(move.asks[0], option)[0] for option in move.options)
+            action.first_option, action.second_option = options
+        elif move.piece is not None:
+            parts = self.parts[move.asks[0]]
+            action.piece_start, action.piece_end = parts[move.piece[0]], parts[move.piece[-1]] + 1
+        return action
+
+    def numbered_reply(self, model: Model, reply: Reply) -> NumberedReply:
+        """Number a reply. Every value in it must be one of its part's."""
+        numbered = new_reply(model)
+        numbered.head.silent = reply.silent
         if reply.answer is not None:
-            evidence.turn.answer, evidence.turn.answer_score = (
+            numbered.head.answer, numbered.head.answer_score = (
                 YES if reply.answer else NO,
                 _number(reply.answer_score),
             )
-        for mention in reply.mentions[: len(evidence.mentions) // 2]:
+        for mention in reply.mentions[: len(numbered.mentions)]:
             part, hypotheses = self.parts[mention.slot][mention.part], mention.hypotheses[:N_BEST]
-            heard = add_mention(evidence, part, 0)
-            heard.method, heard.marked, heard.denied = (
-                METHODS.index(mention.method),
-                mention.marked,
-                mention.denied,
-            )
-            heard.trust, heard.count = min(max(mention.trust, _LEAST_TRUST), 1.0), len(hypotheses)
-            heard.values[: heard.count] = [self.numbers[part][value] for value, _ in hypotheses]
-            heard.scores[: heard.count] = [_number(score) for _, score in hypotheses]
-        return evidence
+            row = add_mention(numbered, part, self.numbers[part][hypotheses[0][0]])
+            row.method, row.marked, row.denied = METHODS.index(mention.method), mention.marked, mention.denied
+            row.trust, row.count = min(max(mention.trust, _LEAST_TRUST), 1.0), len(hypotheses)
+            row.values[: row.count] = [self.numbers[part][value] for value, _ in hypotheses]
+            row.scores[: row.count] = [_number(score) for _, score in hypotheses]
+        return numbered
 
-    def reply(self, evidence: Evidence) -> Reply:
-        """A simulated caller's unlisted value comes out as UNHEARD."""
-        turn, mentions = evidence.turn, []
-        for heard in evidence.mentions[: turn.mentions]:
-            slot = self.owners[heard.part]
-            entries = zip(heard.values[: heard.count], heard.scores, strict=False)
-            mentions.append(
-                Mention(
-                    slot,
-                    tuple((self.value(heard.part, value), _score(score)) for value, score in entries),
-                    part=int(heard.part) - self.parts[slot][0],
-                    marked=bool(heard.marked),
-                    method=METHODS[heard.method],
-                )
-            )
-        answer = None if turn.answer == LOST else bool(turn.answer == YES)
-        return Reply(answer, _score(turn.answer_score), tuple(mentions), silent=bool(turn.silent))
+    def reply(self, numbered: NumberedReply) -> Reply:
+        """Name a simulated reply. A caller's unlisted value comes out as UNHEARD."""
+        head, mentions = numbered.head, []
+        for row in numbered.mentions[: head.count]:
+            slot, entries = self.owners[row.part], zip(row.values[: row.count], row.scores, strict=False)
+            hypotheses = tuple((self.value(row.part, value), _score(score)) for value, score in entries)
+            position = int(row.part) - self.parts[slot][0]
+            mentions.append(Mention(slot, hypotheses, position, bool(row.marked), method=METHODS[row.method]))
+        answer = None if head.answer == LOST else bool(head.answer == YES)
+        return Reply(answer, _score(head.answer_score), tuple(mentions), silent=bool(head.silent))
 
 
 def _number(score: float | None) -> float:

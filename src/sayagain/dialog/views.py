@@ -19,7 +19,7 @@ MOST_SLOTS = 25
 
 @kernel
 def level(model: Model, belief: Belief, slot: int) -> int:
-    """A value with no score is of medium confidence. An absent optional slot counts as closed."""
+    """Give Young's level for a slot. One with no score is medium, and an absent optional one is closed."""
     call, score = belief.call, belief.slots[slot].score
     if not has(call.held, slot):
         return UNKNOWN if has(model.form.required, slot) else CLOSED
@@ -32,7 +32,7 @@ def level(model: Model, belief: Belief, slot: int) -> int:
 
 @kernel
 def levels_state(model: Model, belief: Belief) -> np.int64:
-    """Σ level · 5^slot."""
+    """Number a state as Σ level · 5^slot."""
     state = np.int64(0)
     for slot in range(len(model.slots) - 1, -1, -1):
         state = state * LEVELS + level(model, belief, slot)
@@ -41,7 +41,7 @@ def levels_state(model: Model, belief: Belief) -> np.int64:
 
 @kernel
 def flags_state(model: Model, belief: Belief) -> np.int64:
-    """Σ flag · 3^slot, plus 3^slots times what the last query found."""
+    """Number a state as Σ flag · 3^slot, plus 3^slots times what the last query found."""
     call = belief.call
     state = np.int64(FIRST_TURN if call.turns == 0 and not call.queried else NOT_QUERIED)
     if call.queried:

@@ -10,6 +10,7 @@ from typing import Literal
 
 import numpy as np
 
+from sayagain.acts import SPEECH, SPELL
 from sayagain.evaluation.rule_settings import with_slot_setting
 from sayagain.evaluation.scores import Estimate, mean_interval, share_interval
 from sayagain.evaluation.study import Study
@@ -19,9 +20,8 @@ from sayagain.kernels import Array
 from sayagain.models.build import build_model
 from sayagain.models.channel import Channel, spelling_channel
 from sayagain.models.recognizer import Way, methods_for, spoken_values
-from sayagain.models.tables import SPEECH, SPELL
 from sayagain.phonetics.spelling import letters
-from sayagain.policy.decide import Controller
+from sayagain.policy.controller import Controller
 from sayagain.policy.strategy import Rule, Strategy
 from sayagain.sets import NONE
 from sayagain.simulation.calls import Models

@@ -1,4 +1,4 @@
-"""From what a user names (a built-in rule, a rule file or a policy) to a player for a task's calls."""
+"""From what a user names (a rule, a policy or a task) to a player for a task's calls."""
 
 import re
 from pathlib import Path
@@ -9,12 +9,14 @@ from sayagain.inputs.text import suggestion
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Way, methods_for
 from sayagain.policy.file import FORMAT, read_policy
+from sayagain.policy.ready_made import READY_MADE, ready_made_strategy
 from sayagain.policy.rule_file import read_rule
 from sayagain.policy.strategy import FIXED_RULES, TUNED_RULES, Strategy
 from sayagain.progress import Progress, quiet
-from sayagain.runtime.policy import Policy
+from sayagain.runtime.policy import Policy, policy_for
 from sayagain.simulation.calls import Models
 from sayagain.simulation.simulator import Player, Simulator
+from sayagain.task.load import names_a_task
 from sayagain.task.schema import Task
 
 RULES = (*FIXED_RULES, *TUNED_RULES)
@@ -23,22 +25,28 @@ _RULE_OPENING = re.compile(rb"\W*(holds|greet|read_back|default|slots)\b")
 
 
 def read_source(source: PolicySource, task: Task) -> Policy | Strategy | str:
-    """Do the part that can fail, which is quick. Only a tuned rule's name is left as it is."""
+    """Read what a user named, which is quick and can fail. A tuned rule is left as its name."""
     if isinstance(source, Policy | Strategy):
         return source
     if isinstance(source, str) and source in RULES:
         return source if source in TUNED_RULES else Strategy(name=source, rule=FIXED_RULES[source])
+    if source == READY_MADE:
+        return ready_made_strategy()
+    if names_a_task(source):
+        return policy_for(source)
     path = Path(source) / "policy.json" if Path(source).is_dir() else Path(source)
     if not path.is_file():
-        raise InputError(f"no such file or built-in rule; {suggestion(str(source), RULES, 'rules')}", source)
+        raise InputError(
+            f"no such file or built-in rule; {suggestion(str(source), (*RULES, READY_MADE), 'rules')}", source
+        )
     with path.open("rb") as file:
         opening = file.read(200)
     is_yaml = path.suffix.lower() in (".yaml", ".yml") and FORMAT.encode() not in opening
     return read_rule(path, task) if is_yaml or _RULE_OPENING.match(opening) else Policy(*read_policy(path))
 
 
-def policy_for(simulator: Simulator, source: PolicySource, progress: Progress = quiet) -> Policy:
-    """The policy as it would run on the simulator's task.
+def contender(simulator: Simulator, source: PolicySource, progress: Progress = quiet) -> Policy:
+    """Return the policy as it would run on the simulator's task.
 
     The task's limits hold, and its rewards do the scoring. A stored policy keeps its own idea of the callers,
     the recognizer and the costs, and so acts as it would live, unless its lists are not the task's.

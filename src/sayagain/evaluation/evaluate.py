@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sayagain.errors import InputError
-from sayagain.evaluation.contenders import PolicySource, player_for, policy_for, read_source
+from sayagain.evaluation.contenders import PolicySource, contender, player_for, read_source
 from sayagain.evaluation.functions import BatchPolicy, run_beside
 from sayagain.evaluation.scores import FigureSums, Scores, figures
 from sayagain.progress import Progress, quiet
@@ -85,7 +85,7 @@ def evaluate(
     simulator = Simulator(task, workers=workers)
     simulator.warm_up(progress)
     contenders = [
-        source if callable(source) else policy_for(simulator, source, progress) for source in sources
+        source if callable(source) else contender(simulator, source, progress) for source in sources
     ]
     policies = [each for each in contenders if isinstance(each, Policy)]
     if len(policies) < len(contenders):

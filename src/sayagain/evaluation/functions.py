@@ -59,7 +59,7 @@ def _play(stepper: Stepper, function: BatchPolicy, count: int, seed: int, first:
         actions = _checked(function(board.observations[going], masks.astype(np.int8)), masks, stepper)
         board.actions[:] = WAIT
         board.actions[going] = actions
-        acts += np.bincount(stepper.choices["act"][actions], minlength=ACTS)
+        acts += np.bincount(stepper.numbered_steps["act"][actions], minlength=ACTS)
         stepper.step(seed)
     return Chunk(stepper.calls.results[:count].copy(), acts, np.zeros(0))
 

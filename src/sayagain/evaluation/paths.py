@@ -1,27 +1,25 @@
 """The ways that a policy takes with a slot, counted in whole calls: Young's Figure 3 for any policy."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.dialog.exchange import Reply
+from sayagain.acts import GREET, TABLE
 from sayagain.evaluation.study import Study
 from sayagain.kernels import Array
-from sayagain.language.meaning import Move
 from sayagain.models.scores import uses_scores
-from sayagain.runtime.call import Call
-from sayagain.simulation.conversation import Conversation, SimulatedCaller, converse
-from sayagain.simulation.outcome import ABANDONED, SUCCESS, TRANSFERRED, WRONG
+from sayagain.simulation.conversation import Conversation, converse
+from sayagain.simulation.loop import ENDED
+from sayagain.simulation.outcome import ABANDONED, OUTCOMES, SUCCESS, TRANSFERRED, WRONG, CallResult
 
 START, ACCEPTED, UNUSED = "start", "accepted", "unused"
 """A step is one of these, an act, `transferred` or `abandoned`."""
-_SHARE_OF_A_RUN = 40
-"""These calls run in Python, far slower than the rest."""
-_FEWEST_CALLS = 40
+_SHARE_OF_A_RUN, _FEWEST_CALLS = 10, 200
+_VISITS_A_SLOT = 12
+"""Room for each slot of a call. Calls that find none left are not counted."""
 _USUAL = (0.1, 0.9)
 
 
@@ -47,7 +45,7 @@ class Flow:
     """By slot and pair of steps, the certainty each time: NaN for no value, and infinite for no score."""
 
     def paths(self, slots: Sequence[str]) -> list[Path]:
-        """For some slots together, the commonest first."""
+        """List the paths of some slots together, the commonest first."""
         pooled: dict[tuple[str, str], list[float]] = defaultdict(list)
         for slot in slots:
             for steps, certainties in self.certainties[slot].items():
@@ -67,25 +65,28 @@ class Sample(NamedTuple):
     conversation: Conversation
 
 
-class _Decision(NamedTuple):
-    move: Move
-    certainties: list[float]
-
-
 def count_paths(study: Study) -> Flow:
-    calls = max(study.calls // _SHARE_OF_A_RUN, _FEWEST_CALLS)
+    """Follow some calls, and note each step that the policy takes with each slot."""
+    calls, names = max(study.calls // _SHARE_OF_A_RUN, _FEWEST_CALLS), list(study.task.slots)
     by_score = study.policy.strategy.rule.holds != "likeliest" and uses_scores(study.task.asr)
-    flow = Flow(calls, by_score, {name: defaultdict(list) for name in study.task.slots})
-    for number in range(calls):
-        conversation, decisions = _watched(study, number, by_score)
-        for index, name in enumerate(study.task.slots):
-            for (source, _), (target, certainty) in pairwise(_steps(conversation, decisions, index, name)):
-                flow.certainties[name][source, target].append(certainty)
+    room = (calls * _VISITS_A_SLOT + study.task.turn_limit) * len(names)
+    chunk = study.simulator.play(study.player(), calls, visits=room, seed=study.seed)
+    calls = int((chunk.visits["act"] == ENDED).sum()) // len(names)
+    visits = chunk.visits[chunk.visits["call"] < calls]
+    certainties = np.nan_to_num(visits["score" if by_score else "probability"], nan=np.inf, posinf=np.inf)
+    certainties[~visits["is_held"]] = np.nan
+    flow = Flow(calls, by_score, {name: defaultdict(list) for name in names})
+    last: dict[tuple[int, int], str] = {}
+    for (call, slot, act, is_asked, *_), certainty in zip(visits.tolist(), certainties.tolist(), strict=True):
+        step = _last_step(chunk.results[call], slot, certainty) if act == ENDED else _step(act, is_asked)
+        if step and act != GREET:
+            flow.certainties[names[slot]][last.get((call, slot), START), step].append(certainty)
+        last[call, slot] = step
     return flow
 
 
 def sample_calls(study: Study, results: Array) -> list[Sample]:
-    """Two successes and a call of each failure, chosen by length alone. `results` are the policy's."""
+    """Pick two successes and a call of each failure, chosen by length alone. `results` are the policy's."""
     kinds = {
         "typical": (SUCCESS, 0.5),
         "long": (SUCCESS, 0.9),
@@ -104,36 +105,12 @@ def sample_calls(study: Study, results: Array) -> list[Sample]:
     ]
 
 
-def _watched(study: Study, number: int, by_score: bool) -> tuple[Conversation, list[_Decision]]:
-    decisions = []
-
-    def line(caller: SimulatedCaller, said: Reply) -> Reply:
-        decisions.append(_decision(caller.call, by_score))
-        return caller.recognized()
-
-    conversation = converse(study.world, study.policy, study.seed, number, line)
-    return conversation, [*decisions, _decision(conversation.caller.call, by_score)]
+def _step(act: int, is_asked: bool) -> str:
+    return "ask" if is_asked and TABLE[act].asks == "others" else TABLE[act].name
 
 
-def _decision(call: Call, by_score: bool) -> _Decision:
-    belief = call.engine.belief
-    held, figures = int(belief.call.held), belief.slots["score" if by_score else "probability"]
-    figures = np.where(np.isnan(figures), np.inf, figures).tolist()
-    return _Decision(call.move, [each if held >> index & 1 else np.nan for index, each in enumerate(figures)])
-
-
-def _steps(
-    conversation: Conversation, decisions: list[_Decision], index: int, name: str
-) -> Iterator[tuple[str, float]]:
-    """Each with the certainty that led to it. A call that broke off at another slot has no last step."""
-    yield "greet" if decisions[0].move.act == "greet" else START, np.nan
-    for move, certainties in decisions:
-        if name in move.asks:
-            yield "ask" if move.act in ("ask_confirm", "ask_open") else move.act, certainties[index]
-        elif name in move.reads and move.act != "finish":
-            yield move.act, certainties[index]
-    last = decisions[-1].certainties[index]
-    if conversation.result.outcome in (SUCCESS, WRONG):
-        yield UNUSED if np.isnan(last) else ACCEPTED, last
-    elif conversation.result.trouble_slot == index:
-        yield conversation.outcome, last
+def _last_step(result: CallResult, slot: int, certainty: float) -> str:
+    """Name how a call ended for a slot. It is empty if the call broke off at another."""
+    if result.outcome in (SUCCESS, WRONG):
+        return UNUSED if np.isnan(certainty) else ACCEPTED
+    return OUTCOMES[result.outcome] if result.trouble_slot == slot else ""

@@ -149,7 +149,7 @@ class FigureSums:
                 limits = (least_share, 1.0) if name in (*OUTCOMES, "completion") else (-math.inf, math.inf)
                 named[name] = _widened(estimate, margin, *limits)
         duration = Duration(**asdict(named.pop("seconds")), p95=p95)
-        counts = dict.fromkeys(acts.NAMES, 0.0)
-        for name, count in zip(acts.NAMES, self.acts, strict=True):
-            counts[name] += float(count) / self.count
-        return Scores(**named, duration=duration, acts={str(name): count for name, count in counts.items()})
+        counts: dict[str, float] = {act.name: 0.0 for act in acts.TABLE}
+        for act, count in zip(acts.TABLE, self.acts, strict=True):
+            counts[act.name] += float(count) / self.count
+        return Scores(**named, duration=duration, acts=counts)

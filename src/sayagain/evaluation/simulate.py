@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sayagain.evaluation.contenders import PolicySource, policy_for, read_source
+from sayagain.evaluation.contenders import PolicySource, contender, read_source
 from sayagain.progress import Progress, quiet
-from sayagain.runtime.records import LoggedCall
+from sayagain.runtime.records import CallRecord
 from sayagain.simulation.conversation import Line, converse, through_simulated_recognizer
 from sayagain.simulation.simulator import Simulator
 from sayagain.task.load import as_task
@@ -20,14 +20,14 @@ def simulate(
     dialogs: int = 5,
     seed: int = 0,
     progress: Progress = quiet,
-) -> Iterator[LoggedCall]:
+) -> Iterator[CallRecord]:
     """The same callers as `evaluate` meets with this seed. Bad input is refused before the first call."""
     task = as_task(task)
     source = read_source(policy, task)
     simulator = Simulator(task)
-    agent = policy_for(simulator, source, progress)
+    agent = contender(simulator, source, progress)
 
-    def calls() -> Iterator[LoggedCall]:
+    def calls() -> Iterator[CallRecord]:
         for number in range(dialogs):
             if number % 100 == 0:
                 progress("Simulating calls", number / dialogs)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sayagain.acts import SPEECH
 from sayagain.evaluation.scores import Estimate, share_interval
 from sayagain.evaluation.study import Study
 from sayagain.evaluation.worlds import list_rows
 from sayagain.kernels import Array
-from sayagain.models.tables import SPEECH
 from sayagain.sets import NONE
 from sayagain.simulation.caller import UNLISTED
 from sayagain.simulation.outcome import ABANDONED, TRANSFERRED, WRONG

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from sayagain.acts import SPEECH
 from sayagain.kernels import Array
-from sayagain.models.tables import SPEECH, Model
+from sayagain.models.tables import Model
 from sayagain.models.vocabulary import middling_odds
 
 

@@ -15,9 +15,6 @@ from sayagain.experiments.findings import run_seeds
 from sayagain.kernels import Array
 from sayagain.learning.tables import learn_table
 from sayagain.policy.strategy import Step
-from sayagain.simulation.calls import new_calls
-from sayagain.simulation.loop import Batch, Trial, run_calls
-from sayagain.simulation.outcome import Result
 from sayagain.simulation.simulator import Player, Simulator
 from sayagain.task.load import load_task
 
@@ -97,12 +94,8 @@ def _run(simulator: Simulator, seed: int) -> SeedRun:
 
 
 def _slots_asked(simulator: Simulator, player: Player, seed: int) -> float:
-    """Count the slots that a dialog asks for on average.
-
-    Dialogs run one at a time, since only the last one's belief is left to read.
-    """
-    calls, asked = new_calls(simulator.world, 2), 0
-    for number in range(_WATCHED):
-        run_calls(*player, calls, Batch.new(seed=seed, first=number), Result.zeros(1), Trial.zeros(0))
-        asked += int(calls.slot_beliefs[0]["uses"][:, [ASK, ASK_OPEN]].any(axis=1).sum())
-    return asked / _WATCHED
+    """Give the mean number of slots that a dialog asks for."""
+    room = _WATCHED * len(simulator.task.slots) * (simulator.task.turn_limit + 1)
+    visits = simulator.play(player, _WATCHED, visits=room, seed=seed).visits
+    questions = visits[np.isin(visits["act"], (ASK, ASK_OPEN))]
+    return len(set(zip(questions["call"].tolist(), questions["slot"].tolist(), strict=True))) / _WATCHED

@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from sayagain.errors import InputError
-from sayagain.evaluation.contenders import RULES, player_for, policy_for, read_source
+from sayagain.evaluation.contenders import RULES, contender, player_for, read_source
 from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.scores import Scores
 from sayagain.experiments.grid import as_text, varied
@@ -204,7 +204,7 @@ def _run(job: _Job, progress: Progress = quiet) -> Scores:
     simulator, source = Simulator(job.task, workers=1), job.source
     if isinstance(source, str) and source in LEARNERS:
         source = LEARNERS[source](simulator, default_start(job.task, source), job.seed, progress).strategy
-    policy = policy_for(simulator, Policy(*source) if isinstance(source, PolicyParts) else source, progress)
+    policy = contender(simulator, Policy(*source) if isinstance(source, PolicyParts) else source, progress)
     chunks = simulator.run([player_for(simulator, policy)], job.dialogs, job.seed)
     return compare(chunks, job.dialogs, progress).scores[0]
 

@@ -13,7 +13,7 @@ from sayagain.fitting.observations import Observations
 from sayagain.inputs.text import quoted
 from sayagain.language.meaning import UNHEARD, Move, PartValues
 from sayagain.runtime.log import LogReader
-from sayagain.runtime.records import LoggedCall, LoggedTurn
+from sayagain.runtime.records import CallRecord, TurnRecord
 
 _ASKING = ("ask", "ask_open", "ask_confirm", "choose", "spell", "keypad")
 _READING = ("confirm", "ask_confirm", "read_back", "relax")
@@ -27,10 +27,10 @@ class CallLogFile:
     def cut_off(self) -> list[int]:
         return self._reader.cut_off
 
-    def records(self) -> Iterator[LoggedCall]:
+    def records(self) -> Iterator[CallRecord]:
         return iter(self._reader)
 
-    def observe(self, calls: Iterable[LoggedCall], seen: Observations) -> None:
+    def observe(self, calls: Iterable[CallRecord], seen: Observations) -> None:
         guesser, guessed = None, False
         for number, logged in enumerate(calls):
             call, live = self._known(logged), logged.goal is None
@@ -58,7 +58,7 @@ class CallLogFile:
         live = (self._known(call) for call in LogReader(self.path) if call.goal is None)
         return settled_guesser(self._naming, list(islice(live, CALLS_A_ROUND)))
 
-    def _known(self, call: LoggedCall) -> KnownCall:
+    def _known(self, call: CallRecord) -> KnownCall:
         task = self._naming.task
         goal: dict[str, PartValues] = {
             name: (text,) if text is None else tuple(task.slots[name].split(text))
@@ -68,14 +68,14 @@ class CallLogFile:
         strange = {*call.known, *call.masked, *self._strange(call, goal)}
         slots = tuple(name for name in task.slots if name not in strange)
         turns = tuple(
-            LoggedTurn(turn.move, _within(turn.heard, slots), turn.said and _within(turn.said, slots))
+            TurnRecord(turn.move, _within(turn.heard, slots), turn.said and _within(turn.said, slots))
             for turn in call.turns
             if slots and _is_whole(turn.move, slots) and (call.goal is None or turn.said)
         )
         hung_up = call.outcome == "abandoned" and _is_whole(call.last_move, slots)
         return KnownCall(slots, turns, goal, call.last_move if hung_up else None)
 
-    def _strange(self, call: LoggedCall, goal: dict[str, PartValues]) -> Iterator[str]:
+    def _strange(self, call: CallRecord, goal: dict[str, PartValues]) -> Iterator[str]:
         """Yield the slots that had a value, or a part, that the task's do not."""
         names = self._naming.names
 
@@ -114,7 +114,7 @@ class CallLogFile:
                     yield each.slot
 
 
-def _slots_in(call: LoggedCall) -> set[str]:
+def _slots_in(call: CallRecord) -> set[str]:
     return {
         name
         for turn in call.turns

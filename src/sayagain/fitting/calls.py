@@ -9,7 +9,7 @@ from sayagain.dialog.exchange import Reply
 from sayagain.fitting.naming import Naming, answer_name
 from sayagain.fitting.observations import FIRST, NOTHING, Observations, Recognition
 from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move, PartValues
-from sayagain.runtime.records import LoggedTurn
+from sayagain.runtime.records import TurnRecord
 
 YES_OR_NO = ("confirm", "read_back")
 
@@ -20,7 +20,7 @@ class KnownCall:
 
     slots: tuple[str, ...]
     """Those that it can tell about. Its turns touch no others."""
-    turns: tuple[LoggedTurn, ...]
+    turns: tuple[TurnRecord, ...]
     goal: Mapping[str, PartValues]
     """What the caller wanted in the end, where that is known."""
     hung_up_at: Move | None = None

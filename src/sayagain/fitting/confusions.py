@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.acts import SPEECH
 from sayagain.fitting.ledger import Bootstrap, Ledger
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import NOTHING, Observations, Utterances
@@ -18,7 +19,6 @@ from sayagain.kernels import Array
 from sayagain.models.channel import TYPICAL_NAMES, Channel, speech_channel, with_measurements
 from sayagain.models.levels import Level, shifted
 from sayagain.models.recognizer import Way, predict_channels
-from sayagain.models.tables import SPEECH
 from sayagain.sets import NONE
 from sayagain.slots.slot import Measured
 from sayagain.task.schema import Task

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from sayagain.dialog.evidence import N_BEST
 from sayagain.dialog.exchange import Reply
+from sayagain.dialog.numbered import N_BEST
 from sayagain.errors import InputError
 from sayagain.fitting.calls import KnownCall, observe_call
 from sayagain.fitting.naming import Naming
@@ -17,7 +17,7 @@ from sayagain.fitting.observations import Observations
 from sayagain.inputs.limits import MEGABYTE
 from sayagain.inputs.text import quoted
 from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
-from sayagain.runtime.records import LoggedTurn
+from sayagain.runtime.records import TurnRecord
 
 LARGEST_FILE = 32 * MEGABYTE
 UNPACKED_BYTES = 4096 * MEGABYTE
@@ -75,7 +75,7 @@ class Dstc2Archive:
                 mentions=tuple(mentions),
                 silent=labelled["transcription"] in ("", "sil"),
             )
-            turns.append(LoggedTurn(move, self._heard(live, move), said))
+            turns.append(TurnRecord(move, self._heard(live, move), said))
             wanted = labelled["goal-labels"].items()
             goals.append({slot: (self._value(slot, text),) for slot, text in wanted if slot in self._slots})
         call = KnownCall(self._slots, tuple(turns), goals[-1] if goals else {})

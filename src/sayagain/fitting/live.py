@@ -13,18 +13,21 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from sayagain.acts import SPEECH
 from sayagain.dialog.belief import Belief
+from sayagain.dialog.difficulty import error_scale
 from sayagain.dialog.exchange import Reply
-from sayagain.dialog.hearing import error_scale
+from sayagain.dialog.translate import Names
 from sayagain.fitting.calls import YES_OR_NO, KnownCall, observe_call, values_in
 from sayagain.fitting.estimation import estimate
-from sayagain.fitting.following import Follower
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
-from sayagain.models.tables import COUNTS, SPEECH
+from sayagain.models.build import build_model
+from sayagain.models.tables import COUNTS, vocabulary_of
+from sayagain.policy.strategy import Rule, Strategy
 from sayagain.runtime.engine import Engine
-from sayagain.runtime.records import LoggedTurn
+from sayagain.runtime.records import TurnRecord
 from sayagain.task.schema import Task
 
 UNTOLD = ("asr.inserted", "user.agrees_wrongly", "user.changes_mind", "user.unlisted")
@@ -75,14 +78,20 @@ def settled_guesser(naming: Naming, calls: Sequence[KnownCall]) -> "Guesser":
 
 class Guesser:
     def __init__(self, task: Task, seed: int) -> None:
-        self._task, self._follower, self._random = task, Follower(task), Random(seed)
-        self._names, self._model = self._follower.names, self._follower.model
+        self._task, self._names, self._model, self._random = (
+            task,
+            Names(task),
+            build_model(task),
+            Random(seed),
+        )
+        self._controller = Strategy(name="", rule=Rule(holds="likeliest")).controller(task)
         self._priors = np.cumsum(self._model.values["prior"])
 
     def filled(self, call: KnownCall) -> KnownCall:
-        engine = self._follower.start()
+        engine = Engine(self._model, self._controller, self._names)
         for turn in call.turns:
-            self._follower.follow(engine, turn.move, turn.heard)
+            engine.follow(turn.move)
+            engine.take(turn.heard)
         goal = {name: self._goal(engine, name) for name in call.slots}
         prompts: Counter[str] = Counter()
         turns, given, last = [], set[str](), dict[str, Hearing]()
@@ -111,7 +120,7 @@ class Guesser:
         (value,) = self._random.choices([*values, others, unlisted], weights)
         if value != others:
             return int(value)
-        first = self._follower.first_row(index)
+        first = int(vocabulary_of(self._model, index, SPEECH).first)
         for _ in range(20):
             spot = (self._priors[first - 1] + self._random.random()) * (1 - 1e-12)
             value = min(int(np.searchsorted(self._priors, spot)) - first, len(self._names.values[index]) - 1)
@@ -119,7 +128,7 @@ class Guesser:
                 break
         return int(value)
 
-    def _said(self, turn: LoggedTurn, scene: _Scene) -> Reply:
+    def _said(self, turn: TurnRecord, scene: _Scene) -> Reply:
         move, heard, goal, prompts, spare = turn.move, turn.heard, scene.goal, scene.prompts, scene.spare
         if heard.silent or heard.request:
             return heard
@@ -205,7 +214,7 @@ class Guesser:
         return bool(self._random.random() * (weight + other) < weight)
 
 
-def _outcome(turn: LoggedTurn, name: str) -> Hearing:
+def _outcome(turn: TurnRecord, name: str) -> Hearing:
     mention = values_in(turn.heard).get((name, 0))
     return _LOST if mention is None else (mention.hypotheses[0][0],)
 

@@ -8,13 +8,13 @@ from math import isnan
 from pathlib import Path
 from random import Random
 
+from sayagain.acts import SPEECH
 from sayagain.dialog.exchange import Reply
 from sayagain.errors import InputError
 from sayagain.fitting.logs import log_paths, open_log, read_log
 from sayagain.fitting.naming import Naming, answer_name
 from sayagain.fitting.observations import NOTHING, YES, Observations
 from sayagain.language.meaning import Mention
-from sayagain.models.tables import SPEECH
 from sayagain.simulation.conversation import CastingLine, SimulatedCaller
 from sayagain.task.load import as_task
 from sayagain.task.schema import Task

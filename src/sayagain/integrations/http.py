@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
@@ -22,7 +23,7 @@ from sayagain.integrations.messages import (
 from sayagain.integrations.signing import Signer
 from sayagain.runtime.call import Call, CallEnded
 from sayagain.runtime.log import CallLog
-from sayagain.runtime.policy import Policy
+from sayagain.runtime.policy import Policy, as_policy
 from sayagain.runtime.state import StateError
 
 LARGEST_BODY = 1024 * 1024
@@ -34,8 +35,15 @@ _REFUSALS = {
 }
 
 
-def create_app(policy: Policy, *, log: CallLog | None = None, secret: str | None = None) -> FastAPI:
-    """Servers with the same policy and secret can take turns in one call."""
+def create_app(
+    policy: Policy | str | Path, *, log: CallLog | None = None, secret: str | None = None
+) -> FastAPI:
+    """Return the FastAPI app for a policy, or for the file of a policy or a task.
+
+    Servers with the same policy and `secret` can take turns in one call. Finished calls go to `log`.
+    Raises `InputError` for a bad file or secret, and `ValueError` if the log masks an unknown slot.
+    """
+    policy = as_policy(policy)
     policy.check_mask(log)
     signer = Signer(secret)
     app = FastAPI(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from math import exp, inf, log
 
-from sayagain.language.lists import INEXACT, TIED, Listed
-from sayagain.language.meaning import FAINT
+from sayagain.language.lists import TIED, Listed
+from sayagain.language.meaning import FAINT, INEXACT
 from sayagain.language.utterance import Context, Cue, Find, Reading, Utterance
 from sayagain.language.vocabulary import Near
 

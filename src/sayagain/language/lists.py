@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from sayagain.language.meaning import INEXACT
 from sayagain.language.numerals import in_figures, numbers_at
 from sayagain.language.utterance import Find, Reading, Utterance, mention_of
 from sayagain.language.vocabulary import ValueIndex
@@ -11,8 +12,6 @@ from sayagain.language.vocabulary import ValueIndex
 MOST_HYPOTHESES = 3
 TIED = 0.7
 """The trust in the first of several values that the words fit equally."""
-INEXACT = 0.9
-"""The most trust in anything but a value's own words, which keeps it under the bar for accepting."""
 
 
 @dataclass(frozen=True)

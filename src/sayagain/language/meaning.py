@@ -17,6 +17,8 @@ PartValues = tuple[str | None, ...]
 """A value as the text of each of its parts."""
 Span = range
 """The positions of a run of parts. Some kinds of slot have a key called `range`, which hides the builtin."""
+INEXACT = 0.9
+"""The most trust in anything but a value's own words. A value heard only so needs a yes."""
 FAINT = 0.1
 """A mention trusted less than this is a guess: the tracker weighs it, but the reply is still no match."""
 

@@ -7,7 +7,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
-from sayagain.language.lists import INEXACT, Listed
+from sayagain.language.lists import Listed
+from sayagain.language.meaning import INEXACT
 from sayagain.language.numerals import numbers_at
 from sayagain.language.utterance import Context, Find, Reading, Utterance, values_of
 

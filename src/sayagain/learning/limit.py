@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.errors import InputError
-from sayagain.evaluation.contenders import RULES, policy_for
+from sayagain.evaluation.contenders import RULES, contender
 from sayagain.inputs.text import number, quoted
 from sayagain.learning.learned import Learned
 from sayagain.policy.strategy import Strategy
@@ -88,7 +88,7 @@ def penalized(simulator: Simulator, penalty: float) -> Simulator:
 def rules_under(simulator: Simulator, penalty: float, progress: Progress = quiet) -> dict[str, Policy]:
     """The built-in rules for the simulator's task, tuned and run with the penalty."""
     wary = penalized(simulator, penalty)
-    strategies = {name: policy_for(wary, name, progress).strategy for name in RULES}
+    strategies = {name: contender(wary, name, progress).strategy for name in RULES}
     return {
         name: Policy(simulator.task, simulator.channels, strategy.model_copy(update={"penalty": penalty}))
         for name, strategy in strategies.items()

@@ -1,68 +1,84 @@
 """Fitting the scorer's network to trials, by Adam.
 
-The loss is the expected regret of a softmax over the allowed acts, less `softness` times its entropy.
-Its minimum puts the scores in the order of the acts' true values, and spends the network's capacity
-where those are close.
+A softmax over the allowed acts' scores gives each a chance p. The loss is the expected regret under p, less
+`softness` times its entropy. Its minimum puts the scores in the order of the acts' true values, and spends
+the network's capacity where those are close.
+
+That loss's gradient for an act is in proportion to p, so an act that once fell far behind would never come
+back, however well it did later. So √p is used in its place, which leaves the minimum where it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sayagain.acts import ACTS
 from sayagain.kernels import Array
-from sayagain.policy.scorer import WIDTH, Layer
+from sayagain.policy.strategy import Network
 
 _BATCH = 1024
 _MOMENTUM, _MEMORY = 0.9, 0.99
+_FURTHEST_BEHIND = -30.0
+
+
+class Lessons(NamedTuple):
+    """What each act earned at some decisions, a row for each decision."""
+
+    features: Array
+    allowed: Array
+    rewards: Array
+
+    @classmethod
+    def joined(cls, some: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*some, strict=True)))
 
 
 class Trainer:
-    def __init__(self, hidden_layers: int, rng: np.random.Generator) -> None:
+    def __init__(self, network: Network, rng: np.random.Generator) -> None:
         self.rng, self.steps = rng, 0
-        self.layers = Layer.zeros(hidden_layers + 1)
-        self.layers["weights"][:-1] = rng.normal(0, WIDTH**-0.5, (hidden_layers, WIDTH, WIDTH))
-        self.layers["biases"][:-1] = 0.1
-        self.parameters = self.layers.view(np.float32)
-        self.mean, self.square = np.zeros((2, len(self.parameters)), np.float32)
+        self.weights, self.biases = network.arrays()
+        self._means, self._squares = (
+            [np.zeros_like(each) for each in self.weights + self.biases] for _ in range(2)
+        )
+
+    def network(self) -> Network:
+        return Network.from_arrays(self.weights, self.biases)
 
     # BLAS's threads gain nothing on products this small, and spin on the cores that the simulator needs.
     @threadpool_limits.wrap(limits=1, user_api="blas")
-    def fit(
-        self, features: Array, allowed: Array, advantages: Array, steps: int, rate: float, softness: float
-    ) -> None:
-        """`allowed` and `advantages` are [trial, act]. The rate falls to nothing over the steps."""
-        for step, rows in zip(range(steps), self._batches(len(features)), strict=False):
-            gradient = self.gradient(features[rows], allowed[rows], advantages[rows], softness).view(
-                np.float32
-            )
+    def fit(self, lessons: Lessons, steps: int, rate: float, softness: float) -> None:
+        """Take some steps of Adam, at a rate that falls to nothing."""
+        for step, rows in zip(range(steps), self._batches(len(lessons.features)), strict=False):
+            gradients = self.gradients(Lessons(*(each[rows] for each in lessons)), softness)
             self.steps += 1
-            self.mean += (1 - _MOMENTUM) * (gradient - self.mean)
-            self.square += (1 - _MEMORY) * (gradient**2 - self.square)
-            spread = np.sqrt(self.square / (1 - _MEMORY**self.steps)) + 1e-6
-            self.parameters -= rate * (1 - step / steps) / (1 - _MOMENTUM**self.steps) * self.mean / spread
+            stride = rate * (1 - step / steps) / (1 - _MOMENTUM**self.steps)
+            for parameter, gradient, mean, square in zip(
+                self.weights + self.biases, gradients, self._means, self._squares, strict=True
+            ):
+                mean += (1 - _MOMENTUM) * (gradient - mean)
+                square += (1 - _MEMORY) * (gradient**2 - square)
+                parameter -= stride * mean / (np.sqrt(square / (1 - _MEMORY**self.steps)) + 1e-6)
 
     def _batches(self, count: int) -> Iterator[Array]:
-        while True:
+        while count:
             yield from np.array_split(self.rng.permutation(count), max(count // _BATCH, 1))
 
-    def gradient(self, features: Array, allowed: Array, advantages: Array, softness: float) -> Array:
-        """Of the mean loss, as layers. Arrays inside are [unit, trial], which sums fastest over acts."""
-        inputs, weights, biases = [features.T], self.layers["weights"], self.layers["biases"]
-        for depth in range(len(self.layers) - 1):
-            inputs.append(np.maximum(weights[depth] @ inputs[-1] + biases[depth, :, None], 0))
-        scores = weights[-1, :ACTS] @ inputs[-1] + biases[-1, :ACTS, None]
-        scores = np.where(allowed.T, scores, np.float32(-1e9))
-        scores = np.maximum(scores - scores.max(axis=0), -30)
-        chances = np.exp(scores) * allowed.T
+    def gradients(self, lessons: Lessons, softness: float, power: float = 0.5) -> list[Array]:
+        """Give the gradients of the weights and then the biases. A `power` of 1 gives the loss's own."""
+        inputs, allowed = [lessons.features.T], lessons.allowed.T  # [unit, lesson] sums fastest over acts
+        for weights, biases in zip(self.weights[:-1], self.biases, strict=False):
+            inputs.append(np.maximum(weights @ inputs[-1] + biases[:, None], 0))
+        scores = np.where(allowed, self.weights[-1] @ inputs[-1] + self.biases[-1][:, None], np.float32(-1e9))
+        scores = np.maximum(scores - scores.max(axis=0), _FURTHEST_BEHIND)
+        chances = np.exp(power * scores) * allowed
         chances /= chances.sum(axis=0)
-        costs = np.float32(softness) * scores - advantages.T
-        errors = chances * (costs - (chances * costs).sum(axis=0)) / len(features)
-        gradient = Layer.zeros(len(self.layers))
-        for depth in reversed(range(len(self.layers))):
-            gradient["weights"][depth, : len(errors)] = errors @ inputs[depth].T
-            gradient["biases"][depth, : len(errors)] = errors.sum(axis=1)
-            if depth:
-                errors = (weights[depth, : len(errors)].T @ errors) * (inputs[depth] > 0)
-        return gradient
+        costs = np.float32(softness) * scores - lessons.rewards.T
+        errors = chances * (costs - (chances * costs).sum(axis=0)) / len(lessons.features)
+        of_weights, of_biases = list[Array](), list[Array]()
+        for weights, below in zip(self.weights[::-1], inputs[::-1], strict=True):
+            of_weights.insert(0, errors @ below.T)
+            of_biases.insert(0, errors.sum(axis=1))
+            if below is not inputs[0]:
+                errors = (weights.T @ errors) * (below > 0)
+        return of_weights + of_biases

@@ -8,9 +8,10 @@ from sayagain.acts import ASK_CONFIRM, FINISH, GROUND, READ_BACK, RELAX
 from sayagain.dialog.views import FIRST_TURN, FLAGS, LEVELS, MOST_SLOTS
 from sayagain.errors import InputError
 from sayagain.kernels import Array, Record, kernel
+from sayagain.learning.learned import stake_of
 from sayagain.models.tables import Model
-from sayagain.policy.actions import choices_of, steps_of
-from sayagain.policy.strategy import Step, Table
+from sayagain.policy.actions import steps_of
+from sayagain.policy.strategy import StateTable, Step, numbered_steps
 from sayagain.sets import NONE, SlotSet, bit, has
 from sayagain.simulation.random import mix
 from sayagain.task.schema import Task
@@ -41,13 +42,7 @@ class Rows(NamedTuple):
     places: Array
     """A hash table of rows; NONE where it is empty."""
     header: Header
-    choices: Array
-
-
-def stake_of(task: Task) -> float:
-    """What a good call earns over one that is given up."""
-    reward = task.reward
-    return max(reward.success + reward.completion - min(reward.transfer, reward.abandoned), 1e-9)
+    steps: Array
 
 
 def check_fits(task: Task) -> None:
@@ -76,7 +71,7 @@ class QTable:
             np.full(count, NONE, np.int64),
             np.full(2 * count, NONE, np.int64),
             Header.new(used=_OVERFLOW + 1, slots=slots, grades=grades, handicap=stake_of(task) / 20),
-            choices_of(task, steps),
+            numbered_steps(task, steps),
         )
 
     def values(self, state: int) -> dict[Step, float]:
@@ -105,10 +100,10 @@ class QTable:
         states, values = self._tried(1 if temperature else TRUSTED_TRIES)
         return states, (values + temperature * random.gumbel(size=values.shape)).argmax(axis=1)
 
-    def greedy_table(self) -> Table:
+    def greedy_table(self) -> StateTable:
         """The best well-tried action in each state that has one."""
         states, values = self._tried(TRUSTED_TRIES)
-        return Table(
+        return StateTable(
             state=self.view,
             slots=self.slots,
             steps=self.steps,
@@ -151,7 +146,7 @@ def narrow(rows: Rows, state: int, allowed: Array, advised: int) -> bool:
             settled |= bit(slot)
         doubtful |= 0 < grade < grades - 1
     for action in range(len(allowed)):
-        act, slot = rows.choices[action].act, rows.choices[action].slot
+        act, slot = rows.steps[action].act, rows.steps[action].slot
         may_finish |= act == FINISH and allowed[action]
         if act == READ_BACK or act == GROUND:
             allowed[action] &= doubtful

@@ -1,46 +1,37 @@
 """A finished call as an episode: its moves and replies go through the tracker again."""
 
+from sayagain.acts import TABLE, act_named
 from sayagain.errors import InputError
 from sayagain.language.meaning import Move
 from sayagain.mdp.derive import rewards_of
 from sayagain.policy.decide import state_number
 from sayagain.policy.strategy import Step
-from sayagain.runtime.call import is_only_a_request
-from sayagain.runtime.engine import Step as EngineStep
 from sayagain.runtime.policy import Policy
-from sayagain.runtime.records import LoggedCall
+from sayagain.runtime.records import CallRecord
 from sayagain.task.schema import Task
 
 
-def replay(policy: Policy, call: LoggedCall, success: bool | None) -> list[tuple[int, Step, float]]:
-    """Each state of the policy's view, the step taken in it, and the reward that followed."""
-    task, slots = policy.task, list(policy.task.slots)
+def replay(policy: Policy, call: CallRecord, success: bool | None) -> list[tuple[int, Step, float]]:
+    """List each state of the policy's view, the step taken in it, and the reward that followed."""
+    task = policy.task
     if call.masked:
         raise InputError("a call with masked values cannot be replayed; learn from the live call instead")
     ending, steps = _final_reward(task, call, success), []
     try:
-        live = policy.start({name: call.values[name] for name in call.known}, call.candidates, call.today)
-        engine, is_chosen = live.engine, True
+        engine, is_chosen = policy.before_turns(call).engine, True
         for move, reply in (*((turn.move, turn.heard) for turn in call.turns), (call.last_move, None)):
             step, reward = _step(move), 0.0 if reply is None else rewards_of(task).turn
             # What the caller or the turn limit forces is no choice: it follows from the step before.
             if is_chosen and engine.belief.call.turns < task.turn_limit:
-                state = int(state_number(engine.model, engine.belief, policy.controller.outlook.state))
+                state = int(state_number(engine.model, engine.belief, policy.controller.settings.table_view))
                 steps.append((state, step, reward))
             else:
                 steps[-1] = (*steps[-1][:2], steps[-1][2] + reward)
             if reply is None:
                 break
-            choice = step.choice(slots)
-            others = (
-                sum(1 << slots.index(name) for name in move.asks) if step.act == "ask_open" else choice.others
-            )
-            engine.impose(EngineStep(int(choice.act), int(choice.slot), int(others)))
-            if only_a_request := is_only_a_request(reply):
-                engine.pass_turn()
-            else:
-                engine.update(live.names.evidence(engine.model, reply))
-            is_chosen = not only_a_request and reply.request != "person"
+            engine.follow(move)
+            engine.take(reply)
+            is_chosen = not reply.is_only_a_request and reply.request != "person"
     except (KeyError, IndexError, ValueError):
         raise InputError("this call's slots, values or acts are not those of the policy's task") from None
     state, step, reward = steps.pop()
@@ -48,14 +39,14 @@ def replay(policy: Policy, call: LoggedCall, success: bool | None) -> list[tuple
 
 
 def _step(move: Move) -> Step:
-    if move.act in ("confirm", "ask_confirm"):
-        return Step(act=move.act, slot=next(iter(move.reads)), others=move.asks)
-    if move.act in ("ask", "choose", "spell", "keypad"):
-        return Step(act=move.act, slot=move.asks[0], piece=move.piece is not None)
-    return Step(act=move.act, others=move.asks if move.act == "ask_open" else ())
+    row = TABLE[act_named(move.act)]
+    slot = next(iter(move.reads if row.reads == "slot" else move.asks)) if row.has_slot else None
+    return Step(
+        act=move.act, slot=slot, others=move.asks if row.asks == "others" else (), piece=bool(move.piece)
+    )
 
 
-def _final_reward(task: Task, call: LoggedCall, success: bool | None) -> float:
+def _final_reward(task: Task, call: CallRecord, success: bool | None) -> float:
     if call.outcome != "completed":
         return task.reward.transfer if call.outcome == "transferred" else task.reward.abandoned
     if (success := call.success if success is None else success) is None:

@@ -13,7 +13,8 @@ from sayagain.errors import InputError
 from sayagain.files import write_text
 from sayagain.inputs.fields import Section
 from sayagain.learning.adaptation import RELEARNING, Adapter, ShiftDetector
-from sayagain.learning.q_table import QTable, stake_of
+from sayagain.learning.learned import stake_of
+from sayagain.learning.q_table import QTable
 from sayagain.learning.replay import replay
 from sayagain.learning.sarsa import sarsa
 from sayagain.learning.simulated import SimulatedEpisodes
@@ -22,7 +23,7 @@ from sayagain.policy.exploration import Exploration
 from sayagain.policy.strategy import Step
 from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy
-from sayagain.runtime.records import LoggedCall
+from sayagain.runtime.records import CallRecord
 from sayagain.simulation.episodes import Episodes
 from sayagain.simulation.simulator import Simulator, derived_seed
 
@@ -104,11 +105,11 @@ class AdaptivePolicy:
                 states, taken = self.table.drawn(self.adapter.exploration.temperature, self._random)
                 serving = copy.copy(self.original)  # with the word lists and models that it has built
                 serving.controller = serving.controller._replace(
-                    states=states, choices=self.table.rows.choices[taken]
+                    states=states, steps=self.table.rows.steps[taken]
                 )
         return serving.start(*arguments, **keys)
 
-    def learn(self, call: Call | LoggedCall, success: bool | None = None) -> None:
+    def learn(self, call: Call | CallRecord, success: bool | None = None) -> None:
         """`success` says whether a completed call had every value right. A log may say so itself."""
         if isinstance(call, Call) and call.outcome is None:
             raise ValueError("the call is not over")

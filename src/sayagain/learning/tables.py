@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sayagain.learning.learned import CURVE_CALLERS, Learned, believed_reward
+from sayagain.learning.learned import CURVE_CALLERS, Learned, believed_reward, stake_of
 from sayagain.learning.monte_carlo import monte_carlo
 from sayagain.learning.q_lambda import q_lambda
-from sayagain.learning.q_table import QTable, View, stake_of
+from sayagain.learning.q_table import QTable, View
 from sayagain.learning.sarsa import sarsa
 from sayagain.learning.simulated import SimulatedEpisodes
 from sayagain.learning.tabular import Learner, LearningRun
@@ -40,7 +40,7 @@ class LearnedTable:
 
 
 def view_for(task: Task) -> View:
-    """The task's own. For `state: belief`: levels for a small form, and otherwise the fewer flags."""
+    """Choose the task's own view or, for `state: belief`, levels for a small form and otherwise flags."""
     if task.state != "belief":
         return task.state
     return "flags" if task.database or len(task.slots) > MOST_SLOTS_FOR_LEVELS else "levels"
@@ -61,7 +61,11 @@ def learn_table(
     episodes: int = EPISODES,
     progress: Progress = quiet,
 ) -> LearnedTable:
-    """`start` is tried first in each new state, and its rule serves in states that stay unknown."""
+    """Learn a table by `q-lambda`, `sarsa` or `monte-carlo`, and return it with its Q and its learning curve.
+
+    `start` is tried first in each new state, and its rule serves in states that stay unknown.
+    Raises `InputError` if the task has too many slots for a table.
+    """
     task = simulator.task
     start = start or Strategy(name="start", rule=plain_rule(task))
     table = QTable(task, simulator.world, view_for(task))
@@ -79,15 +83,11 @@ def learn_table(
 
 
 def tabular_learner(name: str) -> Callable[[Simulator, Strategy, int, Progress], Learned]:
-    """As `train` calls a learner. If every table does worse than the start, the start is kept."""
+    """Wrap `learn_table` as `train` calls a learner."""
 
     def learn(simulator: Simulator, start: Strategy, seed: int, progress: Progress) -> Learned:
         learned = learn_table(simulator, name, seed, start=start, progress=progress)
-        (_, at_start), *checks = learned.curve
-        if max(reward for _, reward in checks) >= at_start:
-            return Learned(learned.strategy, learned.curve)
-        table = start.table or learned.q.greedy_table().model_copy(update={"states": (), "taken": ()})
-        return Learned(learned.strategy.model_copy(update={"table": table}), learned.curve)
+        return Learned(learned.strategy, learned.curve)
 
     return learn
 

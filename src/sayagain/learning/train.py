@@ -1,14 +1,13 @@
 """Training a policy for a task, and scoring it beside the built-in rules."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from sayagain.errors import InputError
-from sayagain.evaluation.contenders import PolicySource, player_for, policy_for, read_source
+from sayagain.evaluation.contenders import RULES, PolicySource, contender, player_for, read_source
 from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.scores import Scores
-from sayagain.evaluation.tuning import starting_rule
 from sayagain.inputs.text import suggestion
 from sayagain.learning.improving import Improvement, improvements
 from sayagain.learning.learned import Learned
@@ -16,11 +15,12 @@ from sayagain.learning.limit import as_limit, learn_within, rules_under
 from sayagain.learning.neural import learn_scorer
 from sayagain.learning.q_table import check_fits
 from sayagain.learning.tables import TABULAR, plain_rule, tabular_learner
+from sayagain.policy.ready_made import ready_made_strategy
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, meanwhile, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
-from sayagain.task.load import as_task
+from sayagain.task.load import TaskSource, as_task
 from sayagain.task.schema import Task
 
 CURRENT = "current"
@@ -49,16 +49,23 @@ class Training:
     """To the rule that training started from, if it was given one."""
     max_wrong: float | None = None
 
+    set_aside: Baseline | None = None
+    """What the learner made, if a built-in rule did better and so became the policy."""
+
     @property
     def best_rule(self) -> str:
-        """Under a limit on wrong values, the best of those that keep to it, if any does."""
-        scores = {name: each.scores for name, each in self.baselines.items()}
-        limit = self.max_wrong or 1.0
-        return max(scores, key=lambda name: (scores[name].wrong.mean <= limit, scores[name].reward.mean))
+        """The name of the best baseline, which under a limit on wrong values keeps to it if any does."""
+        return self.best_of(self.baselines)
+
+    def best_of(self, names: Iterable[str]) -> str:
+        return max(names, key=lambda name: self.merit(self.baselines[name].scores))
+
+    def merit(self, scores: Scores) -> tuple[bool, float]:
+        return scores.wrong.mean <= (self.max_wrong or 1.0), scores.reward.mean
 
 
 def train(
-    task: Task | str | Path,
+    task: TaskSource,
     *,
     learner: str | None = None,
     start: PolicySource | None = None,
@@ -68,10 +75,12 @@ def train(
     workers: int | None = None,
     progress: Progress = quiet,
 ) -> Training:
-    """Learn a policy, then score it and the rules on `dialogs` fresh callers.
+    """Learn a policy, score it and the built-in rules on `dialogs` fresh callers, and return all that.
 
+    If a rule scores higher, it becomes the policy, and what was learned is returned as `set_aside`.
     `start` is the rule or policy in use now. Learning begins from it, and it joins the rules as `current`.
     `max_wrong` limits the share of calls that finish with a wrong value: 0.005, or "0.5%".
+    Raises `InputError` for a bad task, learner or start, and for a limit that cannot be met.
     """
     limit = None if max_wrong is None else as_limit(max_wrong)
     if learner is not None and learner not in LEARNERS:
@@ -86,7 +95,7 @@ def train(
     simulator.warm_up(progress)
     first, changes = default_start(task, learner), None
     if source is not None:
-        current = policy_for(simulator, source, progress)
+        current = contender(simulator, source, progress)
         first = current.strategy
         if not first.network and not first.table:
             changes = improvements(simulator, first.rule, dialogs, seed, progress)
@@ -105,16 +114,23 @@ def train(
         rules = rules_under(simulator, learned.strategy.penalty, progress)
     if source is not None:
         rules[CURRENT] = current
-    policy = Policy(task, simulator.channels, learned.strategy)
-    players = [player_for(simulator, each) for each in (policy, *rules.values())]
-    compared = compare(simulator.run(players, dialogs, seed), dialogs, progress)
-    baselines = {
-        name: Baseline(rule, scores, difference)
-        for (name, rule), scores, difference in zip(
-            rules.items(), compared.scores[1:], compared.differences, strict=True
-        )
-    }
-    return Training(policy, compared.scores[0], baselines, learned.curve, dialogs, seed, changes, limit)
+
+    def scored(strategy: Strategy, others: dict[str, Policy]) -> Training:
+        policy = Policy(task, simulator.channels, strategy)
+        players = [player_for(simulator, each) for each in (policy, *others.values())]
+        compared = compare(simulator.run(players, dialogs, seed), dialogs, progress)
+        baselines = map(Baseline, others.values(), compared.scores[1:], compared.differences)
+        named = dict(zip(others, baselines, strict=True))
+        return Training(policy, compared.scores[0], named, learned.curve, dialogs, seed, changes, limit)
+
+    training = scored(learned.strategy, rules)
+    best = training.baselines[training.best_of(RULES)]
+    if training.merit(best.scores) <= training.merit(training.scores):
+        return training
+    # An empty table changes no decision, and lets the policy be adapted in service as a table can.
+    table = learned.strategy.table and learned.strategy.table.model_copy(update={"states": (), "taken": ()})
+    winning = scored(best.policy.strategy.model_copy(update={"table": table}), rules | {"": training.policy})
+    return replace(winning, set_aside=winning.baselines.pop(""))
 
 
 def default_learner(task: Task) -> str:
@@ -122,4 +138,4 @@ def default_learner(task: Task) -> str:
 
 
 def default_start(task: Task, learner: str) -> Strategy:
-    return Strategy(name="start", rule=plain_rule(task) if learner in TABULAR else starting_rule(task))
+    return Strategy(name="start", rule=plain_rule(task)) if learner in TABULAR else ready_made_strategy()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.acts import SPEECH
 from sayagain.errors import InputError
 from sayagain.kernels import Array
 from sayagain.mdp.boundaries import cut
@@ -12,7 +13,7 @@ from sayagain.mdp.form import Check, Form, FormSlot, check_size
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Channels, predict_channels
 from sayagain.models.scores import score_model, uses_scores
-from sayagain.models.tables import SPEECH, Model
+from sayagain.models.tables import Model
 from sayagain.slots.slot import Slot
 from sayagain.task.schema import Task
 

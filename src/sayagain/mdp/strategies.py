@@ -29,7 +29,9 @@ def strategy_of(task: Task, form: Form, table: Table) -> Strategy:
     states = tuple(_states(task, form))
     return Strategy(
         name="solved",
-        table=stored.Table(state="levels", slots=tuple(task.slots), steps=steps, states=states, taken=taken),
+        table=stored.StateTable(
+            state="levels", slots=tuple(task.slots), steps=steps, states=states, taken=taken
+        ),
     )
 
 

@@ -1,20 +1,41 @@
 """The recognizer's probabilities, which the simulator draws from and the tracker weighs by."""
 
 from sayagain.kernels import Array, kernel
-from sayagain.models.tables import ANSWERS, NEIGHBORS, YES, Model, ValueModel, Vocabulary, value_of
+from sayagain.models.tables import ANSWERS, LOST, NEIGHBORS, YES, Model, ValueModel, Vocabulary, value_of
 from sayagain.sets import NONE
+
+NEVER_SURE = 1e-4
+"""This is added to the model's chances, so that a surprise in a live call cannot rule out the truth."""
+MOST_ERROR = 0.9
+"""However hard a caller seems, their errors are not taken to be likelier than this."""
 
 
 @kernel
 def error_probability(value: ValueModel, difficulty: float) -> float:
-    """Chance that a value is lost or substituted. Difficulty scales odds, so this stays below 1."""
+    """Give the chance that a value is lost or substituted. The caller's difficulty scales its odds."""
     odds = value.odds * difficulty
     return odds / (1.0 + odds)
 
 
 @kernel
+def chance_right(value: ValueModel, scale: float) -> float:
+    """Give the chance that a value is heard right, where errors are `scale` times the average."""
+    return max(1.0 - value.error * scale, (1.0 - value.error) / (1.0 + scale), NEVER_SURE)
+
+
+@kernel
+def answer_chance(model: Model, said: int, result: int, scale: float) -> float:
+    """Give P(the recognizer's result | the caller said yes, or no) on a first try, leaving out the score."""
+    word = value_of(model, model.vocabularies[ANSWERS], said)
+    error = min(word.error * scale, max(word.error, MOST_ERROR))
+    if result == said:
+        return 1.0 - error + NEVER_SURE
+    return error * (word.lost if result == LOST else 1.0 - word.lost) + NEVER_SURE
+
+
+@kernel
 def substitution_share(said: ValueModel, heard: int) -> float:
-    """Of the substitutions of one value, the share that give another."""
+    """Give the share of one value's substitutions in which it is heard as another."""
     for rank in range(NEIGHBORS):
         if said.heard_as[rank] == heard:
             return said.other_share + said.share[rank]
@@ -32,7 +53,7 @@ def count_at_most(rising: Array, limit: float) -> int:
 
 @kernel
 def is_score(vocabulary: Vocabulary, score: float) -> bool:
-    """False for NaN, which stands for no score."""
+    """Tell whether a score can be used. NaN, which stands for no score, cannot."""
     return vocabulary.scored and vocabulary.lowest_score <= score <= vocabulary.highest_score
 
 
@@ -48,7 +69,7 @@ def score_chance(vocabulary: Vocabulary, bin: int, right: bool) -> float:
 
 @kernel
 def echo_chance(vocabulary: Vocabulary, remembered: int) -> float:
-    """The chance that the same words give a particular one of their earlier results: Pólya's urn."""
+    """Give the chance that the same words give a particular one of their earlier results, by Pólya's urn."""
     if remembered <= 1:
         return vocabulary.repeats
     return vocabulary.repeats / (1.0 + (remembered - 1) * vocabulary.repeats)
@@ -56,23 +77,15 @@ def echo_chance(vocabulary: Vocabulary, remembered: int) -> float:
 
 @kernel
 def repeated_score_chance(model: Model, fresh_chance: float, bin: int, last_bin: int) -> float:
-    """A repeated result either keeps its score's bin or draws the score again."""
+    """Give the chance of a repeated result's score, which either keeps its bin or is drawn again."""
     if bin == NONE or last_bin == NONE:
         return fresh_chance
     return model.channel.score_repeat * (bin == last_bin) + (1.0 - model.channel.score_repeat) * fresh_chance
 
 
 @kernel
-def open_prompt_odds(model: Model, slots_listened_for: int) -> float:
-    """Eq. 11: a grammar for the prompt does worse the more slots it has to cover."""
-    return (
-        float(slots_listened_for) ** 0.5 if model.channel.prompt_grammar and slots_listened_for > 1 else 1.0
-    )
-
-
-@kernel
 def pick_error(model: Model, vocabulary: Vocabulary, picked: int, other: int, last_heard: int) -> float:
-    """The chance that a caller who picks one of two values is taken to pick the other."""
+    """Give the chance that a caller who picks one of two values is taken to pick the other."""
     answer = value_of(model, model.vocabularies[ANSWERS], YES)
     by_ordinal = answer.error * (1.0 - answer.lost)
     value, other_sound = value_of(model, vocabulary, picked), value_of(model, vocabulary, other).sound

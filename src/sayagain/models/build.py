@@ -3,28 +3,25 @@
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from pydantic import BaseModel
 
 from sayagain import acts
+from sayagain.acts import KEYPAD, METHODS, SPEECH, SPELL
 from sayagain.kernels import Array, Record
 from sayagain.language.meaning import BLANK
 from sayagain.models.channel import Channel, flat_channel
-from sayagain.models.priors import part_priors
+from sayagain.models.priors import wanted_values
 from sayagain.models.recognizer import Channels, Way, predict_channels, spoken_values
 from sayagain.models.records import record_tables
 from sayagain.models.scores import boundaries, score_model, uses_scores
 from sayagain.models.tables import (
     COUNTS,
-    KEYPAD,
-    METHODS,
-    SLOT_TYPES,
-    SPEECH,
-    SPELL,
+    MOST_REMEMBERED,
     ChannelModel,
-    Form,
+    FormModel,
     Model,
     PartModel,
     RewardModel,
@@ -32,13 +29,10 @@ from sayagain.models.tables import (
     UserModel,
     Vocabulary,
 )
-from sayagain.models.validity import day_number
 from sayagain.models.vocabulary import steadiness, value_rows, vocabulary_row
-from sayagain.sets import NONE
-from sayagain.slots.date import DateSlot
-from sayagain.slots.digits import DigitsSlot
+from sayagain.sets import NONE, set_of
 from sayagain.slots.slot import Slot
-from sayagain.slots.time import TimeSlot
+from sayagain.slots.valid import ValidValues
 from sayagain.task.schema import Task
 
 SomeRecord = TypeVar("SomeRecord", bound=Record)
@@ -51,7 +45,7 @@ class _Vocabularies:
         self.asr = task.asr
         self.rows: list[Vocabulary] = []
         self.values: list[Array] = []
-        self.known: dict[tuple[int, bytes], int] = {}
+        self.known: dict[tuple[int, bytes, bool], int] = {}
 
     def add_answers(self) -> None:
         answers = self.asr.answers
@@ -67,26 +61,25 @@ class _Vocabularies:
         repeat = self.asr.repeat if answers.repeat is None else answers.repeat
         self._append(values, vocabulary_row(values, scores, repeat=repeat, n_best=1, varies=True))
 
-    def add(self, channel: Channel, method: int, prior: Array, seconds: Array) -> int:
-        key = id(channel), prior.tobytes()
+    def add(self, channel: Channel, method: int, prior: Array, seconds: Array, is_shared: bool) -> int:
+        """Return a vocabulary's number. `is_shared` is `Vocabulary.shared_by_parts`."""
+        key = id(channel), prior.tobytes(), is_shared
         if key not in self.known:
             asr, spoken = self.asr, method != KEYPAD
             values = value_rows(channel, prior, seconds, asr.caller_spread if spoken else 0.0)
             scores = score_model(asr, asr.scores, channel.closeness) if spoken and uses_scores(asr) else None
             repeat = (asr.repeat, asr.spell.repeat, asr.keypad.repeat)[method]
-            self.known[key] = len(self.rows)
-            self._append(
-                values,
-                vocabulary_row(
-                    values,
-                    scores,
-                    repeat=repeat,
-                    n_best=asr.n_best if spoken else 1,
-                    varies=spoken,
-                    memory=asr.repeat_memory,
-                ),
-            )
+            n_best, memory = asr.n_best if spoken else 1, MOST_REMEMBERED if is_shared else asr.repeat_memory
+            row = vocabulary_row(values, scores, repeat=repeat, n_best=n_best, varies=spoken, memory=memory)
+            row.shared_by_parts, self.known[key] = is_shared, len(self.rows)
+            self._append(values, row)
         return self.known[key]
+
+    def error_and_seconds(self, parts: list[PartModel], method: int) -> tuple[float, float]:
+        """Give the chance of some error in the average whole value, and how long it takes to give."""
+        rows = [self.values[part.vocabulary[method]] for part in parts]
+        right = np.prod([1 - each["prior"] @ each["error"] for each in rows])
+        return float(1 - right), sum(each["prior"] @ each["seconds"] for each in rows)
 
     def _append(self, values: Array, row: Vocabulary) -> None:
         row.first = sum(map(len, self.values))
@@ -95,27 +88,32 @@ class _Vocabularies:
 
 
 def build_model(task: Task, channels: Channels | None = None, today: date | None = None) -> Model:
-    """`channels` are predicted unless given."""
+    """Build a task's tables. The channels are predicted unless they are given."""
     channels, today = channels or predict_channels(task), today or date.today()
-    vocabularies = _Vocabularies(task)
+    vocabularies, slots, parts = _Vocabularies(task), [], list[PartModel]()
     vocabularies.add_answers()
-    slots: list[SlotModel] = []
-    parts: list[PartModel] = []
+    transitions, up_to = [np.zeros(0, np.int32)], [np.zeros(0)]
     for index, (name, slot) in enumerate(task.slots.items()):
-        first = len(parts)
-        for position, prior in enumerate(part_priors(task, name, today)):
-            parts.append(part := PartModel.new(slot=index))
-            for method in range(len(METHODS)):
-                channel = channels.get(Way(name, position, method))
-                if channel is None:
-                    part.vocabulary[method] = part.vocabulary[SPEECH]
-                else:
-                    seconds = _seconds(task, slot, position, method, channel)
-                    part.vocabulary[method] = vocabularies.add(channel, method, prior, seconds)
-        right = np.prod([1 - vocabularies.rows[part.vocabulary[SPEECH]].error for part in parts[first:]])
-        slots.append(
-            _slot_model(task, name, channels, today, first_part=first, end_part=len(parts), error=1 - right)
-        )
+        valid = wanted_values(task, name, today)
+        own = [
+            _part_model(task, name, position, prior, channels, vocabularies)
+            for position, prior in enumerate(valid.priors)
+        ]
+        for part in own:
+            part.slot = index
+        if valid.transitions is not None:
+            for part, table, chances in zip(own, valid.transitions, _transition_chances(valid), strict=True):
+                part.states, part.first_transition = len(table), sum(map(len, transitions))
+                transitions.append(table.ravel())
+                up_to.append(chances.ravel())
+        row = _slot_model(task, name, channels)
+        row.first_part, row.end_part = len(parts), len(parts) + len(own)
+        row.error, row.seconds = vocabularies.error_and_seconds(own, SPEECH)
+        if row.acts & (acts.BY_SPELLING | acts.BY_KEYPAD):
+            method = METHODS.index(slot.second_method)
+            row.second_method_error, row.second_method_seconds = vocabularies.error_and_seconds(own, method)
+        slots.append(row)
+        parts += own
     return Model(
         _form(task),
         _copied(UserModel, task.user),
@@ -125,12 +123,41 @@ def build_model(task: Task, channels: Channels | None = None, today: date | None
         np.array(parts, PartModel.dtype),
         np.array(vocabularies.rows, Vocabulary.dtype),
         np.concatenate(vocabularies.values, dtype=vocabularies.values[0].dtype),
+        np.concatenate(transitions),
+        np.concatenate(up_to),
         *record_tables(task),
     )
 
 
+def _part_model(
+    task: Task, name: str, position: int, prior: Array, channels: Channels, vocabularies: _Vocabularies
+) -> PartModel:
+    slot = task.slots[name]
+    values = slot.parts[position].values
+    blank = values.index(BLANK) if len(slot.parts) > 1 and BLANK in values else NONE
+    part = PartModel.new(blank=blank, states=1, first_transition=NONE)
+    for method in range(len(METHODS)):
+        if (channel := channels.get(Way(name, position, method))) is None:
+            part.vocabulary[method] = part.vocabulary[SPEECH]
+        else:
+            is_shared = slot.parts_sound_alike and len(slot.parts) > 1 and method == SPEECH
+            seconds = _seconds(task, slot, position, method, channel)
+            part.vocabulary[method] = vocabularies.add(channel, method, prior, seconds, is_shared)
+    return part
+
+
+def _transition_chances(valid: ValidValues) -> list[Array]:
+    """Give each state's running total of the chances of its values, given that the whole value is valid."""
+    tables, onward = [], np.ones(1)
+    for prior, table in zip(valid.priors[::-1], (valid.transitions or [])[::-1], strict=True):
+        totals = np.cumsum(np.where(table == NONE, 0.0, prior * onward[table]), axis=1)
+        onward = totals[:, -1]
+        tables.append(totals / np.maximum(onward, 1e-300)[:, None])
+    return tables[::-1]
+
+
 def _seconds(task: Task, slot: Slot, position: int, method: int, channel: Channel) -> Array:
-    """How long each value takes to say, spell or key in."""
+    """Give how long each value takes to say, spell or key in."""
     part = slot.parts[position]
     if method != SPEECH:
         pace = task.asr.spell.seconds if method == SPELL else task.asr.keypad.seconds
@@ -143,47 +170,29 @@ def _seconds(task: Task, slot: Slot, position: int, method: int, channel: Channe
     return letters * (words + 5 * is_spelled_out) * task.nlg.seconds_per_character
 
 
-def _slot_model(task: Task, name: str, channels: Channels, today: date, **layout: Any) -> SlotModel:
+def _slot_model(task: Task, name: str, channels: Channels) -> SlotModel:
     slot = task.slots[name]
-    is_list = slot.is_closed_list
-    unsuited = [acts.ASK_PIECE] if is_list else [acts.CHOOSE]
-    ways = {acts.ASK_SPELLING: SPELL, acts.ASK_KEYPAD: KEYPAD}
-    unsuited += [act for act, method in ways.items() if Way(name, 0, method) not in channels]
+    unsuited = set_of([acts.ASK_PIECE if len(slot.parts) == 1 else acts.CHOOSE])
+    unsuited |= acts.acts_where(lambda act: Way(name, 0, METHODS.index(act.method)) not in channels)
     if not task.allows_any(slot):
-        unsuited.append(acts.RELAX)
+        unsuited |= set_of([acts.RELAX])
     if slot.optional:
-        unsuited += [acts.ASK, acts.ASK_PIECE, acts.CHOOSE, *ways]
-    lists = sum(other.is_closed_list and not other.optional for other in task.slots.values())
-    model = SlotModel.new(
-        type=SLOT_TYPES.index(slot.type),
-        acts=acts.acts_named(task.acts) & ~acts.act_set(unsuited),
+        unsuited |= acts.ASKING_FOR_SLOT
+    lists = [other for other, each in task.slots.items() if each.is_closed_list and not each.optional]
+    return SlotModel.new(
+        acts=acts.acts_where(lambda act: act.name in task.acts) & ~unsuited,
         siblings=_slot_set(
             task, [other for other in task.slots if other != name and share_values(task, name, other)]
         ),
         any_value=len(slot.values) if task.allows_any(slot) else NONE,
-        unlisted=1 - (1 - task.user.unlisted) ** (1 / lists) if is_list and not slot.optional else 0.0,
+        unlisted=1 - (1 - task.user.unlisted) ** (1 / len(lists)) if name in lists else 0.0,
         wrong_reward=task.reward.wrong if slot.wrong_cost is None else -slot.wrong_cost,
-        step=1,
-        valid_share=1.0,
-        **layout,
+        second_method_error=1.0,
     )
-    if isinstance(slot, DigitsSlot):
-        model.luhn = slot.check == "luhn"
-        model.fewest, most = slot.lengths
-        # A tenth pass the check. Twice that allows for one error made twice, which the search leaves out.
-        model.valid_share = (0.2 if model.luhn else 1.0) * (1.0 if most == model.fewest else 0.5)
-    elif isinstance(slot, DateSlot):
-        model.earliest, model.latest = (
-            day_number(end.year, end.month, end.day) for end in slot.bounds(today)
-        )
-    elif isinstance(slot, TimeSlot):
-        model.step = slot.step
-        model.earliest, model.latest = slot.bounds
-    return model
 
 
 def share_values(task: Task, name: str, other: str) -> bool:
-    """Whether a value of one slot could as well be the other's."""
+    """Tell whether a value of one slot could as well be the other's."""
     first, second = task.slots[name], task.slots[other]
     return task.allows_any(first) == task.allows_any(second) and first.shares_values_with(second)
 
@@ -192,11 +201,11 @@ def _slot_set(task: Task, names: Collection[str]) -> int:
     return sum(1 << index for index, name in enumerate(task.slots) if name in names)
 
 
-def _form(task: Task) -> Form:
-    return Form.new(
+def _form(task: Task) -> FormModel:
+    return FormModel.new(
         required=_slot_set(task, [name for name, slot in task.slots.items() if not slot.optional]),
         must_confirm=_slot_set(task, [name for name, slot in task.slots.items() if slot.must_confirm]),
-        acts=acts.acts_named(task.acts),
+        acts=acts.acts_where(lambda act: act.name in task.acts),
         max_turns=task.turn_limit,
         max_misses=task.max_misses,
         is_search=task.database is not None,
@@ -215,7 +224,7 @@ def _channel_model(task: Task) -> ChannelModel:
 
 
 def _copied(kind: type[SomeRecord], *sections: BaseModel) -> SomeRecord:
-    """A record with the settings of the same names. A table by count is filled out with its last entry."""
+    """Make a record from the settings of the same names. A table by count repeats its last entry."""
     settings = {
         key: value for section in sections for key, value in section if key in (kind.dtype.names or ())
     }

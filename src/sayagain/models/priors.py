@@ -5,20 +5,19 @@ from datetime import date
 import numpy as np
 
 from sayagain.errors import InputError
-from sayagain.kernels import Array
-from sayagain.slots.valid import NoValidValue, valid_values
+from sayagain.slots.valid import NoValidValue, ValidValues, valid_values
 from sayagain.task.schema import Task
 
 
-def part_priors(task: Task, name: str, today: date) -> list[Array]:
-    """Return one array for each part of a slot. Where "don't care" is an answer, it is the last value."""
+def wanted_values(task: Task, name: str, today: date) -> ValidValues:
+    """Return a slot's priors and automaton. Where "don't care" is an answer, it is the last value."""
     slot = task.slots[name]
     if task.allows_any(slot):
         dont_care = _dont_care(task, name)
         weights = np.append(slot.weights(slot.parts[0]) * (1 - dont_care), dont_care)
-        return [weights / weights.sum()]
+        return ValidValues([weights / weights.sum()], None)
     try:
-        return valid_values(slot, today).priors
+        return valid_values(slot, today)
     except NoValidValue:
         raise InputError(
             f"the range of the slot {name!r} holds no {slot.type} when today is {today}"

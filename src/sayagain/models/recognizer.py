@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.acts import METHODS, SPEECH, SPELL
 from sayagain.errors import InputError
 from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.meaning import BLANK
 from sayagain.models.channel import Channel, flat_channel, speech_channel, spelling_channel
-from sayagain.models.tables import METHODS, NEIGHBORS, SPEECH, SPELL
+from sayagain.models.tables import NEIGHBORS
 from sayagain.sets import NONE
 from sayagain.slots.part import Part
 from sayagain.slots.slot import Slot

@@ -1,9 +1,10 @@
 """A task's models as the tables that kernels read. `models.build` fills them."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from sayagain.acts import METHODS, SPEECH
 from sayagain.kernels import Array, Float32, Record, kernel
 from sayagain.sets import SlotSet
 
@@ -16,10 +17,8 @@ WORD = 63
 LOST = -2
 """What the recognizer returns for words that it did not catch."""
 
-SPEECH, SPELL, KEYPAD = range(3)
-METHODS: tuple[Literal["speech", "spell", "keypad"], ...] = ("speech", "spell", "keypad")
-LIST, DIGITS, CODE, DATE, TIME = range(5)
-SLOT_TYPES = ("list", "digits", "code", "date", "time")
+MOST_REMEMBERED = 12
+"""How many earlier results of a part are kept. Only digits use more than `asr.repeat_memory`."""
 ANSWERS = 0
 """The vocabulary of yes and no."""
 YES, NO = range(2)
@@ -69,6 +68,8 @@ class Vocabulary(Record):
     repeats: float
     memory: int
     """How many earlier results can be repeated."""
+    shared_by_parts: bool
+    """Whether a value's results are also repeated at the slot's other positions, as a number's digits are."""
     n_best: int
     varies: bool
     """Whether some callers are harder than others."""
@@ -94,10 +95,14 @@ class PartModel(Record):
     slot: int
     vocabulary: Annotated[Array, int, len(METHODS)]
     """By method."""
+    blank: int
+    """The value that stands past the end of a short number, or NONE."""
+    states: int
+    first_transition: int
+    """Where its table [state, value] begins in `Model.transitions`, or NONE if any value may follow any."""
 
 
 class SlotModel(Record):
-    type: int
     first_part: int
     end_part: int
     acts: int
@@ -111,15 +116,11 @@ class SlotModel(Record):
     wrong_reward: float
     error: float
     """The chance of some error in the whole value, on a first try."""
-    luhn: bool
-    fewest: int
-    """Digits."""
-    earliest: int
-    latest: int
-    """Dates as `validity.day_number`; times in minutes."""
-    step: int
-    valid_share: float
-    """About how many of the combinations of its parts are valid."""
+    seconds: float
+    """How long the average value takes to say."""
+    second_method_error: float
+    second_method_seconds: float
+    """The same two for spelling or the keypad. The error is 1 if the task allows neither."""
 
 
 class UserModel(Record):
@@ -179,7 +180,7 @@ class RewardModel(Record):
     action: float
 
 
-class Form(Record):
+class FormModel(Record):
     """What is to be collected, and within which limits."""
 
     required: SlotSet
@@ -213,7 +214,7 @@ class RecordIndex(NamedTuple):
 
 
 class Model(NamedTuple):
-    form: Form
+    form: FormModel
     user: UserModel
     channel: ChannelModel
     reward: RewardModel
@@ -221,6 +222,10 @@ class Model(NamedTuple):
     parts: Array
     vocabularies: Array
     values: Array
+    transitions: Array
+    """The automata of `slots.valid`: the state that a value leads to, or NONE for no valid one."""
+    transitions_up_to: Array
+    """For drawing a valid value: the running total of the chances of a state's transitions."""
     records: Array
     """[record, slot] A search's values, NONE for an empty cell, in a fixed random order."""
     record_index: RecordIndex
@@ -234,3 +239,25 @@ def vocabulary_of(model: Model, part: int, method: int) -> Vocabulary:
 @kernel
 def value_of(model: Model, vocabulary: Vocabulary, value: int) -> ValueModel:
     return model.values[vocabulary.first + value]
+
+
+@kernel
+def prior_of(model: Model, part: int, value: int) -> float:
+    return value_of(model, vocabulary_of(model, part, SPEECH), value).prior
+
+
+@kernel
+def has_parts(slot: SlotModel) -> bool:
+    """Tell whether a slot has several parts."""
+    return slot.end_part - slot.first_part > 1
+
+
+@kernel
+def parts_sound_alike(model: Model, slot: int) -> bool:
+    return vocabulary_of(model, model.slots[slot].first_part, SPEECH).shared_by_parts
+
+
+@kernel
+def transitions_from(model: Model, part: int, state: int) -> int:
+    """Find where a state's row begins in the model's transitions."""
+    return model.parts[part].first_transition + state * vocabulary_of(model, part, SPEECH).count

@@ -9,12 +9,12 @@ MISREADS_WHEN_LOST = 0.5
 
 @kernel
 def at_count(table: Array, prompts: int) -> float:
-    """A table's entry for a slot that has been the subject of this many prompts."""
+    """Give a table's entry for a slot that has been the subject of this many prompts."""
     return table[min(prompts, COUNTS - 1)]
 
 
 @kernel
 def misreading_chance(model: Model, refers_back: bool, lost_place: float) -> float:
-    """Eq. 6, 7 and 27: the chance that the caller takes a prompt to be about another slot."""
+    """Give the chance that the caller takes a prompt to be about another slot (eq. 6, 7 and 27)."""
     ambiguity = model.channel.ambiguity if refers_back else 0.0
     return 1.0 - (1.0 - ambiguity) * (1.0 - model.channel.misheard) * (1.0 - MISREADS_WHEN_LOST * lost_place)

@@ -18,7 +18,7 @@ class Exploration(NamedTuple):
 
 @kernel
 def greedy(q_row: Array, allowed: Array) -> int:
-    """The first allowed action with the highest Q."""
+    """Pick the first allowed action with the highest Q."""
     best = -1
     for action in range(len(q_row)):
         if allowed[action] and (best < 0 or q_row[action] > q_row[best]):
@@ -28,7 +28,7 @@ def greedy(q_row: Array, allowed: Array) -> int:
 
 @kernel
 def epsilon_soft(q_row: Array, allowed: Array, epsilon: float, draw: float) -> int:
-    """Young's eq. 5.2: with probability ε any allowed action, and otherwise the greedy one."""
+    """Pick any allowed action with probability ε, and otherwise the greedy one (Young's eq. 5.2)."""
     if draw < epsilon:
         count = 0
         for action in range(len(q_row)):
@@ -43,7 +43,7 @@ def epsilon_soft(q_row: Array, allowed: Array, epsilon: float, draw: float) -> i
 
 @kernel
 def softmax(q_row: Array, allowed: Array, temperature: float, draw: float) -> int:
-    """Each allowed action in proportion to exp(Q / temperature)."""
+    """Pick each allowed action in proportion to exp(Q / temperature)."""
     best = greedy(q_row, allowed)
     total = 0.0
     for action in range(len(q_row)):
@@ -60,7 +60,7 @@ def softmax(q_row: Array, allowed: Array, temperature: float, draw: float) -> in
 
 @kernel
 def explore(q_row: Array, allowed: Array, exploration: Exploration, draw: float) -> tuple[int, bool]:
-    """An action, and whether it is as good as the greedy one."""
+    """Pick an action, and tell whether it is as good as the greedy one."""
     if exploration.temperature > 0:
         action = softmax(q_row, allowed, exploration.temperature, draw)
     else:

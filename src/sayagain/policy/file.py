@@ -13,6 +13,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from sayagain.acts import METHODS
 from sayagain.errors import InputError
 from sayagain.inputs import limits
 from sayagain.inputs.fields import Section
@@ -20,7 +21,7 @@ from sayagain.inputs.problems import Problem, under, validated
 from sayagain.inputs.text import quoted
 from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, methods_for
-from sayagain.models.tables import METHODS, NEIGHBORS
+from sayagain.models.tables import NEIGHBORS
 from sayagain.phonetics.pronounce import LONGEST, NO_TRANSCRIPTIONS, SYMBOLS, Transcriptions
 from sayagain.policy.strategy import Strategy
 from sayagain.sets import NONE

@@ -11,27 +11,26 @@ from sayagain.acts import (
     READ_BACK,
     RELAX,
     TRANSFER,
-    act_set,
 )
-from sayagain.dialog.action import Action, aim
+from sayagain.dialog.action import Action, fill_action
 from sayagain.dialog.allowed import call_acts, empty_slots, needs_narrowing, slot_acts
 from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.dialog.matches import constraints, matching
 from sayagain.dialog.search import most_narrowing
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import Model
-from sayagain.sets import NONE, SlotSet, bit, has, member, members
+from sayagain.sets import NONE, SlotSet, bit, has, member, members, set_of
 
 OPEN_QUESTION_SLOTS = 3
 MOST_REFUSALS = 3
 """Offers to relax that came to nothing, after which a search gives up."""
-_AT_THE_END = act_set([READ_BACK, FINISH, TRANSFER])
-_WHILE_EMPTY = act_set([GREET, ASK_OPEN, GROUND, TRANSFER])
+_AT_THE_END = set_of([READ_BACK, FINISH, TRANSFER])
+_WHILE_EMPTY = set_of([GREET, ASK_OPEN, GROUND, TRANSFER])
 
 
 @kernel
 def focus(model: Model, belief: Belief) -> int:
-    """A slot with a value to decide on, or else one to ask for. NONE once only the ending is left."""
+    """Find a slot with a value to decide on, or else one to ask for, or NONE at the ending."""
     call = belief.call
     pending = call.held & ~call.accepted
     if call.current != NONE and has(pending, call.current):
@@ -62,9 +61,9 @@ def _most_doubtful(belief: Belief, among: SlotSet) -> int:
 
 @subroutine
 def _blocking_slot(model: Model, belief: Belief) -> int:
-    """With no match: the most doubtful value without which there would be one, or else the most doubtful.
+    """Find the most doubtful value without which there would be a match, or else the most doubtful of all.
 
-    NONE once the caller has refused enough, or what they will not give up rules out every record.
+    It is NONE once the caller has refused enough, or what they will not give up rules out every record.
     """
     wishes, open_to_question, blocking = constraints(model, belief), SlotSet(0), SlotSet(0)
     refusals = 0
@@ -89,7 +88,7 @@ def _acts_for_no_match(model: Model, belief: Belief, slot: int) -> int:
 
 @kernel
 def options(model: Model, belief: Belief, slot: int) -> int:
-    """The allowed acts that make sense at this focus, a bit each."""
+    """Give the set of allowed acts that make sense at this focus."""
     call, general = belief.call, call_acts(model, belief)
     if slot == NONE:
         if has(general, QUERY):
@@ -106,18 +105,19 @@ def options(model: Model, belief: Belief, slot: int) -> int:
 
 
 @kernel
-def aim_at_focus(model: Model, belief: Belief, action: Action, act: int, slot: int) -> None:
+def fill_at_focus(model: Model, belief: Belief, action: Action, act: int, slot: int) -> None:
+    """Fill in an action for the slot in focus, choosing any others that it asks for."""
     others = SlotSet(0)
     if act == ASK_CONFIRM:
         others = bit(next_to_ask(model, belief))
     elif act == ASK_OPEN:
         others = open_question(model, belief)
-    aim(model, belief, action, act, slot, others)
+    fill_action(model, belief, action, act, slot, others)
 
 
 @subroutine
 def open_question(model: Model, belief: Belief) -> SlotSet:
-    """The next few slots that would be asked for."""
+    """Find the next few slots that would be asked for."""
     left, chosen = empty_slots(model, belief), SlotSet(0)
     for _ in range(OPEN_QUESTION_SLOTS):
         slot = most_narrowing(model, belief, left) if model.form.is_search else NONE

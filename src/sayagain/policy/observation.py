@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from sayagain.dialog.belief import Belief, difficulty
+from sayagain.dialog.belief import Belief
+from sayagain.dialog.difficulty import difficulty
 from sayagain.dialog.views import CLOSED, level
 from sayagain.kernels import Array, kernel
 from sayagain.models.tables import Model
@@ -28,7 +29,7 @@ def observation_names(slots: Iterable[str]) -> tuple[str, ...]:
 
 @kernel
 def _clipped(number: float) -> float:
-    """An absent score, which is NaN, gives 0."""
+    """Keep a number from 0 to 1. An absent score, which is NaN, gives 0."""
     return min(max(0.0, number), 1.0)
 
 

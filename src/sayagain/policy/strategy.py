@@ -1,5 +1,6 @@
 """A strategy: what a policy does, in the form that is stored. It names slots and acts, not tables' rows."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -11,11 +12,18 @@ from sayagain.dialog import belief, views
 from sayagain.errors import InputError
 from sayagain.inputs.fields import Section
 from sayagain.kernels import Array
-from sayagain.policy.decide import STATES, Choice, Controller, Outlook
+from sayagain.policy.controller import (
+    MOST_LAYERS,
+    VIEWS,
+    WIDTH,
+    Controller,
+    Layer,
+    NumberedStep,
+    Settings,
+    SlotThresholds,
+)
 from sayagain.policy.features import FEATURES
-from sayagain.policy.scorer import MOST_LAYERS, WIDTH, Layer
-from sayagain.policy.thresholds import Habits, SlotThresholds
-from sayagain.sets import NONE
+from sayagain.sets import NONE, set_of
 from sayagain.task.schema import Task
 
 Threshold = float | Literal["always", "never"]
@@ -51,41 +59,49 @@ class Rule(Section):
 
 
 class Network(Section):
-    features: tuple[str, ...]
+    """The scorer's weights. It may use any of the features, in any order."""
+
+    features: tuple[str, ...] = Field(max_length=WIDTH)
     weights: tuple[tuple[tuple[Weight, ...], ...], ...] = Field(min_length=1, max_length=MOST_LAYERS)
-    """By layer, output and input. The last layer has one output for each act."""
+    """By layer, unit and input. The last layer has one unit for each act."""
     biases: tuple[tuple[Weight, ...], ...]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        outputs = [WIDTH] * (len(self.weights) - 1) + [acts.ACTS]
-        shaped = [len(layer) for layer in self.weights] == [len(layer) for layer in self.biases] == outputs
+        units = [len(layer) for layer in self.biases]
+        shapes = [[len(row) for row in layer] for layer in self.weights]
+        wanted = [
+            [inputs] * outputs for inputs, outputs in zip([len(self.features), *units], units, strict=False)
+        ]
         if (
-            self.features != FEATURES
-            or not shaped
-            or any(len(row) != WIDTH for each in self.weights for row in each)
+            set(self.features) - set(FEATURES)
+            or shapes != wanted
+            or max(units) > WIDTH
+            or units[-1] != acts.ACTS
         ):
             raise ValueError("the network has the wrong features or shape")
         return self
 
     @classmethod
-    def from_layers(cls, layers: Array) -> Self:
-        def stored(by_output: Array) -> list[object]:
-            *hidden, last = np.round(by_output.astype(float), 5)
-            return [each.tolist() for each in (*hidden, last[: acts.ACTS])]
-
-        return cls.model_validate(
-            {
-                "features": FEATURES,
-                "weights": stored(layers["weights"]),
-                "biases": stored(layers["biases"]),
-            }
+    def from_arrays(cls, weights: Sequence[Array], biases: Sequence[Array]) -> Self:
+        """Store layers that take every feature."""
+        rounded = (
+            [np.round(each.astype(float), 5).tolist() for each in arrays] for arrays in (weights, biases)
         )
+        return cls.model_validate(dict(zip(("weights", "biases"), rounded, strict=True), features=FEATURES))
+
+    def arrays(self) -> tuple[list[Array], list[Array]]:
+        """Give each layer's weights and biases. The first layer takes every feature."""
+        first = np.zeros((len(self.biases[0]), len(FEATURES)), np.float32)
+        first[:, [FEATURES.index(name) for name in self.features]] = self.weights[0]
+        later = [np.array(each, np.float32) for each in self.weights[1:]]
+        return [first, *later], [np.array(each, np.float32) for each in self.biases]
 
     def layers(self) -> Array:
         layers = Layer.zeros(len(self.weights))
-        for layer, weights, biases in zip(layers, self.weights, self.biases, strict=True):
-            layer.weights[: len(weights)], layer.biases[: len(biases)] = weights, biases
+        for layer, weights, biases in zip(layers, *self.arrays(), strict=True):
+            layer.units, inputs = weights.shape
+            layer.weights[: layer.units, :inputs], layer.biases[: layer.units] = weights, biases
         return layers
 
 
@@ -100,7 +116,7 @@ class Step(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        is_general = self.act in ("greet", "ask_open", "read_back", "ground", "query", "finish", "transfer")
+        is_general = not acts.TABLE[acts.act_named(self.act)].has_slot
         most_others = {"ask_confirm": 1, "ask_open": 3}.get(self.act, 0)
         if (
             is_general != (self.slot is None)
@@ -109,15 +125,13 @@ class Step(Section):
             raise ValueError(f"these slots do not suit the act {self.act}")
         return self
 
-    def choice(self, names: list[str]) -> Choice:
-        return Choice.new(
-            act=acts.ASK_PIECE if self.piece and self.act == "ask" else acts.NAMES.index(self.act),
-            slot=NONE if self.slot is None else names.index(self.slot),
-            others=sum(1 << names.index(name) for name in set(self.others)),
-        )
+    def numbered(self, names: list[str]) -> NumberedStep:
+        slot = NONE if self.slot is None else names.index(self.slot)
+        others = set_of(map(names.index, self.others))
+        return NumberedStep.new(act=acts.act_named(self.act, self.piece), slot=slot, others=others)
 
 
-class Table(Section):
+class StateTable(Section):
     state: Literal["levels", "flags"]
     slots: tuple[str, ...] = Field(max_length=views.MOST_SLOTS)
     """In the order that numbers the states; see `dialog.views`."""
@@ -139,12 +153,12 @@ class Table(Section):
 
 
 class Strategy(Section):
-    """The table's step where there is an allowed one, else the network's, else the rule's."""
+    """A policy takes its table's step where there is an allowed one, or else the network's, or the rule's."""
 
     name: str
     rule: Rule = Rule()
     network: Network | None = None
-    table: Table | None = None
+    table: StateTable | None = None
     penalty: float = Field(default=0.0, ge=-1e15, le=1e15)
     """It acts as if a wrong call cost this much more than the task says."""
 
@@ -154,27 +168,25 @@ class Strategy(Section):
             raise InputError(f"the policy has a rule for the slot {min(unknown)!r}, which the task lacks")
         if table is not None and list(table.slots) != names:
             raise InputError(f"the policy is for the slots {', '.join(table.slots)}, not {', '.join(names)}")
-        states, choices = np.zeros(0, np.int64), Choice.zeros(0)
+        states, steps = np.zeros(0, np.int64), NumberedStep.zeros(0)
         if table is not None and table.states:
             order = np.argsort(table.states)
             states = np.array(table.states, np.int64)[order]
-            choices = np.array([step.choice(names) for step in table.steps], Choice.dtype)[
-                np.array(table.taken)[order]
-            ]
-        return Controller(
-            Outlook.new(
-                penalty=self.penalty,
-                holding=_HOLDING[rule.holds],
-                state=STATES.index(table.state if table else "belief"),
-            ),
-            Habits.new(greets=rule.greet, reads_back=rule.read_back),
-            np.array(
-                [_thresholds(rule.slots.get(name, rule.default)) for name in names], SlotThresholds.dtype
-            ),
-            self.network.layers() if self.network else Layer.zeros(0),
-            states,
-            choices,
+            steps = numbered_steps(task, table.steps)[np.array(table.taken)[order]]
+        settings = Settings.new(
+            holding=_HOLDING[rule.holds],
+            table_view=VIEWS.index(table.state if table else "belief"),
+            penalty=self.penalty,
+            greets=rule.greet,
+            reads_back=rule.read_back,
         )
+        thresholds = [_thresholds(rule.slots.get(name, rule.default)) for name in names]
+        layers = self.network.layers() if self.network else Layer.zeros(0)
+        return Controller(settings, np.array(thresholds, SlotThresholds.dtype), layers, states, steps)
+
+
+def numbered_steps(task: Task, steps: Sequence[Step]) -> Array:
+    return np.array([step.numbered(list(task.slots)) for step in steps], NumberedStep.dtype)
 
 
 def threshold_number(threshold: Threshold) -> float:

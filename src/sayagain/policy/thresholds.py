@@ -22,66 +22,43 @@ from sayagain.acts import (
 from sayagain.dialog.allowed import may_accept
 from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.dialog.reward import worth_of_finishing
-from sayagain.kernels import Array, Record, kernel
+from sayagain.kernels import Array, kernel
 from sayagain.models.tables import Model
+from sayagain.policy.controller import Settings, SlotThresholds
 from sayagain.policy.focus import options
 from sayagain.sets import NONE, has
 
 # Where the task does not allow what a rule wants, it takes the first of these that it does allow.
 _FALLBACKS = (
-    QUERY,
-    RELAX,
-    CONFIRM,
-    FINISH,
-    ACCEPT,
-    ASK,
-    READ_BACK,
-    ASK_SPELLING,
-    ASK_KEYPAD,
-    ASK_OPEN,
-    GREET,
-    CHOOSE,
-)
-
-
-class SlotThresholds(Record):
-    """On the tracker's probability if the agent holds the likeliest value, else on the recognizer's score."""
-
-    reject_below: float
-    implicit_from: float
-    accept_from: float
-    switch_after: int
-    """After this many prompts about the slot, ask for spelling or the keypad."""
-    give_up_after: int
-
-
-class Habits(Record):
-    greets: bool
-    reads_back: bool
+    QUERY, RELAX, CONFIRM, FINISH, ACCEPT, ASK, READ_BACK, ASK_SPELLING, ASK_KEYPAD, ASK_OPEN, GREET, CHOOSE,
+)  # fmt: skip
 
 
 @kernel
 def _reaches(certainty: float, threshold: float) -> bool:
-    """A value with no score reaches only a threshold that every value does."""
+    """Tell whether a certainty reaches a threshold. One of NaN, for no score, reaches only "always"."""
     return certainty >= threshold or threshold == -np.inf
 
 
 @kernel
 def _is_sure(belief: Belief, thresholds: SlotThresholds, index: int) -> bool:
     call, slot = belief.call, belief.slots[index]
-    if call.holding == LIKELIEST:
-        return _reaches(slot.probability, thresholds.accept_from)
-    return has(call.confirmed, index) or _reaches(slot.score, thresholds.accept_from)
+    if call.holding != LIKELIEST:
+        return has(call.confirmed, index) or _reaches(slot.score, thresholds.accept_from)
+    if thresholds.accept_from == np.inf:  # no probability is enough, so it takes a yes
+        return has(call.confirmed, index)
+    return _reaches(slot.probability, thresholds.accept_from)
 
 
 @kernel
-def by_thresholds(model: Model, belief: Belief, habits: Habits, thresholds: Array, slot: int) -> int:
+def by_thresholds(model: Model, belief: Belief, settings: Settings, thresholds: Array, slot: int) -> int:
+    """Choose a rule's act for the slot in focus."""
     if slot != NONE and may_accept(model, belief, slot) and _is_sure(belief, thresholds[slot], slot):
         return ACCEPT
     acts = options(model, belief, slot)
     if slot == NONE:
-        wanted = _ending(model, belief, habits)
-    elif habits.greets and has(acts, GREET):
+        wanted = _ending(model, belief, settings)
+    elif settings.greets and has(acts, GREET):
         wanted = GREET
     else:
         wanted = _for_slot(belief, thresholds[slot], slot, acts)
@@ -94,13 +71,16 @@ def by_thresholds(model: Model, belief: Belief, habits: Habits, thresholds: Arra
 
 
 @kernel
-def _ending(model: Model, belief: Belief, habits: Habits) -> int:
+def _ending(model: Model, belief: Belief, settings: Settings) -> int:
     call = belief.call
     if model.form.is_search and not call.queried:
         return QUERY
-    if habits.reads_back and call.held & ~call.confirmed:
+    if settings.reads_back and call.held & ~call.confirmed:
         return READ_BACK
-    if call.holding == LIKELIEST and worth_of_finishing(model, belief) < model.reward.transfer:
+    if (
+        call.holding == LIKELIEST
+        and worth_of_finishing(model, belief, settings.penalty) < model.reward.transfer
+    ):
         return TRANSFER
     return FINISH
 

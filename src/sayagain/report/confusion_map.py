@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sayagain.acts import SPEECH
 from sayagain.kernels import Array
 from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, spoken_values
-from sayagain.models.tables import SPEECH, Model
+from sayagain.models.tables import Model
 from sayagain.report.figures import series
 from sayagain.report.page import Block, Details, Matrix, Note
 from sayagain.sets import NONE

@@ -5,11 +5,11 @@ from typing import Any
 
 import yaml
 
+from sayagain.acts import SPELL
 from sayagain.evaluation.rule_settings import slot_rule
 from sayagain.evaluation.scores import Scores
 from sayagain.learning.train import Baseline, Training
 from sayagain.models.recognizer import methods_for
-from sayagain.models.tables import SPELL
 from sayagain.policy.strategy import Rule, SlotRule, threshold_number
 from sayagain.report.figures import number, scaled, score_text, series
 from sayagain.report.page import Block, Bullets, Code, Details, Heading, Table

@@ -5,10 +5,10 @@ from itertools import groupby
 
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import UNHEARD, Mention
-from sayagain.runtime.records import LoggedCall
+from sayagain.runtime.records import CallRecord
 
 
-def transcript(call: LoggedCall) -> Iterator[str]:
+def transcript(call: CallRecord) -> Iterator[str]:
     if call.goal is not None:
         yield f"Wants:   {values_text(call.goal)}"
     for turn in call.turns:

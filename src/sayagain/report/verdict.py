@@ -16,22 +16,22 @@ def verdict(training: Training) -> str:
     best = training.baselines[training.best_rule]
     ours, theirs, lead = training.scores, best.scores, best.difference.reward
     standing = "beats" if lead.low > 0 else "falls short of" if lead.high < 0 else "ties with"
-    table = training.policy.strategy.table
-    kept_start = table is not None and not table.states
-    opening = (
-        "The learner did no better than the rule that it started from, so the policy is that rule. "
-        f"In simulation it {standing} the best rule in the table"
-        if kept_start
-        else f"In simulation the learned policy {standing} the best hand-written rule"
-    )
+    if training.set_aside is not None:
+        lead = training.set_aside.difference.reward
+        return (
+            f"In simulation the built-in rule {training.policy.strategy.name} beats what was learned "
+            f"(reward {number(lead, 1 if abs(lead.mean) >= 1 else 2, signed=True)}), so the policy is that "
+            f"rule: {ours.success.mean:.1%} of calls succeed, {ours.wrong.mean:.2%} end with a wrong value, "
+            f"and a call takes {ours.turns.mean:.1f} turns."
+        )
     text = (
-        f"{opening}, {training.best_rule} "
+        f"In simulation the learned policy {standing} the best hand-written rule, {training.best_rule} "
         f"(reward {number(lead, 1 if abs(lead.mean) >= 1 else 2, signed=True)}): "
         f"{ours.success.mean:.1%} of calls succeed against {theirs.success.mean:.1%}, "
         f"{ours.wrong.mean:.2%} end with a wrong value against {theirs.wrong.mean:.2%}, "
         f"and a call takes {ours.turns.mean:.1f} turns against {theirs.turns.mean:.1f}."
     )
-    if CURRENT in training.baselines and training.best_rule != CURRENT and not kept_start:
+    if CURRENT in training.baselines and training.best_rule != CURRENT:
         lead = training.baselines[CURRENT].difference.reward
         text += f" Against the rule in use, its reward is {number(lead, signed=True)}."
     return text

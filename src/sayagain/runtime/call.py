@@ -5,38 +5,27 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
-
-from sayagain.acts import FINISH, TRANSFER, ActName
+from sayagain.acts import ActName
 from sayagain.dialog.action import Action
-from sayagain.dialog.belief import LIKELIEST
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.text import quoted
-from sayagain.language.lists import INEXACT
-from sayagain.language.meaning import UNHEARD, Move
+from sayagain.language.meaning import UNHEARD, Move, PartValues
 from sayagain.language.utterance import Context
-from sayagain.models.validity import is_valid
 from sayagain.runtime import reasons
 from sayagain.runtime.beliefs import slot_belief
-from sayagain.runtime.engine import Engine, Step
+from sayagain.runtime.engine import Engine
 from sayagain.runtime.log import CallLog
 from sayagain.runtime.narrowing import Narrowing
-from sayagain.runtime.records import LoggedCall, LoggedTurn, Outcome
-from sayagain.runtime.state import State, pack, state_json
+from sayagain.runtime.records import CallRecord, Outcome, TurnRecord
+from sayagain.runtime.state import packed_state
 from sayagain.runtime.values import Score, as_n_best, as_score
-from sayagain.sets import NONE
 from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 
 if TYPE_CHECKING:
     from sayagain.runtime.policy import Policy
 
 Speech = str | Sequence[tuple[str | None, float | None]] | None
-_OUTCOMES: dict[int, Outcome] = {FINISH: "completed", TRANSFER: "transferred"}
-
-
-def is_only_a_request(reply: Reply) -> bool:
-    """Such as "say that again", which tells nothing about any value."""
-    return bool(reply.request) and reply.answer is None and not reply.mentions
+_OUTCOMES: dict[str, Outcome] = {"finish": "completed", "transfer": "transferred"}
 
 
 class CallEnded(RuntimeError):
@@ -58,8 +47,7 @@ class Prompt:
 class Call:
     """Made by `Policy.start` or `Policy.resume`. One call belongs to one thread at a time."""
 
-    move: Move
-    passed: list[Action]
+    passed: Sequence[Action]
     """The actions that took no turn on the way to the move."""
     reason: str
     """Why it chose this prompt, or ended."""
@@ -71,22 +59,24 @@ class Call:
         candidates: Mapping[str, Iterable[object]],
         today: date,
         speaker: str | None,
-        script: Iterable[Step] = (),
     ) -> None:
         self.policy, self.today, self.speaker = policy, today, speaker
         self.outcome: Outcome | None = None
         self.log: CallLog | None = None
-        self._turns: list[LoggedTurn] = []
-        self._exact: set[tuple[str, str | None]] = set()
-        self._doubted: set[str] = set()
+        self._turns: list[TurnRecord] = []
         listed = {name: policy.values.candidates(name, values) for name, values in candidates.items()}
         self._candidates = {name: values for name, values in listed.items() if name not in known}
         self._narrowing = Narrowing(policy, self._candidates, today)
         self.names = self._narrowing.names
-        self.engine = Engine(self._narrowing.model, policy.controller, script)
+        self.engine = Engine(self._narrowing.model, policy.controller, self.names)
         for name, value in known.items():
             self._know(name, value)
         self._decide()
+
+    @property
+    def move(self) -> Move:
+        """What the prompt asks for and reads out, part by part."""
+        return self.engine.move
 
     @property
     def prompt(self) -> Prompt:
@@ -102,13 +92,17 @@ class Call:
         )
 
     def understand(self, text: Speech, confidence: float | None = None) -> Reply:
-        """What `hear` would take from a transcript or an N-best list, without spending a turn."""
+        """Return what `hear` would take from a transcript or an N-best list, without spending a turn."""
         self._check_open()
         spoken = [(words, as_score(score)) for words, score in as_n_best(text, confidence) if words]
         return self._read(self.policy.listener.understand(spoken, self._context()), spoken)
 
     def hear(self, text: Speech, confidence: float | None = None) -> Reply:
-        """Spend a turn on a transcript, or on an N-best list of (text, score)."""
+        """Spend a turn on a transcript with its `confidence`, or on an N-best list of (text, score).
+
+        Returns the reply as it was understood. None or empty text is silence. Raises `CallEnded` once the
+        call is over, as every input does, and `TypeError` for anything but text or such a list.
+        """
         return self.take(self.understand(text, confidence))
 
     def hear_values(
@@ -116,7 +110,11 @@ class Call:
         values: Mapping[str, Iterable[tuple[str | None, Score]]] | None = None,
         answer: tuple[str, float | None] | str | None = None,
     ) -> Reply:
-        """Spend a turn on what the host's own parser found."""
+        """Spend a turn on what the host's own parser found, and return it as a reply.
+
+        `values` has an N-best list of (value, score) for each slot, and `answer` is "yes" or "no", with or
+        without a score. Raises `ValueError` for another answer, or for a slot that the task lacks.
+        """
         self._check_open()
         word, score = (answer, None) if answer is None or isinstance(answer, str) else answer
         if word is not None and (word := str(word).strip().lower()) not in ("yes", "no"):
@@ -131,7 +129,7 @@ class Call:
         )
 
     def understand_keys(self, keys: str) -> Reply:
-        """What `press` would take from key presses, without spending a turn."""
+        """Return what `press` would take from key presses, without spending a turn."""
         self._check_open()
         if not isinstance(keys, str):
             raise TypeError(f"give keys as text, which keeps leading zeros, not as {type(keys).__name__}")
@@ -139,34 +137,33 @@ class Call:
         return self._read(self.policy.listener.read_keys(keys, self._context()), typed)
 
     def press(self, keys: str) -> Reply:
-        """Spend a turn on key presses."""
+        """Spend a turn on key presses, and return the reply. Raises `TypeError` unless they are text."""
         return self.take(self.understand_keys(keys))
 
     def take(self, reply: Reply) -> Reply:
-        """Spend a turn on a reply from `understand`."""
+        """Spend a turn on a reply from `understand`, and return it."""
         self._check_open()
-        evidence = self.names.evidence(self.engine.model, reply)
-        self._turns.append(LoggedTurn(self.move, reply, reason=self.reason))
-        for mention in reply.mentions:
-            if mention.trust > INEXACT and not mention.denied:
-                self._exact.add((mention.slot, mention.hypotheses[0][0]))
-            elif not mention.denied and self.policy.task.slots[mention.slot].is_closed_list:
-                self._doubted.add(mention.slot)
-        only_a_request = is_only_a_request(reply)
-        if not only_a_request:
-            self.engine.update(evidence)
-        may_repeat = only_a_request and self.engine.pass_turn()
+        self.engine.take(reply)
+        self._turns.append(TurnRecord(self.move, reply, reason=self.reason))
         if reply.request == "person":
-            self.engine.impose(Step(TRANSFER, NONE, 0))
-            self.passed, self.move, self.reason = [], Move("transfer"), reasons.ASKED_FOR_A_PERSON
-            self._end("transferred")
-        elif may_repeat:
-            self.passed, self.reason = [], reasons.ASKED_TO_REPEAT
+            self.engine.follow(Move("transfer"))
+            self._moved([], reasons.ASKED_FOR_A_PERSON)
+        elif reply.is_only_a_request and self.engine.belief.call.turns < self.policy.task.turn_limit:
+            self._moved([], reasons.ASKED_TO_REPEAT)
         else:
             self._decide()
         return reply
 
+    def follow(self, move: Move) -> None:
+        """Put a recorded move in place of the policy's own, which a changed tracker may make differently."""
+        if move != self.move:
+            for name, value in move.reads.items():
+                self._check_valid(name, value)
+            self.engine.follow(move)
+            self._moved([], reasons.AS_SAVED)
+
     def hang_up(self) -> None:
+        """End the call as abandoned, and log it."""
         self._check_open()
         self.reason = reasons.HUNG_UP
         self._end("abandoned")
@@ -184,9 +181,7 @@ class Call:
         """Each slot's candidates with their probabilities, likeliest first."""
         text = self.policy.values.text
         return {
-            name: [
-                (text(name, parts), chance) for parts, chance in slot_belief(self.engine, self.names, name)
-            ]
+            name: [(text(name, parts), chance) for parts, chance in slot_belief(self.engine, name)]
             for name in self.names.slots
         }
 
@@ -199,42 +194,34 @@ class Call:
         return [dict(record) for record in self.policy.matching(wishes) if self._narrowing.allows(record)]
 
     def save(self) -> dict[str, Any]:
-        """The state, for `json.dumps` and `Policy.resume`. It holds the values heard, masked or not."""
-        names = self.policy.names
-        candidates = {
-            name: np.diff(
-                [names.numbers[names.parts[name][0]][value] for value in values], prepend=0
-            ).tolist()
-            for name, values in self._candidates.items()
-        }
-        state = State(
-            today=self.today,
-            speaker=self.speaker,
-            known=self._texts(self.names.slots_in(self.engine.belief.call.known)),
-            candidates=candidates,
-            steps=self.engine.steps,
-            replies=[pack(turn.heard, self.names) for turn in self._turns],
-            hung_up=self.outcome == "abandoned",
-        )
-        return state_json(state, self.policy.fingerprint)
+        """Return the call so far, for `json.dumps` and `Policy.resume`.
 
-    def record(self) -> LoggedCall:
-        """The finished call, as a log holds it."""
+        It holds the values that were heard and read out, masked or not, and none of the caller's words.
+        """
+        turns = tuple(TurnRecord(turn.move, replace(turn.heard, transcripts=())) for turn in self._turns)
+        return packed_state(self._record(turns, ""), self.policy.fingerprint)
+
+    def record(self) -> CallRecord:
+        """Return the finished call as a log holds it. Raises `ValueError` if it is not over."""
         if self.outcome is None:
             raise ValueError("the call is not over")
-        call, prompt = self.engine.belief.call, self.policy.phrasebook.prompt
-        before = [None, *(turn.heard for turn in self._turns)]
-        return LoggedCall(
+        prompt, before = self.policy.phrasebook.prompt, [None, *(turn.heard for turn in self._turns)]
+        turns = (
+            replace(turn, prompt=prompt(turn.move, previous))
+            for turn, previous in zip(self._turns, before, strict=False)
+        )
+        return self._record(tuple(turns), self.reason)
+
+    def _record(self, turns: tuple[TurnRecord, ...], reason: str) -> CallRecord:
+        call = self.engine.belief.call
+        return CallRecord(
             task=self.policy.task.name,
             policy=self.policy.strategy.name,
             today=self.today,
             outcome=self.outcome,
-            turns=tuple(
-                LoggedTurn(turn.move, turn.heard, prompt=prompt(turn.move, previous), reason=turn.reason)
-                for turn, previous in zip(self._turns, before, strict=False)
-            ),
+            turns=turns,
             last_move=self.move,
-            reason=self.reason,
+            reason=reason,
             values=self._texts(self._settled()),
             confirmed=self.names.slots_in(call.confirmed & ~call.known),
             known=self.names.slots_in(call.known),
@@ -243,33 +230,24 @@ class Call:
         )
 
     def _know(self, name: str, value: object) -> None:
-        names, parts = self.names, self.policy.values.given(name, value)
-        slot = names.slots.index(name)
-        numbers = [names.numbers[part][each] for part, each in zip(names.parts[name], parts, strict=True)]
-        if not is_valid(self.engine.model.slots[slot], np.array(numbers)):
-            raise ValueError(f"{quoted(value)} is not a valid value of the slot {quoted(name)}")
-        self.engine.know(slot, numbers)
+        parts = self.policy.values.given(name, value)
+        self._check_valid(name, parts)
+        self.engine.take_as_known(name, parts)
+
+    def _check_valid(self, name: str, parts: PartValues) -> None:
+        slot = self.policy.task.slots[name]
+        if not slot.is_closed_list and not slot.is_valid([part or "" for part in parts], self.today):
+            text = self.policy.values.text(name, parts)
+            raise ValueError(f"{quoted(text)} is not a valid value of the slot {quoted(name)}")
 
     def _decide(self) -> None:
-        self.passed = self.engine.decide(self._guessed())
-        self.move = self.names.move(self.engine.belief, self.engine.action)
-        self.reason = reasons.explain(self.engine, self.names, self.move, self.passed)
-        if self.engine.action.act in _OUTCOMES:
-            self._end(_OUTCOMES[self.engine.action.act])
+        passed = self.engine.decide()
+        self._moved(passed, reasons.explain(self.engine, passed))
 
-    def _guessed(self) -> int:
-        """The listed values held on near matches and guesses alone. Policies never meet those in training."""
-        if (
-            not self._doubted
-            or self.engine.belief.call.holding != LIKELIEST
-            or "confirm" not in self.policy.task.acts
-        ):
-            return 0
-        return int(self.engine.belief.call.held) & sum(
-            1 << self.names.slots.index(name)
-            for name in self._doubted
-            if (name, self._held(name)[0]) not in self._exact
-        )
+    def _moved(self, passed: Sequence[Action], reason: str) -> None:
+        self.passed, self.reason, self.outcome = passed, reason, None
+        if self.move.act in _OUTCOMES:
+            self._end(_OUTCOMES[self.move.act])
 
     def _end(self, outcome: Outcome) -> None:
         self.outcome = outcome

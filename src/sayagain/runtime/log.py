@@ -5,54 +5,31 @@ import json
 import os
 import threading
 from collections.abc import Iterable, Iterator
-from dataclasses import MISSING, fields
-from datetime import date
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from sayagain.errors import InputError
 from sayagain.files import replacing
 from sayagain.inputs import limits
 from sayagain.runtime.masking import masked
-from sayagain.runtime.records import LoggedCall
+from sayagain.runtime.records import CallRecord, record_json, record_reader
 
 FORMAT, VERSION = "sayagain-call", 1
 LONGEST_LINE = 64 * limits.MEGABYTE
 _OPENING = f'{{"format":"{FORMAT}"'
 
 
-def log_line(call: LoggedCall) -> str:
-    """Keys at their defaults are left out."""
-    data = {"format": FORMAT, "version": VERSION} | _plain(call)
-    return json.dumps(data, default=_plain, separators=(",", ":"), allow_nan=False) + "\n"
+def log_line(call: CallRecord) -> str:
+    return record_json(call, format=FORMAT, version=VERSION) + "\n"
 
 
-def _plain(item: Any) -> Any:
-    if isinstance(item, range):
-        return item.start, item.stop
-    if isinstance(item, date):
-        return item.isoformat()
-    defaults = _defaults(item.__class__)
-    return {key: value for key, value in vars(item).items() if value != defaults[key]}
-
-
-@cache
-def _defaults(kind: type) -> dict[str, Any]:
-    return {
-        each.name: each.default if each.default_factory is MISSING else each.default_factory()
-        for each in fields(kind)
-    }
-
-
-def replace_log(path: Path, calls: Iterable[LoggedCall], keep: int = 0) -> list[LoggedCall]:
+def replace_log(path: Path, calls: Iterable[CallRecord], keep: int = 0) -> list[CallRecord]:
     """Write a new log of simulated calls, all or nothing. Returns the first `keep`."""
     _check_is_log(path)
     if path.is_file() and any(call.goal is None for call in LogReader(path)):
         raise InputError("this log holds live calls, which would be lost; choose another file", path)
-    kept: list[LoggedCall] = []
+    kept: list[CallRecord] = []
     with replacing(path) as file:
         for call in calls:
             file.write(log_line(call))
@@ -73,14 +50,17 @@ class CallLog:
     """Appends to a file that only its owner can read. Threads and processes can share the file."""
 
     def __init__(self, path: str | Path, mask: Iterable[str] = ()) -> None:
-        """`mask` names the slots whose values must not be written."""
+        """Open or create a log. `mask` names the slots whose values must not be written.
+
+        Raises `InputError` if the file is something else, and `OSError` if it cannot be written.
+        """
         self.path, self._lock = Path(path), threading.Lock()
         self.mask = frozenset([mask] if isinstance(mask, str) else mask)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         _check_is_log(self.path)
         self._append(b"")
 
-    def write(self, call: LoggedCall) -> None:
+    def write(self, call: CallRecord) -> None:
         self._append(log_line(masked(call, self.mask)).encode())
 
     def _append(self, line: bytes) -> None:
@@ -106,7 +86,7 @@ class LogReader:
         self.cut_off: list[int] = []
         """The lines passed over because they stop short, as after a crash."""
 
-    def __iter__(self) -> Iterator[LoggedCall]:
+    def __iter__(self) -> Iterator[CallRecord]:
         self.line, self.cut_off = 0, []
         try:
             with self.path.open(encoding="utf-8-sig") as file:
@@ -121,7 +101,7 @@ class LogReader:
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}", self.path) from None
 
-    def _call(self, text: str) -> LoggedCall | None:
+    def _call(self, text: str) -> CallRecord | None:
         try:
             data = json.loads(text)
         except (ValueError, RecursionError):
@@ -138,8 +118,10 @@ class LogReader:
                 if newer
                 else f"damaged: version: expected {VERSION}"
             )
+        if data.get("outcome") is None:
+            raise self._error("damaged: outcome: the call has none")
         try:
-            return _adapter().validate_python(data)
+            return record_reader().validate_python(data)
         except ValidationError as error:
             first = error.errors()[0]
             raise self._error(f"damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
@@ -149,14 +131,9 @@ class LogReader:
 
 
 def _stops_short(text: str) -> bool:
-    """Whether the text is the start of a line of a log."""
+    """Tell whether the text is the start of a line of a log."""
     try:
-        _adapter().validate_json(text)
+        record_reader().validate_json(text)
     except ValidationError as error:
         return text.startswith("{") and "EOF while parsing" in error.errors()[0]["msg"]
     return False
-
-
-@cache
-def _adapter() -> TypeAdapter[LoggedCall]:
-    return TypeAdapter(LoggedCall)

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import Mention, Move, PartValues
-from sayagain.runtime.records import LoggedCall, LoggedTurn
+from sayagain.runtime.records import CallRecord, TurnRecord
 
 MASK = "***"
 
 
-def masked(call: LoggedCall, slots: Collection[str]) -> LoggedCall:
+def masked(call: CallRecord, slots: Collection[str]) -> CallRecord:
     """Callers say anything at any prompt, so every transcript goes. Reasons never hold a value."""
     if not slots:
         return call
@@ -29,7 +29,7 @@ def masked(call: LoggedCall, slots: Collection[str]) -> LoggedCall:
 class _Mask:
     """Also hides, for this call, each slot that may have been given words meant for a masked one."""
 
-    def __init__(self, call: LoggedCall, slots: Collection[str]) -> None:
+    def __init__(self, call: CallRecord, slots: Collection[str]) -> None:
         self._slots = {*slots, *_strays(call, set(slots))}
 
     def hides(self, name: str) -> bool:
@@ -38,10 +38,10 @@ class _Mask:
     def values(self, values: Mapping[str, str | None]) -> dict[str, str | None]:
         return {name: MASK if self.hides(name) else value for name, value in values.items()}
 
-    def turn(self, turn: LoggedTurn) -> LoggedTurn:
+    def turn(self, turn: TurnRecord) -> TurnRecord:
         move = self.move(turn.move)
         prompt = turn.prompt if move == turn.move else MASK
-        return LoggedTurn(
+        return TurnRecord(
             move, self.reply(turn.heard), turn.said and self.reply(turn.said), prompt, turn.reason
         )
 
@@ -61,7 +61,7 @@ class _Mask:
         return replace(reply, mentions=tuple(dict.fromkeys(mentions)), transcripts=())
 
 
-def _strays(call: LoggedCall, slots: set[str]) -> Iterator[str]:
+def _strays(call: CallRecord, slots: set[str]) -> Iterator[str]:
     """Other slots that were heard with a masked slot's value, or in place of the masked slot asked for."""
     secrets = {_letters(value) for name, value in _whole_values(call) if name in slots}
     yield from (name for name, value in _whole_values(call) if _letters(value) in secrets - {""})
@@ -71,7 +71,7 @@ def _strays(call: LoggedCall, slots: set[str]) -> Iterator[str]:
             yield from heard - {*turn.move.asks, *turn.move.reads}
 
 
-def _whole_values(call: LoggedCall) -> Iterator[tuple[str, PartValues]]:
+def _whole_values(call: CallRecord) -> Iterator[tuple[str, PartValues]]:
     yield from ((name, (value,)) for name, value in [*call.values.items(), *(call.goal or {}).items()])
     for turn in call.turns:
         yield from turn.move.reads.items()

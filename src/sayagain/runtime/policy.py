@@ -5,32 +5,36 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from functools import cached_property, lru_cache
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
+from sayagain.acts import SPEECH
 from sayagain.dialog.translate import Names
 from sayagain.errors import InputError
 from sayagain.files import write_text
 from sayagain.kernels import Array
 from sayagain.models.build import build_model
-from sayagain.models.recognizer import Channels, Way
+from sayagain.models.recognizer import Channels, Way, predict_channels
 from sayagain.models.records import record_values
-from sayagain.models.tables import SPEECH, Model
+from sayagain.models.tables import Model
 from sayagain.phonetics.distance import pack
 from sayagain.phonetics.pronounce import NO_TRANSCRIPTIONS, Transcriptions, pronounce, transcription
-from sayagain.policy.decide import Controller
+from sayagain.policy.controller import Controller
 from sayagain.policy.file import PolicyParts, fingerprint_of, policy_json, read_policy
+from sayagain.policy.ready_made import ready_made_strategy
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.call import Call, CallEnded
 from sayagain.runtime.log import CallLog
 from sayagain.runtime.rebuilding import rebuilt
-from sayagain.runtime.state import StateError, read_state, unpack
+from sayagain.runtime.records import CallRecord, record_reader
+from sayagain.runtime.state import StateError, unpacked_state
 from sayagain.runtime.values import Values
+from sayagain.runtime.version_1 import FirstVersion
 from sayagain.talk.listener import Listener
 from sayagain.talk.prompts import Phrasebook
+from sayagain.task.load import TaskSource, as_task, names_a_task
 from sayagain.task.schema import Task
 
 _DAYS_KEPT = 8
@@ -109,24 +113,43 @@ class Policy:
         return call
 
     def resume(self, saved: Mapping[str, Any] | str, *, log: CallLog | None = None) -> Call:
-        """From `call.save()` or its JSON text. Raises `StateError` if it is damaged or another policy's."""
+        """Go on with a call from `call.save()`, or from its JSON text, and return it.
+
+        The call is written to `log` when it ends. Raises `StateError` if it is damaged or another policy's.
+        """
         self.check_mask(log)
-        state, names = read_state(saved, self.fingerprint), self.names
+        version, text = unpacked_state(saved, self.fingerprint)
         try:
-            candidates = {
-                name: [names.values[names.parts[name][0]][number] for number in accumulate(gaps)]
-                for name, gaps in state.candidates.items()
-            }
-            call = Call(self, state.known, candidates, state.today, state.speaker, state.steps)
-            for reply in state.replies:
-                call.take(unpack(reply, call.names))
-            if state.hung_up:
-                call.hang_up()
+            call = (
+                self._migrated(FirstVersion.read(text))
+                if version == 1
+                else self._replayed(record_reader().validate_json(text))
+            )
         except (LookupError, ValueError, OverflowError, CallEnded) as error:
             raise StateError("the saved call is damaged") from error
-        if call.engine.steps != state.steps:
-            raise StateError("the saved call is damaged")
         call.log = log
+        return call
+
+    def before_turns(self, record: CallRecord) -> Call:
+        """Begin a call as a recorded one began."""
+        known = {name: record.values[name] for name in record.known}
+        return self.start(known, record.candidates, record.today, speaker=record.speaker)
+
+    def _replayed(self, record: CallRecord) -> Call:
+        if len(record.turns) > self.task.turn_limit:
+            raise ValueError("there are more turns than the task allows")
+        call = self.before_turns(record)
+        for turn in record.turns:
+            call.follow(turn.move)
+            call.take(turn.heard)
+        call.follow(record.last_move)
+        if record.outcome == "abandoned":
+            call.hang_up()
+        return call
+
+    def _migrated(self, saved: FirstVersion) -> Call:
+        call = self.start(saved.known, saved.named_candidates(self.names), saved.today, speaker=saved.speaker)
+        saved.replay(call)
         return call
 
     def check_mask(self, log: CallLog | None) -> None:
@@ -204,11 +227,31 @@ class Policy:
         write_text(Path(path), self.file_text())
 
 
+def policy_for(task: TaskSource) -> Policy:
+    """Return a policy that needs no training, ready for its first call.
+
+    `task` is a path, a bundled example's name, a dict of what a task file would hold, or a `Task`.
+    Raises `InputError` if it cannot be read or is not valid.
+    """
+    with _without_garbage_collection():
+        task = as_task(task)
+        # Of the task alone, so that a saved call still resumes under a release with another scorer.
+        fingerprint = fingerprint_of(task.model_dump_json(exclude_defaults=True).encode())
+        return Policy(task, predict_channels(task), ready_made_strategy(), fingerprint=fingerprint).prepare()
+
+
+def as_policy(policy: Policy | str | Path) -> Policy:
+    return policy if isinstance(policy, Policy) else load_policy(policy)
+
+
 def load_policy(path: str | Path) -> Policy:
     """Read a policy file, or the `policy.json` in a folder, and return the policy ready for its first call.
 
+    A task's file or name gives `policy_for` that task.
     Raises `InputError` if the file is missing, damaged or from a newer release, or if it lists no values.
     """
+    if names_a_task(path):
+        return policy_for(path)
     path = Path(path) / "policy.json" if Path(path).is_dir() else Path(path)
     with _without_garbage_collection():
         policy = Policy(*read_policy(path))

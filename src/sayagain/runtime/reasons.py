@@ -10,11 +10,13 @@ from sayagain.runtime.engine import Engine
 
 ASKED_FOR_A_PERSON = "The caller asked for a person."
 ASKED_TO_REPEAT = "The caller asked to hear it again."
+AS_SAVED = "The saved call had come to this."
 HUNG_UP = "The caller hung up."
 
 
-def explain(engine: Engine, names: Names, move: Move, passed: Sequence[Action]) -> str:
-    """`passed` holds the silent actions on the way to the move."""
+def explain(engine: Engine, passed: Sequence[Action]) -> str:
+    """Give the reason for the current move. `passed` holds the silent actions on the way to it."""
+    names, move = engine.names, engine.move
     facts = _Facts(engine, names)
     accepted = [names.slots[action.slot] for action in passed if action.act == ACCEPT]
     accepted = [name for name in accepted if move.act == "finish" or name not in move.reads]
@@ -75,7 +77,7 @@ class _Facts:
         return self._transferring()
 
     def _standing(self, name: str) -> tuple[bool, float]:
-        """Lowest for the slot that most needs a yes."""
+        """Rank a slot, lowest for the one that most needs a yes."""
         needs_yes = self._call.disputed | self._form.must_confirm & ~self._call.confirmed
         return not self._among(needs_yes, name), self._slots["probability"][self._names.slots.index(name)]
 

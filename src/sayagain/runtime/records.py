@@ -1,11 +1,16 @@
-"""What a call log holds. Values are as read to the caller, never IDs, and `None` is "don't care"."""
+"""The one record of a call, for saving, logging and replay: what was put to the caller, and what was heard.
 
+Values are as read to the caller, never IDs, and `None` is "don't care".
+"""
+
+import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from datetime import date
+from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, with_config
+from pydantic import BeforeValidator, ConfigDict, TypeAdapter, with_config
 
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import Move
@@ -14,7 +19,7 @@ Outcome = Literal["completed", "transferred", "abandoned"]
 
 
 def _with_range(move: Any) -> Any:
-    """JSON holds a piece as its two ends."""
+    """Read a move's piece, which JSON holds as its two ends."""
     match move:
         case {"piece": [int(start), int(stop)]}:
             return move | {"piece": range(start, stop)}
@@ -25,7 +30,7 @@ _Move = Annotated[Move, BeforeValidator(_with_range)]
 
 
 @dataclass(frozen=True)
-class LoggedTurn:
+class TurnRecord:
     move: _Move
     heard: Reply
     said: Reply | None = None
@@ -36,14 +41,15 @@ class LoggedTurn:
 
 @with_config(ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False))
 @dataclass(frozen=True)
-class LoggedCall:
+class CallRecord:
     task: str
     policy: str
     today: date
-    outcome: Outcome
-    turns: tuple[LoggedTurn, ...]
+    outcome: Outcome | None
+    """None in a call that was saved while it went on."""
+    turns: tuple[TurnRecord, ...]
     last_move: _Move
-    """`finish`, `transfer`, or the prompt at which the caller hung up."""
+    """`finish`, `transfer`, or the prompt that got no reply."""
     reason: str
     values: Mapping[str, str | None]
     """All that were held if the call was completed; otherwise only confirmed and known ones."""
@@ -59,3 +65,30 @@ class LoggedCall:
     """What a simulated caller wanted in the end. A value that is not on the list is UNHEARD."""
     masked: tuple[str, ...] = ()
     """The slots whose values stand as `masking.MASK`. It may also stand for another slot's value."""
+
+
+def record_json(record: CallRecord, **heading: object) -> str:
+    """Write a record as one line of JSON that opens with `heading`. Keys at their defaults are left out."""
+    return json.dumps(heading | _plain(record), default=_plain, separators=(",", ":"), allow_nan=False)
+
+
+@cache
+def record_reader() -> TypeAdapter[CallRecord]:
+    return TypeAdapter(CallRecord)
+
+
+def _plain(item: Any) -> Any:
+    if isinstance(item, range):
+        return item.start, item.stop
+    if isinstance(item, date):
+        return item.isoformat()
+    defaults = _defaults(item.__class__)
+    return {key: value for key, value in vars(item).items() if value != defaults[key]}
+
+
+@cache
+def _defaults(kind: type) -> dict[str, Any]:
+    return {
+        each.name: each.default if each.default_factory is MISSING else each.default_factory()
+        for each in fields(kind)
+    }

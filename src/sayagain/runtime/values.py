@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from numbers import Real
 
-from sayagain.dialog.evidence import N_BEST
+from sayagain.dialog.numbered import N_BEST
 from sayagain.dialog.translate import Names
 from sayagain.inputs.text import fold, quoted, suggestion
 from sayagain.language.meaning import UNHEARD, Mention, PartValues

@@ -5,10 +5,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from sayagain.dialog.belief import Belief
-from sayagain.inputs.limits import REPEAT_MEMORY
 from sayagain.kernels import Array, Record, kernel
-from sayagain.models.digits import RESULTS
-from sayagain.models.tables import Model
+from sayagain.models.tables import MOST_REMEMBERED, Model
 from sayagain.sets import SlotSet
 from sayagain.simulation.random import Stream, far_along
 
@@ -56,11 +54,8 @@ class Wish(Record):
     last_score: float
     results: int
     """Of the same words. As many as the vocabulary's `memory` are kept, in a ring."""
-    earlier: Annotated[Array, int, REPEAT_MEMORY]
-    earlier_scores: Annotated[Array, float, REPEAT_MEMORY]
-    tallied: int
-    tally: Annotated[Array, np.int8, RESULTS]
-    """For a digit; see `models.digits`."""
+    earlier: Annotated[Array, int, MOST_REMEMBERED]
+    earlier_scores: Annotated[Array, float, MOST_REMEMBERED]
 
 
 class Caller(NamedTuple):
@@ -71,14 +66,16 @@ class Caller(NamedTuple):
 
 @kernel
 def switch_stream(mind: Mind, purpose: int, occasion: int) -> None:
-    """Each question and each utterance draws from its own stream. Two policies then meet the same luck
-    wherever they do the same thing, whatever they did before, which sharpens every comparison."""
+    """Move to the random stream of one question or utterance.
+
+    Two policies then meet the same luck wherever they do the same thing, which sharpens every comparison.
+    """
     mind.state = far_along(mind.key, (purpose << 16) + occasion)
 
 
 @kernel
 def is_right(model: Model, belief: Belief, caller: Caller, slot: int) -> bool:
-    """Whether the agent holds what the caller wants."""
+    """Tell whether the agent holds what the caller wants."""
     for part in range(model.slots[slot].first_part, model.slots[slot].end_part):
         if belief.parts[part].held != caller.wishes[part].goal:
             return False

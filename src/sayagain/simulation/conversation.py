@@ -18,11 +18,11 @@ from sayagain.language.meaning import Move
 from sayagain.models.tables import Model
 from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy
-from sayagain.runtime.records import LoggedCall
+from sayagain.runtime.records import CallRecord
 from sayagain.simulation.calls import call_at, new_calls
 from sayagain.simulation.generation import hear_prompt
 from sayagain.simulation.goal import draw_caller
-from sayagain.simulation.outcome import OUTCOMES, Result, close
+from sayagain.simulation.outcome import OUTCOMES, CallResult, close
 from sayagain.simulation.recognition import recognize
 from sayagain.simulation.simulator import Chunk
 from sayagain.simulation.utterance import speak
@@ -33,12 +33,12 @@ class SimulatedCaller:
 
     def __init__(self, world: Model, call: Call, seed: int, number: int) -> None:
         self.world, self.call, self.seed, self.number = world, call, seed, number
-        _, self.truth, _, self._scratch = call_at(new_calls(world, 1), 0)
-        draw_caller(world, self.truth, seed, number, call.engine.belief.call.combination)
+        _, self.truth, _, self._workspace = call_at(new_calls(world, 1), 0)
+        draw_caller(world, self.truth, seed, number)
 
     @property
     def goal(self) -> dict[str, str | None]:
-        """What the caller now wants. A value that is not on the list is UNHEARD."""
+        """Give what the caller now wants. A value that is not on the list is UNHEARD."""
         names, values = self.call.policy.names, self.call.policy.values
         return {
             name: values.text(name, tuple(names.value(part, self.truth.wishes[part].goal) for part in parts))
@@ -46,19 +46,19 @@ class SimulatedCaller:
         }
 
     def speak(self) -> Reply | None:
-        """What the caller means in reply to the prompt, or None if they hang up."""
+        """Draw what the caller means in reply to the prompt, or None if they hang up."""
         belief, action = self.call.engine.belief, self.call.engine.action
         hear_prompt(self.world, belief, action, self.truth)
         if self.truth.mind.hung_up:
             return None
-        speak(self.world, belief, action, self.truth, self._scratch.said)
-        return self.call.policy.names.reply(self._scratch.said)
+        speak(self.world, belief, action, self.truth, self._workspace.said)
+        return self.call.policy.names.reply(self._workspace.said)
 
     def recognized(self) -> Reply:
-        """What the simulated recognizer makes of the last thing said."""
-        engine, scratch = self.call.engine, self._scratch
-        recognize(self.world, engine.belief, engine.action, self.truth, scratch.said, scratch.heard)
-        return self.call.policy.names.reply(scratch.heard)
+        """Draw what the simulated recognizer makes of the last thing said."""
+        said, heard = self._workspace.said, self._workspace.heard
+        recognize(self.world, self.call.engine.action, self.truth, said, heard)
+        return self.call.policy.names.reply(heard)
 
 
 Line = Callable[[SimulatedCaller, Reply], Reply]
@@ -96,15 +96,15 @@ class Exchange:
 class Conversation:
     caller: SimulatedCaller
     exchanges: list[Exchange]
-    result: Result
+    result: CallResult
     acts: Array
 
     @property
     def outcome(self) -> str:
         return OUTCOMES[self.result.outcome]
 
-    def record(self) -> LoggedCall:
-        """The call's own record, with the truth added."""
+    def record(self) -> CallRecord:
+        """Give the call's own record, with the truth added."""
         record = self.caller.call.record()
         return replace(
             record,
@@ -127,13 +127,13 @@ def converse(
     line: Line = through_simulated_recognizer,
     detailed: bool = False,
 ) -> Conversation:
-    """One whole call. Its closing words and the reason for them are on `.caller.call`."""
+    """Play one whole call. Its closing words and the reason for them are on `.caller.call`."""
     call = policy.start()
     caller = SimulatedCaller(world, call, seed, number)
     if isinstance(line, CastingLine):
         line.cast(caller)
     engine, mind, exchanges = call.engine, caller.truth.mind, []
-    result, counts = Result.new(staying=1.0, believed_success=np.nan), np.zeros(acts.ACTS, np.int64)
+    result, counts = CallResult.new(staying=1.0, believed_success=np.nan), np.zeros(acts.ACTS, np.int64)
     while True:
         for action in (*call.passed, engine.action):
             counts[action.act] += 1
@@ -157,7 +157,7 @@ def converse(
 def run_on_line(
     world: Model, policies: Sequence[Policy], dialogs: int, seed: int, line: Line
 ) -> Iterator[list[Chunk]]:
-    """As `Simulator.run` does for the batch loop: for each caller, every policy's result with them."""
+    """Yield every policy's result with each caller, as `Simulator.run` does for the batch loop."""
     for number in range(dialogs):
         calls = [converse(world, policy, seed, number, line) for policy in policies]
-        yield [Chunk(np.array([call.result], Result.dtype), call.acts, np.zeros(0)) for call in calls]
+        yield [Chunk(np.array([call.result], CallResult.dtype), call.acts, np.zeros(0)) for call in calls]

@@ -1,13 +1,13 @@
 """P(sys | a, s) and P(k | sys, s, n): what the caller takes the prompt to be, and what they then know."""
 
-from sayagain.acts import CHOOSE, GROUND, READ_BACK
-from sayagain.dialog.action import Action, options_of, subject
+from sayagain.acts import CHOOSE, READING_HEARD, SPEECH
+from sayagain.dialog.action import Action, subject
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.understanding import mistakable_for, refers_back
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import SPEECH, Model, value_of, vocabulary_of
+from sayagain.models.tables import Model, value_of, vocabulary_of
 from sayagain.models.user import at_count, misreading_chance
-from sayagain.sets import NONE, bit, member, members, size_of
+from sayagain.sets import NONE, bit, has, member, members, size_of
 from sayagain.simulation.caller import Caller, switch_stream
 from sayagain.simulation.random import below, uniform
 
@@ -35,7 +35,7 @@ def hear_prompt(model: Model, belief: Belief, action: Action, caller: Caller) ->
                 model, vocabulary_of(model, part, SPEECH), belief.parts[part].held
             ).seconds
     if action.act == CHOOSE:
-        for value in options_of(model, belief, action):
+        for value in (action.first_option, action.second_option):
             mind.seconds += value_of(
                 model, vocabulary_of(model, model.slots[action.slot].first_part, SPEECH), value
             ).seconds
@@ -45,9 +45,9 @@ def hear_prompt(model: Model, belief: Belief, action: Action, caller: Caller) ->
 
 @subroutine
 def _misread(model: Model, belief: Belief, action: Action, caller: Caller) -> None:
-    """Eq. 27. Hearing all that the agent holds gives a caller their place back."""
+    """Draw whether the caller takes the prompt to be about another slot (eq. 27)."""
     mind, others = caller.mind, mistakable_for(model, belief, action)
-    if action.act == GROUND or action.act == READ_BACK:
+    if has(READING_HEARD, action.act):  # hearing all that the agent holds gives a caller their place back
         mind.lost_place = False
     if others and uniform(mind) < misreading_chance(
         model, refers_back(belief, action), 1.0 * mind.lost_place

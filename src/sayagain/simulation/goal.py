@@ -2,11 +2,11 @@
 
 import math
 
+from sayagain.acts import SPEECH
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.search import presented
-from sayagain.kernels import Array, kernel, subroutine
-from sayagain.models.tables import DIGITS, LIST, SPEECH, Model, Vocabulary, value_of, vocabulary_of
-from sayagain.models.validity import BLANK_DIGIT, is_valid
+from sayagain.kernels import kernel, subroutine
+from sayagain.models.tables import Model, Vocabulary, transitions_from, value_of, vocabulary_of
 from sayagain.sets import NONE, SlotSet, bit, member, members, size_of
 from sayagain.simulation.caller import UNLISTED, Caller, Mind
 from sayagain.simulation.random import below, mix, normal, uniform
@@ -14,7 +14,7 @@ from sayagain.simulation.random import below, mix, normal, uniform
 
 @kernel
 def draw_value(model: Model, vocabulary: Vocabulary, mind: Mind) -> int:
-    """From the prior."""
+    """Draw a part's value from its prior."""
     spot = uniform(mind) * vocabulary.count
     value = int(spot)
     row = value_of(model, vocabulary, value)
@@ -22,8 +22,8 @@ def draw_value(model: Model, vocabulary: Vocabulary, mind: Mind) -> int:
 
 
 @kernel
-def draw_caller(model: Model, caller: Caller, seed: int, number: int, scratch: Array) -> None:
-    """The caller depends on nothing but the seed and their number."""
+def draw_caller(model: Model, caller: Caller, seed: int, number: int) -> None:
+    """Draw a new caller, who depends on nothing but the seed and their number."""
     mind = caller.mind
     mind.key = mind.state = mix(seed, number)
     mind.difficulty = math.exp(model.channel.caller_spread * normal(mind))
@@ -36,40 +36,24 @@ def draw_caller(model: Model, caller: Caller, seed: int, number: int, scratch: A
         _draw_from_records(model, caller)
     for slot in range(len(model.slots)):
         if not model.form.is_search:
-            draw_goal(model, caller, slot, scratch)
+            draw_goal(model, caller, slot)
         if uniform(mind) < model.slots[slot].unlisted:
             caller.wishes[model.slots[slot].first_part].goal = UNLISTED
 
 
 @kernel
-def draw_goal(model: Model, caller: Caller, slot: int, scratch: Array) -> None:
-    first = model.slots[slot].first_part
-    if model.slots[slot].type == LIST:
-        caller.wishes[first].goal = draw_value(model, vocabulary_of(model, first, SPEECH), caller.mind)
-    else:
-        _draw_combination(model, caller, slot, scratch)
-
-
-@subroutine
-def _draw_combination(model: Model, caller: Caller, slot: int, values: Array) -> None:
-    """Every valid combination is as likely, and for a number every length."""
-    layout, mind = model.slots[slot], caller.mind
-    parts = length = layout.end_part - layout.first_part
-    for part in range(layout.first_part, layout.end_part):
-        caller.wishes[part].tallied = 0
-    if layout.type == DIGITS:
-        length = layout.fewest + below(mind, parts - layout.fewest + 1)
-    while True:
-        for position in range(parts):
-            vocabulary = vocabulary_of(model, layout.first_part + position, SPEECH)
-            value = below(mind, BLANK_DIGIT if layout.type == DIGITS else vocabulary.count)
-            while value_of(model, vocabulary, value).prior == 0.0:
-                value = below(mind, vocabulary.count)
-            values[position] = caller.wishes[layout.first_part + position].goal = (
-                value if position < length else BLANK_DIGIT
-            )
-        if is_valid(layout, values):
-            return
+def draw_goal(model: Model, caller: Caller, slot: int) -> None:
+    """Draw a valid value from the prior, a part at a time."""
+    state = 0
+    for part in range(model.slots[slot].first_part, model.slots[slot].end_part):
+        if model.parts[part].first_transition == NONE:
+            value = draw_value(model, vocabulary_of(model, part, SPEECH), caller.mind)
+        else:
+            start, luck, value = transitions_from(model, part, state), uniform(caller.mind), 0
+            while model.transitions_up_to[start + value] <= luck:
+                value += 1
+            state = model.transitions[start + value]
+        caller.wishes[part].goal = value
 
 
 @subroutine
@@ -90,7 +74,7 @@ def _draw_from_records(model: Model, caller: Caller) -> None:
 
 @subroutine
 def unmet_wish(model: Model, belief: Belief, caller: Caller) -> int:
-    """A slot, never asked for, in which the presented records fail the caller. NONE if one of them suits."""
+    """Find a slot, never asked for, in which every presented record fails the caller, or NONE."""
     unmet = NONE
     for position in range(presented(model, belief)):
         record, unmet = belief.call.sample[position], NONE
@@ -104,11 +88,11 @@ def unmet_wish(model: Model, belief: Belief, caller: Caller) -> int:
 
 
 @subroutine
-def change_mind(model: Model, caller: Caller, scratch: Array) -> SlotSet:
-    """Returns the slot whose goal changed, if any. The caller names it in this turn."""
+def change_mind(model: Model, caller: Caller) -> SlotSet:
+    """Perhaps give one slot a new goal, which the caller names in this turn. Return the set of such slots."""
     mind = caller.mind
     if uniform(mind) >= model.user.changes_mind * size_of(mind.given):
         return SlotSet(0)
     slot = member(mind.given, below(mind, size_of(mind.given)))
-    draw_goal(model, caller, slot, scratch)
+    draw_goal(model, caller, slot)
     return bit(slot)

@@ -16,7 +16,7 @@ OUTCOMES = ("success", "wrong", "transferred", "abandoned")
 SUCCESS, WRONG, TRANSFERRED, ABANDONED, ONGOING = range(5)
 
 
-class Result(Record):
+class CallResult(Record):
     outcome: int
     turns: int
     reward: float
@@ -36,7 +36,8 @@ class Result(Record):
 
 
 @kernel
-def close(model: Model, belief: Belief, action: Action, caller: Caller, result: Result) -> None:
+def close(model: Model, belief: Belief, action: Action, caller: Caller, result: CallResult) -> None:
+    """Judge a call that has just ended, and add the reward for its outcome."""
     reward, call = model.reward, belief.call
     counted, right, worst, result.trouble_slot = size_of(model.form.required | call.held), 0, np.inf, NONE
     for slot in members(call.held):
@@ -74,7 +75,7 @@ def close(model: Model, belief: Belief, action: Action, caller: Caller, result: 
 
 @subroutine
 def _most_prompted(belief: Belief, action: Action, caller: Caller) -> int:
-    """Of a prompt's slots, the one that wore the caller out. Ties go to the most doubtful."""
+    """Find which of a prompt's slots wore the caller out. Ties go to the most doubtful."""
     worst, most = 0, -1.0
     for slot in members(action.asks | action.reads):
         wear = caller.knowledge[slot].prompts - 0.5 * belief.slots[slot].probability
@@ -85,7 +86,7 @@ def _most_prompted(belief: Belief, action: Action, caller: Caller) -> int:
 
 @subroutine
 def _search_completion(model: Model, belief: Belief, caller: Caller) -> float:
-    """Until a query, no record is retrieved."""
+    """Give the share of the retrieved records' values that the caller wanted. Only a query retrieves any."""
     common = 0
     for sampled in range(belief.call.sampled if belief.call.queried else 0):
         for slot in range(len(model.slots)):

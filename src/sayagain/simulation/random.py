@@ -31,32 +31,32 @@ def _scramble(bits: np.uint64) -> np.uint64:
 
 @kernel
 def mix(key: int | np.uint64, number: int | np.uint64) -> np.uint64:
-    """A new key from a key and a number, neither negative. Neighbors in either give unrelated keys."""
+    """Make a new key from a key and a number, neither negative. Neighbors in either give unrelated keys."""
     base = _scramble(np.add(np.uint64(key), _STEP))
     return _scramble(np.add(base, np.multiply(np.uint64(number), _STEP)))
 
 
 @kernel
 def far_along(state: np.uint64, leaps: int) -> np.uint64:
-    """The same stream, a million draws on for each leap: cheaper than `mix`, for a few draws at a time."""
+    """Jump a million draws along a stream for each leap, which is cheaper than `mix`."""
     return np.add(state, np.multiply(np.uint64(leaps) << np.uint64(20), _STEP))
 
 
 @kernel
 def uniform(stream: Stream) -> float:
-    """At least 0 and below 1."""
+    """Draw a number that is at least 0 and below 1."""
     stream.state = np.add(stream.state, _STEP)
     return float(np.int64(_scramble(stream.state) >> np.uint64(11))) * 2.0**-53
 
 
 @kernel
 def below(stream: Stream, count: int) -> int:
-    """One of 0 to `count` − 1, each as likely."""
+    """Draw one of 0 to `count` − 1, each as likely."""
     return int(uniform(stream) * count)
 
 
 @kernel
 def normal(stream: Stream) -> float:
-    """Mean 0 and variance 1, by Box and Muller's method. Always takes two draws."""
+    """Draw from the standard normal distribution by Box and Muller's method, which always takes two draws."""
     radius = math.sqrt(-2.0 * math.log(1.0 - uniform(stream)))
     return radius * math.cos(2.0 * math.pi * uniform(stream))

@@ -2,57 +2,51 @@
 
 import numpy as np
 
-from sayagain.acts import CHOOSE, GREET
-from sayagain.dialog.action import Action, is_open, options_of
-from sayagain.dialog.belief import Belief
-from sayagain.dialog.evidence import Evidence, Heard, add_mention, clear
+from sayagain.acts import CHOOSE, GREET, SPEECH
+from sayagain.dialog.action import Action, open_prompt_odds
+from sayagain.dialog.numbered import NumberedMention, NumberedReply, add_mention, clear
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.asr import count_at_most, echo_chance, error_probability, open_prompt_odds, pick_error
-from sayagain.models.digits import is_spoken_digit
+from sayagain.models.asr import count_at_most, echo_chance, error_probability, pick_error
 from sayagain.models.tables import (
     ANSWERS,
-    LIST,
     LOST,
     NEIGHBORS,
     NO,
-    SPEECH,
     YES,
     Model,
     ValueModel,
     Vocabulary,
+    has_parts,
     value_of,
     vocabulary_of,
 )
-from sayagain.sets import NONE, SlotSet, has, size_of
+from sayagain.sets import NONE, SlotSet, has
 from sayagain.simulation.caller import UNLISTED, Caller, Mind, Wish, switch_stream
-from sayagain.simulation.digits import copied_result, tally_last_result
 from sayagain.simulation.random import below, uniform
 
 
 @kernel
 def recognize(
-    model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence, heard: Evidence
+    model: Model, action: Action, caller: Caller, said: NumberedReply, heard: NumberedReply
 ) -> None:
     mind = caller.mind
     clear(heard)
-    heard.turn.silent = said.turn.silent
-    if said.turn.silent:
+    heard.head.silent = said.head.silent
+    if said.head.silent:
         return
     inserted = below(mind, len(model.slots)) if uniform(mind) < model.channel.inserted else NONE
-    odds, listens_for = 1.0, SlotSet(-1)
-    if is_open(action.act):
-        odds = open_prompt_odds(model, len(model.slots) if action.act == GREET else size_of(action.asks))
+    odds, listens_for = open_prompt_odds(model, action), SlotSet(-1)
     if model.channel.prompt_grammar and action.act != GREET:
         listens_for = action.asks | action.reads
-    picks = action.act == CHOOSE and said.turn.answer != NO
-    if picks or said.turn.answer != LOST:
-        word, vocabulary = YES if picks else said.turn.answer, model.vocabularies[ANSWERS]
+    picks = action.act == CHOOSE and said.head.answer != NO
+    if picks or said.head.answer != LOST:
+        word, vocabulary = YES if picks else said.head.answer, model.vocabularies[ANSWERS]
         wish = _begin_utterance(caller, len(model.parts) + word)
-        _result(model, vocabulary, mind, wish, word, SPEECH, 1.0)
-        heard.turn.answer, heard.turn.answer_score = wish.last_result, wish.last_score
+        _result(model, vocabulary, caller, len(model.parts) + word, word, SPEECH, 1.0)
+        heard.head.answer, heard.head.answer_score = wish.last_result, wish.last_score
         if action.act == CHOOSE and wish.last_result == YES:
-            _recognize_pick(model, belief, action, caller, said, heard)
-    for position in range(int(picks), said.turn.mentions):
+            _recognize_pick(model, action, caller, said, heard)
+    for position in range(int(picks), said.head.count):
         spoken = said.mentions[position]
         slot = model.parts[spoken.part].slot
         if slot == inserted:
@@ -63,10 +57,7 @@ def recognize(
             vocabulary_of(model, spoken.part, spoken.method),
             _begin_utterance(caller, spoken.part),
         )
-        if is_spoken_digit(model, spoken.part, spoken.method, wish.goal) and spoken.values[0] == wish.goal:
-            _digit_result(model, vocabulary, caller, spoken.part, odds)
-        else:
-            _result(model, vocabulary, mind, wish, spoken.values[0], spoken.method, odds)
+        _result(model, vocabulary, caller, spoken.part, spoken.values[0], spoken.method, odds)
         if wish.last_result != LOST:
             mention = add_mention(heard, spoken.part, wish.last_result)
             mention.method, mention.marked, mention.scores[0] = spoken.method, spoken.marked, wish.last_score
@@ -74,7 +65,7 @@ def recognize(
     if (
         inserted != NONE
         and has(listens_for, inserted)
-        and model.slots[inserted].type == LIST
+        and not has_parts(model.slots[inserted])
         and action.act != CHOOSE
     ):
         _insert(model, mind, heard, model.slots[inserted].first_part)
@@ -88,20 +79,31 @@ def _begin_utterance(caller: Caller, row: int) -> Wish:
     return wish
 
 
-@kernel
+@subroutine
 def _result(
-    model: Model, vocabulary: Vocabulary, mind: Mind, wish: Wish, value: int, method: int, odds: float
+    model: Model, vocabulary: Vocabulary, caller: Caller, part: int, value: int, method: int, odds: float
 ) -> None:
-    """Set the wish's last result and score."""
+    """Draw the result of saying a value, and its score, into the part's wish. It may be a repeat."""
+    mind, wish, first, end = caller.mind, caller.wishes[part], part, part + 1
     if wish.last_said != value or wish.last_method != method:
         wish.last_said, wish.last_method, wish.results = value, method, 0
-    remembered = min(wish.results, vocabulary.memory)
+    if vocabulary.shared_by_parts and value != model.parts[part].blank:
+        first, end = (
+            model.slots[model.parts[part].slot].first_part,
+            model.slots[model.parts[part].slot].end_part,
+        )
+    remembered = 0
+    for other in range(first, end):
+        remembered += _results_of(caller.wishes[other], vocabulary, value, method)
     echo, luck = echo_chance(vocabulary, remembered), uniform(mind) if remembered else 1.0
     sound, keeps_score = UNLISTED if value == UNLISTED else value_of(model, vocabulary, value).sound, False
     if luck < remembered * echo:
         earlier = min(int(luck / echo), remembered - 1)
-        wish.last_result, wish.last_score = wish.earlier[earlier], wish.earlier_scores[earlier]
-        keeps_score = uniform(mind) < model.channel.score_repeat
+        while earlier >= _results_of(caller.wishes[first], vocabulary, value, method):
+            earlier, first = earlier - _results_of(caller.wishes[first], vocabulary, value, method), first + 1
+        wish.last_result = caller.wishes[first].earlier[earlier]
+        wish.last_score = caller.wishes[first].earlier_scores[earlier]
+        keeps_score = uniform(mind) < model.channel.score_repeat and first == part
     elif value == UNLISTED:
         wish.last_result = LOST if uniform(mind) < vocabulary.lost else _any_sound(model, vocabulary, mind)
     else:
@@ -119,18 +121,12 @@ def _result(
     wish.results += 1
 
 
-@subroutine
-def _digit_result(model: Model, vocabulary: Vocabulary, caller: Caller, part: int, odds: float) -> None:
-    mind, wish = caller.mind, caller.wishes[part]
-    copied = copied_result(model, vocabulary, caller, part)
-    is_last = wish.last_said == wish.goal and wish.last_method == SPEECH and wish.last_result == copied
-    if copied == NONE:
-        wish.last_said = NONE
-        _result(model, vocabulary, mind, wish, wish.goal, SPEECH, odds)
-    elif not is_last or uniform(mind) >= model.channel.score_repeat:
-        wish.last_said, wish.last_method, wish.last_result = wish.goal, SPEECH, copied
-        wish.last_score = np.nan if copied == LOST else _score(vocabulary, mind, copied == wish.goal, np.inf)
-    tally_last_result(wish)
+@kernel
+def _results_of(wish: Wish, vocabulary: Vocabulary, value: int, method: int) -> int:
+    """Count the results that a part remembers of saying this value in this way."""
+    return (
+        min(wish.results, vocabulary.memory) if wish.last_said == value and wish.last_method == method else 0
+    )
 
 
 @kernel
@@ -140,7 +136,7 @@ def _any_sound(model: Model, vocabulary: Vocabulary, mind: Mind) -> int:
 
 @kernel
 def _substitute(model: Model, vocabulary: Vocabulary, mind: Mind, row: ValueModel) -> int:
-    """A value that sounds different, or LOST if there seems to be none."""
+    """Draw a value that sounds different, or LOST if there seems to be none."""
     rank = count_at_most(row.share_up_to, uniform(mind))
     if rank < NEIGHBORS:
         return row.heard_as[rank]
@@ -153,7 +149,7 @@ def _substitute(model: Model, vocabulary: Vocabulary, mind: Mind, row: ValueMode
 
 @kernel
 def _score(vocabulary: Vocabulary, mind: Mind, right: bool, at_most: float) -> float:
-    """Drawn from the bins up to that of `at_most`, evenly within the bin."""
+    """Draw a score from the bins up to that of `at_most`, evenly within the bin."""
     if not vocabulary.scored:
         return np.nan
     up_to, luck = vocabulary.right_up_to if right else vocabulary.wrong_up_to, uniform(mind)
@@ -165,8 +161,10 @@ def _score(vocabulary: Vocabulary, mind: Mind, right: bool, at_most: float) -> f
 
 
 @kernel
-def _add_alternatives(model: Model, vocabulary: Vocabulary, mind: Mind, mention: Heard, said: int) -> None:
-    """The rest of the N-best list: what sounds like the first entry, and at times what was really said."""
+def _add_alternatives(
+    model: Model, vocabulary: Vocabulary, mind: Mind, mention: NumberedMention, said: int
+) -> None:
+    """Add the rest of the N-best list: what sounds like the first entry, and at times the truth."""
     if vocabulary.n_best == 1:
         return
     top, truth, truth_at = value_of(model, vocabulary, mention.values[0]), NONE, NONE
@@ -191,7 +189,7 @@ def _add_alternatives(model: Model, vocabulary: Vocabulary, mind: Mind, mention:
 
 
 @subroutine
-def _insert(model: Model, mind: Mind, heard: Evidence, part: int) -> None:
+def _insert(model: Model, mind: Mind, heard: NumberedReply, part: int) -> None:
     vocabulary = vocabulary_of(model, part, SPEECH)
     mention = add_mention(heard, part, _any_sound(model, vocabulary, mind))
     mention.scores[0] = _score(vocabulary, mind, False, np.inf)
@@ -200,13 +198,13 @@ def _insert(model: Model, mind: Mind, heard: Evidence, part: int) -> None:
 
 @subroutine
 def _recognize_pick(
-    model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence, heard: Evidence
+    model: Model, action: Action, caller: Caller, said: NumberedReply, heard: NumberedReply
 ) -> None:
-    """The recognizer took the reply for one of the two options."""
+    """Draw which of a choice's two options the recognizer takes the reply for."""
     mind, part = caller.mind, model.slots[action.slot].first_part
-    first, second = options_of(model, belief, action)
+    first, second = action.first_option, action.second_option
     picked, right = first if uniform(mind) < 0.5 else second, False
-    if said.turn.answer != NO:
+    if said.head.answer != NO:
         meant, wish = said.mentions[0].values[0], caller.wishes[part]
         other, last = (
             second if meant == first else first,
@@ -214,5 +212,5 @@ def _recognize_pick(
         )
         right = uniform(mind) >= pick_error(model, vocabulary_of(model, part, SPEECH), meant, other, last)
         picked = meant if right else other
-    heard.turn.answer, heard.turn.answer_score = LOST, np.nan
+    heard.head.answer, heard.head.answer_score = LOST, np.nan
     add_mention(heard, part, picked).scores[0] = _score(model.vocabularies[ANSWERS], mind, right, np.inf)

@@ -13,12 +13,12 @@ import numpy as np
 from sayagain.kernels import Array
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Channels, predict_channels
-from sayagain.policy.decide import Controller
+from sayagain.policy.controller import Controller
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.simulation.calls import Models, new_calls
-from sayagain.simulation.loop import Batch, Trial, run_calls
-from sayagain.simulation.outcome import Result
+from sayagain.simulation.loop import Batch, Outputs, Trial, Visit, run_calls
+from sayagain.simulation.outcome import CallResult
 from sayagain.simulation.worlds import drawn_worlds
 from sayagain.task.schema import Task
 
@@ -42,10 +42,11 @@ class Chunk(NamedTuple):
     trials: Array
     worlds: Array | None = None
     """For a fitted task, the drawn world in which each call took place."""
+    visits: Array = Visit.zeros(0)
 
 
 def derived_seed(seed: int, *purpose: object) -> int:
-    """A seed for training or tuning, whose callers no evaluation with a user's seed will meet."""
+    """Derive a seed for training or tuning, whose callers no evaluation with a user's seed will meet."""
     return int.from_bytes(hashlib.sha256(repr((seed, *purpose)).encode()).digest()[:8]) >> 1
 
 
@@ -62,27 +63,24 @@ class Simulator:
         """Shared by runs that go on side by side."""
         self.chunk_size = max(_PARTS_A_CHUNK // max(len(self.world.parts), 4), 100)
 
-    @property
-    def thrift(self) -> float:
-        """The share of the usual calls to train on. Numbers and dates take ten times as long to track."""
-        return 1.0 if all(slot.is_closed_list for slot in self.task.slots.values()) else 0.25
-
     def player(self, strategy: Strategy) -> Player:
-        """One whose tracker has the same models as the world."""
+        """Make a player whose tracker has the same models as the world."""
         return Player(Models(self.world, self.world), strategy.controller(self.task))
 
-    def play(self, player: Player, count: int, trials: int = 0, **batch_fields: Any) -> Chunk:
-        """One chunk of calls, on this thread."""
+    def play(
+        self, player: Player, count: int, trials: int = 0, visits: int = 0, **batch_fields: Any
+    ) -> Chunk:
+        """Play one chunk of calls on this thread, with room for so many trials or visits."""
         if not self.worlds or player.models.world is not self.world:
-            return self._play(player, count, trials, batch_fields)
+            return self._play(player, count, trials, visits, batch_fields)
         players = [player._replace(models=Models(world, player.models.agent)) for world in self.worlds]
         first = batch_fields.get("first", 0)
-        if trials:
+        if trials or visits:
             world = derived_seed(batch_fields.get("seed", 0), first) % len(players)
-            return self._play(players[world], count, trials, batch_fields)
+            return self._play(players[world], count, trials, visits, batch_fields)
         worlds = np.arange(count) * len(players) // count
         chunks = [
-            self._play(players[world], size, 0, batch_fields | {"first": first + start})
+            self._play(players[world], size, 0, 0, batch_fields | {"first": first + start})
             for world, start, size in zip(
                 *np.unique(worlds, return_index=True, return_counts=True), strict=True
             )
@@ -90,16 +88,23 @@ class Simulator:
         results = np.concatenate([chunk.results for chunk in chunks], dtype=chunks[0].results.dtype)
         return Chunk(results, np.sum([chunk.acts for chunk in chunks], axis=0), chunks[0].trials, worlds)
 
-    def _play(self, player: Player, count: int, trials: int, batch_fields: dict[str, Any]) -> Chunk:
-        batch, results, tried = Batch.new(**batch_fields), Result.zeros(count), Trial.zeros(trials)
+    def _play(
+        self, player: Player, count: int, trials: int, visits: int, batch_fields: dict[str, Any]
+    ) -> Chunk:
+        batch, outputs = (
+            Batch.new(**batch_fields),
+            Outputs(CallResult.zeros(count), Trial.zeros(trials), Visit.zeros(visits)),
+        )
         with self._cores:
-            run_calls(*player, new_calls(self.world, 2), batch, results, tried)
-        return Chunk(results, batch.acts, tried[: batch.trials])
+            run_calls(*player, new_calls(self.world, 2), batch, outputs)
+        return Chunk(
+            outputs.results, batch.acts, outputs.trials[: batch.trials], visits=outputs.visits[: batch.visits]
+        )
 
     def run(
         self, players: Sequence[Player], dialogs: int, seed: int, first: int = 0, stay: bool = False
     ) -> Iterator[list[Chunk]]:
-        """For each chunk of callers in order, every player's results with them."""
+        """Yield, for each chunk of callers in order, every player's results with them."""
         end = first + dialogs
         jobs = ((start, player) for start in range(first, end, self.chunk_size) for player in players)
         chunks = self.map(
@@ -112,7 +117,7 @@ class Simulator:
             yield [chunk, *(next(chunks) for _ in players[1:])]
 
     def map(self, work: Callable[[Job], Done], jobs: Iterable[Job]) -> Iterator[Done]:
-        """In order, and only a few jobs ahead, so that memory does not grow with their number."""
+        """Do jobs on the threads and yield their results in order, keeping only a few jobs ahead."""
         with ThreadPoolExecutor(self.workers) as pool:
             running: deque[Future[Done]] = deque()
             for job in jobs:

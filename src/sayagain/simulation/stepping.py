@@ -10,15 +10,15 @@ import numpy as np
 from sayagain.acts import ACCEPT
 from sayagain.compiler.entry import entry
 from sayagain.dialog.action import Action
-from sayagain.dialog.allowed import call_acts, empty_slots, is_allowed, slot_acts
+from sayagain.dialog.allowed import call_acts, empty_slots, slot_acts
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.views import MOST_SLOTS
 from sayagain.kernels import Array, kernel, subroutine
 from sayagain.models.tables import Model
-from sayagain.policy.actions import choices_of
-from sayagain.policy.decide import STATES, Controller, aim_choice, decide, state_number
+from sayagain.policy.controller import VIEWS, Controller
+from sayagain.policy.decide import decide, fill_from_step, state_number
 from sayagain.policy.observation import observation_names, observe
-from sayagain.policy.strategy import Step, Strategy
+from sayagain.policy.strategy import Step, Strategy, numbered_steps
 from sayagain.sets import NONE, bit, has
 from sayagain.simulation.calls import Calls, Models, SimulatedCall, advance, begin, call_at, new_calls
 from sayagain.simulation.outcome import ONGOING
@@ -62,9 +62,9 @@ class Stepper:
         advises: bool = False,
     ) -> None:
         task = simulator.task
-        self.steps, self.choices = steps, choices_of(task, steps)
+        self.steps, self.numbered_steps = steps, numbered_steps(task, steps)
         self.player, self.calls = simulator.player(strategy), new_calls(simulator.world, count)
-        self._view = STATES.index(view)
+        self._view = VIEWS.index(view)
         self.board = Board(
             actions=np.full(count, BEGIN, np.int64),
             callers=np.arange(count, dtype=np.int64),
@@ -79,16 +79,16 @@ class Stepper:
 
     def step(self, seed: int) -> None:
         """Take the board's actions. A caller depends on `seed` and their number, as in the batch loop."""
-        _step(*self.player, self.calls, self.choices, self.board, self._view, seed)
+        _step(*self.player, self.calls, self.numbered_steps, self.board, self._view, seed)
 
 
 @entry
 def _step(
-    models: Models, controller: Controller, calls: Calls, choices: Array, board: Board, view: int, seed: int
+    models: Models, controller: Controller, calls: Calls, steps: Array, board: Board, view: int, seed: int
 ) -> None:
     for row in range(len(board.actions)):
         if board.actions[row] != WAIT:
-            _step_call(models, controller, call_at(calls, row), choices, board, row, view, seed)
+            _step_call(models, controller, call_at(calls, row), steps, board, row, view, seed)
 
 
 @kernel
@@ -96,16 +96,19 @@ def _step_call(
     models: Models,
     controller: Controller,
     call: SimulatedCall,
-    choices: Array,
+    steps: Array,
     board: Board,
     row: int,
     view: int,
     seed: int,
 ) -> None:
     board.rewards[row], board.illegal[row] = 0.0, False
+    is_listed = call.result.outcome == ONGOING and 0 <= board.actions[row] < len(steps)
     if board.actions[row] == BEGIN:
-        begin(models, call, controller.outlook.holding, seed, board.callers[row])
-    elif _aim(models.agent, call, choices, board.actions[row]):
+        begin(models, call, controller.settings.holding, seed, board.callers[row])
+    elif is_listed and fill_from_step(
+        models.agent, call.belief, call.workspace.action, steps[board.actions[row]]
+    ):
         before = call.result.reward
         advance(models, call)
         board.rewards[row] = call.result.reward - before
@@ -118,42 +121,30 @@ def _step_call(
     if len(board.states):
         board.states[row] = state_number(models.agent, call.belief, view)
     if not board.ended[row]:
-        _mark_allowed(models.agent, call.belief, choices, board.masks[row])
+        _mark_allowed(models.agent, call.belief, steps, board.masks[row])
         if len(board.advice):
-            board.advice[row] = _advise(models.agent, controller, call, choices)
+            board.advice[row] = _advise(models.agent, controller, call, steps)
 
 
 @kernel
-def _aim(model: Model, call: SimulatedCall, choices: Array, number: int) -> bool:
-    """Returns whether the action is allowed."""
-    if call.result.outcome != ONGOING or not 0 <= number < len(choices):
-        return False
-    choice = choices[number]
-    if not is_allowed(model, call.belief, choice.act, choice.slot, choice.others):
-        return False
-    aim_choice(model, call.belief, call.scratch.action, choice)
-    return True
-
-
-@kernel
-def _mark_allowed(model: Model, belief: Belief, choices: Array, mask: Array) -> None:
-    """`is_allowed` for every action, working out each slot's acts once."""
+def _mark_allowed(model: Model, belief: Belief, steps: Array, mask: Array) -> None:
+    """Mark each action that is allowed, working out each slot's acts only once."""
     slot, acts, filled = NONE, call_acts(model, belief), ~empty_slots(model, belief)
-    for number in range(len(choices)):
-        choice = choices[number]
-        if choice.slot != slot:
-            slot = choice.slot
+    for number in range(len(steps)):
+        step = steps[number]
+        if step.slot != slot:
+            slot = step.slot
             acts = call_acts(model, belief) if slot == NONE else slot_acts(model, belief, slot)
-        mask[number] = has(acts, choice.act) & (choice.others & filled == 0)
+        mask[number] = has(acts, step.act) & (step.others & filled == 0)
 
 
 @subroutine
-def _advise(model: Model, controller: Controller, call: SimulatedCall, choices: Array) -> int:
-    """Where the list leaves out `accept`, this is what the strategy would do after accepting."""
-    action, accepted = call.scratch.action, call.belief.call.accepted
+def _advise(model: Model, controller: Controller, call: SimulatedCall, steps: Array) -> int:
+    """Find the strategy's action or, if the list leaves out `accept`, the one that would follow accepting."""
+    action, accepted = call.workspace.action, call.belief.call.accepted
     while True:
-        decide(model, controller, call.belief, call.scratch.activity, action)
-        number = number_of(choices, action)
+        decide(model, controller, call.belief, call.workspace.activations, action)
+        number = number_of(steps, action)
         if number != NONE or action.act != ACCEPT:
             call.belief.call.accepted = accepted
             return number
@@ -161,11 +152,11 @@ def _advise(model: Model, controller: Controller, call: SimulatedCall, choices: 
 
 
 @kernel
-def number_of(choices: Array, action: Action) -> int:
-    """An action's place on the list, or NONE."""
-    for number in range(len(choices)):
-        choice = choices[number]
-        if choice.act == action.act and (choice.slot == action.slot or choice.slot == NONE):
-            if choice.others == 0 or choice.others == action.asks:
+def number_of(steps: Array, action: Action) -> int:
+    """Find an action's place on the list, or NONE."""
+    for number in range(len(steps)):
+        step = steps[number]
+        if step.act == action.act and (step.slot == action.slot or step.slot == NONE):
+            if step.others == 0 or step.others == action.asks:
                 return number
     return NONE

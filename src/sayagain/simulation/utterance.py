@@ -1,14 +1,14 @@
 """P(u | g, k, sys): what the caller says, drawn from the tables of their Bayesian network.
 
-The utterance is Evidence that holds the truth. `recognition` then spoils it.
+The utterance is a reply that holds the truth. `recognition` then spoils it.
 """
 
-from sayagain.acts import CHOOSE, CONFIRM, GREET, RELAX
-from sayagain.dialog.action import Action, asks_yes_or_no, is_open, options_of, parts_asked, subject
+from sayagain.acts import CHOOSE, CONFIRM, GREET, RELAX, SPEECH
+from sayagain.dialog.action import Action, is_open, method_of, parts_asked, subject, wants_yes_or_no
 from sayagain.dialog.belief import Belief
-from sayagain.dialog.evidence import Evidence, add_mention, clear
+from sayagain.dialog.numbered import NumberedReply, add_mention, clear
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import LIST, NO, SPEECH, YES, Model, value_of, vocabulary_of
+from sayagain.models.tables import NO, YES, Model, has_parts, value_of, vocabulary_of
 from sayagain.models.user import at_count
 from sayagain.sets import NONE, SlotSet, bit, has, member, members, size_of
 from sayagain.simulation.caller import UNLISTED, Caller, is_right
@@ -20,17 +20,17 @@ CORRECTS_A_PIECE = 0.5
 
 
 @kernel
-def speak(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> None:
+def speak(model: Model, belief: Belief, action: Action, caller: Caller, said: NumberedReply) -> None:
     mind = caller.mind
     clear(said)
     if uniform(mind) < at_count(model.user.silent, mind.prompts_before):
-        said.turn.silent = True
+        said.head.silent = True
         return
     named = SlotSet(0)
     if model.user.changes_mind > 0.0:
-        named = change_mind(model, caller, belief.call.combination)
+        named = change_mind(model, caller)
     if action.act == CHOOSE:
-        named = _choose(model, belief, action, caller, said) | named & ~action.asks
+        named = _choose(model, action, caller, said) | named & ~action.asks
     elif action.act == RELAX:
         named |= _relax(model, belief, action, caller, said)
     else:
@@ -40,7 +40,7 @@ def speak(model: Model, belief: Belief, action: Action, caller: Caller, said: Ev
         )
         if action.reads:
             named |= _answer_reading(model, belief, action, caller, said)
-        if said.turn.answer != NO:
+        if said.head.answer != NO:
             named |= answered
     backwards = named & (named - 1) != 0 and uniform(mind) < 0.5
     count = size_of(named)
@@ -52,7 +52,7 @@ def speak(model: Model, belief: Belief, action: Action, caller: Caller, said: Ev
 @kernel
 def _answer_question(model: Model, action: Action, caller: Caller) -> SlotSet:
     mind, user, named = caller.mind, model.user, SlotSet(0)
-    if is_open(action.act):
+    if is_open(action):
         for slot in range(len(model.slots)):
             if action.act == GREET:
                 cares = caller.wishes[model.slots[slot].first_part].goal != model.slots[slot].any_value
@@ -70,10 +70,12 @@ def _answer_question(model: Model, action: Action, caller: Caller) -> SlotSet:
 
 
 @kernel
-def _answer_reading(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> SlotSet:
-    mind, user, explicit = caller.mind, model.user, asks_yes_or_no(action.act)
+def _answer_reading(
+    model: Model, belief: Belief, action: Action, caller: Caller, said: NumberedReply
+) -> SlotSet:
+    mind, user, explicit = caller.mind, model.user, wants_yes_or_no(action)
     if explicit and mind.misread_as != NONE:
-        said.turn.answer = YES if uniform(mind) < 0.5 else NO
+        said.head.answer = YES if uniform(mind) < 0.5 else NO
         return SlotSet(0)
     wrong, named = SlotSet(0), SlotSet(0)
     for slot in members(action.reads):
@@ -81,7 +83,7 @@ def _answer_reading(model: Model, belief: Belief, action: Action, caller: Caller
             wrong |= bit(slot)
     if not wrong:
         if explicit:
-            said.turn.answer = YES
+            said.head.answer = YES
         restates = action.act == CONFIRM and uniform(mind) < at_count(user.restates, mind.prompts_before)
         return action.reads if restates else named
     lets_pass = at_count(user.agrees_wrongly, mind.prompts_before)
@@ -89,9 +91,9 @@ def _answer_reading(model: Model, belief: Belief, action: Action, caller: Caller
         lets_pass if explicit else 1.0 - at_count(user.catches_implicit, mind.prompts_before)
     ):
         if explicit:
-            said.turn.answer = YES
+            said.head.answer = YES
         return named
-    said.turn.answer, mind.corrected = NO, True
+    said.head.answer, mind.corrected = NO, True
     for slot in members(wrong):
         if uniform(mind) < at_count(user.corrects, mind.prompts_before):
             named |= bit(slot)
@@ -99,29 +101,29 @@ def _answer_reading(model: Model, belief: Belief, action: Action, caller: Caller
 
 
 @subroutine
-def _choose(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> SlotSet:
+def _choose(model: Model, action: Action, caller: Caller, said: NumberedReply) -> SlotSet:
     mind, part = caller.mind, model.slots[action.slot].first_part
-    goal, (first, second) = caller.wishes[part].goal, options_of(model, belief, action)
+    goal, first, second = caller.wishes[part].goal, action.first_option, action.second_option
     if goal == first or goal == second:
         add_mention(said, part, goal)
     elif uniform(mind) < at_count(model.user.agrees_wrongly, mind.prompts_before):
         add_mention(said, part, first if uniform(mind) < 0.5 else second)
     else:
-        said.turn.answer, mind.corrected = NO, True
+        said.head.answer, mind.corrected = NO, True
         if uniform(mind) < at_count(model.user.corrects, mind.prompts_before):
             return action.asks
     return SlotSet(0)
 
 
 @subroutine
-def _relax(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence) -> SlotSet:
+def _relax(model: Model, belief: Belief, action: Action, caller: Caller, said: NumberedReply) -> SlotSet:
     mind, layout = caller.mind, model.slots[action.slot]
     wish, right = caller.wishes[layout.first_part], is_right(model, belief, caller, action.slot)
     lets_pass = uniform(mind) < at_count(model.user.agrees_wrongly, mind.prompts_before)
     if wish.goal == layout.any_value or (not has(mind.firm, action.slot) if right else lets_pass):
-        said.turn.answer, wish.goal = YES, layout.any_value
+        said.head.answer, wish.goal = YES, layout.any_value
         return SlotSet(0)
-    said.turn.answer, mind.corrected = NO, not right
+    said.head.answer, mind.corrected = NO, not right
     return (
         action.reads
         if not right and uniform(mind) < at_count(model.user.corrects, mind.prompts_before)
@@ -130,12 +132,14 @@ def _relax(model: Model, belief: Belief, action: Action, caller: Caller, said: E
 
 
 @kernel
-def _name(model: Model, belief: Belief, action: Action, caller: Caller, said: Evidence, slot: int) -> None:
+def _name(
+    model: Model, belief: Belief, action: Action, caller: Caller, said: NumberedReply, slot: int
+) -> None:
     mind, layout = caller.mind, model.slots[slot]
-    first, end = parts_asked(model, belief, action, slot)
+    first, end = parts_asked(model, action, slot)
     if (
-        layout.type != LIST
-        and said.turn.answer == NO
+        has_parts(layout)
+        and said.head.answer == NO
         and has(action.reads, slot)
         and uniform(mind) < CORRECTS_A_PIECE
     ):
@@ -143,8 +147,8 @@ def _name(model: Model, belief: Belief, action: Action, caller: Caller, said: Ev
             first += 1
         while end > first + 1 and belief.parts[end - 1].held == caller.wishes[end - 1].goal:
             end -= 1
-    method = action.method if slot == action.slot else SPEECH
-    marked = layout.siblings == 0 or layout.type != LIST or uniform(mind) >= model.channel.unmarked
+    method = method_of(action) if slot == action.slot else SPEECH
+    marked = layout.siblings == 0 or has_parts(layout) or uniform(mind) >= model.channel.unmarked
     for part in range(first, end):
         vocabulary, value = vocabulary_of(model, part, method), caller.wishes[part].goal
         if model.user.slips > 0.0 and uniform(mind) < model.user.slips:

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, logit
 
+from sayagain.acts import SPEECH
 from sayagain.models.build import build_model
 from sayagain.models.channel import Channel
 from sayagain.models.levels import Level, shifted
 from sayagain.models.recognizer import Channels, Way
-from sayagain.models.tables import SPEECH, Model
+from sayagain.models.tables import Model
 from sayagain.task.fitted import DRAWS
 from sayagain.task.schema import Task
 from sayagain.task.settings import measurements, setting, with_settings

@@ -11,7 +11,7 @@ from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import Lexicon, lexicon_for
 from sayagain.language.meaning import FAINT, UNHEARD, Move
 from sayagain.language.utterance import Context
-from sayagain.models.priors import part_priors
+from sayagain.models.priors import wanted_values
 from sayagain.models.recognizer import spoken_values
 from sayagain.slots.list import ListSlot
 from sayagain.slots.slot import Slot
@@ -73,7 +73,7 @@ def _parts(task: Task, name: str, slot: Slot) -> Iterator[SpokenList]:
     """Yield a list for each different part of a slot, whose values are said and listened for alone."""
     lexicon = lexicon_for(task.language)
     lists: list[tuple[str, ...]] = []
-    for part, prior in zip(slot.parts, part_priors(task, name, date.today()), strict=True):
+    for part, prior in zip(slot.parts, wanted_values(task, name, date.today()).priors, strict=True):
         texts = [value.value for value in spoken_values(task, slot, part)]
         lists.append(tuple(texts if len(texts) <= _LONGEST_IN_FULL else compress(texts, prior)))
     for kind in dict.fromkeys(lists):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sayagain.dialog.evidence import N_BEST
 from sayagain.dialog.exchange import Reply
+from sayagain.dialog.numbered import N_BEST
 from sayagain.language.meaning import Mention
 from sayagain.language.utterance import values_of
 

@@ -20,6 +20,27 @@ from sayagain.task.examples import TASK_FILE, examples
 from sayagain.task.schema import Task, slots_by_name
 from sayagain.task.values import ValuesFile, read_values
 
+TaskSource = Task | dict[str, Any] | str | Path
+"""A task, what its file would hold, its path or a bundled example's name."""
+
+
+def names_a_task(path: str | Path) -> bool:
+    """Tell whether what was given in place of a policy is a task, and not a policy file or a rule file."""
+    path = Path(path)
+    if path.is_dir() or not path.exists():
+        is_task = (path / TASK_FILE).is_file() or str(path) in examples()
+        return is_task and not (path / "policy.json").exists()
+    try:
+        with path.open("rb") as file:
+            data = None if b'"sayagain-policy"' in file.read(200) else read_document(path).data
+    except (InputError, OSError):  # the YAML's own fault is the one to name
+        return path.suffix.lower() in (".yaml", ".yml")
+    if not isinstance(data, dict) or "slots" not in data:
+        return False
+    slots = data["slots"].values() if isinstance(data["slots"], dict) else ()
+    has_values = any(isinstance(keys, dict) and keys.keys() & {"values", "type"} for keys in slots)
+    return has_values or len(data.keys() & Task.model_fields.keys()) > 1
+
 
 def task_path(task: str | Path) -> Path:
     """Return the file meant by a path, a folder that holds task.yaml, or a bundled example's name."""
@@ -61,10 +82,11 @@ def task_from(data: dict[str, Any], folder: Path = Path()) -> Task:
         raise InputError(str(problem)) from None
 
 
-def as_task(task: Task | str | Path) -> Task:
+def as_task(task: TaskSource) -> Task:
     """Return a task whose calls can be simulated, loading it if need be. Every list must have values."""
-    if not isinstance(task, Task):
+    if not isinstance(task, Task | dict):
         return load_task(task, needs_values=True)
+    task = task_from(task) if isinstance(task, dict) else task
     try:
         check_has_values(task)
     except Problem as problem:

@@ -1,0 +1,81 @@
+"""A reply with numbers in place of names, as kernels read it. `translate` converts to and from `Reply`."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from sayagain.acts import SPEECH
+from sayagain.kernels import Array, Record, kernel
+from sayagain.language.meaning import FAINT, INEXACT
+from sayagain.models.tables import LOST, Model
+
+N_BEST = 5
+
+
+class NumberedMention(Record):
+    """An N-best list for one part of a slot."""
+
+    part: int
+    method: int
+    marked: bool
+    """If not, the part may as well be that of any slot with the same values."""
+    denied: bool
+    second_choice: bool
+    """Understanding judged another slot likelier."""
+    trust: float
+    slot_confidence: float
+    """The chance that it is for this slot, which is CL_NLU. `trust` includes it."""
+    count: int
+    values: Annotated[Array, int, N_BEST]
+    scores: Annotated[Array, float, N_BEST]
+    """NaN where there is none."""
+
+
+class ReplyHead(Record):
+    silent: bool
+    answer: int
+    """YES, NO or LOST."""
+    answer_score: float
+    count: int
+    """How many mentions there are."""
+
+
+class NumberedReply(NamedTuple):
+    head: ReplyHead
+    mentions: Array
+
+
+def new_reply(model: Model) -> NumberedReply:
+    """Make an empty reply, with room to affirm and to deny each part."""
+    head = ReplyHead.new(answer=LOST, answer_score=np.nan)
+    return NumberedReply(head, NumberedMention.zeros(2 * len(model.parts) + 1))
+
+
+@kernel
+def is_guess(mention: NumberedMention) -> bool:
+    """Tell whether a mention is worth weighing, but no ground for saying that the caller named the value."""
+    return mention.second_choice or mention.trust < FAINT * mention.slot_confidence
+
+
+@kernel
+def is_exact(mention: NumberedMention) -> bool:
+    """Tell whether the caller used the value's own words, and not a near match."""
+    return mention.trust > INEXACT * mention.slot_confidence
+
+
+@kernel
+def clear(reply: NumberedReply) -> None:
+    head = reply.head
+    head.silent, head.answer, head.answer_score, head.count = False, LOST, np.nan, 0
+
+
+@kernel
+def add_mention(reply: NumberedReply, part: int, value: int) -> NumberedMention:
+    """Append a plain mention of one value, and return it to be adjusted."""
+    mention = reply.mentions[reply.head.count]
+    reply.head.count += 1
+    mention.part, mention.method, mention.count = part, SPEECH, 1
+    mention.marked, mention.denied, mention.second_choice = True, False, False
+    mention.trust, mention.slot_confidence = 1.0, 1.0
+    mention.values[0], mention.scores[0] = value, np.nan
+    return mention

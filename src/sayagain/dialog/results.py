@@ -1,0 +1,239 @@
+"""Evidence from a recognizer's result for one part: an N-best list of its values, or a loss.
+
+For a caller who names the value g, and a result r with the score c,
+
+    P(r, c | g) = (1 − nρ′) · P(r | g) · P(c | r is right or wrong) + ρ′ · [earlier results that were r],
+
+where n results are remembered and each comes again with chance ρ′ (`asr.echo_chance`). P(r | g) is from the
+table of confusions, scaled by the caller's difficulty. A caller who names nothing is heard to name a value
+only by an insertion, so that chance is what each likelihood is divided by.
+
+The functions that gather evidence only read the belief. `remember_result` then adds the result to it.
+"""
+
+from typing import NamedTuple
+
+from sayagain.acts import SPEECH
+from sayagain.dialog.belief import Belief, CallBelief, PartBelief
+from sayagain.dialog.candidates import DISCUSSED, NAMED, find, raise_standing
+from sayagain.dialog.difficulty import error_scale
+from sayagain.dialog.evidence import Evidence, add_candidate, begin_evidence, place_of
+from sayagain.dialog.numbered import NumberedMention, is_exact, is_guess
+from sayagain.kernels import kernel, subroutine
+from sayagain.models.asr import (
+    NEVER_SURE,
+    chance_right,
+    echo_chance,
+    repeated_score_chance,
+    score_bin,
+    score_chance,
+    substitution_share,
+)
+from sayagain.models.tables import LOST, Model, Vocabulary, value_of, vocabulary_of
+from sayagain.sets import NONE
+
+FIRM = 0.85
+"""A part heard with less trust may have been put in the wrong place, or be no such part at all."""
+_WRITTEN_SO = 1.01
+"""Among values that sound the same, the recognizer's spelling breaks a tie and does no more."""
+_FEW_VALUES = 12
+"""With no more values than this, a loss is weighed for each of them, and not for the candidates alone."""
+
+
+class Hearing(NamedTuple):
+    """What to remember of a result."""
+
+    sound: int
+    """The value that stands for its sound, or LOST."""
+    bin: int
+    is_repeat: int
+    alike: int
+    """How many of the evidence's first candidates have that sound."""
+
+
+@kernel
+def remembered(part: PartBelief, vocabulary: Vocabulary, method: int) -> int:
+    """Count the earlier results that may come again."""
+    return min(part.results, vocabulary.memory) if part.last_method == method else 0
+
+
+@kernel
+def gather_result(
+    model: Model, belief: Belief, mention: NumberedMention, prompt_odds: float, evidence: Evidence
+) -> Hearing:
+    """Fill in the evidence from an N-best list. `prompt_odds` is the prompt's own factor on errors."""
+    part, vocabulary = belief.parts[mention.part], vocabulary_of(model, mention.part, mention.method)
+    written = mention.values[0]
+    sound = value_of(model, vocabulary, written).sound if mention.method == SPEECH else written
+    row, bin = value_of(model, vocabulary, sound), score_bin(vocabulary, mention.scores[0])
+    if_right, if_wrong = score_chance(vocabulary, bin, True), score_chance(vocabulary, bin, False)
+    any_one = 1.0 / vocabulary.count
+    per_insertion = 1.0 / ((model.channel.inserted / len(model.slots) + NEVER_SURE) * if_wrong * any_one)
+    if_right, if_wrong = if_right * per_insertion, if_wrong * per_insertion
+
+    fresh, repeat_right, repeat_wrong = _repeats(model, part, vocabulary, mention.method, sound, bin)
+    repeat_right, repeat_wrong = repeat_right * per_insertion, repeat_wrong * per_insertion
+    is_repeat = _times_remembered(part, vocabulary, mention.method, sound) > 0
+    uses_list = mention.count > 1 and not is_repeat  # a repeat's lower entries would tell us little new
+    off_list = 1.0 - model.channel.n_best_recall * (1.0 - NEVER_SURE) if uses_list else 1.0
+
+    # A goal that is none of the earlier results means that they were all errors, and so a harder caller.
+    scale = error_scale(model, belief, vocabulary, 0.0) * prompt_odds
+    hardest = scale
+    if part.trials:
+        hardest = error_scale(model, belief, vocabulary, part.trials - part.errors) * prompt_odds
+    by_error = fresh * if_wrong * hardest * off_list
+    by_slip = model.user.slips * if_right * row.prior
+    regardless = repeat_wrong + by_slip + NEVER_SURE * if_wrong * any_one
+    right = fresh * if_right * chance_right(row, scale) * (1.0 - model.user.slips) + repeat_right + by_slip
+
+    unlisted = fresh * if_wrong * (1.0 - vocabulary.lost) * any_one + regardless
+    begin_evidence(evidence, by_error * row.other_chance + regardless, unlisted)
+    evidence.not_meant = (1.0 - mention.trust) / mention.trust * right * any_one
+    evidence.first_repeat, evidence.other_repeat = repeat_right, repeat_wrong
+    add_candidate(evidence, sound, row.prior, right)
+    for rank in range(row.homophones if mention.method == SPEECH else 0):
+        add_candidate(evidence, row.source[rank], row.source_prior[rank], right)
+    if written != sound:
+        evidence.ratios[_listed(model, vocabulary, evidence, written)] = right * _WRITTEN_SO
+    alike = evidence.count
+    for rank in range(row.homophones, row.sources):
+        chance = row.source_chance[rank] * by_error
+        if vocabulary.shared_by_parts:  # one that is nearly always misheard cannot be more so
+            chance /= max(value_of(model, vocabulary, row.source[rank]).error * scale, 1.0)
+        add_candidate(evidence, row.source[rank], row.source_prior[rank], chance + regardless)
+
+    relief = 0.0
+    if part.trials:
+        relief = 1.0 - error_scale(model, belief, vocabulary, -part.errors) * prompt_odds / hardest
+        _spare_earlier_results(part, evidence, alike, relief, regardless)
+    if uses_list:
+        least = regardless + (evidence.other - regardless) * (1.0 - relief)
+        _raise_alternatives(model, mention, evidence, least, by_slip, off_list)
+    return Hearing(sound, bin, int(is_repeat), alike)
+
+
+@kernel
+def _times_remembered(part: PartBelief, vocabulary: Vocabulary, method: int, result: int) -> int:
+    times = 0
+    for earlier in range(remembered(part, vocabulary, method)):
+        times += int(part.earlier[earlier] == result)
+    return times
+
+
+@kernel
+def _repeats(
+    model: Model, part: PartBelief, vocabulary: Vocabulary, method: int, sound: int, bin: int
+) -> tuple[float, float, float]:
+    """Give the chance of a fresh result, and that of this one as a repeat, if right and if wrong."""
+    count = remembered(part, vocabulary, method)
+    echo, if_right, if_wrong = echo_chance(vocabulary, count), 0.0, 0.0
+    for earlier in range(count):
+        if part.earlier[earlier] == sound:
+            right, wrong = score_chance(vocabulary, bin, True), score_chance(vocabulary, bin, False)
+            if vocabulary.shared_by_parts:  # on real digits, a repeat's score says nothing new
+                right = wrong = (right + wrong) / 2.0
+            else:
+                right = repeated_score_chance(model, right, bin, part.earlier_bins[earlier])
+                wrong = repeated_score_chance(model, wrong, bin, part.earlier_bins[earlier])
+            if_right, if_wrong = if_right + echo * right, if_wrong + echo * wrong
+    return 1.0 - count * echo, if_right, if_wrong
+
+
+@kernel
+def _listed(model: Model, vocabulary: Vocabulary, evidence: Evidence, value: int) -> int:
+    """Find a value's place in the evidence, adding it with the other values' ratio if it has none."""
+    place = place_of(evidence, value)
+    if place == NONE:
+        place = add_candidate(evidence, value, value_of(model, vocabulary, value).prior, evidence.other)
+    return place
+
+
+@kernel
+def _spare_earlier_results(
+    part: PartBelief, evidence: Evidence, alike: int, relief: float, regardless: float
+) -> None:
+    """Lower the ratios of values heard before: if one is the goal, the caller errs less than we supposed.
+
+    `relief` is the share of the errors that goes if every earlier result was right.
+    """
+    for at in range(part.count):
+        if part.times_heard[at]:
+            place = place_of(evidence, part.values[at])
+            if place == NONE:
+                place = add_candidate(evidence, part.values[at], part.priors[at], evidence.other)
+            if place >= alike:
+                spared = relief * min(part.times_heard[at], part.trials) / part.trials
+                evidence.ratios[place] -= spared * (evidence.ratios[place] - regardless)
+
+
+@kernel
+def _raise_alternatives(
+    model: Model, mention: NumberedMention, evidence: Evidence, least: float, by_slip: float, off_list: float
+) -> None:
+    """Raise each lower entry by how unlikely it was to be listed just for sounding like the first."""
+    vocabulary = vocabulary_of(model, mention.part, mention.method)
+    row, top_bin = value_of(model, vocabulary, evidence.values[0]), score_bin(vocabulary, mention.scores[0])
+    for entry in range(1, mention.count):
+        sound = value_of(model, vocabulary, mention.values[entry]).sound
+        if sound == row.sound:
+            continue
+        share = substitution_share(row, sound) + NEVER_SURE / vocabulary.count
+        gain = (1.0 - off_list) / (off_list * min((mention.count - 1) * share, 1.0))
+        bin = min(score_bin(vocabulary, mention.scores[entry]), top_bin)
+        if bin != NONE:  # its score is drawn from the bins up to the first's
+            gain *= vocabulary.score_odds[bin] / vocabulary.score_odds_up_to[top_bin]
+        place = _listed(model, vocabulary, evidence, mention.values[entry])
+        # A model that holds this confusion impossible has just been shown otherwise.
+        evidence.ratios[place] = (max(evidence.ratios[place], least) - by_slip) * (1.0 + gain) + by_slip
+
+
+@subroutine
+def gather_loss(model: Model, belief: Belief, index: int, method: int, evidence: Evidence) -> Hearing:
+    """Fill in the evidence from a part that was not heard. It favors values that are often lost."""
+    part, vocabulary = belief.parts[index], vocabulary_of(model, index, method)
+    count, times = remembered(part, vocabulary, method), _times_remembered(part, vocabulary, method, LOST)
+    echo, scale = echo_chance(vocabulary, count), error_scale(model, belief, vocabulary, 0.0)
+    fresh, regardless, loss = 1.0 - count * echo, echo * times + NEVER_SURE, vocabulary.loss * scale
+    begin_evidence(evidence, fresh * loss + regardless, fresh * max(vocabulary.lost, loss) + regardless)
+    is_short = vocabulary.count <= _FEW_VALUES
+    for each in range(vocabulary.count if is_short else part.count):
+        value = each if is_short else part.values[each]
+        row = value_of(model, vocabulary, value)
+        add_candidate(evidence, value, row.prior, fresh * min(row.error * scale, 1.0) * row.lost + regardless)
+    return Hearing(LOST, NONE, int(times > 0), 0)
+
+
+@kernel
+def remember_mention(
+    model: Model, belief: Belief, mention: NumberedMention, evidence: Evidence, hearing: Hearing
+) -> None:
+    """Note what was heard, once its evidence has been applied."""
+    part, vocabulary = belief.parts[mention.part], vocabulary_of(model, mention.part, mention.method)
+    part.hearings += 1
+    raise_standing(part, hearing.sound, DISCUSSED)
+    raise_standing(part, mention.values[0], NAMED if is_exact(mention) else DISCUSSED)
+    for place in range(0 if hearing.is_repeat else hearing.alike):
+        part.times_heard[find(part, evidence.values[place])] += 1
+    count_trial(belief.call, part, vocabulary, hearing)
+    # A digit that may belong elsewhere must not be taken for what this position is heard as.
+    if not is_guess(mention) and (mention.trust >= FIRM or not vocabulary.shared_by_parts):
+        remember_result(part, vocabulary, mention.method, hearing)
+
+
+@kernel
+def count_trial(call: CallBelief, part: PartBelief, vocabulary: Vocabulary, hearing: Hearing) -> None:
+    """Count a fresh result toward the estimate of the caller's difficulty."""
+    if vocabulary.varies and not hearing.is_repeat:
+        part.trials += 1
+        call.usual_errors += vocabulary.error
+
+
+@kernel
+def remember_result(part: PartBelief, vocabulary: Vocabulary, method: int, hearing: Hearing) -> None:
+    """Add a result to those that may come again."""
+    if part.last_method != method:
+        part.results = 0
+    place = part.results % vocabulary.memory
+    part.earlier[place], part.earlier_bins[place] = hearing.sound, hearing.bin
+    part.last_heard, part.last_method, part.results = hearing.sound, method, part.results + 1

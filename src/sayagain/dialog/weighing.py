@@ -1,0 +1,56 @@
+"""Weighing a value that was heard, lost or denied: gather its evidence, apply it, and remember it."""
+
+from sayagain.dialog.belief import Belief
+from sayagain.dialog.candidates import DISCUSSED, make_room, raise_standing
+from sayagain.dialog.evidence import Evidence, NamingChances, add_candidate, apply_evidence, begin_evidence
+from sayagain.dialog.numbered import NumberedMention
+from sayagain.dialog.results import count_trial, gather_loss, gather_result, remember_mention, remember_result
+from sayagain.kernels import kernel, subroutine
+from sayagain.models.tables import Model, prior_of, vocabulary_of
+
+_DENIED = 0.02
+"""The assumed likelihood ratio for a value that the caller says it is not."""
+_SURELY_SAID = 0.9
+"""A part that was not heard counts as a lost result if the caller was at least this likely to name it."""
+
+
+@kernel
+def weigh_mention(
+    model: Model,
+    belief: Belief,
+    mention: NumberedMention,
+    chances: NamingChances,
+    prompt_odds: float,
+    evidence: Evidence,
+) -> None:
+    part = belief.parts[mention.part]
+    make_room(part)
+    hearing = gather_result(model, belief, mention, prompt_odds, evidence)
+    if hearing.sound == part.held:  # unprompted, a value is said again at least as often as it is changed
+        changes = chances.change_of_mind
+        chances = NamingChances(max(chances.usual, changes), max(chances.if_held, changes), changes)
+    apply_evidence(part, evidence, chances)
+    remember_mention(model, belief, mention, evidence, hearing)
+
+
+@subroutine
+def weigh_loss(
+    model: Model, belief: Belief, index: int, method: int, naming: float, evidence: Evidence
+) -> None:
+    """Weigh that nothing was heard for a part, which the caller had the chance `naming` of naming."""
+    part, vocabulary = belief.parts[index], vocabulary_of(model, index, method)
+    hearing = gather_loss(model, belief, index, method, evidence)
+    apply_evidence(part, evidence, NamingChances(naming, naming, 0.0))
+    if naming > _SURELY_SAID:
+        count_trial(belief.call, part, vocabulary, hearing)
+        remember_result(part, vocabulary, method, hearing)
+
+
+@subroutine
+def weigh_denial(model: Model, belief: Belief, mention: NumberedMention, evidence: Evidence) -> None:
+    part, value = belief.parts[mention.part], mention.values[0]
+    make_room(part)
+    begin_evidence(evidence, 1.0, 1.0)
+    add_candidate(evidence, value, prior_of(model, mention.part, value), _DENIED)
+    apply_evidence(part, evidence, NamingChances(mention.trust, mention.trust, 0.0))
+    raise_standing(part, value, DISCUSSED)
