@@ -55,14 +55,14 @@ def search_whole_values(
     found = WholeValues(1, root.mass)
     for position in range(layout.first_part, layout.end_part):
         found = _extend(model, belief, position, proposed[position], beam, found, negligible)
-    total = found.total
+    dropped, kept = found.total, 0.0
     for number in range(found.number):
         branch = beam.branches[layout.end_part - layout.first_part, number]
+        dropped -= branch.mass
         for offer in members(branch.followed & ~bit(PROPOSED)):
-            total += branch.mass * (slot.offer_weight[offer] - 1.0)
             branch.mass *= slot.offer_weight[offer]
-        total = max(total, branch.mass)  # rounding, once nearly all the mass has been refused
-    return WholeValues(found.number, max(total, 1e-300))
+        kept += branch.mass
+    return WholeValues(found.number, float(kept + max(dropped, 1e-300)))
 
 
 @kernel

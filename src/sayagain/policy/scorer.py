@@ -12,7 +12,7 @@ from sayagain.models.tables import LOST, Model, has_parts
 from sayagain.policy.controller import Layer
 from sayagain.policy.features import stake, turn_cost
 from sayagain.policy.focus import options
-from sayagain.sets import NONE, has, members
+from sayagain.sets import NONE, has, member, members
 
 _TRIES_BEFORE_TRANSFER = 2
 
@@ -77,7 +77,7 @@ def best_act(layers: Array, activations: Array, acts: int) -> int:
         inputs, outputs = activations[depth], activations[depth + 1]
         for unit in range(layers[depth].units):
             outputs[unit] = max(_weighted_sum(layers[depth], unit, inputs), np.float32(0.0))
-    best, most = NONE, -np.inf
+    best, most = member(acts, 0), -np.inf
     for act in members(acts):
         score = _weighted_sum(layers[last], act, activations[last])
         if score > most:
