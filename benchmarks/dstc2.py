@@ -11,18 +11,21 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
-from sayagain.fitting.following import Follower
 from scipy.special import softmax
 
 import sayagain
 from sayagain.dialog.exchange import Reply
+from sayagain.dialog.translate import Names
 from sayagain.evaluation.simulate import simulate
 from sayagain.fitting.calls import values_in
 from sayagain.fitting.dstc2 import Dstc2Archive, Dstc2Call
 from sayagain.fitting.naming import Naming
 from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move
 from sayagain.language.utterance import Context
+from sayagain.models.build import build_model
+from sayagain.policy.strategy import Rule, Strategy
 from sayagain.runtime.beliefs import slot_belief
+from sayagain.runtime.engine import Engine
 from sayagain.runtime.records import TurnRecord
 from sayagain.talk.listener import Listener
 from sayagain.task.load import task_from
@@ -133,24 +136,26 @@ def tracked(
     task: Task, calls: Iterable[Dstc2Call], after_offers: float
 ) -> dict[str, list[tuple[bool, float]]]:
     """By caller, for each turn: whether the joint goal is right, and the tracker's chance that it is."""
-    follower, reader, turns = Follower(task), Reader(task), defaultdict(list)
+    model, names, reader, turns = build_model(task), Names(task), Reader(task), defaultdict(list)
+    controller = Strategy(name="", rule=Rule(holds="likeliest")).controller(task)
     slots = set(task.slots)
     for each in calls:
-        engine, named = follower.start(), set()
+        engine, named = Engine(model, controller, names), set()
         for turn, goal in zip(each.call.turns, each.goals, strict=True):
             move = turn.move if {*turn.move.asks, *turn.move.reads} <= slots else Move("ground")
             reply = reader.reply(move, turn.heard.transcripts)
-            follower.model.user.changes_mind = (
+            model.user.changes_mind = (
                 after_offers if move.act == "ground" else task.user.changes_mind
             )
-            follower.follow(engine, move, reply)
+            engine.follow(move)
+            engine.take(reply)
             named |= {(mention.slot, (mention.hypotheses[0][0],)) for mention in reply.mentions}
             named |= move.reads.items() if reply.answer else set()
             right, chance = goal.keys() <= slots, 1.0
             for name in task.slots:
                 # The labels have no goal until it is stated. The values never heard stand for that.
                 belief = [
-                    each for each in slot_belief(engine, follower.names, name) if (name, each[0]) in named
+                    each for each in slot_belief(engine, name) if (name, each[0]) in named
                 ]
                 unstated = (
                     None,

@@ -22,9 +22,9 @@ class Tracked:
 
     def turn(self, act, slot, *mentions, answer=None, others=0):
         index = -1 if slot is None else self.names.slots.index(slot)
-        fill_action(self.model, self.belief, self.engine.action, acts.NAMES.index(act), index, others)
+        fill_action(self.model, self.belief, self.engine.action, acts.act_named(act), index, others)
         heard = [each if isinstance(each, Mention) else Mention(slot, ((each, None),)) for each in mentions]
-        self.engine.update(self.names.evidence(self.model, Reply(answer, mentions=tuple(heard))))
+        self.engine.take(Reply(answer, mentions=tuple(heard)))
         return self
 
     def chances(self, slot):

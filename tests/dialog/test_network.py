@@ -6,7 +6,6 @@ from collections import Counter
 import numpy as np
 import pyagrum as gum
 import pytest
-from sayagain.simulation.steps import draw_goal, reply_to
 from scipy.stats import binomtest
 
 from sayagain import acts
@@ -17,7 +16,8 @@ from sayagain.models.tables import LOST, NO, YES
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.policy import Policy
 from sayagain.sets import NONE
-from sayagain.simulation.calls import call_at, new_calls
+from sayagain.simulation.calls import call_at, new_calls, respond
+from sayagain.simulation.goal import draw_caller
 from sayagain.simulation.simulator import Simulator
 from sayagain.task.schema import Task
 
@@ -113,10 +113,10 @@ def chance(net, event, given):
     return product
 
 
-def aimed(model, belief, act, asks, reads):
+def action_for(model, belief, act, asks, reads):
     action, asked = Action.new(), sum(1 << SLOTS.index(slot) for slot in asks)
     slot = SLOTS.index(reads or asks[0]) if act in ("ask", "confirm", "ask_confirm") else NONE
-    fill_action(model, belief, action, acts.NAMES.index(act), slot, asked)
+    fill_action(model, belief, action, acts.act_named(act), slot, asked)
     return action
 
 
@@ -134,18 +134,19 @@ def aimed(model, belief, act, asks, reads):
 def test_sampled_frequencies_agree_with_pyagrum(act, asks, reads, count):
     task = make_task()
     model = Simulator(task).world
-    belief, caller, _, scratch = call_at(new_calls(model, 1), 0)
-    action, seen = aimed(model, belief, act, asks, reads), Counter()
+    belief, caller, _, workspace = call_at(new_calls(model, 1), 0)
+    workspace = workspace._replace(action=action_for(model, belief, act, asks, reads))
+    said, seen = workspace.said, Counter()
     for number in range(SAMPLES):
-        draw_goal(model, caller, 0, number, belief.call.combination)
+        draw_caller(model, caller, 0, number)
         caller.knowledge["prompts"] = count
-        reply_to(model, belief, action, caller, scratch.said)
+        respond(model, belief, caller, workspace)
         if caller.mind.hung_up:
             seen[(("close", "yes"),)] += 1
             continue
-        answer = ("answer", {YES: "yes", NO: "no", LOST: "none"}[scratch.said.turn.answer])
+        answer = ("answer", {YES: "yes", NO: "no", LOST: "none"}[said.head.answer])
         seen[(("close", "no"), answer)] += 1
-        for mention in scratch.said.mentions[: scratch.said.turn.mentions]:
+        for mention in said.mentions[: said.head.count]:
             slot = SLOTS[mention.part]
             seen[(answer, (f"U {slot}", "yes"), (f"G {slot}", CITIES[mention.values[0]]))] += 1
 
@@ -164,12 +165,12 @@ def understood(task, act, asks, mentions):
     """The mentions after understanding, as {(slot, value): CL_NLU}."""
     policy = Policy(task, Simulator(task).channels, Strategy(name="any"))
     engine = policy.start().engine
-    engine.action = aimed(engine.model, engine.belief, act, asks, None)
-    evidence = policy.names.evidence(engine.model, Reply(mentions=mentions))
-    engine.update(evidence)
+    engine.action = action_for(engine.model, engine.belief, act, asks, None)
+    engine.take(Reply(mentions=mentions))
+    reply = engine.scratch.reply
     return {
         (SLOTS[mention.part], CITIES[mention.values[0]]): mention.slot_confidence
-        for mention in evidence.mentions[: evidence.turn.mentions]
+        for mention in reply.mentions[: reply.head.count]
     }
 
 

@@ -2,7 +2,6 @@ import pytest
 
 import sayagain
 from sayagain.dialog.exchange import Reply
-from sayagain.fitting.following import Follower
 from sayagain.fitting.replay import Replay
 from sayagain.language.meaning import Mention, Move
 from sayagain.policy.strategy import Rule, SlotRule, Strategy
@@ -84,17 +83,24 @@ def test_a_result_from_before_the_last_is_weak_evidence_with_a_longer_memory(cit
     assert long[:2] == short[:2] and long[1] < long[2] < short[2]
 
 
+def tracking(task):
+    strategy = Strategy(name="", rule=Rule(holds="likeliest"))
+    return Policy(task, Simulator(task).channels, strategy).start().engine
+
+
 def test_repeating_a_value_unprompted_keeps_the_belief_in_it(cities):
-    follower = Follower(with_settings(cities, {"user.changes_mind": 0.04}))
-    engine, reply = follower.start(), Reply(mentions=(Mention("city", (("Reno", None),)),))
-    follower.follow(engine, Move("ask", ("city",)), reply)
+    engine = tracking(with_settings(cities, {"user.changes_mind": 0.04}))
+    reply = Reply(mentions=(Mention("city", (("Reno", None),)),))
+    engine.follow(Move("ask", ("city",)))
+    engine.take(reply)
     first = float(engine.belief.slots[0].probability)
-    follower.follow(engine, Move("ground"), reply)
+    engine.follow(Move("ground"))
+    engine.take(reply)
     assert engine.belief.slots[0].probability >= first > 0.5
 
 
 def test_a_value_that_the_log_first_shows_being_confirmed_is_believed(cities):
-    follower = Follower(cities)
-    engine, reply = follower.start(), Reply(True, mentions=(Mention("city", (("Reno", None),)),))
-    follower.follow(engine, Move("confirm", reads={"city": ("Reno",)}), reply)
+    engine, reply = tracking(cities), Reply(True, mentions=(Mention("city", (("Reno", None),)),))
+    engine.follow(Move("confirm", reads={"city": ("Reno",)}))
+    engine.take(reply)
     assert engine.belief.slots[0].probability > 0.9

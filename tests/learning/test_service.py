@@ -81,7 +81,7 @@ def test_a_narrowed_call_replays_to_the_states_that_it_met(solved):
         call, met = solved.start(candidates={"day": candidates}), []
         for score in (0.5, None):
             engine = call.engine
-            met.append(state_number(engine.model, engine.belief, solved.controller.outlook.state))
+            met.append(state_number(engine.model, engine.belief, solved.controller.settings.table_view))
             if score:
                 call.hear("say that again")
                 call.hear_values({"day": [(days[-1], score)]})

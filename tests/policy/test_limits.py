@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from sayagain.acts import ACTS, NAMES
+from sayagain.acts import ACTS, TABLE
 from sayagain.policy.features import FEATURES
-from sayagain.policy.scorer import Layer
-from sayagain.policy.strategy import FIXED_RULES, Network, Rule, Step, Strategy, Table
+from sayagain.policy.strategy import FIXED_RULES, Network, Rule, StateTable, Step, Strategy
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.conversation import converse
 from sayagain.simulation.simulator import Simulator
@@ -20,13 +19,14 @@ SLOTS = {
 
 
 def random_network(seed):
-    layers = Layer.zeros(2)
-    layers["weights"] = np.random.default_rng(seed).normal(size=(2, len(FEATURES), len(FEATURES)))
-    return Strategy(name="", rule=Rule(holds="likeliest"), network=Network.from_layers(layers))
+    luck, units = np.random.default_rng(seed), (len(FEATURES), ACTS)
+    weights = [luck.normal(size=(count, len(FEATURES))) for count in units]
+    network = Network.from_arrays(weights, [np.zeros(count) for count in units])
+    return Strategy(name="", rule=Rule(holds="likeliest"), network=network)
 
 
 def always(step):
-    table = Table(
+    table = StateTable(
         state="levels", slots=tuple(SLOTS), steps=(step,), states=tuple(range(125)), taken=(0,) * 125
     )
     return Strategy(name="", table=table)
@@ -48,7 +48,7 @@ def test_limits_hold(actions):
     for strategy in STRATEGIES:
         chunk = simulator.play(simulator.player(strategy), 2000, seed=4)
         assert chunk.results["turns"].max() <= 7
-        assert {NAMES[act] for act in range(ACTS) if chunk.acts[act]} <= task.acts
+        assert {TABLE[act].name for act in range(ACTS) if chunk.acts[act]} <= task.acts
         policy = Policy(task, simulator.channels, strategy)
         for conversation in (converse(simulator.world, policy, 4, number) for number in range(25)):
             call, exchanges = conversation.caller.call, conversation.exchanges

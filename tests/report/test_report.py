@@ -14,7 +14,7 @@ from sayagain.learning.train import CURRENT
 from sayagain.models.build import build_model
 from sayagain.models.confusion_report import confusions
 from sayagain.models.recognizer import predict_channels
-from sayagain.policy.strategy import Rule, SlotRule, Step, Strategy, Table
+from sayagain.policy.strategy import Rule, SlotRule, StateTable, Step, Strategy
 from sayagain.report.charts import Axis, Scale
 from sayagain.report.confusion_map import confusion_blocks
 from sayagain.report.flow import flow_blocks
@@ -150,7 +150,7 @@ def test_every_kind_of_task_gets_a_whole_report(untrained, task):
 
 
 def test_a_table_policy_gets_a_report(untrained):
-    table = Table(
+    table = StateTable(
         state="levels", slots=("day", "city"), steps=(Step(act="ask", slot="city"),), states=(0,), taken=(0,)
     )
     page = training_page(untrained(load_task("young"), Strategy(name="table", table=table)), workers=1)
@@ -160,7 +160,7 @@ def test_a_table_policy_gets_a_report(untrained):
 def test_the_verdict_claims_no_learning_if_the_starting_rule_was_kept(untrained):
     def verdict_with(states):
         steps = (Step(act="ask", slot="city"),)
-        table = Table(state="levels", slots=("day", "city"), steps=steps, states=states, taken=states)
+        table = StateTable(state="levels", slots=("day", "city"), steps=steps, states=states, taken=states)
         training = untrained(load_task("young"), Strategy(name="learned", table=table))
         in_use = {CURRENT: training.baselines["never-confirm"]}
         return verdict(replace(training, baselines=training.baselines | in_use))

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from sayagain.simulation.steps import draw_goal, reply_to
 from scipy.stats import binomtest
 
 from sayagain.acts import ASK, GROUND
@@ -11,7 +10,8 @@ from sayagain.evaluation.tuning import starting_rule
 from sayagain.models.user import MISREADS_WHEN_LOST
 from sayagain.policy.strategy import SlotRule, Strategy
 from sayagain.sets import NONE
-from sayagain.simulation.calls import call_at, new_calls
+from sayagain.simulation.calls import call_at, new_calls, respond
+from sayagain.simulation.goal import draw_caller
 from sayagain.simulation.outcome import SUCCESS
 from sayagain.simulation.simulator import Simulator
 from sayagain.task.schema import Task
@@ -25,15 +25,15 @@ PLAIN = {"silent": 0, "volunteers": 0, "hangs_up": 0, "unlisted": 0}
 def replies(acts, referred=0, user=(), **sections):
     """Put the acts, about the first slot, to each caller. Yields the last reply's mention and their goals."""
     model = Simulator(Task.model_validate({"slots": SLOTS, "user": PLAIN | dict(user), **sections})).world
-    belief, caller, _, scratch = call_at(new_calls(model, 1), 0)
+    belief, caller, _, workspace = call_at(new_calls(model, 1), 0)
     belief.call.referred, actions = referred, [Action.new() for _ in acts]
     for action, act in zip(actions, acts, strict=True):
         fill_action(model, belief, action, act, NONE if act == GROUND else 0, 0)
     for number in range(CALLERS):
-        draw_goal(model, caller, 0, number, belief.call.combination)
+        draw_caller(model, caller, 0, number)
         for action in actions:
-            reply_to(model, belief, action, caller, scratch.said)
-        yield scratch.said.mentions[0], caller.wishes["goal"]
+            respond(model, belief, caller, workspace._replace(action=action))
+        yield workspace.said.mentions[0], caller.wishes["goal"]
 
 
 def assert_rate(events, rate):
