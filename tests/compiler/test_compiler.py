@@ -70,6 +70,12 @@ def test_a_kernel_gives_the_same_compiled_and_as_plain_python():
     assert exercised(entry(exercise)) == exercised(exercise) == EXPECTED
 
 
+def test_an_entry_may_stand_above_a_kernel_that_it_calls():
+    compiled = entry(lambda number: _later(number))  # noqa: F821
+    globals()["_later"] = kernel(lambda number: 2 * number)
+    assert compiled(4) == 8
+
+
 def test_kernels_count_no_references_and_only_subroutines_are_called():
     compiled = entry(exercise)
     exercised(compiled)

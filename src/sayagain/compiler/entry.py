@@ -28,11 +28,18 @@ def entry(function: Function) -> Function:
     if numba.config.DISABLE_JIT:
         return cast(Function, np.errstate(all="ignore")(function))  # random streams overflow on purpose
     kernel(function)
-    for each in KERNELS.keys() - _declared:
-        _declare(each)
-    compiled = numba.njit(by_reference(function), pipeline_class=EntryCompiler, nogil=True, **_OPTIONS)
+    compiled = numba.njit(by_reference(function), pipeline_class=_DeclaringCompiler, nogil=True, **_OPTIONS)
     compiled._cache = CheckedCache(function)
     return cast(Function, compiled)
+
+
+class _DeclaringCompiler(EntryCompiler):
+    """Declares the kernels when compiling starts, since an entry may stand above those that it calls."""
+
+    def __init__(self, *arguments: Any) -> None:
+        for each in KERNELS.keys() - _declared:
+            _declare(each)
+        super().__init__(*arguments)
 
 
 def _declare(function: Callable[..., Any]) -> None:
