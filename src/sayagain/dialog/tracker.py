@@ -266,7 +266,9 @@ def _change_of_mind(
     vocabulary = vocabulary_of(model, mention.part, mention.method)
     if part.hearings == 0:
         return 0.0
-    if vocabulary.shared_by_parts and mention.trust >= FIRM and remembered(part, vocabulary, mention.method):
+    blank = model.parts[mention.part].blank
+    is_digit = vocabulary.shared_by_parts and mention.trust >= FIRM and mention.values[0] != blank
+    if is_digit and remembered(part, vocabulary, mention.method) and part.last_heard != blank:
         return 0.0  # `pieces` tells a new number by the whole reply, and not by one digit
     chance = max(model.user.changes_mind, MAY_CHANGE_MIND)
     if answer == NO and action.act != CHOOSE and has(belief.call.held & ~action.reads, index):
