@@ -51,11 +51,16 @@ def _opens_as_call_log(path: Path) -> bool:
         return FORMAT.encode() in file.read(100)
 
 
+def _marked_text(record: object) -> str:
+    """Write a record as the digests in fitted task files have it, which is under its classes' first names."""
+    return repr(record).replace("CallRecord(", "LoggedCall(").replace("TurnRecord(", "LoggedTurn(").casefold()
+
+
 def read_log(log: Log, seen: Observations, earlier: Sequence[FittedLog]) -> FittedLog | None:
     """Observe the records that follow any already fitted, or return None if there are none."""
     marks = bytearray()
     for record in log.records():
-        marks += hashlib.blake2b(repr(record).casefold().encode(), digest_size=_MARK).digest()
+        marks += hashlib.blake2b(_marked_text(record).encode(), digest_size=_MARK).digest()
     count, start = len(marks) // _MARK, 0
 
     def digest(records: int) -> str:
