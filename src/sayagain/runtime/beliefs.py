@@ -42,6 +42,7 @@ def _whole_values(engine: Engine, index: int, parts: int) -> dict[tuple[int, ...
         tuple(belief.parts["held"][first : first + parts].tolist()),
         float(belief.slots[index].probability),
     )
-    doubt = max(found.total - masses.pop(held, 0.0), sum(masses.values()), 1e-300)
+    # The tracker's total is an estimate, so the rivals go by their odds against the held value.
+    per_mass = min(chance / (masses.pop(held, 0.0) + 1e-300), (1 - chance) / (sum(masses.values()) + 1e-300))
     rivals = sorted(masses, key=masses.__getitem__, reverse=True)[: MOST_WHOLE_VALUES - 1]
-    return {held: chance} | {each: (1 - chance) * masses[each] / doubt for each in rivals}
+    return {held: chance} | {each: per_mass * masses[each] for each in rivals}
