@@ -25,17 +25,22 @@ _LEAST_REPEATS, _MOST_REPEATS = 1e-9, 0.99
 
 
 @kernel
-def count_shared_results(model: Model, belief: Belief, position: int, beam: Beam) -> None:
-    """Count, for each earlier position, its results and how many equal each of this position's."""
+def count_shared_results(model: Model, belief: Belief, position: int, beam: Beam) -> int:
+    """Count how often each position so far has had each of this one's results, and return those that have."""
     part, vocabulary = belief.parts[position], vocabulary_of(model, position, SPEECH)
-    first = model.slots[model.parts[position].slot].first_part
+    first, own = model.slots[model.parts[position].slot].first_part, part.earlier
+    results, heard_alike = remembered(part, vocabulary, SPEECH), 0
     for place in range(position - first + 1):
-        other, shared = belief.parts[first + place], beam.shared[place]
-        count = beam.results[place] = remembered(other, vocabulary, SPEECH)
-        for result in range(remembered(part, vocabulary, SPEECH)):
-            shared[result] = 0
-            for theirs in range(result if first + place == position else count):
-                shared[result] += int(other.earlier[theirs] == part.earlier[result])
+        other = belief.parts[first + place]
+        theirs, count = other.earlier, remembered(other, vocabulary, SPEECH)
+        beam.results[place] = count
+        for result in range(results):
+            same = 0
+            for earlier in range(result if first + place == position else count):
+                same += int(theirs[earlier] == own[result])
+            beam.shared[place, result] = same
+            heard_alike |= bit(place) if same else 0
+    return heard_alike
 
 
 @kernel

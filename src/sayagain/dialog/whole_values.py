@@ -16,7 +16,7 @@ from sayagain.acts import SPEECH
 from sayagain.dialog.belief import OFFERS, Belief, PartBelief
 from sayagain.dialog.results import remembered
 from sayagain.dialog.same_symbol import count_shared_results, note_positions, same_symbol_factor
-from sayagain.dialog.scratch import BEAM, Beam, Branch
+from sayagain.dialog.scratch import BEAM, Beam
 from sayagain.kernels import Array, kernel, subroutine
 from sayagain.models.tables import Model, parts_sound_alike, prior_of, transitions_from, vocabulary_of
 from sayagain.sets import NONE, bit, members
@@ -27,6 +27,8 @@ _NEGLIGIBLE = 0.02
 """A branch is dropped if it weighs less than this share of the heaviest one."""
 _NEGLIGIBLE_ONCE_HEARD_AGAIN = 1e-4
 """After repeats, a digit that is unlikely by itself may gain a great deal by standing twice."""
+_HOPELESS = 0.1
+"""A branch with less than this share of the mass that it needs is left as it is, in the total."""
 
 
 class WholeValues(NamedTuple):
@@ -102,43 +104,42 @@ def _extend(
     """Fill the beam's next row with the heaviest branches that add one of this part's candidates."""
     part, vocabulary = belief.parts[position], vocabulary_of(model, position, SPEECH)
     place = position - model.slots[model.parts[position].slot].first_part
-    row, after, values, weights = (
-        beam.branches[place + 1],
-        beam.completions[place + 1],
-        part.values,
-        part.weights,
-    )
-    best, any_may_follow = max(part.best, 0), model.parts[position].first_transition == NONE
-    shares_results = vocabulary.shared_by_parts and remembered(part, vocabulary, SPEECH) > 0
-    if shares_results:
-        count_shared_results(model, belief, position, beam)
+    row, after, positions = beam.branches[place + 1], beam.completions[place + 1], beam.positions
+    values, weights, best = part.values, part.weights, max(part.best, 0)
+    any_may_follow = model.parts[position].first_transition == NONE
+    has_urns = vocabulary.shared_by_parts and remembered(part, vocabulary, SPEECH) > 0
+    heard_alike = count_shared_results(model, belief, position, beam) if has_urns else 0
     count, free, lightest, least, mass_before, mass_after = 0, 0, NONE, 0.0, 0.0, 0.0
     for parent in range(before.number):
         branch = beam.branches[place, parent]
-        per_weight, start = branch.weight / part.total, transitions_from(model, position, branch.state)
+        per_weight, following = branch.weight / part.total, branch.followed
+        start = transitions_from(model, position, branch.state)
         mass_before, mass_after = mass_before + branch.mass, mass_after + branch.mass
-        if shares_results:
+        if has_urns:
             note_positions(beam, place, parent, vocabulary.count)
         for rank in range(part.count):
             at = best if rank == 0 else 0 if rank == best else rank  # the best first, to set the bar
-            state = 0 if any_may_follow else model.transitions[start + values[at]]
-            if state == NONE or weights[at] == 0.0:
+            value, weight = values[at], per_weight * weights[at]
+            state = 0 if any_may_follow else model.transitions[start + value]
+            if state == NONE or weight == 0.0:
                 continue
-            weight = per_weight * weights[at]
-            if shares_results and beam.positions[values[at]]:
-                factor = same_symbol_factor(model, belief, position, values[at], beam)
-                mass_after += weight * after[state] * (factor - 1.0)
-                weight *= factor
-            mass, followed = weight * after[state], _still_followed(part, branch, values[at], proposed)
-            is_offer = followed & ~bit(PROPOSED) != 0
+            mass, followed = (
+                weight * after[state],
+                _still_followed(part, following, value, proposed) if following else 0,
+            )
+            # Only a result in common can raise a branch, so a hopeless one with none needs no factor.
+            matters = followed != 0 or mass > _HOPELESS * least
+            if has_urns and positions[value] & (-1 if matters else heard_alike):
+                factor = same_symbol_factor(model, belief, position, value, beam)
+                weight, mass, mass_after = weight * factor, mass * factor, mass_after + mass * (factor - 1.0)
             if mass <= least and not followed:
                 continue
             target = count if followed or free < BEAM else lightest
             count, free = max(count, target + 1), min(free + int(not followed), BEAM)
             child = row[target]
-            child.parent, child.value, child.state = parent, values[at], state
+            child.parent, child.value, child.state = parent, value, state
             child.weight, child.mass, child.followed = weight, mass, followed
-            if not is_offer:  # an offer may turn out to be refused, so it sets no bar for the others
+            if not followed & ~bit(PROPOSED):  # an offer may have been refused, so it sets no bar
                 least = max(least, negligible * mass)
             if free == BEAM:
                 lightest = _lightest_free(row, count)
@@ -148,9 +149,9 @@ def _extend(
 
 
 @kernel
-def _still_followed(part: PartBelief, branch: Branch, value: int, proposed: int) -> int:
+def _still_followed(part: PartBelief, following: int, value: int, proposed: int) -> int:
     followed = 0
-    for each in members(branch.followed):
+    for each in members(following):
         if value == (proposed if each == PROPOSED else part.offered[each]):
             followed |= 1 << each
     return followed
