@@ -1,7 +1,9 @@
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -73,3 +75,31 @@ def trained():
     import sayagain
 
     return sayagain.train("trains", dialogs=20_000)
+
+
+@pytest.fixture(params=["priors", "errors", "constants"])
+def perturb(request, monkeypatch):
+    """Give a policy a tracker that believes quite otherwise, as a later release's might."""
+    from sayagain.dialog import results, tracker
+    from sayagain.runtime.policy import Policy
+
+    def perturbed(policy):
+        luck, slots, channels = np.random.default_rng(0), dict(policy.task.slots), dict(policy.channels)
+        if request.param == "priors":
+            for name, slot in slots.items():
+                values = [
+                    each.model_copy(update={"weight": each.weight * luck.lognormal(sigma=2)})
+                    for each in slot.values
+                ]
+                slots[name] = slot.model_copy(update={"values": tuple(values)}) if values else slot
+        elif request.param == "errors":
+            for way, channel in channels.items():
+                errors = channel.error * luck.lognormal(sigma=1.5, size=len(channel.error))
+                channels[way] = replace(channel, error=errors.clip(0.001, 0.9))
+        else:
+            monkeypatch.setattr(tracker, "MAY_CHANGE_MIND", 0.3)
+            monkeypatch.setattr(results, "_WRITTEN_SO", 0.5)
+        task = policy.task.model_copy(update={"slots": slots})
+        return Policy(task, channels, policy.strategy, fingerprint=policy.fingerprint)
+
+    return perturbed

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import sayagain
+from sayagain.task.settings import measurements
 
 FOLDER = Path(__file__).parent / "version_1"
 
@@ -40,6 +41,19 @@ def unpacked_log(name, folder):
     path = folder / f"{name}.jsonl"
     path.write_bytes(gzip.decompress((FOLDER / "logs" / f"{name}.jsonl.gz").read_bytes()))
     return path
+
+
+def measured_or_unseen(fit):
+    """The release also called a rate measured if the logs gave it no chance to show."""
+    unseen = {name for name, each in measurements(fit.task).items() if each.count == 0}
+    return {each.name for each in fit.inputs if each.measured or each.name in unseen}
+
+
+def resumed(name, agent=None):
+    """Yield each saved turn's place, its script, the turn, and the call resumed from it."""
+    for number, script in enumerate(calls(name)):
+        for position, turn in enumerate(script["turns"]):
+            yield (name, number, position), script, turn, (agent or policy(name)).resume(turn["state"])
 
 
 def lost(recorded, found, place=""):

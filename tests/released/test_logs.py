@@ -8,7 +8,7 @@ import sayagain
 from sayagain.fitting.replay import Replay
 from sayagain.runtime.log import LogReader
 
-from .stored import EXPECTED, FOLDER, lost, policy, task_file, unpacked_log
+from .stored import EXPECTED, FOLDER, lost, measured_or_unseen, policy, task_file, unpacked_log
 
 each_log = pytest.mark.parametrize("name", EXPECTED["logs"])
 
@@ -28,8 +28,11 @@ def test_the_reader_gives_all_that_each_line_holds(name, tmp_path):
 def test_fit_uses_as_much_as_it_did(name, tmp_path):
     expected = EXPECTED["logs"][name]
     result = sayagain.fit(task_file(expected["task"]), [unpacked_log(name, tmp_path)])
-    assert lost([expected["used"]], result.used) == []
-    assert {each.name for each in result.inputs if each.measured} >= set(expected["measured"])
+    used = dict(expected["used"])
+    if used["sources"] == ["people"]:  # what live callers said unheard is drawn, and differs so much by seed
+        used["utterances"] = pytest.approx(used["utterances"], rel=0.02)
+    assert lost([used], result.used) == []
+    assert measured_or_unseen(result) >= set(expected["measured"])
 
 
 @pytest.mark.parametrize("name", ["simulated", "live"])

@@ -4,22 +4,20 @@ A state of version 1 does not hold the values that were read out. A later releas
 where it cannot show what a yes was for, and these tests allow that.
 """
 
+import base64
+import json
+import zlib
+
 import pytest
 from fastapi.testclient import TestClient
 
 import sayagain
 from sayagain.integrations.http import create_app
 
-from .caller import finish, is_right, shown
-from .stored import POLICIES, calls, policy, read
+from .caller import finish, give, is_right, shown, truthful
+from .stored import POLICIES, calls, policy, read, resumed
 
 each_policy = pytest.mark.parametrize("name", POLICIES)
-
-
-def resumed(name):
-    for number, script in enumerate(calls(name)):
-        for position, turn in enumerate(script["turns"]):
-            yield f"call {number}, turn {position}", script, turn, policy(name).resume(turn["state"])
 
 
 @each_policy
@@ -27,8 +25,9 @@ def test_a_finished_call_keeps_its_result(name):
     for number, script in enumerate(calls(name)):
         last = script["turns"][-1]
         call = policy(name).resume(last["state"])
-        result = call.outcome, call.values, call.records
-        assert result == (last["outcome"], last["values"], last["records"]), f"call {number}"
+        assert (call.outcome, call.records) == (last["outcome"], last["records"]), f"call {number}"
+        # Any other call gives only the values that got a yes; `test_same_prompts.py` lists those left out.
+        assert call.outcome != "completed" or call.values == last["values"], f"call {number}"
 
 
 @each_policy
@@ -63,3 +62,71 @@ def test_a_server_takes_a_state_that_the_release_signed(monkeypatch):
     assert response.status_code == 200
     likeliest = {slot: values[0][0] for slot, values in response.json()["beliefs"].items() if values}
     assert (likeliest["origin"], likeliest["destination"]) == ("Dalton", "Leeds")
+
+
+@each_policy
+def test_the_recorded_reply_settles_no_other_value(name):
+    """A host that resumes and then hears has its caller answer the prompt that the release gave."""
+    for place, script, turn, call in resumed(name):
+        if turn["outcome"] is None:
+            give(call, turn["reply"])
+            assert call.values.items() <= script["turns"][place[-1] + 1]["values"].items(), place
+
+
+@each_policy
+def test_a_changed_tracker_puts_no_yes_on_another_value(name, perturb):
+    for place, script, turn, call in resumed(name, perturb(policy(name))):
+        assert call.values.items() <= turn["values"].items(), place
+        assert call.prompt.confirms in ({}, turn["prompt"]["confirms"]), place
+        assert list(call.prompt.options) in ([], turn["prompt"]["options"]), place
+        assert call.outcome != "completed" or call.values == turn["values"], place
+        if call.outcome is None:
+            call.hang_up()
+        for ours, theirs in zip(call.record().turns, script["turns"], strict=False):
+            read = {slot: call.policy.values.text(slot, parts) for slot, parts in ours.move.reads.items()}
+            assert read.items() <= theirs["prompt"]["confirms"].items(), place
+
+
+def test_a_call_that_had_ended_is_not_logged_again(perturb, tmp_path):
+    log, reopened = sayagain.CallLog(tmp_path / "calls.jsonl"), 0
+    for name in ("neural", "pieces"):
+        agent = perturb(policy(name))
+        for script in calls(name):
+            call = agent.resume(script["turns"][-1]["state"], log=log)
+            reopened += call.outcome is None
+            while call.outcome is None:
+                give(call, truthful(call.prompt, script["goal"]))
+                call = agent.resume(call.save(), log=log)
+    assert reopened > 0
+    assert log.path.read_text() == ""
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"steps": [[99, 0, 0]]},
+        {"steps": [[1, 10**6, 0]]},
+        {"steps": [[1, -7, 0]]},
+        {"steps": [[1, -1, 0]]},
+        {"steps": [[3, -1, 2**70]]},
+        {"steps": []},
+        {"steps": [[1, 0, 0], [1, 0, 0]]},
+        {"known": {"nothing": "x"}},
+        {"candidates": {"origin": [10**30]}},
+        {"replies": [[None, None, [[10**6, [[0, None]], True, False, 1, "speech"]], None, False]]},
+        {"replies": [[None, None, [[0, [[10**6, None]], True, False, 1, "speech"]], None, False]]},
+        {"replies": [[None, None, [[0, [], True, False, 1, "speech"]], None, False]]},
+        {"replies": [[None, None, [], None, True]] * 40},
+        {"replies": [[None, None, [], None, True]] * 10**4, "steps": [[1, 0, 0]] * (10**4 + 1)},
+    ],
+)
+def test_numbers_that_the_task_lacks_are_refused(change):
+    state = calls("always_confirm")[0]["turns"][0]["state"]
+    inside = json.loads(zlib.decompress(base64.urlsafe_b64decode(state["call"])))
+
+    def repacked(data):
+        return state | {"call": base64.urlsafe_b64encode(zlib.compress(json.dumps(data).encode())).decode()}
+
+    assert policy("always_confirm").resume(repacked(inside)).outcome is None
+    with pytest.raises(sayagain.StateError, match="damaged"):
+        policy("always_confirm").resume(repacked(inside | change))

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, Literal
 
-from sayagain.acts import ActName
+from sayagain.acts import ASK_PIECE, CHOOSE, FINISH, RELAX, TABLE, ActName, act_named
 from sayagain.dialog.action import Action
 from sayagain.dialog.exchange import Reply
+from sayagain.inputs import limits
 from sayagain.inputs.text import quoted
 from sayagain.language.meaning import UNHEARD, Move, PartValues
 from sayagain.language.utterance import Context
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 
 Speech = str | Sequence[tuple[str | None, float | None]] | None
 _OUTCOMES: dict[str, Outcome] = {"finish": "completed", "transfer": "transferred"}
+_SOME = range(1, limits.SLOTS + 1)
+_SLOTS_ASKED = {"nothing": [0], "anything": [0], "slot": [1], "piece": [1], "others": _SOME}
+_SLOTS_READ = {"nothing": [0], "slot": [1], "heard": _SOME, "all": _SOME}
 
 
 class CallEnded(RuntimeError):
@@ -63,6 +67,7 @@ class Call:
         self.policy, self.today, self.speaker = policy, today, speaker
         self.outcome: Outcome | None = None
         self.log: CallLog | None = None
+        self.reopened = False
         self._turns: list[TurnRecord] = []
         listed = {name: policy.values.candidates(name, values) for name, values in candidates.items()}
         self._candidates = {name: values for name, values in listed.items() if name not in known}
@@ -155,8 +160,12 @@ class Call:
         return reply
 
     def follow(self, move: Move) -> None:
-        """Put a recorded move in place of the policy's own, which a changed tracker may make differently."""
+        """Put a recorded move in place of the policy's own, which a changed tracker may make differently.
+
+        Raises `LookupError` or `ValueError` if the task has no such move.
+        """
         if move != self.move:
+            self._check_shape(move)
             for name, value in move.reads.items():
                 self._check_valid(name, value)
             self.engine.follow(move)
@@ -227,12 +236,29 @@ class Call:
             known=self.names.slots_in(call.known),
             candidates=self._candidates,
             speaker=self.speaker,
+            reopened=self.reopened,
         )
 
     def _know(self, name: str, value: object) -> None:
         parts = self.policy.values.given(name, value)
         self._check_valid(name, parts)
         self.engine.take_as_known(name, parts)
+
+    def _check_shape(self, move: Move) -> None:
+        """Refuse a move that does not ask, read out and offer what its act's row says."""
+        number, task = act_named(move.act, move.piece is not None), self.policy.task
+        act, needed = TABLE[number], 0 if task.database else self.engine.model.form.required
+        if not (
+            (act.takes_turn or move.act in _OUTCOMES)
+            and len(move.asks) in _SLOTS_ASKED[act.asks]
+            and len(move.reads) in _SLOTS_READ[act.reads]
+            and len(move.options) == 2 * (number == CHOOSE)
+            and (move.piece is None or (number == ASK_PIECE and move.piece.start >= 0))
+            and (number != RELAX or all(task.allows_any(task.slots[name]) for name in move.reads))
+            and (number != FINISH or {*self.names.slots_in(needed)} <= move.reads.keys())
+            and move.attempt >= 0
+        ):
+            raise ValueError(f"the move does not suit the act {move.act}")
 
     def _check_valid(self, name: str, parts: PartValues) -> None:
         slot = self.policy.task.slots[name]
@@ -270,8 +296,9 @@ class Call:
         return self.names.held(self.engine.belief, name)
 
     def _settled(self) -> tuple[str, ...]:
-        call = self.engine.belief.call
-        return self.names.slots_in(call.held if self.outcome == "completed" else call.confirmed)
+        if self.outcome == "completed":
+            return tuple(self.move.reads)
+        return self.names.slots_in(self.engine.belief.call.confirmed)
 
     def _texts(self, slots: Iterable[str]) -> dict[str, str | None]:
         return {name: self.policy.values.text(name, self._held(name)) for name in slots}

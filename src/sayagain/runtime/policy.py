@@ -115,7 +115,8 @@ class Policy:
     def resume(self, saved: Mapping[str, Any] | str, *, log: CallLog | None = None) -> Call:
         """Go on with a call from `call.save()`, or from its JSON text, and return it.
 
-        The call is written to `log` when it ends. Raises `StateError` if it is damaged or another policy's.
+        The call is written to `log` when it ends, unless it had ended before. Raises `StateError` if it is
+        damaged or another policy's.
         """
         self.check_mask(log)
         version, text = unpacked_state(saved, self.fingerprint)
@@ -127,7 +128,7 @@ class Policy:
             )
         except (LookupError, ValueError, OverflowError, CallEnded) as error:
             raise StateError("the saved call is damaged") from error
-        call.log = log
+        call.log = None if call.reopened else log
         return call
 
     def before_turns(self, record: CallRecord) -> Call:
@@ -139,12 +140,17 @@ class Policy:
         if len(record.turns) > self.task.turn_limit:
             raise ValueError("there are more turns than the task allows")
         call = self.before_turns(record)
+        call.reopened = record.reopened
         for turn in record.turns:
+            if any(mention.part < 0 for mention in turn.heard.mentions):
+                raise ValueError("no slot has such a part")
             call.follow(turn.move)
             call.take(turn.heard)
         call.follow(record.last_move)
         if record.outcome == "abandoned":
             call.hang_up()
+        if call.outcome != record.outcome:
+            raise ValueError("the last move does not lead to the outcome")
         return call
 
     def _migrated(self, saved: FirstVersion) -> Call:

@@ -65,6 +65,8 @@ class CallRecord:
     """What a simulated caller wanted in the end. A value that is not on the list is UNHEARD."""
     masked: tuple[str, ...] = ()
     """The slots whose values stand as `masking.MASK`. It may also stand for another slot's value."""
+    reopened: bool = field(default=False, repr=False)  # `fit` knows a logged call by its repr
+    """It had been completed, and so logged, when a migration made it ask again."""
 
 
 def record_json(record: CallRecord, **heading: object) -> str:

@@ -1,25 +1,27 @@
 """Migrating a saved call of version 1, which holds acts and replies by number, but not the values read out.
 
-Those are worked out by tracking the call again. A value counts as shown only if the caller named it and no
-rival comes near, or if the policy goes by the last value heard, since then any tracker would have held it.
-A yes to any other value is left out, and a prompt that is still open becomes a question for the value.
+Those are worked out by tracking the call again. A value counts as shown if it is the caller's last word on
+the slot and no rival comes near, or if the policy goes by the last value heard. A prompt with any other
+value becomes a question, so that no yes or no lands on it. If that was the closing words, the call reopens.
 """
 
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, NonNegativeInt, TypeAdapter, with_config
 
-from sayagain.acts import ACCEPT, ASK_PIECE, CHOOSE, FINISH, QUERY, TRANSFER, Method
+from sayagain.acts import ACCEPT, QUERY, SPEECH, TABLE, TRANSFER, Method, act_named
 from sayagain.dialog.action import Action, fill_action
 from sayagain.dialog.belief import LIKELIEST
 from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
-from sayagain.language.meaning import Mention, Move
+from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move, PartValues
+from sayagain.models.tables import value_of, vocabulary_of
+from sayagain.runtime.beliefs import slot_belief
 from sayagain.runtime.call import Call
-from sayagain.sets import has
+from sayagain.sets import NONE, has
 
 _CLEAR_LEAD = 3.0
 """A value is shown if it is this many times as likely as the next."""
@@ -55,66 +57,125 @@ class FirstVersion:
 
     def replay(self, call: Call) -> None:
         """Take a call that has just begun through the saved turns."""
-        steps = [step for step in self.steps if step[0] not in (ACCEPT, QUERY)]
-        named: set[tuple[str, int, str | None]] = set()
-        step = steps.pop(0)
+        steps = iter([step for step in self.steps if step[0] not in (ACCEPT, QUERY)])
+        replay, step = _Replay(call), next(steps, None)
+        if len(self.replies) > call.policy.task.turn_limit:
+            raise ValueError("there are more turns than the task allows")
         for packed in self.replies:
-            reply, (move, is_shown) = _reply(packed, call.names), _move(call, step, named)
-            if reply.answer and not is_shown:
-                reply = replace(reply, answer=None)
-            call.follow(move)
-            call.take(reply)
-            named |= {
-                (each.slot, each.part, each.hypotheses[0][0]) for each in reply.mentions if not each.denied
-            }
+            reply = _reply(packed, call.names)
+            replay.take_turn(_move(call, step), reply)
             if reply.request == "person":
                 return
-            is_repeated = (
-                reply.is_only_a_request and call.engine.belief.call.turns < call.policy.task.turn_limit
-            )
-            step = step if is_repeated else steps.pop(0)
-        if steps:
+            if not reply.is_only_a_request or call.engine.belief.call.turns == call.policy.task.turn_limit:
+                step = next(steps, None)
+        if next(steps, None):
             raise ValueError("there are more steps than replies")
-        move, is_shown = _move(call, step, named)
-        if step[0] == FINISH and not is_shown:
-            return  # the policy has decided afresh, without any yes that could not be placed
-        call.follow(move if is_shown else _question(call, move, named))
+        replay.end_on(_move(call, step))
         if self.hung_up:
             call.hang_up()
 
 
-def _move(call: Call, step: _Step, named: set[tuple[str, int, str | None]]) -> tuple[Move, bool]:
-    """Work out the move that a step stands for, and whether all that it said is shown."""
+class _Replay:
+    """A call that is being tracked again, with what its caller's own words bear out."""
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self._named: dict[tuple[str, int], list[str | None]] = {}
+        """For each part, its last N-best list, with each entry followed by its homophones."""
+        self._refused: set[tuple[str, int, str | None]] = set()
+        """The pieces of the values that got a no, and have not been named since."""
+        self._lost: set[str] = set()
+        """The slots for which an answer was left out. The release knew more about them than we do."""
+        self._doubted: set[str] = set()
+        """The slots that were read out and got some other reply than a yes, which counts for a homophone."""
+
+    def take_turn(self, move: Move, reply: Reply) -> None:
+        unshown = self._unshown(move)
+        if move.options and (reply.answer is False or (UNHEARD,) in move.options):
+            unshown = list(move.asks)  # a pick names its value, but "neither" does not
+        if reply.answer is False and unshown:  # it may have been about any of the values
+            self._lost.update(move.reads)
+        if reply.answer is not None:
+            self._lost.update(unshown)
+        if reply.answer is False:
+            self._refused |= {(name, *each) for name in move.reads for each in enumerate(move.reads[name])}
+        if TABLE[act_named(move.act)].wants_yes_or_no and not (reply.answer or reply.silent or reply.request):
+            self._doubted.update(move.reads)
+        shown = {name: value for name, value in move.reads.items() if name not in unshown}
+        if shown and reply.answer:  # a yes to all is a yes to each
+            self.call.follow(replace(move, reads=shown))
+        else:
+            self.call.follow(_as_question(move, unshown))
+        self.call.take(reply)
+        for each in reply.mentions:
+            if not each.denied and each.trust >= FAINT:
+                groups = (self._alike(each.slot, each.part, value) for value, _ in each.hypotheses)
+                self._named[each.slot, each.part] = list(chain.from_iterable(groups))
+                self._refused.discard((each.slot, each.part, each.hypotheses[0][0]))
+
+    def end_on(self, move: Move) -> None:
+        """Make the last saved move current, or else a question in its place."""
+        call, unshown = self.call, self._unshown(move)
+        holds_asked = set(move.asks) & set(call.names.slots_in(call.engine.belief.call.held))
+        if move.options or (move.piece and holds_asked):
+            unshown = list(move.asks)  # the options and their order, or the piece, were the tracker's choice
+        call.reopened = move.act == "finish" and bool(unshown)
+        call.follow(_as_question(move, unshown))
+
+    def _unshown(self, move: Move) -> list[str]:
+        unshown = [name for name, value in move.reads.items() if not self._is_shown(name, value)]
+        if move.act != "finish":
+            return unshown
+        call, form = self.call.engine.belief.call, self.call.engine.model.form
+        missing = 0 if form.is_search else form.required & ~call.held
+        unconfirmed = form.must_confirm & call.held & ~call.confirmed
+        return [*unshown, *self.call.names.slots_in(missing | unconfirmed)]
+
+    def _is_shown(self, name: str, value: PartValues) -> bool:
+        engine, index = self.call.engine, self.call.names.slots.index(name)
+        if not has(engine.belief.call.held, index) or name in self._lost:
+            return False
+        if engine.belief.call.holding != LIKELIEST or has(engine.belief.call.known, index):
+            return True
+        same = {value}
+        if len(value) == 1 and name not in self._doubted:  # the spelling that was heard breaks their tie
+            same |= {(each,) for each in self._alike(name, 0, value[0])}
+        rival = max((chance for each, chance in slot_belief(engine, name) if each not in same), default=0.0)
+        is_named = value == (None,) or all(self._is_named(name, *each) for each in enumerate(value))
+        return is_named and engine.belief.slots[index].probability >= _CLEAR_LEAD * rival
+
+    def _is_named(self, name: str, part: int, piece: str | None) -> bool:
+        """Tell whether a piece is in its part's last N-best list, with only refused ones before it."""
+        for value in self._named.get((name, part), ()):
+            if value == piece or (name, part, value) not in self._refused:
+                return value == piece
+        return False
+
+    def _alike(self, name: str, part: int, piece: str | None) -> list[str | None]:
+        """List a piece, and then the others that sound the same."""
+        model, names, position = self.call.engine.model, self.call.names, self.call.names.parts[name][part]
+        vocabulary = vocabulary_of(model, position, SPEECH)
+        sound = value_of(model, vocabulary, names.numbers[position][piece]).sound
+        row = value_of(model, vocabulary, sound)
+        return [piece, *(names.values[position][each] for each in (sound, *row.source[: row.homophones]))]
+
+
+def _move(call: Call, step: _Step | None) -> Move:
+    """Work out the move that a step stands for, with the values that are held now."""
+    if step is None:
+        raise ValueError("there are more replies than steps")
     (act, slot, others), engine, action = step, call.engine, Action.new()
+    if act >= len(TABLE) or not NONE <= slot < len(call.names.slots) or others >> len(call.names.slots):
+        raise ValueError("the step is not one of the task's")
     if act == TRANSFER:
-        return Move("transfer"), True
+        return Move("transfer")
     fill_action(engine.model, engine.belief, action, act, slot, others)
-    move = call.names.move(engine.belief, action)
-    if action.reads & ~engine.belief.call.held or (
-        act == CHOOSE and min(action.first_option, action.second_option) < 0
-    ):
-        return Move("ask", (*move.reads, *move.asks)[:1]), False
-    if act == CHOOSE or (act == ASK_PIECE and has(engine.belief.call.held, slot)):
-        return move, False  # the options, and the doubtful piece, were the tracker's own choice
-    is_complete = (
-        act != FINISH or not engine.model.form.must_confirm & action.reads & ~engine.belief.call.confirmed
-    )
-    return move, is_complete and all(_is_shown(call, name, named) for name in move.reads)
+    return call.names.move(engine.belief, action)
 
 
-def _is_shown(call: Call, name: str, named: set[tuple[str, int, str | None]]) -> bool:
-    belief, index = call.engine.belief, call.names.slots.index(name)
-    if belief.call.holding != LIKELIEST or has(belief.call.known, index):
-        return True
-    value, slot = call.names.held(belief, name), belief.slots[index]
-    was_named = all((name, part, piece) in named or piece is None for part, piece in enumerate(value))
-    return was_named and slot.probability >= _CLEAR_LEAD * slot.runner_up_probability
-
-
-def _question(call: Call, move: Move, named: set[tuple[str, int, str | None]]) -> Move:
-    """Ask for the first of a move's values that is not shown, so that no yes can land on another."""
-    unshown = [name for name in move.reads if not _is_shown(call, name, named)]
-    return Move("ask", (*unshown, *move.asks)[:1])
+def _as_question(move: Move, unshown: list[str]) -> Move:
+    """Replace a move with values that are not shown. It keeps its question, which the caller has heard."""
+    return Move("ask", (*move.asks, *unshown)[:1]) if unshown else move
 
 
 def _reply(packed: _Reply, names: Names) -> Reply:
