@@ -144,9 +144,7 @@ def tracked(
         for turn, goal in zip(each.call.turns, each.goals, strict=True):
             move = turn.move if {*turn.move.asks, *turn.move.reads} <= slots else Move("ground")
             reply = reader.reply(move, turn.heard.transcripts)
-            model.user.changes_mind = (
-                after_offers if move.act == "ground" else task.user.changes_mind
-            )
+            model.user.changes_mind = after_offers if move.act == "ground" else task.user.changes_mind
             engine.follow(move)
             engine.take(reply)
             named |= {(mention.slot, (mention.hypotheses[0][0],)) for mention in reply.mentions}
@@ -154,9 +152,7 @@ def tracked(
             right, chance = goal.keys() <= slots, 1.0
             for name in task.slots:
                 # The labels have no goal until it is stated. The values never heard stand for that.
-                belief = [
-                    each for each in slot_belief(engine, name) if (name, each[0]) in named
-                ]
+                belief = [each for each in slot_belief(engine, name) if (name, each[0]) in named]
                 unstated = (
                     None,
                     (1 - sum(probability for _, probability in belief))

@@ -1,8 +1,10 @@
 import pytest
 
 import sayagain
+from sayagain.models.recognizer import predict_channels
 from sayagain.policy.rule_file import read_rule
 from sayagain.policy.strategy import SlotRule
+from sayagain.runtime.policy import Policy
 from sayagain.task.load import task_from
 
 
@@ -58,3 +60,16 @@ def test_a_fault_is_named_with_its_line(read, text, cause):
 def test_a_threshold_on_scores_that_the_task_lacks_is_refused(read):
     with pytest.raises(sayagain.InputError, match="has no scores"):
         read("default: {accept_from: 0.8}", confidence=False)
+
+
+def test_a_rule_that_never_accepts_on_probability_accepts_after_one_yes(write):
+    task = task_from(
+        {"slots": {"size": {"values": ["small", "large"]}, "pin": {"type": "digits", "length": 3}}}
+    )
+    strategy = read_rule(write("rules.yaml", "holds: likeliest\ndefault: {accept_from: never}\n"), task)
+    call, acts = Policy(task, predict_channels(task), strategy).start(), []
+    for text in ("large", "yes", "four one seven", "yes"):
+        acts.append(call.prompt.act)
+        call.hear(text)
+    assert acts == ["ask", "confirm", "ask", "confirm"]
+    assert (call.outcome, call.values) == ("completed", {"size": "large", "pin": "417"})
