@@ -8,15 +8,29 @@ from sayagain.evaluation.tuning import starting_rule
 from sayagain.policy.strategy import Strategy
 from sayagain.simulation.conversation import converse
 from sayagain.simulation.simulator import Simulator
-from sayagain.task.load import load_task
+from sayagain.task.load import as_task
+
+NUMBERS = {
+    "slots": {
+        "card": {"type": "digits", "length": (4, 6), "check": "luhn"},
+        "day": {"type": "date", "range": ("2030-12-10", "2031-02-10")},
+    },
+    "asr": {"confidence": True, "error_rate": 0.2},
+    "user": {"changes_mind": 0.02},
+}
 
 
-@pytest.mark.parametrize("example", ["trains", "pharmacy"])
-@pytest.mark.parametrize("rule", ["read-back", "belief"])
-def test_a_live_call_does_what_was_simulated(example, rule):
-    simulator = Simulator(load_task(example))
-    source = Strategy(name=rule, rule=starting_rule(simulator.task)) if rule == "belief" else rule
-    policy = contender(simulator, source)
+@pytest.mark.parametrize("name", ["read-back", "belief", "ready-made", "trained"])
+@pytest.mark.parametrize("task", ["trains", "pharmacy", "computers", pytest.param(NUMBERS, id="numbers")])
+def test_a_live_call_does_what_was_simulated(task, name, trained):
+    simulator = Simulator(as_task(task))
+    learned = trained.set_aside or trained
+    strategies = {
+        "belief": Strategy(name=name, rule=starting_rule(simulator.task)),
+        "trained": learned.policy.strategy,
+    }
+    policy = contender(simulator, strategies.get(name, name))
+    assert (policy.strategy.network is not None) == (name in ("ready-made", "trained"))
     batch = simulator.play(simulator.player(policy.strategy), 150, seed=5)
     live = [converse(simulator.world, policy, 5, number) for number in range(150)]
     results = np.array([each.result for each in live], batch.results.dtype)

@@ -30,10 +30,12 @@ from sayagain.inputs.export import write_csv
 from sayagain.inputs.text import suggestion
 from sayagain.learning.train import LEARNERS, default_learner, default_start
 from sayagain.policy.file import PolicyParts, policy_json
+from sayagain.policy.ready_made import READY_MADE
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
+from sayagain.task.examples import examples
 from sayagain.task.load import as_task
 from sayagain.task.schema import Task
 
@@ -144,8 +146,8 @@ def cluster(address: str) -> Iterator[Executor]:
 def _source(learner: str, task: Task) -> str | Strategy | PolicyParts:
     if learner in LEARNERS:
         return learner
-    if learner not in RULES and not Path(learner).exists():
-        hint = suggestion(learner, [*LEARNERS, *RULES], "learners and rules")
+    if learner not in (*RULES, READY_MADE, *examples()) and not Path(learner).exists():
+        hint = suggestion(learner, [*LEARNERS, *RULES, READY_MADE], "learners and rules")
         raise InputError(f"no learner, rule or file {learner!r}; {hint}")
     found = read_source(learner, task)
     return PolicyParts(found.task, found.channels, found.strategy) if isinstance(found, Policy) else found
