@@ -5,7 +5,7 @@ import numpy as np
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import LIKELIEST, Belief, PartBelief
 from sayagain.dialog.candidates import NAMED, find, probability_at, rank, times_heard, value_at
-from sayagain.dialog.difficulty import allow_for_difficulty, count_errors
+from sayagain.dialog.difficulty import allow_for_difficulty, count_errors, difficulty
 from sayagain.dialog.last_heard import propose_last_heard
 from sayagain.dialog.offers import held_value, was_refused
 from sayagain.dialog.pieces import mark_doubtful_piece
@@ -20,6 +20,8 @@ _WORTH_CONFIRMING = 0.1
 """Below this probability, an optional slot's value is taken for a stray word."""
 _WORTH_GUESSING = 0.25
 """A digit that is lost again and again is offered if the losses alone make one digit this likely."""
+_STATES_OF_A_LENGTH = 2
+"""A number has ended or not. One with more states before its last digit has a check digit."""
 
 
 @kernel
@@ -111,10 +113,14 @@ def _weigh_whole(model: Model, belief: Belief, scratch: Scratch, index: int) -> 
     if chosen == NONE:
         return False
     read_whole_value(scratch.beam, parts, chosen, scratch.proposed[layout.first_part :])
-    slot.probability = values[chosen].mass / found.total
+    total = found.total
+    if parts_sound_alike(model, index) and model.parts[layout.end_part - 1].states > _STATES_OF_A_LENGTH:
+        # A rival passes the check only by a second error, which is likelier in a caller who made the first.
+        total += (total - values[chosen].mass) * max(difficulty(model, belief.call, 1.0) - 1.0, 0.0)
+    slot.probability = values[chosen].mass / total
     for number in range(found.number):
         if number != chosen:
-            slot.runner_up_probability = max(slot.runner_up_probability, values[number].mass / found.total)
+            slot.runner_up_probability = max(slot.runner_up_probability, values[number].mass / total)
     return True
 
 
