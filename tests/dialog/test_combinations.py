@@ -1,16 +1,25 @@
 """Slots of several parts in simulation: the tracker against outcomes, and against enumeration."""
 
+from collections import Counter
 from datetime import date
 from itertools import product
+from math import prod
 
 import numpy as np
 import pytest
 from scipy.special import gammaln
+from scipy.stats import binomtest, chisquare
 
 from sayagain.acts import SPEECH
+from sayagain.dialog.exchange import Reply
+from sayagain.dialog.whole_values import search_whole_values
+from sayagain.language.meaning import Move
 from sayagain.models.recognizer import Way, predict_channels
+from sayagain.models.tables import prior_of
 from sayagain.policy.strategy import Rule, SlotRule, Strategy
 from sayagain.runtime.policy import Policy
+from sayagain.simulation.calls import call_at, new_calls
+from sayagain.simulation.goal import draw_caller
 from sayagain.simulation.outcome import SUCCESS, WRONG
 from sayagain.simulation.simulator import Simulator
 from sayagain.task.schema import Task
@@ -99,6 +108,94 @@ def test_the_best_combination_is_that_of_enumeration(slot, is_valid, hearings):
         }
         assert weights[call.names.held(call.engine.belief, "value")] == pytest.approx(max(weights.values()))
         call = start(slot, repeat=0)
+
+
+def is_unbroken(digits):
+    """Whether the blanks of a ranged length all come at the end."""
+    return "" not in digits[: len("".join(digits))]
+
+
+RESTRICTED = {
+    "luhn": ({"type": "digits", "length": 4, "check": "luhn"}, passes_luhn),
+    "ranged": ({"type": "digits", "length": (2, 4)}, is_unbroken),
+    "ranged luhn": (
+        {"type": "digits", "length": (2, 4), "check": "luhn"},
+        lambda digits: is_unbroken(digits) and passes_luhn("".join(digits)),
+    ),
+    "date": (KINDS["date in a range"], is_in_the_range),
+}
+HEARINGS = {
+    "luhn": ["1235", "1295", "1230"],
+    "ranged": ["123", "19", "1234"],
+    "ranged luhn": ["125", "1295", "18"],
+    "date": ["2030-01-15", "2031-02-30", "2031-01-15"],
+}
+
+
+def enumerated(call, is_valid):
+    """Weigh every valid value by its parts' beliefs, and by the answers that it got."""
+    model, belief, parts = call.engine.model, call.engine.belief, []
+    for index, (candidates, values) in enumerate(zip(marginals(call), call.names.values, strict=True)):
+        level = belief.parts[index].others_level / belief.parts[index].total
+        parts.append(
+            {value: prior_of(model, index, n) * level for n, value in enumerate(values)} | candidates
+        )
+    weights = {
+        each: prod(part[value] for part, value in zip(parts, each, strict=True))
+        for each in product(*parts)
+        if is_valid(each)
+    }
+    for offer in range(belief.slots[0].offers):
+        offered = tuple(
+            call.names.value(index, part.offered[offer]) for index, part in enumerate(belief.parts)
+        )
+        weights[offered] *= belief.slots[0].offer_weight[offer]
+    return weights
+
+
+@pytest.mark.parametrize("kind", RESTRICTED)
+def test_the_search_and_its_total_are_those_of_enumeration_after_refusals(kind):
+    keys, is_valid = RESTRICTED[kind]
+    call = start(keys, repeat=0, caller_spread=0)
+    engine, slot = call.engine, call.engine.belief.slots[0]
+
+    def take_turn(move, reply):
+        engine.follow(move)
+        engine.take(reply)
+        weights, held = enumerated(call, is_valid), call.names.held(engine.belief, "value")
+        assert weights[held] == pytest.approx(max(weights.values()), abs=0, rel=1e-6)
+        assert slot.probability == pytest.approx(weights[held] / sum(weights.values()), rel=1e-5)
+        proposed = engine.belief.parts["held"]
+        found = search_whole_values(engine.model, engine.belief, 0, proposed, engine.scratch.beam, False)
+        assert found.total == pytest.approx(sum(weights.values()), rel=1e-5, abs=0)
+        return held
+
+    for heard in HEARINGS[kind]:
+        mentions = tuple(call.policy.values.mentions("value", [(heard, None)]))
+        held = take_turn(Move("ask", ("value",)), Reply(mentions=mentions))
+        for _ in range(2):
+            held = take_turn(Move("confirm", reads={"value": held}), Reply(False))
+    assert (slot.offer_weight[: slot.offers] < 0.1).sum() >= 3
+
+
+@pytest.mark.parametrize("kind", RESTRICTED)
+def test_callers_want_every_length_as_often_and_every_valid_value_of_a_length(kind):
+    keys, is_valid = RESTRICTED[kind]
+    call = start(keys)
+    model, names = call.engine.model, call.names
+    caller, drawn = call_at(new_calls(model, 1), 0).caller, Counter()
+    for number in range(9000):
+        draw_caller(model, caller, 0, number)
+        drawn[tuple(names.value(part, caller.wishes[part].goal) for part in names.parts["value"])] += 1
+    lengths = {each: sum(map(bool, each)) for each in product(*names.values) if is_valid(each)}
+    counts = Counter(lengths.values())
+    assert drawn.keys() <= lengths.keys()
+    expected = [drawn.total() / len(counts) / counts[length] for length in lengths.values()]
+    assert chisquare([drawn[each] for each in lengths], expected).pvalue > 1e-3
+    assert len(counts) == (3 if "ranged" in kind else 1)
+    for length in counts:
+        count = sum(drawn[each] for each in lengths if lengths[each] == length)
+        assert binomtest(count, drawn.total(), 1 / len(counts)).pvalue > 1e-3
 
 
 def test_a_digit_that_stands_twice_has_the_closed_form_of_its_urn():

@@ -126,8 +126,8 @@ def test_a_folder_with_both_gives_its_policy(write):
 
 @pytest.mark.parametrize("name", ["rules.yaml", "rules.txt", "task.yaml"])
 def test_a_rule_file_is_still_a_rule_file(write, name):
-    path = write(name, "slots:\n  size: {accept_from: 0.8}\n")
-    assert read_source(path, task_from(ORDER)).rule == Rule(slots={"size": SlotRule(accept_from=0.8)})
+    path = write(name, "slots:\n  size: {give_up_after: 3}\n")
+    assert read_source(path, task_from(ORDER)).rule == Rule(slots={"size": SlotRule(give_up_after=3)})
     with pytest.raises(sayagain.InputError, match=r"not a .*policy"):
         sayagain.load_policy(path)
 
