@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sayagain.acts import ACCEPT, ASK, FINISH, READING_HEARD, READING_SLOT, TRANSFER
+from sayagain.acts import ACCEPT, ASK, CONFIRM, FINISH, READ_BACK, READING_HEARD, READING_SLOT, TRANSFER
 from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.offers import was_refused
@@ -15,6 +15,8 @@ from sayagain.policy.focus import options
 from sayagain.sets import NONE, has, member, members
 
 _TRIES_BEFORE_TRANSFER = 2
+_READ_BACKS_IN_DISPUTE = 2
+"""One no may be misheard. After more, only confirming the values one by one can tell which is wrong."""
 
 
 @kernel
@@ -34,6 +36,9 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         acts &= ~(1 << ACCEPT)
     if has(acts, ASK) and _was_just_refused(model, belief, slot):
         acts &= ~(READING_SLOT | READING_HEARD)
+    disputed, read_backs = belief.call.disputed, belief.slots[slot].uses[READ_BACK]
+    if disputed & (disputed - 1) and read_backs >= _READ_BACKS_IN_DISPUTE and has(acts, CONFIRM):
+        acts &= ~(1 << READ_BACK)
     if acts != 1 << TRANSFER and (
         belief.slots[slot].prompts < _TRIES_BEFORE_TRANSFER
         or (may_finish(model, belief) and worth_of_finishing(model, belief, penalty) > model.reward.transfer)
