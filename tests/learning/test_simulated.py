@@ -6,10 +6,9 @@ import pytest
 import sayagain
 from sayagain.evaluation.tuning import starting_rule
 from sayagain.learning.improving import improvements
-from sayagain.learning.tables import TABULAR, learn_table, plain_rule, tabular_learner, view_for
+from sayagain.learning.tables import TABULAR, learn_table, plain_rule, view_for
 from sayagain.policy.actions import label, steps_of
 from sayagain.policy.strategy import FIXED_RULES, Strategy
-from sayagain.progress import quiet
 from sayagain.simulation.simulator import Simulator
 from sayagain.simulation.stepping import WAIT, Stepper
 from sayagain.task.load import load_task, task_from
@@ -57,12 +56,14 @@ def test_each_learner_beats_the_rule_that_it_starts_from(young, learner):
     assert chances["ask(day)"] + chances["ask(city)"] == pytest.approx(1, abs=0.001)
 
 
-def test_a_table_that_loses_to_its_start_is_not_handed_back(young):
+def test_a_table_that_loses_to_its_start_is_not_handed_back(young, monkeypatch):
     start = Strategy(name="start", rule=starting_rule(young.task))
-    learned = tabular_learner("sarsa")(young, start, 0, quiet)
-    assert max(reward for _, reward in learned.curve[1:]) < learned.curve[0][1]
-    lead = sayagain.evaluate(young.task, learned.strategy, against=start, dialogs=5000).difference
-    assert lead.reward.mean == 0 and learned.strategy.table is not None
+    monkeypatch.setattr("sayagain.learning.train.RULES", ("never-confirm",))  # so that the start is the best
+    training = sayagain.train(young.task, learner="sarsa", start=start, dialogs=5000)
+    assert max(reward for _, reward in training.curve[1:]) < training.curve[0][1]
+    lead = sayagain.evaluate(young.task, training.policy, against=start, dialogs=5000).difference
+    assert lead.reward.mean == 0 and training.policy.strategy.table is not None
+    assert training.set_aside.difference.reward.low > 0
 
 
 def test_more_slots_than_a_view_holds_are_refused():

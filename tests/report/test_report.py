@@ -157,16 +157,12 @@ def test_a_table_policy_gets_a_report(untrained):
     assert "The points of tuned-belief" in page.html()
 
 
-def test_the_verdict_claims_no_learning_if_the_starting_rule_was_kept(untrained):
-    def verdict_with(states):
-        steps = (Step(act="ask", slot="city"),)
-        table = StateTable(state="levels", slots=("day", "city"), steps=steps, states=states, taken=states)
-        training = untrained(load_task("young"), Strategy(name="learned", table=table))
-        in_use = {CURRENT: training.baselines["never-confirm"]}
-        return verdict(replace(training, baselines=training.baselines | in_use))
-
-    kept, learned = verdict_with(()), verdict_with((0,))
-    assert kept.startswith("The learner did no better") and "no better" not in learned
+def test_the_verdict_claims_no_learning_if_a_rule_was_kept(untrained):
+    training = untrained(load_task("young"), Strategy(name="always-confirm"))
+    other = training.baselines["never-confirm"]
+    training = replace(training, baselines=training.baselines | {CURRENT: other})
+    kept, learned = verdict(replace(training, set_aside=other)), verdict(training)
+    assert "rule always-confirm beats what was learned" in kept and "what was learned" not in learned
     for claim in ("learned policy", "best hand-written rule", "Against the rule in use"):
         assert claim in learned and claim not in kept
 

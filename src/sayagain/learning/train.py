@@ -50,7 +50,7 @@ class Training:
     max_wrong: float | None = None
 
     set_aside: Baseline | None = None
-    """What the learner made, if a built-in rule did better and so became the policy."""
+    """What the learner made, if a rule did better and so became the policy."""
 
     @property
     def best_rule(self) -> str:
@@ -124,7 +124,7 @@ def train(
         return Training(policy, compared.scores[0], named, learned.curve, dialogs, seed, changes, limit)
 
     training = scored(learned.strategy, rules)
-    best = training.baselines[training.best_of(RULES)]
+    best = training.baselines[training.best_of(RULES if changes is None else (*RULES, CURRENT))]
     if training.merit(best.scores) <= training.merit(training.scores):
         return training
     # An empty table changes no decision, and lets the policy be adapted in service as a table can.

@@ -19,7 +19,7 @@ def verdict(training: Training) -> str:
     if training.set_aside is not None:
         lead = training.set_aside.difference.reward
         return (
-            f"In simulation the built-in rule {training.policy.strategy.name} beats what was learned "
+            f"In simulation the rule {training.policy.strategy.name} beats what was learned "
             f"(reward {number(lead, 1 if abs(lead.mean) >= 1 else 2, signed=True)}), so the policy is that "
             f"rule: {ours.success.mean:.1%} of calls succeed, {ours.wrong.mean:.2%} end with a wrong value, "
             f"and a call takes {ours.turns.mean:.1f} turns."
