@@ -12,6 +12,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 import sayagain
+from sayagain.acts import ASK, ASK_CONFIRM, ASK_PIECE
 from sayagain.integrations.http import create_app
 
 from .caller import finish, give, is_right, shown, truthful
@@ -101,6 +102,16 @@ def test_a_call_that_had_ended_is_not_logged_again(perturb, tmp_path):
     assert log.path.read_text() == ""
 
 
+def resumed_with(name, **changes):
+    """Resume a call that the release saved at its start, with some of what it holds replaced."""
+    state = calls(name)[0]["turns"][0]["state"]
+    inside = json.loads(zlib.decompress(base64.urlsafe_b64decode(state["call"])))
+    text = json.dumps(inside | {"known": {}, "candidates": {}} | changes)
+    return policy(name).resume(
+        state | {"call": base64.urlsafe_b64encode(zlib.compress(text.encode())).decode()}
+    )
+
+
 @pytest.mark.parametrize(
     "change",
     [
@@ -121,12 +132,31 @@ def test_a_call_that_had_ended_is_not_logged_again(perturb, tmp_path):
     ],
 )
 def test_numbers_that_the_task_lacks_are_refused(change):
-    state = calls("always_confirm")[0]["turns"][0]["state"]
-    inside = json.loads(zlib.decompress(base64.urlsafe_b64decode(state["call"])))
-
-    def repacked(data):
-        return state | {"call": base64.urlsafe_b64encode(zlib.compress(json.dumps(data).encode())).decode()}
-
-    assert policy("always_confirm").resume(repacked(inside)).outcome is None
+    assert resumed_with("always_confirm").outcome is None
     with pytest.raises(sayagain.StateError, match="damaged"):
-        policy("always_confirm").resume(repacked(inside | change))
+        resumed_with("always_confirm", **change)
+
+
+def test_a_value_that_is_not_shown_is_left_out_of_a_question_about_another_slot():
+    """The caller heard "Dalton for the origin. What is the destination?", or the same with Walton."""
+    toss_up = [[0, [[1, 0.3], [2, 0.3]], True, False, 1.0, "speech"]]
+    steps = [[ASK, 0, 0], [ASK_CONFIRM, 0, 0b10]]
+    call = resumed_with("neural", steps=steps, replies=[[None, None, toss_up, None, False]])
+    assert (call.prompt.asks, call.prompt.confirms) == (("destination",), {})
+    call.hear("Leeds", 0.95)
+    assert call.beliefs["destination"][0][0] == "Leeds" != call.beliefs["origin"][0][0]
+
+
+@pytest.mark.parametrize("piece", ["zero", "zero five", "five two", "zero five two", "yes"])
+def test_the_answer_to_a_piece_that_is_not_shown_settles_nothing(piece):
+    scores = [0.95, 0.95, 0.95, 0.95, 0.2, 0.95, 0.95]
+    digits = [
+        [1 + place, [[int(digit), scores[place]]], True, False, 1.0, "speech"]
+        for place, digit in enumerate("0417852")
+    ]
+    known, steps = {"surname": "Reid", "day": "2030-03-05"}, [[ASK, 1, 0], [ASK_PIECE, 1, 0]]
+    call = resumed_with("numbers", known=known, steps=steps, replies=[[None, None, digits, None, False]])
+    assert (call.prompt.asks, call.move.piece) == (("account",), None)
+    call.hear(piece, 0.95)
+    assert call.values == known
+    assert finish(call, {"account": "0417052"} | known).values["account"] == "0417052"

@@ -140,6 +140,7 @@ def test_a_rule_file_is_still_a_rule_file(write, name):
         ("task.yaml", "name: order\nslots:\n  size: {}\n", "values"),
         ("task.yaml", "slots:\n  size: {values: [small\n", "line 3"),
         ("task.json", '{"slots": {"size": {"type": "digts"}}}', "digits"),
+        ("task.json", '{"slots": {"size": {"values": ["small"}}}', "not valid"),
         ("policy.json", '{"format": "sayagain-policy", "version": 1, "ta', "damaged"),
         ("policy.yaml", '{"format": "sayagain-policy", "version": 1, "ta', "damaged"),
         ("policy.json", '{"format": "sayagain-policy", "version": 99}', "newer"),

@@ -32,9 +32,12 @@ def names_a_task(path: str | Path) -> bool:
         return is_task and not (path / "policy.json").exists()
     try:
         with path.open("rb") as file:
-            data = None if b'"sayagain-policy"' in file.read(200) else read_document(path).data
-    except (InputError, OSError):  # the YAML's own fault is the one to name
-        return path.suffix.lower() in (".yaml", ".yml")
+            opening = file.read(200)
+        data = None if b'"sayagain-policy"' in opening else read_document(path).data
+    except OSError:
+        return False
+    except InputError:  # the task's own fault is the one to name
+        return path.suffix.lower() in (".yaml", ".yml") or b"slots" in opening
     if not isinstance(data, dict) or "slots" not in data:
         return False
     slots = data["slots"].values() if isinstance(data["slots"], dict) else ()
