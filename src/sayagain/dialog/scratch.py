@@ -12,7 +12,7 @@ from sayagain.kernels import Array, Int64, Record
 from sayagain.models.tables import MOST_REMEMBERED, Model
 from sayagain.sets import SlotSet
 
-BEAM = 12
+BEAM = 10
 """How many beginnings of a whole value are followed, besides those of the offered and the proposed ones."""
 
 

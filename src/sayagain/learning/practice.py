@@ -38,7 +38,9 @@ def practice_task(seed: int) -> Task:
         else list(usual)
     )
     actions += ["confirm"] if {"confirm", "read_back"}.isdisjoint(actions) else []
-    actions += [*draws.some_of(0.3, spell=1, keypad=1), *draws.some_of(0.1, ask_open=1, ground=1)]
+    has_numbers = "database" not in task and any("type" in slot for slot in task["slots"].values())
+    actions += draws.some_of(0.6 if has_numbers else 0.3, spell=True, keypad=True)
+    actions += draws.some_of(0.1, ask_open=True, ground=True)
     task |= {"actions": actions, "asr": _recognizer(draws), "user": _callers(draws), "reward": _reward(draws)}
     task["nlg"] = draws.some_of(0.07, ambiguity=draws.uniform(0, 0.2), misheard=draws.uniform(0, 0.05))
     task["nlu"] = draws.some_of(0.2, unmarked=draws.uniform(0, 0.6))
@@ -56,7 +58,7 @@ def mistaken_world(task: Task, seed: int) -> Task:
 
 def _form(draws: _Draws, count: int) -> dict[str, Any]:
     slots: list[dict[str, Any]] = []
-    structured = draws.choice([0.0, 0.0, 0.3, 0.7]) if count < 8 else 0.0
+    structured = draws.choice([0.0, 0.0, 0.4, 0.7]) if count < 8 else 0.0
     for position in range(count):
         lists = [slot["values"] for slot in slots if "values" in slot]
         if draws.random() < structured:
@@ -90,8 +92,8 @@ def _structured_slot(draws: _Draws) -> dict[str, Any]:
 
 def _values(draws: _Draws) -> list[dict[str, Any]]:
     words = _words()
-    if draws.random() < 0.15:  # a long list, in which many values differ by one word
-        pairs = (draws.sample(words[:60], 2) for _ in range(round(draws.between(300, 2000))))
+    if draws.random() < 0.1:  # a long list, in which many values differ by one word
+        pairs = (draws.sample(words[:60], 2) for _ in range(round(draws.between(200, 1500))))
         chosen = list(dict.fromkeys(map(" ".join, pairs)))
     else:
         chosen = draws.sample(words, round(draws.between(2, len(words))))
@@ -162,7 +164,7 @@ def _callers(draws: _Draws) -> dict[str, Any]:
 def _reward(draws: _Draws) -> dict[str, Any]:
     costs = draws.some_of(0.5, wrong=draws.choice([0.0, *(-draws.between(30, 1500) for _ in range(5))]))
     costs |= draws.some_of(0.35, turn=-draws.between(0.2, 6))
-    costs |= draws.some_of(0.2, second=-draws.between(0.02, 0.4), transfer=draws.uniform(-30, 60))
+    costs |= draws.some_of(0.3, second=-draws.between(0.02, 0.4), transfer=draws.uniform(-30, 60))
     return costs | draws.some_of(
         0.1, abandoned=-draws.uniform(0, 60), spell=-draws.between(0.5, 5), keypad=-draws.between(0.5, 5)
     )

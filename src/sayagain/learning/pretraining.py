@@ -6,7 +6,6 @@ model of the callers and the recognizer is wrong, so that the scorer learns not 
 
 import sys
 from collections import deque
-from itertools import pairwise
 
 import numpy as np
 
@@ -24,14 +23,14 @@ from sayagain.progress import Progress, quiet
 from sayagain.simulation.calls import Models
 from sayagain.simulation.simulator import Player, Simulator, derived_seed
 
-TASKS = 600
+TASKS = 900
 """They are `practice_task`'s first seeds, so later seeds give tasks that the scorer has never met."""
 _MISTAKEN_EVERY = 3
-_HIDDEN_UNITS = (40, 32)
-_TRIALS = (100, 100, 150, 150, 200, 300, 400, 500, 600, 800, 1000, 1000)
+_HIDDEN_UNITS = 32
+_TRIALS = (100, 100, 100, 150, 200, 200, 300, 400, 500, 700, 900, 1000, 1000)
 """For each task, by round. The first rounds' gains are large, so few trials show them."""
 _ROUNDS_KEPT = 4
-_PASSES, _RATE, _SOFTNESS = 6, 0.01, (1.0, 0.15)
+_PASSES, _RATE, _SOFTNESS = 8, 0.01, (1.0, 0.15)
 
 
 def pretrained_network(tasks: int = TASKS, progress: Progress = quiet) -> Network:
@@ -70,10 +69,9 @@ def _round_of_trials(
 
 
 def _untrained_network(rng: np.random.Generator) -> Network:
-    sizes = pairwise((len(FEATURES), *_HIDDEN_UNITS))
-    weights = [rng.normal(0, inputs**-0.5, (units, inputs)) for inputs, units in sizes]
-    biases = [np.full(units, 0.1) for units in _HIDDEN_UNITS]
-    return Network.from_arrays([*weights, np.zeros((ACTS, _HIDDEN_UNITS[-1]))], [*biases, np.zeros(ACTS)])
+    hidden = rng.normal(0, len(FEATURES) ** -0.5, (_HIDDEN_UNITS, len(FEATURES)))
+    weights, biases = [hidden, np.zeros((ACTS, _HIDDEN_UNITS))], [np.full(_HIDDEN_UNITS, 0.1), np.zeros(ACTS)]
+    return Network.from_arrays(weights, biases)
 
 
 if __name__ == "__main__":

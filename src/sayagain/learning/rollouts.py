@@ -17,8 +17,8 @@ from sayagain.simulation.simulator import Player, Simulator
 _WANDERING = 0.05
 _REAL_OUTCOMES = 0.1
 """The rest of a trial's reward is the tracker's expectation, which has far less noise."""
-_REAL_OUTCOMES_IF_MISTAKEN = 0.7
-"""Where the agent's model is wrong, so is that expectation."""
+_REAL_OUTCOMES_IF_MISTAKEN = 0.35
+"""Where the agent's model is wrong, so is that expectation, and more noise is worth bearing."""
 
 
 def lessons_from(simulator: Simulator, player: Player, count: int, seed: int) -> Lessons:

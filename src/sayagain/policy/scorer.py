@@ -12,7 +12,7 @@ from sayagain.models.tables import LOST, Model, has_parts
 from sayagain.policy.controller import Layer
 from sayagain.policy.features import stake, turn_cost
 from sayagain.policy.focus import options
-from sayagain.sets import NONE, has, member, members
+from sayagain.sets import NONE, bit, has, member, members
 
 _TRIES_BEFORE_TRANSFER = 2
 _READ_BACKS_IN_DISPUTE = 2
@@ -34,6 +34,8 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         return acts & ~(1 << (FINISH if expected < model.reward.transfer else TRANSFER))
     if belief.slots[slot].probability < 0.5 and has_turns_left(model, belief):
         acts &= ~(1 << ACCEPT)
+    if has(acts, CONFIRM) and belief.call.held & ~belief.call.known == bit(slot):
+        acts &= ~(1 << READ_BACK)  # of one value, which would only be a stiffer confirmation
     if has(acts, ASK) and _was_just_refused(model, belief, slot):
         acts &= ~(READING_SLOT | READING_HEARD)
     disputed, read_backs = belief.call.disputed, belief.slots[slot].uses[READ_BACK]
