@@ -70,6 +70,19 @@ def clear(reply: NumberedReply) -> None:
 
 
 @kernel
+def add_copy(reply: NumberedReply, original: NumberedMention) -> NumberedMention:
+    """Append a copy of a mention and return it. It goes by field, since Numba copies a record by the byte."""
+    copy = reply.mentions[reply.head.count]
+    reply.head.count += 1
+    copy.part, copy.method, copy.count = original.part, original.method, original.count
+    copy.marked, copy.denied, copy.second_choice = original.marked, original.denied, original.second_choice
+    copy.trust, copy.slot_confidence = original.trust, original.slot_confidence
+    for entry in range(N_BEST):
+        copy.values[entry], copy.scores[entry] = original.values[entry], original.scores[entry]
+    return copy
+
+
+@kernel
 def add_mention(reply: NumberedReply, part: int, value: int) -> NumberedMention:
     """Append a plain mention of one value, and return it to be adjusted."""
     mention = reply.mentions[reply.head.count]

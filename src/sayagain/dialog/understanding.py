@@ -8,7 +8,7 @@ The likeliest slot gets the value, and that probability is CL_NLU.
 from sayagain.acts import ASK_OPEN, CHOOSE, GREET, READING_HEARD, RELAX, SPEECH
 from sayagain.dialog.action import Action, subject, wants_yes_or_no
 from sayagain.dialog.belief import Belief
-from sayagain.dialog.numbered import NumberedMention, NumberedReply
+from sayagain.dialog.numbered import NumberedMention, NumberedReply, add_copy
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import NEVER_SURE
 from sayagain.models.tables import Model, value_of, vocabulary_of
@@ -84,10 +84,9 @@ def understand(
 ) -> None:
     """Copy a reply, giving each mention its slot. One that may be another slot's is added again for that."""
     head, any_unmarked = understood.head, False
-    head.answer, head.answer_score, head.count = reply.head.answer, reply.head.answer_score, reply.head.count
-    for position in range(head.count):
-        understood.mentions[position] = reply.mentions[position]
-        any_unmarked |= not reply.mentions[position].marked
+    head.answer, head.answer_score, head.count = reply.head.answer, reply.head.answer_score, 0
+    for position in range(reply.head.count):
+        any_unmarked |= not add_copy(understood, reply.mentions[position]).marked
     if any_unmarked:
         _assign_slots(model, belief, action, understood)
 
@@ -112,11 +111,9 @@ def _assign_slots(model: Model, belief: Belief, action: Action, reply: NumberedR
             elif rank > next_most:
                 second, next_most, second_weight = slot, rank, weight
         if second_weight > _WORTH_TRACKING * total:
-            reply.mentions[reply.head.count] = mention
-            other = reply.mentions[reply.head.count]
+            other = add_copy(reply, mention)
             _give(model, other, second, second_weight / total)
             other.second_choice = True
-            reply.head.count += 1
         _give(model, mention, best, best_weight / total)
         if mention.part == model.slots[best].end_part - 1 and not mention.denied:
             guessed |= bit(best)

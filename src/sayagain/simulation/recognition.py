@@ -79,7 +79,7 @@ def _begin_utterance(caller: Caller, row: int) -> Wish:
     return wish
 
 
-@subroutine
+@kernel
 def _result(
     model: Model, vocabulary: Vocabulary, caller: Caller, part: int, value: int, method: int, odds: float
 ) -> None:
