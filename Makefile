@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-extras test-bounds lint schema
+.PHONY: demo test test-extras test-bounds lint schema scorer
 
 demo: .venv/has-core
 	$(BIN)/sayagain train trains -o out
@@ -24,6 +24,9 @@ lint: .venv/has-dev
 
 schema: .venv/has-core
 	$(BIN)/python -m sayagain.task.editor_schema > docs/task.schema.json
+
+scorer: .venv/has-core
+	$(BIN)/python -m sayagain.learning.pretraining
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

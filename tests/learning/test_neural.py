@@ -1,53 +1,66 @@
 import numpy as np
 import pytest
+from sayagain.fitting.following import Follower
 from scipy.special import log_softmax
 
 from sayagain.acts import ACTS, CONFIRM
 from sayagain.dialog.exchange import Reply
-from sayagain.fitting.following import Follower
 from sayagain.language.meaning import Mention, Move
-from sayagain.learning.network import Trainer
-from sayagain.policy.scorer import WIDTH, Activity, best_act, worth_scoring
+from sayagain.learning.network import Lessons, Trainer
+from sayagain.policy.features import FEATURES
+from sayagain.policy.scorer import worth_scoring
+from sayagain.policy.strategy import Network
 from sayagain.sets import has
 from sayagain.task.load import task_from
 
 
-def scores_of(layers, features):
-    for layer in layers[:-1]:
-        features = np.maximum(features @ layer.weights.astype(float) + layer.biases, 0)
-    return (features @ layers[-1].weights.astype(float) + layers[-1].biases)[:, :ACTS]
+def random_trainer(rng, *hidden):
+    sizes = len(FEATURES), *hidden, ACTS
+    weights = [rng.normal(0, 0.2, shape) for shape in zip(sizes[1:], sizes, strict=False)]
+    return Trainer(Network.from_arrays(weights, [np.full(size, 0.1) for size in sizes[1:]]), rng)
+
+
+def scores_of(trainer, features):
+    for weights, biases in zip(trainer.weights, trainer.biases, strict=True):
+        scores = features @ weights.astype(float).T + biases
+        features = np.maximum(scores, 0)
+    return scores
 
 
 def test_the_gradient_is_that_of_the_loss():
     rng = np.random.default_rng(0)
-    trainer = Trainer(2, rng)
-    trainer.layers["weights"][-1] = rng.normal(0, 0.2, (WIDTH, WIDTH))
-    features, advantages = rng.normal(size=(50, WIDTH)).astype(np.float32), rng.normal(size=(50, ACTS))
-    allowed = rng.random((50, ACTS)) < 0.5
+    trainer = random_trainer(rng, 20, 12)
+    features = rng.normal(size=(50, len(FEATURES))).astype(np.float32)
+    lessons = Lessons(features, rng.random((50, ACTS)) < 0.5, rng.normal(size=(50, ACTS)))
 
     def loss():
-        logs = log_softmax(np.where(allowed, scores_of(trainer.layers, features), -1e4), axis=1)
-        return (np.exp(logs) * (0.3 * logs - advantages)).sum(axis=1).mean()
+        logs = log_softmax(np.where(lessons.allowed, scores_of(trainer, features), -1e4), axis=1)
+        return (np.exp(logs) * (0.3 * logs - lessons.rewards)).sum(axis=1).mean()
 
-    gradient = trainer.gradient(features, allowed, advantages, 0.3).view(np.float32)
-    for position in np.argsort(-abs(gradient))[:400:40]:
-        before = loss()
-        trainer.parameters[position] += 1e-4
-        assert (loss() - before) / 1e-4 == pytest.approx(gradient[position], rel=0.03)
+    gradients = trainer.gradients(lessons, 0.3, power=1)
+    for parameters, gradient in zip(trainer.weights + trainer.biases, gradients, strict=True):
+        steepest, before = np.unravel_index(abs(gradient).argmax(), gradient.shape), loss()
+        parameters[steepest] += 1e-4
+        assert (loss() - before) / 1e-4 == pytest.approx(gradient[steepest], rel=0.03)
 
 
-def test_it_finds_the_act_with_the_best_mean_though_another_wins_more_often():
-    rng = np.random.default_rng(1)
-    features = np.zeros((20_000, WIDTH), np.float32)
+def two_acts(rng):
+    """The first act usually costs nothing and the second always 1. Their means cross at a doubt of 0.5."""
+    features = np.zeros((20_000, len(FEATURES)), np.float32)
     features[:, 0] = doubt = rng.random(20_000)
-    advantages, allowed = np.zeros((20_000, ACTS), np.float32), np.tile(np.arange(ACTS) < 2, (20_000, 1))
-    advantages[:, 0], advantages[:, 1] = -20.0 * (rng.random(20_000) < doubt / 10), -1
-    trainer, activity, chosen = Trainer(1, rng), Activity.new(), []
-    trainer.fit(features, allowed, advantages, 300, 0.02, 0.2)
-    for doubt in (0.1, 0.35, 0.65, 0.9):
-        activity.inputs = doubt * (np.arange(WIDTH) == 0)
-        chosen.append(best_act(trainer.layers, activity, 0b11))
-    assert chosen == [0, 0, 1, 1]
+    rewards = np.zeros((20_000, ACTS), np.float32)
+    rewards[:, 0], rewards[:, 1] = -20.0 * (rng.random(20_000) < doubt / 10), -1
+    return Lessons(features, np.tile(np.arange(ACTS) < 2, (20_000, 1)), rewards)
+
+
+@pytest.mark.parametrize("handicap", [0, 12])
+def test_it_finds_the_act_with_the_best_mean_however_far_behind_it_starts(handicap):
+    rng = np.random.default_rng(1)
+    trainer = random_trainer(rng, 32)
+    trainer.biases[-1][1] -= handicap
+    trainer.fit(two_acts(rng), 600, 0.02, 0.2)
+    features = np.outer([0.1, 0.35, 0.65, 0.9], np.arange(len(FEATURES)) == 0)
+    assert scores_of(trainer, features)[:, :2].argmax(axis=1).tolist() == [0, 0, 1, 1]
 
 
 def test_the_learned_policy_beats_both_tuned_rules(trained):

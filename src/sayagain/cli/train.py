@@ -62,10 +62,12 @@ def train(
         )
         write_results(output, training.policy, training_page(training, workers, progress))
     if as_json:
-        changes = (
-            {} if training.changes is None else {"changes": [each.as_json() for each in training.changes]}
-        )
-        print_json({name: each.as_json() for name, each in all_scores(training).items()} | changes)
+        figures: dict[str, object] = {name: each.as_json() for name, each in all_scores(training).items()}
+        if training.set_aside is not None:
+            figures["set_aside"] = training.set_aside.scores.as_json()
+        if training.changes is not None:
+            figures["changes"] = [each.as_json() for each in training.changes]
+        print_json(figures)
     else:
         show(training, *policy_and_report(output))
 
@@ -76,10 +78,10 @@ def show(training: "Training", policy_file: Path, report_file: Path) -> None:
     from sayagain.report.figures import SCORE_HEADER, score_rows, series
     from sayagain.report.improvements import CHANGES_HEADER, change_rows, changes_lead
     from sayagain.report.inputs import basis
-    from sayagain.report.verdict import all_scores, verdict
+    from sayagain.report.verdict import labeled_scores, verdict
 
     columns = [SCORE_HEADER.index(title) for title in _SHOWN]
-    print_table(_SHOWN, [[row[column] for column in columns] for row in score_rows(all_scores(training))])
+    print_table(_SHOWN, [[row[column] for column in columns] for row in score_rows(labeled_scores(training))])
     say(f"\nThe same {training.dialogs:,} simulated callers for each, with 95% intervals.\n")
     say(fill(verdict(training), _COLUMNS), "bold")
     if training.changes is not None:

@@ -16,7 +16,7 @@ from sayagain.report.plain_rules import rule_blocks
 from sayagain.report.samples import samples_section
 from sayagain.report.trade import trade_section
 from sayagain.report.trouble import trouble_section
-from sayagain.report.verdict import all_scores, verdict
+from sayagain.report.verdict import all_scores, labeled_scores, verdict
 from sayagain.task.schema import Task
 
 _RULES = {
@@ -71,7 +71,7 @@ def _opening(training: Training) -> list[Block]:
             ]
         ),
         _reward_note(training.policy.task),
-        Table(SCORE_HEADER, score_rows(all_scores(training)), bold_row=0),
+        Table(SCORE_HEADER, score_rows(labeled_scores(training)), bold_row=0),
         Note(
             f"Each met the same {training.dialogs:,} simulated callers (seed {training.seed}), who played no "
             "part in training. Every ± is a 95% interval, which does not cover a wrong assumption. "

@@ -7,9 +7,19 @@ from sayagain.report.figures import number
 
 
 def all_scores(training: Training) -> dict[str, Scores]:
-    """Return the policy's, then the rules' from the best down."""
+    """Give the scores of the policy, and then those of the rules from the best down."""
     rules = sorted(training.baselines.items(), key=lambda item: -item[1].scores.reward.mean)
     return {POLICY: training.scores} | {name: each.scores for name, each in rules}
+
+
+def labeled_scores(training: Training) -> dict[str, Scores]:
+    """Give a table's rows. Where a rule became the policy, `learned` is what was set aside."""
+    scores = all_scores(training)
+    if training.set_aside is None:
+        return scores
+    winner = training.policy.strategy.name
+    rules = {name: each for name, each in scores.items() if name not in (POLICY, winner)}
+    return {winner: training.scores, POLICY: training.set_aside.scores} | rules
 
 
 def verdict(training: Training) -> str:
