@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from sayagain.fitting.following import Follower
 from scipy.special import log_softmax
 
+import sayagain
 from sayagain.acts import ACTS, CONFIRM
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import Mention, Move
@@ -11,7 +11,6 @@ from sayagain.policy.features import FEATURES
 from sayagain.policy.scorer import worth_scoring
 from sayagain.policy.strategy import Network
 from sayagain.sets import has
-from sayagain.task.load import task_from
 
 
 def random_trainer(rng, *hidden):
@@ -85,11 +84,11 @@ def test_a_value_that_was_just_refused_is_not_offered_again(trained, score):
 
 
 def test_the_value_held_in_place_of_a_refused_one_may_be_confirmed():
-    follower = Follower(
-        task_from({"slots": {"town": {"values": ["Dalton", {"value": "Bolton", "weight": 20}]}}})
-    )
-    engine, dalton = follower.start(), Mention("town", (("Dalton", None),))
-    follower.follow(engine, Move("ask", ("town",)), Reply(mentions=(dalton,)))
-    follower.follow(engine, Move("confirm", reads={"town": ("Dalton",)}), Reply(False))
-    assert follower.names.held(engine.belief, "town") == ("Bolton",)
-    assert has(worth_scoring(follower.model, engine.belief, 0), CONFIRM)
+    task = {"slots": {"town": {"values": ["Dalton", {"value": "Bolton", "weight": 20}]}}}
+    call = sayagain.policy_for(task).start()
+    call.follow(Move("ask", ("town",)))
+    call.take(Reply(mentions=(Mention("town", (("Dalton", None),)),)))
+    call.follow(Move("confirm", reads={"town": ("Dalton",)}))
+    call.take(Reply(False))
+    assert call.names.held(call.engine.belief, "town") == ("Bolton",)
+    assert has(worth_scoring(call.engine.model, call.engine.belief, 0, 0.0), CONFIRM)
