@@ -160,3 +160,11 @@ def test_the_sparse_tables_give_the_posterior_of_the_whole_matrix(tracked):
     np.testing.assert_allclose(
         list(chances.values()), expected[[values.index(each) for each in chances]], rtol=0.02
     )
+
+
+def test_a_no_never_counts_for_the_value_whatever_came_between(tracked):
+    values = [{"value": "red", "weight": 10_000}, *COLORS[1:]]
+    call = tracked(flat({"color": {"values": values}}, confidence=True)).turn("ask", "color", "red")
+    call.turn("confirm", "color", answer=False, score=0.85).turn("confirm", "color", "red")
+    before = call.chances("color")["red"]
+    assert call.turn("confirm", "color", answer=False, score=0.85).chances("color")["red"] < before

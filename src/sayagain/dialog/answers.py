@@ -49,8 +49,9 @@ def note_answer(model: Model, belief: Belief, action: Action, scratch: Scratch) 
 @kernel
 def _scale_if_wrong(model: Model, belief: Belief, action: Action) -> float:
     """Give the factor on errors for a no: a caller whose value was misheard is a harder caller."""
-    unexpected = 1.0 if action.slot == NONE else belief.slots[action.slot].probability
-    return error_scale(model, belief, model.vocabularies[ANSWERS], unexpected)
+    # The belief already counts an error with the chance that the value is wrong. This is the rest of one.
+    extra_errors = 1.0 if action.slot == NONE else belief.slots[action.slot].probability
+    return error_scale(model, belief, model.vocabularies[ANSWERS], extra_errors)
 
 
 @kernel
@@ -79,7 +80,10 @@ def expect_after_reading(model: Model, belief: Belief, action: Action, scratch: 
         if slot.last_answer == YES:  # which, if it was wrong, was more likely said than misheard
             flipped = (1.0 - lets_pass) * answer_chance(model, NO, YES, 1.0)
             repeat *= flipped / (flipped + lets_pass)
-        no = _with_repeat(model, scratch, NO, repeat, slot.last_answer, slot.last_answer_bin)
+        earlier, earlier_bin = slot.last_answer, slot.last_answer_bin
+        if slot.offer_answer[offer] == NO:  # or a second no could only be a yes misheard again
+            earlier, earlier_bin = NO, slot.offer_bin[offer]
+        no = _with_repeat(model, scratch, NO, repeat, earlier, earlier_bin)
     else:
         lets_pass = 1.0 - at_count(user.catches_implicit, slot.prompts)
         yes, no = _objection_chances(model, belief, action, scratch)

@@ -45,10 +45,11 @@ class PartBelief(Record):
     """This part of each value in the slot's ring of offers."""
 
     hearings: int
+    """How often the part was mentioned, repeats included."""
     last_heard: int
     last_method: int
     results: int
-    """How many there have been by that method. The latest are kept in the ring `earlier`."""
+    """How many results, heard or lost, there have been by that method. The latest are kept in the ring `earlier`."""
     earlier: Annotated[Array, int, MOST_REMEMBERED]
     earlier_bins: Annotated[Array, np.int8, MOST_REMEMBERED]
     firm: bool
@@ -65,7 +66,7 @@ class PartBelief(Record):
     priors: Annotated[Array, float, CANDIDATES]
     weights: Annotated[Array, float, CANDIDATES]
     times_heard: Annotated[Array, np.int16, CANDIDATES]
-    """Repeats aside."""
+    """How often each candidate was heard afresh, and not as an earlier result coming again."""
     standing: Annotated[Array, np.int8, CANDIDATES]
     """See `candidates.INFERRED`."""
 
@@ -103,8 +104,9 @@ class CallBelief(Record):
     holding: int
     turns: int
     misses: int
-    """Replies in a row with nothing understood; see `Task.max_misses`."""
+    """Replies in a row with nothing understood, where silence counts twice; see `Task.max_misses`."""
     held: SlotSet
+    """The slots for which the agent holds a whole value."""
     known: SlotSet
     """The host gave the value."""
     accepted: SlotSet

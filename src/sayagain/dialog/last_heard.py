@@ -45,12 +45,12 @@ def propose_last_heard(model: Model, belief: Belief, action: Action, scratch: Sc
 def _take(model: Model, belief: Belief, scratch: Scratch, index: int, mention: NumberedMention) -> None:
     """Propose the first entry of an N-best list or, if the rule skips refused values, the first other one."""
     part, vocabulary = belief.parts[mention.part], vocabulary_of(model, mention.part, mention.method)
-    is_whole = not has_parts(model.slots[index])
-    skips_refused = belief.call.holding == LAST_NOT_REFUSED and is_whole
+    is_one_part = not has_parts(model.slots[index])
+    skips_refused = belief.call.holding == LAST_NOT_REFUSED and is_one_part
     for entry in range(mention.count):
         value, score = mention.values[entry], mention.scores[entry]
         prior = prior_of(model, mention.part, value)
-        is_invalid = is_whole and prior == 0.0
+        is_invalid = is_one_part and prior == 0.0
         if not (is_invalid or (skips_refused and was_refused(model, belief, index, value))):
             make_room(part)
             admit(part, value, prior)

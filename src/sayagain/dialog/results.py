@@ -2,9 +2,9 @@
 
 For a caller who names the value g, and a result r with the score c,
 
-    P(r, c | g) = (1 − nρ′) · P(r | g) · P(c | r is right or wrong) + ρ′ · [earlier results that were r],
+    P(r, c | g) = (1 − nρ) · P(r | g) · P(c | r is right or wrong) + ρ · [earlier results that were r],
 
-where n results are remembered and each comes again with chance ρ′ (`asr.echo_chance`). P(r | g) is from the
+where n results are remembered and each comes again with chance ρ (`asr.echo_chance`). P(r | g) is from the
 table of confusions, scaled by the caller's difficulty. A caller who names nothing is heard to name a value
 only by an insertion, so that chance is what each likelihood is divided by.
 
@@ -79,16 +79,16 @@ def gather_result(
 
     # A goal that is none of the earlier results means that they were all errors, and so a harder caller.
     scale = error_scale(model, belief, vocabulary, 0.0) * prompt_odds
-    hardest = scale
+    scale_if_all_wrong = scale
     if part.trials:
-        hardest = error_scale(model, belief, vocabulary, part.trials - part.errors) * prompt_odds
-    by_error = fresh * if_wrong * hardest * off_list
+        scale_if_all_wrong = error_scale(model, belief, vocabulary, part.trials - part.errors) * prompt_odds
+    by_error = fresh * if_wrong * scale_if_all_wrong * off_list
     by_slip = model.user.slips * if_right * row.prior
-    regardless = repeat_wrong + by_slip + NEVER_SURE * if_wrong * any_one
+    for_any_goal = repeat_wrong + by_slip + NEVER_SURE * if_wrong * any_one
     right = fresh * if_right * chance_right(row, scale) * (1.0 - model.user.slips) + repeat_right + by_slip
 
-    unlisted = fresh * if_wrong * (1.0 - vocabulary.lost) * any_one + regardless
-    begin_evidence(evidence, by_error * row.other_chance + regardless, unlisted)
+    unlisted = fresh * if_wrong * (1.0 - vocabulary.lost) * any_one + for_any_goal
+    begin_evidence(evidence, by_error * row.other_chance + for_any_goal, unlisted)
     evidence.not_meant = (1.0 - mention.trust) / mention.trust * right * any_one
     evidence.first_repeat, evidence.other_repeat = repeat_right, repeat_wrong
     add_candidate(evidence, sound, row.prior, right)
@@ -101,14 +101,14 @@ def gather_result(
         chance = row.source_chance[rank] * by_error
         if vocabulary.shared_by_parts:  # one that is nearly always misheard cannot be more so
             chance /= max(value_of(model, vocabulary, row.source[rank]).error * scale, 1.0)
-        add_candidate(evidence, row.source[rank], row.source_prior[rank], chance + regardless)
+        add_candidate(evidence, row.source[rank], row.source_prior[rank], chance + for_any_goal)
 
     relief = 0.0
     if part.trials:
-        relief = 1.0 - error_scale(model, belief, vocabulary, -part.errors) * prompt_odds / hardest
-        _spare_earlier_results(part, evidence, alike, relief, regardless)
+        relief = 1.0 - error_scale(model, belief, vocabulary, -part.errors) * prompt_odds / scale_if_all_wrong
+        _spare_earlier_results(part, evidence, alike, relief, for_any_goal)
     if uses_list:
-        least = regardless + (evidence.other - regardless) * (1.0 - relief)
+        least = for_any_goal + (evidence.other - for_any_goal) * (1.0 - relief)
         _raise_alternatives(model, mention, evidence, least, by_slip, off_list)
     return Hearing(sound, bin, int(is_repeat), alike)
 
@@ -151,7 +151,7 @@ def _listed(model: Model, vocabulary: Vocabulary, evidence: Evidence, value: int
 
 @kernel
 def _spare_earlier_results(
-    part: PartBelief, evidence: Evidence, alike: int, relief: float, regardless: float
+    part: PartBelief, evidence: Evidence, alike: int, relief: float, for_any_goal: float
 ) -> None:
     """Lower the ratios of values heard before: if one is the goal, the caller errs less than we supposed.
 
@@ -164,7 +164,7 @@ def _spare_earlier_results(
                 place = add_candidate(evidence, part.values[at], part.priors[at], evidence.other)
             if place >= alike:
                 spared = relief * min(part.times_heard[at], part.trials) / part.trials
-                evidence.ratios[place] -= spared * (evidence.ratios[place] - regardless)
+                evidence.ratios[place] -= spared * (evidence.ratios[place] - for_any_goal)
 
 
 @kernel
@@ -194,13 +194,15 @@ def gather_loss(model: Model, belief: Belief, index: int, method: int, evidence:
     part, vocabulary = belief.parts[index], vocabulary_of(model, index, method)
     count, times = remembered(part, vocabulary, method), _times_remembered(part, vocabulary, method, LOST)
     echo, scale = echo_chance(vocabulary, count), error_scale(model, belief, vocabulary, 0.0)
-    fresh, regardless, loss = 1.0 - count * echo, echo * times + NEVER_SURE, vocabulary.loss * scale
-    begin_evidence(evidence, fresh * loss + regardless, fresh * max(vocabulary.lost, loss) + regardless)
+    fresh, for_any_goal, loss = 1.0 - count * echo, echo * times + NEVER_SURE, vocabulary.loss * scale
+    begin_evidence(evidence, fresh * loss + for_any_goal, fresh * max(vocabulary.lost, loss) + for_any_goal)
     is_short = vocabulary.count <= _FEW_VALUES
     for each in range(vocabulary.count if is_short else part.count):
         value = each if is_short else part.values[each]
         row = value_of(model, vocabulary, value)
-        add_candidate(evidence, value, row.prior, fresh * min(row.error * scale, 1.0) * row.lost + regardless)
+        add_candidate(
+            evidence, value, row.prior, fresh * min(row.error * scale, 1.0) * row.lost + for_any_goal
+        )
     return Hearing(LOST, NONE, int(times > 0), 0)
 
 

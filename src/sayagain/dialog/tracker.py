@@ -4,7 +4,7 @@ A slot is a run of parts: a list has one, and a seven-digit number seven. Each p
 caller's goal g, which starts as the prior. After a prompt, a reply brings an answer a (yes, no or neither)
 and perhaps a result r for the part, and
 
-    b′(g) ∝ b(g) · P(a | g) · [s(g) · L(g) + 1 − s(g)]  +  m · prior(g) · L(g).
+    b′(g) ∝ P(a | g) · {b(g) · [s(g) · L(g) + 1 − s(g)]  +  m · prior(g) · L(g)}.
 
     P(a | g)  The likelihood of the answer. It has one value for the goal that was read out, and another
               for all the rest (`answers`, `choices`).
@@ -67,7 +67,7 @@ MAY_CHANGE_MIND = 0.005
 _CHANGES_MIND_WITH_NO = 0.2
 """The same, where a no comes with a value for a slot that was not read out."""
 _BREAKS_IN_TO_CHANGE = 100.0
-"""The factor on that chance for a number or a date given unasked, since those do not come by accident."""
+"""The factor on m for a number or a date given unasked, since those do not come by accident."""
 _ANSWERS_AFTER_NO = 0.05
 """The chance that a caller who objects to a value said in passing also answers the question."""
 
@@ -152,7 +152,7 @@ def _weigh_reply(model: Model, belief: Belief, action: Action, scratch: Scratch)
     pick = find_pick(model, action, scratch.reply) if action.act == CHOOSE else NONE
     if action.reads:
         note_answer(model, belief, action, scratch)
-    for index in members(touched):  # each of these sets s(g) for its slot
+    for index in members(touched):  # each branch below sets s(g) for the slot
         if has_parts(model.slots[index]):
             prepare_parts(model, belief, action, scratch, index)
         if action.act == CHOOSE and index == action.slot:

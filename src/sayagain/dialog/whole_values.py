@@ -118,7 +118,8 @@ def _extend(
         if has_urns:
             note_positions(beam, place, parent, vocabulary.count)
         for rank in range(part.count):
-            at = best if rank == 0 else 0 if rank == best else rank  # the best first, to set the bar
+            # The best candidate swaps places with the first, so that it sets the bar for the others.
+            at = best if rank == 0 else 0 if rank == best else rank
             value, weight = values[at], per_weight * weights[at]
             state = 0 if any_may_follow else model.transitions[start + value]
             if state == NONE or weight == 0.0:
