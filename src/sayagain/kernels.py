@@ -30,7 +30,9 @@ if TYPE_CHECKING:  # kernels mix these freely with Python's numbers
 else:
     Int64, Float32 = np.int64, np.float32
 _CACHE_LINES = 128
-_SCALARS = {int: np.int32, float: np.float64, bool: np.bool_}
+_SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
+_ELEMENTS = _SCALARS | {int: np.int32}
+"""Narrow integers keep arrays small, but as a loop's bound one would make Numba check each index's sign."""
 
 KERNELS: dict[Callable[..., Any], Literal["inlined", "called", "pasted"]] = {}
 """Every kernel, and how it is compiled."""
@@ -83,7 +85,7 @@ class Record:
         for name, hint in get_type_hints(cls, include_extras=True).items():
             if get_origin(hint) is Annotated:
                 _, element, *shape = get_args(hint)
-                fields.append((name, _SCALARS.get(element, element), tuple(shape)))
+                fields.append((name, _ELEMENTS.get(element, element), tuple(shape)))
             elif get_origin(hint) is not ClassVar:
                 fields.append((name, _SCALARS.get(hint, hint)))
         if shadowed := [name for name, *_ in fields if hasattr(np.void, name)]:

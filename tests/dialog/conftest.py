@@ -20,11 +20,11 @@ class Tracked:
         self.engine, self.names = self.call.engine, self.call.policy.names
         self.model, self.belief = self.engine.model, self.engine.belief
 
-    def turn(self, act, slot, *mentions, answer=None, others=0):
+    def turn(self, act, slot, *mentions, answer=None, score=None, others=0):
         index = -1 if slot is None else self.names.slots.index(slot)
         fill_action(self.model, self.belief, self.engine.action, acts.act_named(act), index, others)
         heard = [each if isinstance(each, Mention) else Mention(slot, ((each, None),)) for each in mentions]
-        self.engine.take(Reply(answer, mentions=tuple(heard)))
+        self.engine.take(Reply(answer, score, tuple(heard)))
         return self
 
     def chances(self, slot):

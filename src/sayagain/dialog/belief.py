@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from sayagain.acts import ACTS
-from sayagain.kernels import Array, Int64, Record, fill, kernel
+from sayagain.kernels import Array, Record, fill, kernel
 from sayagain.models.tables import MOST_REMEMBERED, Model
 from sayagain.sets import NONE, SlotSet
 
@@ -26,8 +26,9 @@ class PartBelief(Record):
     """
 
     count: int
-    present: Int64
-    """Bit `value % 64` is set for each candidate, which spares most searches."""
+    present: int
+    latest: Annotated[Array, np.uint8, 64]
+    """With `present`, an index of the candidates; see `candidates.find`."""
     others_prior: float
     others_level: float
     """Each listed value that is not a candidate weighs its prior times this."""

@@ -1,8 +1,10 @@
 """A part's short list of candidates, which makes a turn cost the same however many values are listed."""
 
+from typing import Protocol
+
 from sayagain.dialog.belief import CANDIDATES, PartBelief
 from sayagain.dialog.numbered import N_BEST
-from sayagain.kernels import kernel, subroutine
+from sayagain.kernels import Array, kernel, subroutine
 from sayagain.models.tables import NEIGHBORS
 from sayagain.sets import NONE, bit, has
 
@@ -13,14 +15,39 @@ MOST_NEW = NEIGHBORS + N_BEST + 2
 """How many candidates one piece of evidence may bring."""
 
 
+class Candidates(Protocol):
+    """A record that lists some values: a part's belief, or a piece of evidence."""
+
+    count: int
+    values: Array
+    present: int
+    """Bit `value % 64` is set for each value that was ever listed."""
+    latest: Array
+    """For each such bit, where the last of its values was put. It spares most searches."""
+
+
 @kernel
-def find(part: PartBelief, value: int) -> int:
+def find(candidates: Candidates, value: int) -> int:
     """Find a value's position among the candidates, or NONE."""
-    if has(part.present, value & 63):
-        for position in range(part.count):
-            if part.values[position] == value:
-                return position
+    if not has(candidates.present, value & 63):
+        return NONE
+    latest = int(candidates.latest[value & 63])
+    if latest < candidates.count and candidates.values[latest] == value:
+        return latest
+    for position in range(candidates.count):
+        if candidates.values[position] == value:
+            return position
     return NONE
+
+
+@kernel
+def append(candidates: Candidates, value: int) -> int:
+    """List a value that is not yet listed, and return its position."""
+    position = candidates.count
+    candidates.count += 1
+    candidates.present |= bit(value & 63)
+    candidates.values[position], candidates.latest[value & 63] = value, position
+    return position
 
 
 @kernel
@@ -28,11 +55,8 @@ def admit(part: PartBelief, value: int, prior: float) -> int:
     """Make a value a candidate, with its share of the other values' weight, and return its position."""
     position = find(part, value)
     if position == NONE:
-        position = part.count
-        part.count += 1
-        part.present |= bit(value & 63)
-        part.values[position], part.priors[position] = value, prior
-        part.weights[position] = prior * part.others_level
+        position = append(part, value)
+        part.priors[position], part.weights[position] = prior, prior * part.others_level
         part.times_heard[position], part.standing[position] = 0, INFERRED
         part.others_prior -= prior
     return position
@@ -79,10 +103,9 @@ def rank(part: PartBelief) -> None:
     for position in range(part.count):
         weight = part.weights[position]
         total += weight
-        if weight > most:
-            best, second, most, next_most = position, best, weight, most
-        elif weight > next_most:
-            second, next_most = position, weight
+        second = best if weight > most else position if weight > next_most else second
+        best = position if weight > most else best
+        most, next_most = max(most, weight), max(next_most, min(most, weight))
     part.best, part.second = best, second
     part.total = total + part.others_prior * part.others_level + part.unlisted
     if not 1e-40 < part.total < 1e40:

@@ -13,14 +13,18 @@ Nothing here knows where the ratios came from or what kind of slot the part belo
 
 from typing import Annotated, NamedTuple
 
+import numpy as np
+
 from sayagain.dialog.belief import CANDIDATES, PartBelief
-from sayagain.dialog.candidates import admit, find
+from sayagain.dialog.candidates import admit, append, find
 from sayagain.kernels import Array, Record, kernel, subroutine
 from sayagain.sets import NONE
 
 
 class Evidence(Record):
     count: int
+    present: int
+    latest: Annotated[Array, np.uint8, 64]
     values: Annotated[Array, int, CANDIDATES]
     """At most MOST_NEW of them may be new to the part. What was heard, if anything, comes first."""
     priors: Annotated[Array, float, CANDIDATES]
@@ -48,30 +52,21 @@ class NamingChances(NamedTuple):
 @kernel
 def begin_evidence(evidence: Evidence, other: float, unlisted: float) -> None:
     """Start afresh, with no candidates."""
-    evidence.count, evidence.other, evidence.unlisted = 0, other, unlisted
+    evidence.count, evidence.present, evidence.other, evidence.unlisted = 0, 0, other, unlisted
     evidence.not_meant = evidence.first_repeat = evidence.other_repeat = 0.0
 
 
 @kernel
 def add_candidate(evidence: Evidence, value: int, prior: float, ratio: float) -> int:
     """Append a value that the evidence does not yet have, and return its place."""
-    place = evidence.count
-    evidence.count += 1
-    evidence.values[place], evidence.priors[place], evidence.ratios[place] = value, prior, ratio
+    place = append(evidence, value)
+    evidence.priors[place], evidence.ratios[place] = prior, ratio
     return place
 
 
 @kernel
-def place_of(evidence: Evidence, value: int) -> int:
-    for place in range(evidence.count):
-        if evidence.values[place] == value:
-            return place
-    return NONE
-
-
-@kernel
 def ratio_of(evidence: Evidence, value: int) -> float:
-    place = place_of(evidence, value)
+    place = find(evidence, value)
     return evidence.other if place == NONE else evidence.ratios[place]
 
 

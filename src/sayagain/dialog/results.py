@@ -17,7 +17,7 @@ from sayagain.acts import SPEECH
 from sayagain.dialog.belief import Belief, CallBelief, PartBelief
 from sayagain.dialog.candidates import DISCUSSED, NAMED, find, raise_standing
 from sayagain.dialog.difficulty import error_scale
-from sayagain.dialog.evidence import Evidence, add_candidate, begin_evidence, place_of
+from sayagain.dialog.evidence import Evidence, add_candidate, begin_evidence
 from sayagain.dialog.numbered import NumberedMention, is_exact, is_guess
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import (
@@ -143,7 +143,7 @@ def _repeats(
 @kernel
 def _listed(model: Model, vocabulary: Vocabulary, evidence: Evidence, value: int) -> int:
     """Find a value's place in the evidence, adding it with the other values' ratio if it has none."""
-    place = place_of(evidence, value)
+    place = find(evidence, value)
     if place == NONE:
         place = add_candidate(evidence, value, value_of(model, vocabulary, value).prior, evidence.other)
     return place
@@ -159,7 +159,7 @@ def _spare_earlier_results(
     """
     for at in range(part.count):
         if part.times_heard[at]:
-            place = place_of(evidence, part.values[at])
+            place = find(evidence, part.values[at])
             if place == NONE:
                 place = add_candidate(evidence, part.values[at], part.priors[at], evidence.other)
             if place >= alike:

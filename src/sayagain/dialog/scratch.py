@@ -8,7 +8,7 @@ from sayagain.dialog.belief import OFFERS
 from sayagain.dialog.evidence import Evidence
 from sayagain.dialog.numbered import NumberedMention, NumberedReply, ReplyHead
 from sayagain.inputs.limits import PARTS
-from sayagain.kernels import Array, Int64, Record
+from sayagain.kernels import Array, Record
 from sayagain.models.tables import MOST_REMEMBERED, Model
 from sayagain.sets import SlotSet
 
@@ -28,7 +28,7 @@ class TurnNotes(Record):
 
 
 class SlotNotes(Record):
-    named_parts: Int64
+    named_parts: int
     """A bit for each position that the reply gives a value for."""
     naming: float
     naming_if_held: float

@@ -4,14 +4,13 @@ import numpy as np
 
 from sayagain.acts import SPEECH
 from sayagain.dialog.belief import Belief
-from sayagain.dialog.candidates import rank
+from sayagain.dialog.candidates import find, rank
 from sayagain.dialog.evidence import (
     Evidence,
     NamingChances,
     add_candidate,
     apply_evidence,
     begin_evidence,
-    place_of,
 )
 from sayagain.dialog.matches import constraints, count_matches, holders_of_held
 from sayagain.kernels import kernel, subroutine
@@ -81,7 +80,7 @@ def condition_on_matches(model: Model, belief: Belief, index: int, evidence: Evi
 @kernel
 def _credit(evidence: Evidence, value: int, share: float, others_prior: float) -> None:
     """Add to a value's ratio of frequency among the matches to prior."""
-    place = place_of(evidence, value)
+    place = find(evidence, value)
     if place != NONE:
         evidence.ratios[place] += share / evidence.priors[place]
     elif others_prior > 0.0:

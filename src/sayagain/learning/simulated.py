@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.compiler.entry import entry
-from sayagain.kernels import Array, Int64, kernel
+from sayagain.kernels import Array, kernel
 from sayagain.learning.q_table import QTable, Rows, narrow, open_row, row_of
 from sayagain.policy.exploration import Exploration, explore
 from sayagain.policy.strategy import Strategy
@@ -22,7 +22,7 @@ _CALLS_AT_ONCE = 400
 
 
 class Counters(Stream):
-    seed: Int64
+    seed: int
     live: bool
     begun: int
     finished: int

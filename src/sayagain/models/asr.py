@@ -36,10 +36,10 @@ def answer_chance(model: Model, said: int, result: int, scale: float) -> float:
 @kernel
 def substitution_share(said: ValueModel, heard: int) -> float:
     """Give the share of one value's substitutions in which it is heard as another."""
+    share = 0.0
     for rank in range(NEIGHBORS):
-        if said.heard_as[rank] == heard:
-            return said.other_share + said.share[rank]
-    return said.other_share
+        share += said.share[rank] * (said.heard_as[rank] == heard)
+    return said.other_share + share
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from sayagain.acts import ACTS, GREET
 from sayagain.compiler.entry import entry
 from sayagain.dialog.action import takes_turn
-from sayagain.kernels import Array, Int64, Record, kernel, subroutine
+from sayagain.kernels import Array, Record, kernel, subroutine
 from sayagain.policy.controller import WIDTH, Controller
 from sayagain.policy.decide import decide
 from sayagain.policy.features import describe
@@ -27,8 +27,8 @@ ENDED = -1
 class Batch(Stream):
     """What to play, and counts of what was played. Its own random stream is for branching."""
 
-    seed: Int64
-    first: Int64
+    seed: int
+    first: int
     """The number of the first caller."""
     callers_stay: bool
     branching: float
