@@ -67,7 +67,7 @@ def analyze(
         name: (np.bincount(each["turns"]) / len(each)).tolist()
         for name, each in ((POLICY, results), (best_rule, theirs))
     }
-    progress("Following calls turn by turn (the first run compiles this)", 0.0)
+    progress(_STAGE, 0.9)
     return Analysis(
         calls=len(results),
         flow=count_paths(study),

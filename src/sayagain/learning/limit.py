@@ -6,6 +6,7 @@ The strategy carries the penalty, so the task, and every reward reported, stay t
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from sayagain.evaluation.contenders import RULES, contender
 from sayagain.inputs.text import number, quoted
 from sayagain.learning.learned import Learned
 from sayagain.policy.strategy import Strategy
-from sayagain.progress import Progress, quiet
+from sayagain.progress import Progress, meanwhile, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.outcome import SUCCESS, WRONG
 from sayagain.simulation.simulator import Simulator, derived_seed
@@ -86,9 +87,13 @@ def penalized(simulator: Simulator, penalty: float) -> Simulator:
 
 
 def rules_under(simulator: Simulator, penalty: float, progress: Progress = quiet) -> dict[str, Policy]:
-    """The built-in rules for the simulator's task, tuned and run with the penalty."""
-    wary = penalized(simulator, penalty)
-    strategies = {name: contender(wary, name, progress).strategy for name in RULES}
+    """Give the built-in rules for the simulator's task, tuned and run with the penalty."""
+    wary, quicker = penalized(simulator, penalty), "tuned-belief"
+    with meanwhile(partial(contender, wary, quicker)) as tuning:  # either search alone leaves cores idle
+        strategies = {
+            name: (tuning.result() if name == quicker else contender(wary, name, progress)).strategy
+            for name in RULES
+        }
     return {
         name: Policy(simulator.task, simulator.channels, strategy.model_copy(update={"penalty": penalty}))
         for name, strategy in strategies.items()
