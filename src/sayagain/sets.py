@@ -13,11 +13,17 @@ def set_of(members: Iterable[int]) -> int:
     return sum(1 << member for member in set(members))
 
 
+def lowest(bits: int) -> int:
+    """Find the lowest member of a set that is not empty."""
+    return (bits & -bits).bit_length() - 1
+
+
+@kernel
 def members(bits: int) -> Iterator[int]:
     """List the members of a set, lowest first."""
     remaining = int(bits)
     while remaining:
-        yield (remaining & -remaining).bit_length() - 1
+        yield lowest(remaining)
         remaining &= remaining - 1
 
 

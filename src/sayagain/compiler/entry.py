@@ -8,13 +8,14 @@ from typing import Any, cast
 
 import numba
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import overload, register_jitable
 
-import sayagain.compiler.iteration  # noqa: F401
 from sayagain.compiler.cache import CheckedCache
 from sayagain.compiler.linking import EntryCompiler, KernelCompiler, SubroutineCompiler
 from sayagain.compiler.references import by_reference, is_worth_a_reference
 from sayagain.kernels import KERNELS, Function, dot, kernel
+from sayagain.sets import lowest
 
 # Counting references to each array in a named tuple costs more than the kernels' own work.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -53,6 +54,12 @@ def _declare(function: Callable[..., Any]) -> None:
     @overload(function, jit_options=_KERNEL if how != "called" else _SUBROUTINE, strict=False)
     def implementation(*types: Any, **named: Any) -> Any:
         return by_reference(function) if any(map(is_worth_a_reference, types)) else function
+
+
+@overload(lowest, jit_options=_KERNEL)
+def _lowest_by_instruction(bits):  # type: ignore[no-untyped-def]
+    """Numba's integers have no `bit_length`."""
+    return lambda bits: trailing_zeros(bits)
 
 
 @overload(dot, jit_options=_KERNEL | {"fastmath": {"reassoc", "contract"}})

@@ -21,11 +21,15 @@ class _KernelLibrary(codegen.JITCodeLibrary):
         self.callees, self._linking_libraries = self._linking_libraries, []
         super().finalize()
 
-    def _optimize_final_module(self) -> None:
+    def add_ir_module(self, module: Any) -> None:
         # Not Numba's `forceinline`: callees inherit it, and are compiled once for each setting.
-        for function in self._final_module.functions:
+        for function in module.functions:
             if not function.is_declaration and self.name in function.name:
-                function.add_function_attribute(self.inlining)
+                function.attributes.add(self.inlining)
+        super().add_ir_module(module)
+
+    def _optimize_final_module(self) -> None:
+        pass
 
     def _verify_declare_only_symbols(self) -> None:
         pass
