@@ -50,7 +50,7 @@ class PartBelief(Record):
     last_heard: int
     last_method: int
     results: int
-    """How many results, heard or lost, there have been by that method. The latest are kept in the ring `earlier`."""
+    """How many results or losses there have been by that method. The latest are in the ring `earlier`."""
     earlier: Annotated[Array, int, MOST_REMEMBERED]
     earlier_bins: Annotated[Array, np.int8, MOST_REMEMBERED]
     firm: bool

@@ -19,6 +19,8 @@ from sayagain.simulation.simulator import Simulator, derived_seed
 ROUNDS = 3
 _TRIALS, _CHUNKS = 16_000, 16
 """A round's trials, and the jobs that they are shared among."""
+_SHARE_WITH_PARTS = 0.25
+"""Numbers and dates take several times as long to track, so a task with any gets this share of the calls."""
 _STEPS, _RATE, _SOFTNESS = 200, 0.004, 0.2
 
 
@@ -27,10 +29,11 @@ def learn_scorer(simulator: Simulator, start: Strategy, seed: int, progress: Pro
     network = start.network or ready_made_network()
     trainer = Trainer(network, np.random.default_rng(derived_seed(seed, "weights")))
 
+    share = _SHARE_WITH_PARTS if len(simulator.world.parts) > len(simulator.world.slots) else 1.0
+    trials, callers = round(share * _TRIALS / _CHUNKS), round(share * CURVE_CALLERS)
+
     def reward_of(strategy: Strategy) -> float:
-        return believed_reward(
-            simulator, simulator.player(strategy), CURVE_CALLERS, derived_seed(seed, "check")
-        )
+        return believed_reward(simulator, simulator.player(strategy), callers, derived_seed(seed, "check"))
 
     best, strategy = scoring_by(network, "learned"), start
     best_reward, lessons = reward_of(best), list[Lessons]()
@@ -38,9 +41,7 @@ def learn_scorer(simulator: Simulator, start: Strategy, seed: int, progress: Pro
     for round_ in range(ROUNDS):
         progress("Learning", round_ / ROUNDS)
         seeds = (derived_seed(seed, "trials", round_, chunk) for chunk in range(_CHUNKS))
-        lessons += simulator.map(
-            partial(lessons_from, simulator, simulator.player(strategy), _TRIALS // _CHUNKS), seeds
-        )
+        lessons += simulator.map(partial(lessons_from, simulator, simulator.player(strategy), trials), seeds)
         so_far = Lessons.joined(lessons)
         trainer.fit(so_far, _STEPS, _RATE, _SOFTNESS)
         strategy = scoring_by(trainer.network(), "learned")
