@@ -5,7 +5,6 @@ from typing import Annotated, NamedTuple
 import numba
 import numpy as np
 import pytest
-from numba.core.errors import TypingError
 
 from sayagain.compiler import cache
 from sayagain.compiler.entry import entry
@@ -84,12 +83,6 @@ def test_kernels_count_no_references_and_only_subroutines_are_called():
     assert "NRT_incref" not in code
     assert any("_sum_of_members" in line for line in defined)
     assert not any("_weigh" in line for line in defined)
-
-
-@pytest.mark.parametrize("escape", [lambda outer: outer, lambda outer: (1, outer.inner)])
-def test_a_reference_cannot_outlive_its_call(escape):
-    with pytest.raises(TypingError, match="cannot return a named tuple"):
-        entry(escape)(Outer(Inner(Sample.zeros(1)), np.zeros(2)))
 
 
 def test_compiled_code_is_loaded_from_the_cache():

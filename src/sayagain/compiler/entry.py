@@ -13,14 +13,17 @@ from numba.extending import overload, register_jitable
 
 from sayagain.compiler.cache import CheckedCache
 from sayagain.compiler.linking import EntryCompiler, KernelCompiler, SubroutineCompiler
-from sayagain.compiler.references import by_reference, is_worth_a_reference
-from sayagain.kernels import KERNELS, Function, dot, kernel
+from sayagain.kernels import KERNELS, Function, dot
 from sayagain.sets import lowest
 
 # Counting references to each array in a named tuple costs more than the kernels' own work.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _KERNEL = _OPTIONS | {"pipeline_class": KernelCompiler}
-_SUBROUTINE = _OPTIONS | {"pipeline_class": SubroutineCompiler}
+_MARKS = {
+    "inlined": _KERNEL,
+    "called": _OPTIONS | {"pipeline_class": SubroutineCompiler},
+    "pasted": _KERNEL | {"inline": "always"},
+}
 _declared: set[Callable[..., Any]] = set()
 
 
@@ -28,8 +31,7 @@ def entry(function: Function) -> Function:
     """Compile a function on its first call, or load it from the cache. It runs without the GIL."""
     if numba.config.DISABLE_JIT:
         return cast(Function, np.errstate(all="ignore")(function))  # random streams overflow on purpose
-    kernel(function)
-    compiled = numba.njit(by_reference(function), pipeline_class=_DeclaringCompiler, nogil=True, **_OPTIONS)
+    compiled = numba.njit(function, pipeline_class=_DeclaringCompiler, nogil=True, **_OPTIONS)
     compiled._cache = CheckedCache(function)
     return cast(Function, compiled)
 
@@ -38,22 +40,10 @@ class _DeclaringCompiler(EntryCompiler):
     """Declares the kernels when compiling starts, since an entry may stand above those that it calls."""
 
     def __init__(self, *arguments: Any) -> None:
-        for each in KERNELS.keys() - _declared:
-            _declare(each)
+        for function in KERNELS.keys() - _declared:
+            register_jitable(**_MARKS[KERNELS[function]])(function)
+            _declared.add(function)
         super().__init__(*arguments)
-
-
-def _declare(function: Callable[..., Any]) -> None:
-    """Tell Numba how to compile a call to a kernel."""
-    _declared.add(function)
-    how = KERNELS[function]
-    if how == "pasted":
-        register_jitable(inline="always", **_KERNEL)(function)
-        return
-
-    @overload(function, jit_options=_KERNEL if how != "called" else _SUBROUTINE, strict=False)
-    def implementation(*types: Any, **named: Any) -> Any:
-        return by_reference(function) if any(map(is_worth_a_reference, types)) else function
 
 
 @overload(lowest, jit_options=_KERNEL)
