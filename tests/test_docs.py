@@ -18,7 +18,7 @@ BLOCK = re.compile(r"(?:`(?P<file>[\w.]+)`:\n\n)?```(?P<language>\w+)\n(?P<text>
 @pytest.mark.parametrize("page", ["README.md", "docs/walkthrough.md"])
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("builtins.input", lambda: "operator")
+    monkeypatch.setattr("builtins.input", lambda prompt="": "operator")
     ran = set()
     for block in BLOCK.finditer((ROOT / page).read_text(encoding="utf-8")):
         if block["language"] == "python":

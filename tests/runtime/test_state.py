@@ -184,7 +184,7 @@ def test_a_state_that_unpacks_to_too_much_is_refused(learned):
 def test_a_changed_tracker_puts_no_yes_on_another_value(learned, name, perturb):
     policy, saved = learned(name), []
     world = build_model(with_settings(policy.task, {"asr.error_rate": 0.4}))
-    for number in range(12):
+    for number in range(24):
         call = policy.start()
         for exchange in converse(world, policy, 3, number).exchanges:
             call.take(exchange.heard)
