@@ -7,7 +7,7 @@ import pytest
 from sayagain.evaluation.tuning import starting_rule
 from sayagain.models.recognizer import predict_channels
 from sayagain.policy.strategy import FIXED_RULES, Strategy
-from sayagain.runtime.policy import Policy
+from sayagain.runtime.policy import Policy, policy_for
 from sayagain.task.schema import FORM_ACTS, Task
 
 TODAY = "2026-03-10"
@@ -259,3 +259,20 @@ def test_a_change_of_mind_at_another_question_wins(dial):
     while "colour" not in phone.call.values and phone.call.prompt.asks != ("surname",):
         phone.say("yes" if phone.call.prompt.act in ("confirm", "read_back") else "green")
     assert phone.say("actually I'd rather have yellow").likeliest("colour") == "yellow"
+
+
+@pytest.mark.parametrize(
+    ("first", "correction", "meant"),
+    [
+        ("415 555 0132", "no, 0123", "4155550123"),
+        ("207 946 0958", "no, it ends in eight five", "2079460985"),
+        ("207 946 0958", "no, it starts with two seven zero", "2709460958"),
+    ],
+)
+def test_two_swapped_digits_are_put_right_by_a_correction(first, correction, meant):
+    task = {"slots": {"phone": {"type": "digits", "length": 10, "must_confirm": True}}}
+    call = policy_for(task).start()
+    call.hear(first)
+    assert call.prompt.confirms == {"phone": first.replace(" ", "")}
+    call.hear(correction)
+    assert call.beliefs["phone"][0][0] == meant

@@ -64,6 +64,8 @@ def prepare_parts(model: Model, belief: Belief, action: Action, scratch: Scratch
                 part.results = 0
             if corrects_a_piece and is_firm and mention.values[0] != part.held != NONE:
                 part.weights[find(part, part.held)] *= _SINGLED_OUT
+                if alike:  # or two digits that were swapped would pass for one digit, heard both ways
+                    part.results = 0
             part.firm |= is_firm
             is_plain_speech &= is_firm and mention.method == SPEECH
             score, scored_alike = mention.scores[0], scored_alike + 1 if mention.scores[0] == score else 1
