@@ -103,9 +103,10 @@ def rank(part: PartBelief) -> None:
     for position in range(part.count):
         weight = part.weights[position]
         total += weight
-        second = best if weight > most else position if weight > next_most else second
-        best = position if weight > most else best
-        most, next_most = max(most, weight), max(next_most, min(most, weight))
+        if weight > most:
+            best, second, most, next_most = position, best, weight, most
+        elif weight > next_most:
+            second, next_most = position, weight
     part.best, part.second = best, second
     part.total = total + part.others_prior * part.others_level + part.unlisted
     if not 1e-40 < part.total < 1e40:

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from sayagain.learning.learned import CURVE_CALLERS, Learned, believed_reward
+from sayagain.learning.learned import CURVE_CALLERS, SAFETY_MARGIN, Learned, believed_reward
 from sayagain.learning.network import Lessons, Trainer
 from sayagain.learning.rollouts import lessons_from
 from sayagain.policy.ready_made import ready_made_network, scoring_by
@@ -33,7 +33,8 @@ def learn_scorer(simulator: Simulator, start: Strategy, seed: int, progress: Pro
     trials, callers = round(share * _TRIALS / _CHUNKS), round(share * CURVE_CALLERS)
 
     def reward_of(strategy: Strategy) -> float:
-        return believed_reward(simulator, simulator.player(strategy), callers, derived_seed(seed, "check"))
+        player = simulator.player(strategy)
+        return believed_reward(simulator, player, callers, derived_seed(seed, "check"), SAFETY_MARGIN)
 
     best, strategy = scoring_by(network, "learned"), start
     best_reward, lessons = reward_of(best), list[Lessons]()

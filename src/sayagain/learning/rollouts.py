@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from sayagain.acts import ACTS
-from sayagain.learning.learned import stake_of
+from sayagain.learning.learned import SAFETY_MARGIN, stake_of
 from sayagain.learning.network import Lessons
 from sayagain.policy.features import turn_cost
 from sayagain.simulation.simulator import Player, Simulator
@@ -29,6 +29,7 @@ def lessons_from(simulator: Simulator, player: Player, count: int, seed: int) ->
     ).trials
     real = _REAL_OUTCOMES if player.models.world is player.models.agent else _REAL_OUTCOMES_IF_MISTAKEN
     rewards = real * trials["rewards"] + (1 - real) * trials["believed_rewards"]
+    rewards -= SAFETY_MARGIN * trials["believed_losses"]
     # One unit is a turn and a hundredth of a call under the default rewards, and lies between them otherwise.
     hundredth = stake_of(simulator.task) / 100
     unit = math.sqrt(hundredth * max(turn_cost(simulator.world), hundredth / 5))

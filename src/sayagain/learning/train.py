@@ -115,22 +115,26 @@ def train(
     if source is not None:
         rules[CURRENT] = current
 
-    def scored(strategy: Strategy, others: dict[str, Policy]) -> Training:
-        policy = Policy(task, simulator.channels, strategy)
-        players = [player_for(simulator, each) for each in (policy, *others.values())]
+    def scored(policy: Policy, rivals: list[Policy]) -> tuple[Scores, list[Baseline]]:
+        players = [player_for(simulator, each) for each in (policy, *rivals)]
         compared = compare(simulator.run(players, dialogs, seed), dialogs, progress)
-        baselines = map(Baseline, others.values(), compared.scores[1:], compared.differences)
-        named = dict(zip(others, baselines, strict=True))
-        return Training(policy, compared.scores[0], named, learned.curve, dialogs, seed, changes, limit)
+        return compared.scores[0], list(map(Baseline, rivals, compared.scores[1:], compared.differences))
 
-    training = scored(learned.strategy, rules)
-    best = training.baselines[training.best_of(RULES if changes is None else (*RULES, CURRENT))]
-    if training.merit(best.scores) <= training.merit(training.scores):
+    policy = Policy(task, simulator.channels, learned.strategy)
+    scores, baselines = scored(policy, list(rules.values()))
+    named = dict(zip(rules, baselines, strict=True))
+    training = Training(policy, scores, named, learned.curve, dialogs, seed, changes, limit)
+    best = named[training.best_of(RULES if changes is None else (*RULES, CURRENT))]
+    if training.merit(best.scores) <= training.merit(scores):
         return training
+
     # An empty table changes no decision, and lets the policy be adapted in service as a table can.
     table = learned.strategy.table and learned.strategy.table.model_copy(update={"states": (), "taken": ()})
-    winning = scored(best.policy.strategy.model_copy(update={"table": table}), rules | {"": training.policy})
-    return replace(winning, set_aside=winning.baselines.pop(""))
+    winner = Policy(task, simulator.channels, best.policy.strategy.model_copy(update={"table": table}))
+    # The differences are paired call by call, so they need another run with the winner first.
+    scores, (*baselines, set_aside) = scored(winner, [*rules.values(), policy])
+    named = dict(zip(rules, baselines, strict=True))
+    return replace(training, policy=winner, scores=scores, baselines=named, set_aside=set_aside)
 
 
 def default_learner(task: Task) -> str:

@@ -47,6 +47,7 @@ class Trial(Record):
     acts: int
     rewards: Annotated[Array, np.float32, ACTS]
     believed_rewards: Annotated[Array, np.float32, ACTS]
+    believed_losses: Annotated[Array, np.float32, ACTS]
 
 
 class Visit(Record):
@@ -158,10 +159,9 @@ def _explore(run: _Run) -> bool:
             branch.caller.mind.stays, branch.result.reward = True, 0.0
             fill_at_focus(model, branch.belief, branch.workspace.action, act, slot)
             _play(run, branch, True, _EVERY_STEP)
-            trial.rewards[act], trial.believed_rewards[act] = (
-                branch.result.reward,
-                branch.result.believed_reward,
-            )
+            trial.rewards[act] = branch.result.reward
+            trial.believed_rewards[act] = branch.result.believed_reward
+            trial.believed_losses[act] = branch.result.believed_loss
     if uniform(batch) >= batch.wandering:
         return False
     fill_at_focus(model, belief, run.main.workspace.action, member(acts, below(batch, size_of(acts))), slot)

@@ -29,6 +29,8 @@ class CallResult(Record):
     """At `finish`, by the agent's belief; NaN for other endings."""
     believed_reward: float
     """The reward with the belief's expectation in place of the finish's real outcome."""
+    believed_loss: float
+    """How much lower that is for the chance of a wrong value."""
     trouble_slot: int
     """The costliest wrong slot, or the one at which the call broke off; NONE for a success."""
     trouble_goal: int
@@ -61,10 +63,12 @@ def close(model: Model, belief: Belief, action: Action, caller: Caller, result: 
             worst = model.slots[max(result.trouble_slot, 0)].wrong_reward
         result.outcome = SUCCESS if result.trouble_slot == NONE else WRONG
         result.reward += result.staying * reward.completion * result.completion
-    result.believed_reward = result.reward
+    result.believed_reward, result.believed_loss = result.reward, 0.0
     if result.outcome == SUCCESS or result.outcome == WRONG:
         result.believed_success = believed_success(model, belief)
-        result.believed_reward += result.staying * expected_finish_reward(model, belief)
+        expected = expected_finish_reward(model, belief)
+        result.believed_reward += result.staying * expected
+        result.believed_loss = result.staying * (reward.success - expected)
         result.reward += result.staying * (reward.success if result.outcome == SUCCESS else worst)
     result.trouble_goal = (
         NONE
