@@ -68,9 +68,13 @@ def test_a_yes_with_an_unlisted_value_books_nothing(confirming):
     assert call.outcome is None and "origin" not in call.values
 
 
-@pytest.mark.parametrize("text", ["start over", "cancel", "cancel that", "goodbye"])
-def test_leaving_or_starting_over_is_left_to_the_host(asking, confirming, text):
-    assert asking("origin").understand(text).kind == confirming().understand(text).kind == "no_match"
+@pytest.mark.parametrize(
+    ("text", "wanted"), [("start over", "restart"), ("cancel", "cancel"), ("goodbye", None)]
+)
+def test_leaving_or_starting_over_names_no_value(asking, confirming, text, wanted):
+    for reply in (asking("origin").understand(text), confirming().understand(text)):
+        assert (reply.request, reply.answer) == (wanted, None)
+        assert reply.kind == ("understood" if wanted else "no_match")
 
 
 @pytest.mark.parametrize("score", [50, 500, -3.2])

@@ -88,7 +88,7 @@ def french(line):
         (VISIT, "Wednesday, March 3", "visit=2027-03-03"),
         (VISIT, "April 2nd at 3 pm", "visit=2026-04-02, *time=15:00"),
         (VISIT, "April 2nd at 10:30 am", "visit=2026-04-02, *time=10:30"),
-        (VISIT, "may I ask something", ""),
+        (VISIT, "may I ask something", "question"),
         (TIME, "7:05 p.m.", "time=19:05"),
         (TIME, "half past three in the afternoon", "time=15:30"),
         (TIME, "quarter to twelve am", "time=23:45"),

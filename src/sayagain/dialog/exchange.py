@@ -1,9 +1,12 @@
 """A caller's turn in the task's own names and values, as the tracker takes it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sayagain.language.meaning import FAINT, Mention
+from sayagain.language.meaning import FAINT, Mention, PartValues
+
+Request = Literal["repeat", "person", "wait", "question", "options", "skip", "restart", "cancel"]
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,7 @@ class Reply:
     """Yes or no. After a `choose`, no is "neither"."""
     answer_score: float | None = None
     mentions: tuple[Mention, ...] = ()
-    request: Literal["repeat", "person"] | None = None
+    request: Request | None = None
     silent: bool = False
     transcripts: tuple[tuple[str, float | None], ...] = field(default=(), compare=False)
     """The words or keys that it was read from, with their scores, best first."""
@@ -25,8 +28,24 @@ class Reply:
         return bool(self.request) and self.answer is None and not self.mentions
 
     @property
+    def ends_the_call(self) -> bool:
+        return self.request in ("person", "cancel")
+
+    def refuses(self, values: Mapping[str, PartValues]) -> dict[str, PartValues]:
+        """Return those of some slots' values that it denies in every part, with nothing in their place."""
+        denied = {(one.slot, one.part, one.hypotheses[0][0]) for one in self.mentions if one.denied}
+        replaced = {one.slot for one in self.mentions if not one.denied}
+        return {
+            slot: parts
+            for slot, parts in values.items()
+            if slot not in replaced and all((slot, *part) in denied for part in enumerate(parts))
+        }
+
+    @property
     def kind(self) -> Literal["understood", "no_match", "silence"]:
+        """What became of the input. A question alone is no match, so that the host can answer it."""
         if self.silent:
             return "silence"
         has_value = any(mention.trust >= FAINT for mention in self.mentions)
-        return "understood" if has_value or self.request or self.answer is not None else "no_match"
+        has_request = self.request not in (None, "question")
+        return "understood" if has_value or has_request or self.answer is not None else "no_match"

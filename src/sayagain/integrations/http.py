@@ -67,6 +67,7 @@ def create_app(
             prompt=call.prompt,
             outcome=call.outcome,
             kind=reply.kind if reply else None,
+            request=reply.request if reply else None,
             reason=call.reason,
             values=call.values,
             beliefs=call.beliefs,
@@ -87,13 +88,21 @@ def create_app(
     @app.post("/understand")
     def understand(message: Speech) -> Understanding:
         """See whether speech answers the prompt, without spending a turn."""
-        return Understanding(kind=resume(message).understand(message.text, message.confidence).kind)
+        reply = resume(message).understand(message.text, message.confidence)
+        return Understanding(kind=reply.kind, request=reply.request)
 
     @app.post("/hear_values")
     def hear_values(message: Parsed) -> Progress:
         """Spend a turn on what your own parser found."""
         call = resume(message)
-        return progress(call, call.hear_values(message.values, message.answer))
+        reply = call.hear_values(
+            message.values,
+            message.answer,
+            denied=message.denied,
+            request=message.request,
+            trust=message.trust,
+        )
+        return progress(call, reply)
 
     @app.post("/press")
     def press(message: Keys) -> Progress:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from sayagain.dialog.exchange import Request
 from sayagain.runtime.call import Prompt
 from sayagain.runtime.records import Outcome
 
@@ -42,6 +43,11 @@ class Parsed(InCall):
     values: dict[str, list[tuple[str | None, float | list[float | None] | None]]] = Field(default={})
     """For each slot, an N-best list of [value, score]."""
     answer: tuple[Literal["yes", "no"], float | None] | None = None
+    denied: dict[str, list[str | None]] = Field(default={})
+    """For each slot, the values that the caller ruled out."""
+    request: Request | None = None
+    trust: dict[str, float] = Field(default={})
+    """For a slot, the chance that the words were meant as its value. The default is 1."""
 
 
 class Keys(InCall):
@@ -50,6 +56,7 @@ class Keys(InCall):
 
 class Understanding(Message):
     kind: Literal["understood", "no_match", "silence"]
+    request: Request | None
 
 
 class Progress(Message):
@@ -60,6 +67,8 @@ class Progress(Message):
     outcome: Outcome | None
     kind: Literal["understood", "no_match", "silence"] | None
     """What became of the input."""
+    request: Request | None
+    """What the caller asked for, such as a moment or an answer to a question."""
     reason: str
     values: dict[str, str | None]
     """Every slot once completed; otherwise only confirmed and known ones."""

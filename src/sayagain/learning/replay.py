@@ -31,7 +31,7 @@ def replay(policy: Policy, call: CallRecord, success: bool | None) -> list[tuple
                 break
             engine.follow(move)
             engine.take(reply)
-            is_chosen = not reply.is_only_a_request and reply.request != "person"
+            is_chosen = not (reply.is_only_a_request or reply.ends_the_call or engine.blamed)
     except (KeyError, IndexError, ValueError):
         raise InputError("this call's slots, values or acts are not those of the policy's task") from None
     state, step, reward = steps.pop()

@@ -7,6 +7,17 @@ from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import UNHEARD, Mention
 from sayagain.runtime.records import CallRecord
 
+_REQUESTS = {
+    "repeat": "asks to hear it again",
+    "person": "asks for a person",
+    "wait": "asks for a moment",
+    "question": "asks a question",
+    "options": "asks for the options",
+    "skip": "asks to skip it",
+    "restart": "asks to start again",
+    "cancel": "cancels the call",
+}
+
 
 def transcript(call: CallRecord) -> Iterator[str]:
     if call.goal is not None:
@@ -56,7 +67,7 @@ def reply_text(reply: Reply, separator: str = "; ", empty: str = "(no match)") -
     for (name, denied), group in groupby(reply.mentions, lambda mention: (mention.slot, mention.denied)):
         pieces.append(f"{name} {'is not' if denied else '='} {_mentioned(list(group))}")
     if reply.request:
-        pieces.append("(asks for a person)" if reply.request == "person" else "(asks to hear it again)")
+        pieces.append(f"({_REQUESTS[reply.request]})")
     return separator.join(pieces) or empty
 
 

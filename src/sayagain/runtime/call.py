@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from sayagain.acts import ASK_PIECE, CHOOSE, FINISH, RELAX, TABLE, ActName, act_named
 from sayagain.dialog.action import Action
-from sayagain.dialog.exchange import Reply
+from sayagain.dialog.allowed import has_turns_left
+from sayagain.dialog.exchange import Reply, Request
 from sayagain.inputs import limits
 from sayagain.inputs.text import quoted
 from sayagain.language.meaning import UNHEARD, Move, PartValues
@@ -114,24 +115,29 @@ class Call:
         self,
         values: Mapping[str, Iterable[tuple[str | None, Score]]] | None = None,
         answer: tuple[str, float | None] | str | None = None,
+        *,
+        denied: Mapping[str, Iterable[str | None]] | None = None,
+        request: Request | None = None,
+        trust: Mapping[str, float] | None = None,
     ) -> Reply:
         """Spend a turn on what the host's own parser found, and return it as a reply.
 
         `values` has an N-best list of (value, score) for each slot, and `answer` is "yes" or "no", with or
-        without a score. Raises `ValueError` for another answer, or for a slot that the task lacks.
+        without a score. `denied` has the values that the caller ruled out, and `request` is as in a reply.
+        `trust` is, for a slot, the chance that the words were meant as its value; the default is 1.
+        Raises `ValueError` for another answer or request, a trust outside 0 to 1, or an unknown slot.
         """
         self._check_open()
         word, score = (answer, None) if answer is None or isinstance(answer, str) else answer
         if word is not None and (word := str(word).strip().lower()) not in ("yes", "no"):
             raise ValueError(f'an answer is "yes" or "no", not {quoted(word)}')
-        mentions = tuple(
-            mention
-            for name, n_best in (values or {}).items()
-            for mention in self.policy.values.mentions(name, n_best)
-        )
-        return self.take(
-            self._read(Reply(None if word is None else word == "yes", as_score(score), mentions))
-        )
+        if request is not None and request not in get_args(Request):
+            raise ValueError(f"a request is one of {', '.join(get_args(Request))}, not {quoted(request)}")
+        mentions = self.policy.values.parsed(values or {}, denied or {}, trust or {})
+        reply = Reply(None if word is None else word == "yes", as_score(score), mentions, request)
+        if reply.refuses(self.move.reads) and reply.answer is not False:
+            reply = replace(reply, answer=False, answer_score=None)
+        return self.take(self._read(reply))
 
     def understand_keys(self, keys: str) -> Reply:
         """Return what `press` would take from key presses, without spending a turn."""
@@ -153,8 +159,11 @@ class Call:
         if reply.request == "person":
             self.engine.follow(Move("transfer"))
             self._moved([], reasons.ASKED_FOR_A_PERSON)
-        elif reply.is_only_a_request and self.engine.belief.call.turns < self.policy.task.turn_limit:
-            self._moved([], reasons.ASKED_TO_REPEAT)
+        elif reply.request == "cancel":
+            self.passed, self.reason = [], reasons.CANCELLED
+            self._end("abandoned")
+        elif reply.is_only_a_request and has_turns_left(self.engine.model, self.engine.belief):
+            self._moved([], reasons.PUT_AGAIN[str(reply.request)])
         else:
             self._decide()
         return reply

@@ -1,12 +1,14 @@
 """One call's tracker and policy, driven a move at a time. Live calls and every replay go through it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from sayagain.acts import FINISH, TRANSFER
+from sayagain.acts import ASK, FINISH, TRANSFER
 from sayagain.dialog import tracker
-from sayagain.dialog.action import Action, takes_turn
+from sayagain.dialog.action import Action, fill_action, takes_turn
+from sayagain.dialog.allowed import is_allowed
 from sayagain.dialog.belief import new_belief
 from sayagain.dialog.exchange import Reply
 from sayagain.dialog.numbered import new_reply
@@ -25,6 +27,8 @@ class Engine:
     def __init__(self, model: Model, controller: Controller, names: Names) -> None:
         self.model, self.controller, self.names = model, controller, names
         self.belief, self.scratch, self.action = new_belief(model), new_scratch(model), Action.new()
+        self.blamed: tuple[str, ...] = ()
+        """The slots that the last reply singled out as wrong. The first is asked for next."""
         tracker.start(model, self.belief, controller.settings.holding)
 
     def take_as_known(self, slot: str, value: PartValues) -> None:
@@ -37,7 +41,11 @@ class Engine:
         passed, activations, no_reply = list[Action](), new_activations(), new_reply(self.model)
         while True:
             action = Action.new()
-            decide(self.model, self.controller, self.belief, activations, action)
+            blamed = [self.names.slots.index(name) for name in self.blamed]
+            if blamed and is_allowed(self.model, self.belief, ASK, blamed[0], 0):
+                fill_action(self.model, self.belief, action, ASK, blamed[0], 0)
+            else:
+                decide(self.model, self.controller, self.belief, activations, action)
             if takes_turn(action) or action.act in (FINISH, TRANSFER):
                 self.action, self.move = action, self.names.move(self.belief, action)
                 return passed
@@ -58,8 +66,26 @@ class Engine:
     @np.errstate(all="ignore")  # as in compiled code
     def take(self, reply: Reply) -> None:
         """Update the belief with the reply to the current move."""
+        refused, action = self._singled_out(reply), self.action
+        self.blamed = tuple(refused)
         if reply.is_only_a_request:
-            tracker.pass_turn(self.belief, self.action)
-        else:
-            numbered = self.names.numbered_reply(self.model, reply)
-            tracker.update(self.model, self.belief, self.action, numbered, self.scratch)
+            tracker.pass_turn(self.belief, action)
+            # The agent can only repeat and wait, so a caller who keeps asking for more needs a person.
+            self.belief.call.misses += reply.request not in ("repeat", "wait")
+            return
+        if refused:  # "the time is wrong" is a no to the time, and says nothing about the day
+            action, reply = self.names.action(Move("read_back", reads=refused)), replace(reply, answer=False)
+        # Denying a number does not deny each of its digits.
+        mentions = (one for one in reply.mentions if not one.denied or len(self.names.parts[one.slot]) == 1)
+        numbered = self.names.numbered_reply(self.model, replace(reply, mentions=tuple(mentions)))
+        tracker.update(self.model, self.belief, action, numbered, self.scratch)
+
+    def _singled_out(self, reply: Reply) -> dict[str, PartValues]:
+        """Return the held values that a reply refuses, unless they are just what was read out."""
+        move, call = self.move, self.belief.call
+        denies = [one.denied for one in reply.mentions]
+        if not any(denies) or move.act == "relax" or (move.asks and not all(denies)):
+            return {}
+        slots = (name for name in self.names.slots_in(call.held & ~call.known) if name not in move.asks)
+        refused = reply.refuses({name: self.names.held(self.belief, name) for name in slots})
+        return {} if refused.keys() == move.reads.keys() else refused

@@ -147,7 +147,7 @@ class Policy:
             call.follow(turn.move)
             call.take(turn.heard)
         call.follow(record.last_move)
-        if record.outcome == "abandoned":
+        if record.outcome == "abandoned" and call.outcome != "abandoned":  # else the caller cancelled
             call.hang_up()
         if call.outcome != record.outcome:
             raise ValueError("the last move does not lead to the outcome")

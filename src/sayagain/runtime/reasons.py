@@ -9,7 +9,16 @@ from sayagain.language.meaning import Move
 from sayagain.runtime.engine import Engine
 
 ASKED_FOR_A_PERSON = "The caller asked for a person."
-ASKED_TO_REPEAT = "The caller asked to hear it again."
+CANCELLED = "The caller cancelled the call."
+PUT_AGAIN = {
+    "repeat": "The caller asked to hear it again.",
+    "wait": "The caller asked for a moment.",
+    "question": "The caller asked a question, and gave no answer.",
+    "options": "The caller asked what there is to choose from.",
+    "skip": "The caller asked to skip this, but an answer is needed.",
+    "restart": "The caller asked to start again, and gave no answer.",
+}
+"""Why a prompt is put again after a reply that was only this request."""
 AS_SAVED = "The saved call had come to this."
 HUNG_UP = "The caller hung up."
 
@@ -23,6 +32,8 @@ def explain(engine: Engine, passed: Sequence[Action]) -> str:
     opening = (
         f"Accepted {', '.join(f'{name} ({facts.chance(name)})' for name in accepted)}. " if accepted else ""
     )
+    if move.act == "ask" and move.asks == engine.blamed[:1]:
+        return f"The caller said that the value for {move.asks[0]} is wrong."
     return opening + facts.behind(move)
 
 

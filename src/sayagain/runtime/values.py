@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
 
@@ -107,6 +108,28 @@ class Values:
         """Write a value as it is handed back to the host, which is by its ID if it has one."""
         text = self.text(name, parts)
         return text and self._ids[name].get(text, text)
+
+    def parsed(
+        self,
+        values: Mapping[str, Iterable[tuple[str | None, Score]]],
+        denied: Mapping[str, Iterable[str | None]],
+        trust: Mapping[str, float],
+    ) -> tuple[Mention, ...]:
+        """Turn the arguments of `Call.hear_values` into mentions, or raise ValueError as it says."""
+        for name, given in trust.items():
+            self.check_slot(name)
+            if (chance := as_score(given)) is None or not 0 <= chance <= 1:
+                raise ValueError(f"the trust for the slot {quoted(name)} must be a number from 0 to 1")
+        mentions = [
+            replace(mention, trust=float(trust.get(name, 1.0)))
+            for name, n_best in values.items()
+            for mention in self.mentions(name, n_best)
+        ]
+        for name, texts in denied.items():
+            self.check_slot(name)
+            for text in dict.fromkeys([texts] if isinstance(texts, str) else texts):
+                mentions += [replace(one, denied=True) for one in self.mentions(name, [(text, None)])]
+        return tuple(mention for mention in mentions if mention.trust > 0)
 
     def mentions(self, name: str, n_best: Iterable[tuple[str | None, Score]]) -> list[Mention]:
         """Turn a host's own N-best list into mentions, skipping entries that are not values of the slot."""

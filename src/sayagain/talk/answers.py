@@ -1,16 +1,13 @@
-"""Yes and no, and requests for a repeat or a person."""
+"""Yes and no: telling a caller who agrees from one who objects, stalls or talks of something else.
 
-from dataclasses import replace
-from typing import Literal
+A missed yes costs a turn and a false one a wrong value, so a yes must have nothing against it.
+"""
 
-from sayagain.dialog.exchange import Reply
-from sayagain.language.lists import TIED
-from sayagain.language.meaning import UNHEARD, Mention
-from sayagain.language.utterance import Context, Cue, Find, Utterance, doubted, mention_of
-from sayagain.task.schema import Task
+from sayagain.language.utterance import Context, Find, Utterance
+from sayagain.talk.clauses import Clause, clause_at, clauses_of, unaccounted
+from sayagain.talk.ruling_out import is_negated
 
-INSISTED = 0.5
-"""The trust in "no, Dalton" when Dalton was read: it may be the same mishearing once more."""
+_STALLING = ("unsure", "restart", "repeat", "wait", "skip", "cancel")
 
 
 def answer_in(said: Utterance, context: Context) -> bool | None:
@@ -18,129 +15,110 @@ def answer_in(said: Utterance, context: Context) -> bool | None:
     move = context.move
     if not move.reads and not move.options:
         return None
-    stances = [_stance(said, find) for find in said.finds("yes", "agree", "no", "wrong", "neither")]
-    stated = [stance for stance in stances if stance is not None]
-    if False in stated:
+    clauses = clauses_of(said)
+    finds = said.finds("yes", "agree", "no", "wrong", "neither")
+    stated = [(find, says) for find in finds if (says := _says(said, find, clauses)) is not None]
+    if not all(says for _, says in stated):
         # "Yes, no, wait" ends on a no. "No, that's right" could be either.
-        return None if stated[-1] and not said.finds("value") else False
-    if said.finds("negation") and not (
-        stances or said.strays() or said.finds("value", "any", "person", "unsure", "repeat")
-    ):
-        return False  # "It isn't."
+        return None if stated[-1][1] and not (said.finds("value") or _contrasts(said, clauses)) else False
+    if said.finds("negation") and not (finds or said.finds("value", "any", "person", *_STALLING)):
+        if clauses[0].mood == "statement" and not unaccounted(said, range(len(said)), "suits"):
+            return False  # "It isn't."
     if move.act == "relax" and said.finds("any"):
         return True
-    hesitant = said.finds("unsure", "restart", "repeat", "negation") or (
-        said.finds("correction") and not said.finds("yes")
-    )
-    if said.finds("negation") and said.finds("yes") and (said.finds("value") or move.asks):
-        hesitant = False
-    return True if stated and not move.options and not hesitant and not _objects(said) else None
+    agreed = [find for find, _ in stated]
+    is_plain = any(_is_plain_yes(said, find, clauses) for find in agreed)
+    if changing := [clause for clause in clauses if _wants_a_change(said, clause)]:
+        if move.act == "relax" or move.asks:
+            return True if is_plain and move.act == "relax" else None
+        # "Yes, change it" and "fine, can I change it later?" could be either.
+        is_mixed = agreed and not said.finds("value") and (is_plain or changing[0].mood != "statement")
+        refuses = any(clause.mood != "inquiry" for clause in changing) and not said.finds("unsure")
+        return False if refuses and not is_mixed else None
+    if not agreed or move.options or _hesitates(said, clauses, context, is_plain):
+        return None
+    return True if is_plain or _only_agrees(said, clauses) else None
 
 
-def _objects(said: Utterance) -> bool:
-    """Tell whether a yes is taken back, as in "yes, but it's Manchester" where that is not listed."""
-    objects = any(said.has("objection", index) for index in range(1, len(said)))
-    return objects and said.strays() > 0 and not said.finds("value")
-
-
-def _stance(said: Utterance, find: Find) -> bool | None:
-    negated = _follows_negation(said, find)
-    if find.role == "wrong":
-        return None if negated else False
-    if find.role in ("no", "neither"):
-        # "There is no parking" is not a refusal.
-        qualifies = said.is_stray(find.end) and not said.pause_before(find.end)
-        return None if qualifies and any(said.role(index) is None for index in range(find.start)) else False
-    if negated:
-        return None if said.has("certain", find.start) else False
-    if find.role == "yes":
-        return True
-    questions = find.end == len(said) and said.text.rstrip().endswith("?") and find.start > 0
-    return None if said.strays() or questions else True
-
-
-def _follows_negation(said: Utterance, find: Find) -> bool:
-    for index in range(find.start - 1, max(-1, find.start - 5), -1):
-        if said.pause_before(index + 1) or said.role(index) not in (None, "filler", "negation"):
-            return False
-        if said.role(index) == "negation":
+def _wants_a_change(said: Utterance, clause: Clause) -> bool:
+    """Tell whether a clause asks for something else: "please correct that", "could we do another day"."""
+    for index in clause.words:
+        end = said.skip("change", index)
+        is_free = said.role(end - 1) not in ("value", "yes", "agree", "aside") and said.role(index) != "value"
+        if index < end <= clause.words.stop and is_free and not is_negated(said, index):
             return True
     return False
 
 
-def request_in(said: Utterance) -> Literal["repeat", "person"] | None:
-    strays = said.strays()
-    vague = [
-        Find(index, index + 1)
-        for index in range(len(said))
-        if said.has("somebody", index) and said.is_stray(index)
-    ]
-    for find in [*said.finds("person"), *vague]:
-        to_talk = any(said.has("contact", index) for index in range(len(said)))
-        # "The agent told me Leeds" asks for nobody.
-        plain = strays <= 1 and (not said.finds("value") or said.pause_before(find.end))
-        if not _follows_negation(said, find) and (plain or to_talk or find.end - find.start > 1):
-            return "person"
-    if said.finds("value"):
+def _says(said: Utterance, find: Find, clauses: list[Clause]) -> bool | None:
+    """Return the yes or no that a phrase stands for where it is, if either."""
+    negated, clause = is_negated(said, find.start), clause_at(clauses, find.start)
+    is_alone = len(clause.words) == find.end - find.start
+    if clause.mood == "inquiry" or (said.has("proposing", clause.words.start) and not is_alone):
         return None
-    if said.finds("repeat") and strays <= 3:
-        return "repeat"
-    spoken = tuple(word for index, word in enumerate(said.words) if said.role(index) != "filler")
-    return "repeat" if spoken in said.lexicon.grammar["puzzled"].meanings else None
+    if find.role == "wrong":
+        return None if negated else False
+    if find.role in ("no", "neither"):
+        # "There is no parking" and "yes, no sugar" are not refusals.
+        qualifies = said.is_stray(find.end) and not said.pause_before(find.end)
+        opens = all(said.role(index) in ("filler", "correction", "no") for index in range(find.start))
+        return None if qualifies and not opens else False
+    if said.role(find.end) == "negation" and not said.pause_before(find.end) and find.role == "agree":
+        is_last = all(said.role(index) == "filler" for index in range(find.end + 1, clause.words.stop))
+        return False if is_last else None  # "it is not"
+    if negated:
+        return None if said.has("certain", find.start) or clause.mood != "statement" else False
+    if said.role(find.start - 1) == "no" and not said.pause_before(find.start):
+        return None if said.has("unsuitable", find.start - 1) else True  # "no good"
+    return True if clause.mood == "statement" or (is_alone and find.role == "yes") else None
 
 
-def _takes_back(said: Utterance, mentions: list[Mention], context: Context) -> bool:
-    """Tell whether the caller corrects a held value, as in "no, it ends in nine" or "actually, York"."""
-    held = context.move.reads or context.held
-    differs = any(
-        not one.denied
-        and one.slot in held
-        and held[one.slot][one.part] not in (UNHEARD, one.hypotheses[0][0])
-        for one in mentions
-        if one.trust >= INSISTED
-    )
-    return differs and any(find.start == 0 for find in said.finds("no", "wrong", "correction"))
+def _is_plain_yes(said: Utterance, find: Find, clauses: list[Clause]) -> bool:
+    """Tell whether a phrase can only be a yes, unlike "okay" or the end of "I hope that's right"."""
+    before = range(clause_at(clauses, find.start).words.start, find.start)
+    return find.role == "yes" and not (find.end - find.start > 1 and unaccounted(said, before, "chatter"))
 
 
-def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, context: Context) -> Reply:
-    """Make the answer and the mentions agree about what was read to the caller."""
-    reads, answer = context.move.reads, reply.answer
-    mentions = [*reply.mentions, *_blamed(said, cues, reply, context)]
-
-    def repeats(mention: Mention) -> bool:
-        parts = reads.get(mention.slot, ())
-        return mention.part < len(parts) and parts[mention.part] == mention.hypotheses[0][0]
-
-    if answer is None and not context.move.options and _takes_back(said, mentions, context):
-        answer = False
-    for slot in reads:
-        denials = [mention for mention in mentions if mention.slot == slot and mention.denied]
-        if denials and all(map(repeats, denials)):
-            answer = False
-    # Denying a number does not deny each of its digits.
-    mentions = [one for one in mentions if not one.denied or task.slots[one.slot].is_closed_list]
-    offered = [mention for mention in mentions if mention.slot in reads and not mention.denied]
-    parts_read = len(context.move.piece or ()) or sum(map(len, reads.values()))
-    insists = answer is False and context.move.act != "relax" and all(map(repeats, offered))
-    others = [mention for mention in mentions if mention not in offered]
-    if insists and len(offered) >= parts_read > 0:
-        if len(offered) == 1 and len(offered[0].hypotheses) > 1 and offered[0].trust == TIED:
-            # "No, Reed" after "Reed, R E E D?" means the one that sounds the same.
-            mentions = [*others, replace(offered[0], hypotheses=offered[0].hypotheses[1:])]
-        else:
-            answer, mentions = None, [*others, *doubted(tuple(offered), INSISTED)]
-    elif insists and len(reads) > 1 and all(task.slots[one.slot].is_closed_list for one in offered):
-        # "No, I said Dalton" after several values: something is wrong, but these words do not say what.
-        mentions = others
-    return replace(reply, answer=answer, mentions=tuple(mentions))
+def _only_agrees(said: Utterance, clauses: list[Clause]) -> bool:
+    """Tell whether an "okay" or a "right" is the answer, and not just the start of some other remark."""
+    if said.finds("correction") and not said.finds("value") and said.role(len(said) - 1) == "correction":
+        return False
+    for clause in clauses:
+        if clause.mood == "statement" and unaccounted(said, clause.words, "chatter"):
+            return False
+        if clause.mood == "inquiry" and clause.finds(said, "value"):  # "okay, is that Dalton in Cumbria?"
+            return False
+    return True
 
 
-def _blamed(said: Utterance, cues: list[Cue], reply: Reply, context: Context) -> list[Mention]:
-    """Return a denial of the value read for a slot that the caller blames: "the destination is wrong"."""
-    reads = context.move.reads
-    named = {slot for cue in cues if cue.names and len(cue.slots) == 1 for slot in cue.slots if slot in reads}
-    if reply.answer is not False or len(reads) < 2 or len(named) != 1 or reply.mentions:
-        return []
-    if any(_stance(said, find) for find in said.finds("agree")):  # "no, the origin is fine"
-        return []
-    return [replace(mention_of(slot, 0, reads[slot][0]), denied=True) for slot in named]
+def _contrasts(said: Utterance, clauses: list[Clause]) -> bool:
+    """Tell whether the caller agrees with one thing and not another: "the time is wrong, the day is fine"."""
+    return bool(said.finds("wrong")) and len(clauses) > 1
+
+
+def _hesitates(said: Utterance, clauses: list[Clause], context: Context, is_plain: bool) -> bool:
+    """Tell whether anything in the reply holds its yes back."""
+    if said.finds(*_STALLING, "wrong"):
+        return True
+    is_cut_short = said.lexicon.grammar["unfinished"].ends_at(said.words, len(said))
+    if is_cut_short and said.role(len(said) - 1) is None and clauses[-1].mood == "statement":
+        return True
+    may_negate = is_plain and (said.finds("value") or context.move.asks)  # "yes, and not first class"
+    for place, clause in enumerate(clauses):
+        if clause.mood != "statement":
+            if clause.has(said, "checking"):
+                return True
+            continue
+        if clause.finds(said, "negation") and not may_negate:
+            return True
+        for index in clause.words:
+            owner = said.owners[index]
+            is_free = owner is None or (owner.start == index and owner.role in ("aside", "correction", "no"))
+            if is_free and said.has("reservation", index):
+                return True
+            if said.role(index) is None and said.has("contrast", index):
+                goes_on = any(find.start > index for find in said.finds("value", "yes", "agree"))
+                asks = index + 1 == clause.words.stop and clauses[place + 1 :][:1]
+                if not (goes_on or (asks and asks[0].mood != "statement")):
+                    return True
+    return False

@@ -4,12 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sayagain.language.lists import MOST_HYPOTHESES
-from sayagain.language.meaning import Mention
+from sayagain.language.meaning import INEXACT, Mention
 from sayagain.language.utterance import Context, Cue, Find, Utterance, doubted, mention_of, values_of
+from sayagain.talk.clauses import Clause, clause_at, clauses_of, unaccounted
 from sayagain.talk.cues import pointed_at
+from sayagain.talk.ruling_out import Stance, stances_in
 
 UNDECIDED = 0.5
 """The trust in the first of two values that the caller gave for one slot."""
+BOUND = 0.05
+"""The trust in a bound as the value itself. A judgment: it must stay a faint guess."""
+HEDGED = 0.85
+"""The trust in a value that the caller is unsure of, or may not mean. A judgment: it must need a yes."""
 
 
 @dataclass
@@ -18,9 +24,13 @@ class Claim:
 
     find: Find
     cued: frozenset[str]
-    denied: bool
+    stance: Stance
     slot: str = ""
     marked: bool = True
+
+    @property
+    def denied(self) -> bool:
+        return self.stance == "denied"
 
     @property
     def options(self) -> list[str]:
@@ -32,39 +42,36 @@ class Claim:
 
 
 def mentions_in(said: Utterance, cues: list[Cue], context: Context, answer: bool | None) -> list[Mention]:
-    finds = said.finds("value")
-    pointed = pointed_at(said, finds, cues)
-    claims = [Claim(find, cued, _is_negated(said, find)) for find, cued in zip(finds, pointed, strict=True)]
+    """Return the values that the caller offers or denies, each with its slot and its trust."""
+    finds, clauses = said.finds("value"), clauses_of(said)
+    found = zip(finds, pointed_at(said, finds, cues), stances_in(said, clauses, cues, context), strict=True)
+    claims = [Claim(*each) for each in found]
+    excepted = {slot for claim in claims if claim.stance in ("denied", "bound") for slot in claim.options}
+    bounds = [claim for claim in claims if claim.stance == "bound"]
+    claims = [claim for claim in claims if claim.stance not in ("mentioned", "bound")]
     claims = list(_without_retracted(said, claims, context))
     _give_slots(said, claims, context, answer)
     merged: dict[tuple[object, ...], Mention] = {}
     for claim in claims:
-        reading = doubted(claim.find.readings[claim.slot], _plausibility(said, claim, context))
-        # "Don't care" needs a slot that the prompt or a cue names.
+        reading = doubted(claim.find.readings[claim.slot], _plausibility(said, clauses, claim, context))
+        # "Don't care" needs a slot that the prompt or a cue names, and is not meant by "any day but Friday".
         named = claim.marked and (claim.cued or context.in_focus(claim.slot))
-        if reading[0].hypotheses[0][0] is None and (claim.denied or not named):
+        if reading[0].hypotheses[0][0] is None and (claim.slot in excepted or not named):
             continue
         for mention in filter(lambda one: one.trust > 0, reading):
             mention = replace(mention, denied=claim.denied, marked=claim.marked)
             apart = claim.find.start if claim.denied or not claim.marked else None
             key = mention.slot, mention.part, apart
             merged[key] = _combined(merged[key], mention) if key in merged else mention
-    return list(merged.values())
+    return list(merged.values()) or _near_a_bound(bounds, context)
 
 
-def _is_negated(said: Utterance, find: Find) -> bool:
-    """Tell whether a value is denied: "not Leeds", "I don't want to go to Leeds", "Leeds is wrong"."""
-    index = find.start - 1
-    while index >= 0 and said.role(index) in (None, "filler") and not said.is_stray(index):
-        if said.pause_before(index + 1):
-            break
-        index -= 1
-    if said.role(index) in ("negation", "neither") and not said.pause_before(index + 1):
-        return True
-    index = find.end
-    while not said.pause_before(index) and said.role(index) is None and not said.is_stray(index):
-        index += 1
-    return said.role(index) == "wrong" and not said.pause_before(index) and index > find.end
+def _near_a_bound(bounds: list[Claim], context: Context) -> list[Mention]:
+    """Return a faint guess from "after 3 pm", since the value wanted likely shares parts with its bound."""
+    if len(bounds) != 1 or len(context.move.asks) != 1 or context.move.asks[0] in context.held:
+        return []
+    reading = bounds[0].find.readings.get(context.move.asks[0], ())
+    return list(doubted(reading, BOUND)) if len(reading) > 1 else []
 
 
 def _without_retracted(said: Utterance, claims: list[Claim], context: Context) -> Iterator[Claim]:
@@ -91,7 +98,7 @@ def _without_retracted(said: Utterance, claims: list[Claim], context: Context) -
         if echoes and (
             ("no" in between and (rivals or not following)) or (replaced and not said.finds("yes", "agree"))
         ):
-            claim.denied = True
+            claim.stance = "denied"
         elif following and rivals and between & {"no", "correction"} and not claim.denied:
             held = {slot for slot in rivals if claim.equals(slot, context.held.get(slot, ()))}
             following.cued = following.cued or claim.cued or frozenset(held)
@@ -150,23 +157,30 @@ def _goes_with(said: Utterance, earlier: Claim, claim: Claim) -> bool:
     return "alternative" in between or alike or (second.method == "spell" and first.method != "spell")
 
 
-def _plausibility(said: Utterance, claim: Claim, context: Context) -> float:
-    """Return the chance that the words were offered as this slot's value, judging by what surrounds them."""
-    find, strays = claim.find, said.strays()
+def _plausibility(said: Utterance, clauses: list[Clause], claim: Claim, context: Context) -> float:
+    """Return the chance that the words were offered as this slot's value, judging by what surrounds them.
+
+    It is above `INEXACT`, and so may need no yes, only if every word outside a question is accounted for.
+    """
+    find, own = claim.find, clause_at(clauses, claim.find.start)
+    bearing = [clause for clause in clauses if clause is own or clause.mood == "statement"]
+    harmless = ("framing",) if own.mood == "statement" else ("framing", "availability")
+    strays = sum(len(unaccounted(said, clause.words, *harmless)) for clause in bearing)
     expected = bool(claim.cued) or context.invites(claim.slot)
     echoed = said.text.rstrip().endswith("?") and find.end == len(said) and claim.slot in context.move.reads
-    hedged = 0.85 if echoed or said.finds("unsure") else 1.0
+    stalls = any(wait.start > find.start for wait in said.finds("wait", "cancel", "skip", "restart"))
+    hedged = HEDGED if echoed or stalls or said.finds("unsure") or claim.stance == "doubtful" else 1.0
     if not find.everyday:
+        if _may_be_a_longer_name(said, find):
+            return INEXACT if claim.cued else 0.8 if expected else 0.5
         if not strays:
             # Many digits that nobody asked for may be the number that was asked for, misheard.
             unasked_digits = not expected and len(find.readings[claim.slot]) > 3
             return 0.7 if unasked_digits else hedged
-        if _may_be_a_longer_name(said, find):
-            return 0.9 if claim.cued else 0.8 if expected else 0.5
-        return hedged * (
-            1.0 if claim.cued else 0.99 if expected and strays <= 3 else 0.9 if expected else 0.7
-        )
+        return hedged * (INEXACT if claim.cued or (expected and strays <= 3) else 0.8 if expected else 0.7)
     small_word = all(said.carries[find.start : find.end])
+    if small_word or said.lookup("cardinal", find.start) or said.words[find.start].isdigit():
+        strays = said.strays()  # "a table for two" is no hour
     strays += said.role(find.start - 1) == "agree" and not said.pause_before(find.start)  # "a good deal"
     if (
         small_word
@@ -194,7 +208,7 @@ def _may_be_a_longer_name(said: Utterance, find: Find) -> bool:
     """Tell whether a neighboring word may belong to the name: New York is not York."""
     capitalized = said.tokens[find.start].written.istitle()
     for word, gap in ((find.start - 1, find.start), (find.end, find.end)):
-        if said.is_stray(word) and not said.pause_before(gap):
+        if said.is_stray(word) and not said.pause_before(gap) and not said.has("framing", word):
             rare = said.words[word] not in said.lexicon.common
             if said.has("name_part", word) or (
                 rare and not (capitalized and said.tokens[word].written.islower())

@@ -18,11 +18,14 @@ from sayagain.language.utterance import Context, Find, Utterance, mention_of, op
 from sayagain.language.vocabulary import ValueIndex
 from sayagain.phonetics.pronounce import NO_TRANSCRIPTIONS, Transcriptions
 from sayagain.talk import keypad
-from sayagain.talk.answers import answer_in, reconciled, request_in
+from sayagain.talk.answers import answer_in
 from sayagain.talk.assigning import mentions_in
+from sayagain.talk.corrections import reconciled
 from sayagain.talk.cues import Cues
+from sayagain.talk.errands import Errands
 from sayagain.talk.nbest import merged
-from sayagain.talk.unlisted import names_unlisted, with_unlisted
+from sayagain.talk.requests import request_in
+from sayagain.talk.unlisted import leftovers_in, with_leftovers
 from sayagain.task.schema import Task
 
 MOST_CHARACTERS, MOST_WORDS = 2000, 200
@@ -37,6 +40,8 @@ class Listener:
     def __init__(self, task: Task, known: Transcriptions = NO_TRANSCRIPTIONS) -> None:
         self._task, self._lexicon = task, lexicon_for(task.language)
         self._cues = Cues(task.slots, self._lexicon)
+        self._errands = Errands(task, self._lexicon)
+        self._known_words = self._cues.words | self._errands.asked_about
         sharing: dict[tuple[Value, ...], list[str]] = {}
         for name, slot in task.slots.items():
             if slot.values:
@@ -77,7 +82,7 @@ class Listener:
                     yield Listed(listed.vocabulary, (slot,), preferred)
 
     def _read(self, text: str, lists: list[Listed], context: Context, inexact: bool) -> Reply:
-        said = Utterance(text[:MOST_CHARACTERS], self._lexicon, self._cues.words)
+        said = Utterance(text[:MOST_CHARACTERS], self._lexicon, self._known_words)
         if len(text) > MOST_CHARACTERS or len(said) > MOST_WORDS:
             return Reply()
         finds = [
@@ -88,20 +93,19 @@ class Listener:
         ]
         _claim_best(said, sorted(finds, key=lambda find: _rank(find, context), reverse=True))
         apply_distinctions(said, lists, context)
-        answered = answer_in(said, context) is not None
-        if not answered:
+        if answer_in(said, context) is None:
             _claim_id(said, lists, context)
-        unlisted = answered and names_unlisted(said, lists, self._cues.within(said), context.move)
-        if inexact and request_in(said) is None:
+        leftovers = leftovers_in(said, lists, self._cues.within(said), context.move)
+        if inexact and request_in(said, context) in (None, "question", "wait"):
             prefer_longer(said, lists)
             _claim_best(said, find_inexact(said, lists, context, self._cues.within(said)))
         cues, answer = self._cues.within(said), answer_in(said, context)
         mentions = tuple(mentions_in(said, cues, context, answer))
-        reply = Reply(answer=answer, mentions=mentions, request=request_in(said))
+        reply = Reply(answer=answer, mentions=mentions, request=request_in(said, context))
+        reply = reconciled(reply, said, cues, self._task, context)
         if inexact and reply == Reply():
             return Reply(mentions=guess(said, lists, context))
-        reply = reconciled(reply, said, cues, self._task, context)
-        return with_unlisted(reply, context.move) if unlisted else reply
+        return with_leftovers(reply, leftovers, context.move)
 
     def _exact(self, said: Utterance, lists: list[Listed]) -> Iterator[Find]:
         labels = (range(cue.start, cue.end) for cue in self._cues.within(said) if cue.end - cue.start > 1)
@@ -116,7 +120,13 @@ class Listener:
         move = context.move
         for start in range(len(said)):
             for end, role in self._lexicon.roles.all_at(said.words, start):
-                if role in _OPTIONS:
+                if role != "yes" and any(map(said.pause_before, range(start + 1, end))):
+                    continue  # "No, one ticket."
+                if role == "cancel" and self._errands.include(said.words[start:end]):
+                    continue
+                if role == "wait":
+                    yield Find(start, said.skip("a_while", end), role)
+                elif role in _OPTIONS:
                     if len(move.options) == 2 and self._picks_an_option(said, start, end):
                         readings = {move.asks[0]: option_reading(move, _OPTIONS.index(role))}
                         yield Find(start, end, readings=readings, everyday=True, indirect=True)

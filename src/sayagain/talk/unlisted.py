@@ -1,28 +1,40 @@
-"""Words in an answer that look like a value which the list lacks: "Did you say Leeds?" "Yes, Manchester."
+"""Words beside an answer that nothing explains: "Did you say Leeds?" "Yes, Manchester."
 
-No word list can tell every such name from chatter. A yes that is lost costs a turn, and a false one a wrong
-value, so the doubtful cases count as names.
+No word list can tell every such name or objection from chatter. A yes that is lost costs a turn, and a false
+one a wrong value, so the doubtful cases count against the yes.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from typing import NamedTuple
 
 from sayagain.dialog.exchange import Reply
 from sayagain.language.lists import Listed
 from sayagain.language.meaning import Move
 from sayagain.language.utterance import Cue, Utterance, mention_of
+from sayagain.talk.clauses import Clause, clause_at, clauses_of, unaccounted
 
 LONGEST_NAME = 4
+_FEW_WORDS = 2
+"""As many words as lead up to a name in "it's the" or "I want"."""
 
 
-def names_unlisted(said: Utterance, lists: Sequence[Listed], cues: list[Cue], move: Move) -> bool:
-    """Tell whether the caller seems to put other words in the place of a listed value that was read out.
+class Leftovers(NamedTuple):
+    """What the unexplained words of a reply to a check may be."""
+
+    unlisted: bool = False
+    """They look like a value that the list lacks, in place of the one read out."""
+    unknown: bool = False
+    """Some are neither chatter nor everyday words, so they may be an objection."""
+
+
+def leftovers_in(said: Utterance, lists: Sequence[Listed], cues: list[Cue], move: Move) -> Leftovers:
+    """Judge the words that are left over in a reply to a confirmation or a read-back.
 
     Call this before near matches are sought, since a name that is merely like the value may be another.
     """
     if move.act not in ("confirm", "read_back"):
-        return False
+        return Leftovers()
     restated = {
         slot
         for find in said.finds("value")
@@ -31,39 +43,65 @@ def names_unlisted(said: Utterance, lists: Sequence[Listed], cues: list[Cue], mo
     }
     read = [(slot, listed) for listed in lists for slot in listed.slots if slot in move.reads]
     open_slots = {slot for slot, _ in read} - restated
-    if not open_slots:
-        return False
-    leftovers = _leftovers(said)
+    clauses = clauses_of(said)
     cued = {cue.end for cue in cues if not cue.slots.isdisjoint(open_slots)}
-    return any(
-        _looks_like_a_name(said, run, leftovers, cued)
+    runs = [
+        run
+        for run in _runs(said, clauses)
+        if _may_be_offered(said, run, clause_at(clauses, run.start), cued)
         and not any(_may_be(said, run, listed, move.reads[slot][0]) for slot, listed in read)
-        for run in leftovers
+    ]
+    # A caller who has said outright that the value is right may go on to chat, but not to name another.
+    agreeing = said.finds("yes", "agree")
+    if said.finds("yes") and (len(agreeing) > 1 or agreeing[0].end - agreeing[0].start > 1):
+        runs = [run for run in runs if _stands_out(said, run, clause_at(clauses, run.start), cued)]
+    unknown = [index for run in runs for index in unaccounted(said, run, "framing")]
+    return Leftovers(
+        bool(open_slots) and any(_looks_like_a_name(said, run, runs, cued) for run in runs),
+        not said.lexicon.common.issuperset(said.words[index] for index in unknown),
     )
 
 
-def with_unlisted(reply: Reply, move: Move) -> Reply:
-    """Adjust a reply that names something unlisted: drop its yes, or let its no deny the value read."""
-    if reply.answer:
+def with_leftovers(reply: Reply, leftovers: Leftovers, move: Move) -> Reply:
+    """Drop a yes beside words that may go against it, and let a no with an unlisted name deny the value."""
+    if reply.answer and any(leftovers):
         return replace(reply, answer=None)
-    (slot, parts), *others = move.reads.items()
-    if reply.answer is False and not others and not reply.mentions:
+    if reply.answer is False and leftovers.unlisted and len(move.reads) == 1 and not reply.mentions:
+        ((slot, parts),) = move.reads.items()
         return replace(reply, mentions=(replace(mention_of(slot, 0, parts[0]), denied=True),))
     return reply
 
 
-def _leftovers(said: Utterance) -> list[range]:
+def _runs(said: Utterance, clauses: list[Clause]) -> list[range]:
     """Return the runs of unexplained words, without the usual chatter. "Stoke on Trent" is one run."""
-    left = [said.is_stray(index) and not said.has("chatter", index) for index in range(len(said))]
     runs: list[range] = []
-    for is_left, group in groupby(range(len(said)), left.__getitem__):
-        indices = list(group)
-        start, stop = indices[0], indices[-1] + 1
-        if is_left and runs and runs[-1].stop == start - 1 and said.has("name_link", start - 1):
-            runs[-1] = range(runs[-1].start, stop)
-        elif is_left:
-            runs.append(range(start, stop))
+    for clause in clauses:
+        for index in unaccounted(said, clause.words, "chatter", "change"):
+            joins = runs and runs[-1].start in clause.words and said.skip("name_link", runs[-1].stop)
+            start = runs.pop().start if joins == index else index
+            runs.append(range(start, index + 1))
     return runs
+
+
+def _may_be_offered(said: Utterance, run: range, clause: Clause, cued: set[int]) -> bool:
+    """Tell whether words may bear on the answer. In "can I smoke?" they do not, but a name may."""
+    if clause.mood != "proposal":
+        return clause.mood == "statement"
+    if _is_marked(said, run, clause, cued):
+        return True
+    is_last = all(said.role(index) == "filler" for index in range(run.stop, clause.words.stop))
+    return is_last and said.lexicon.grammar["choosing"].ends_at(said.words, run.start)
+
+
+def _is_marked(said: Utterance, run: range, clause: Clause, cued: set[int]) -> bool:
+    """Tell whether a cue or a capital marks some words as a name."""
+    return run.start in cued or (run.start > clause.words.start and said.tokens[run.start].written.istitle())
+
+
+def _stands_out(said: Utterance, run: range, clause: Clause, cued: set[int]) -> bool:
+    """Tell whether some words are marked as a name, or are nearly all that their clause has to say."""
+    others = sum(said.role(index) is None and index not in run for index in clause.words)
+    return others <= _FEW_WORDS or _is_marked(said, run, clause, cued)
 
 
 def _looks_like_a_name(said: Utterance, run: range, leftovers: list[range], cued: set[int]) -> bool:

@@ -1,0 +1,157 @@
+"""What a reply does. The sentences are model-written."""
+
+import pytest
+
+TOWNS = ["Leeds", "York", "Bolton", "Dalton"]
+ASK, CONFIRM = {"ask": "town"}, {"reads": {"town": "Dalton"}}
+LU = {"reads": {"ville": "Lyon"}}
+
+
+def each(sentences):
+    return pytest.mark.parametrize("text", [text.strip() for text in sentences.split("|")])
+
+
+def offered(reply):
+    return {one.hypotheses[0][0] for one in reply.mentions if not one.denied and one.trust >= 0.1}
+
+
+@pytest.fixture(scope="module")
+def form(line):
+    doctor = {"values": ["Dr. Patel", "Dr. Lind"], "allow_any": True}
+    return line(town=TOWNS, drug=["warfarin", "insulin"], doctor=doctor, day={"type": "date"})
+
+
+@pytest.fixture(scope="module")
+def french(line):
+    return line("fr-fr", ville=["Lyon", "Paris"], jour={"type": "date"})
+
+
+@each("""Mm-hmm | go ahead and book it | sounds about right | nothing to change | No changes. | it sure is
+    | yes ma'am | sure, why not | that'll be fine thanks | Yes, that's perfect. He will be so relieved.""")
+def test_agreeing(form, text):
+    assert form.hears(text, **CONFIRM) == "yes"
+
+
+@each("""yes is there a lift | correct and what time do you close | Okay, can I bring my dog?
+    | yes but how much is it | Great. Tell me the address. | Right. Wheelchair access?""")
+def test_a_yes_with_a_question_is_a_yes(form, text):
+    assert form.hears(text, **CONFIRM) == "yes, question"
+
+
+@each("""could you correct that | I hope that's right | I wish that was right | that's almost right | ok but
+    | right, so what I need is | okay let me ask my wife | yes, hang on | is that correct | okay what
+    | that would be fine if it was closer | yes I'm still here | yes that's the old one | good question
+    | okay I'm confused | yes I moved | sure, but not today | okay can I go to Glasgow | yes, no sugar
+    | Bolton is fine | what if I say yes | okay, what are the other options? | exactly the opposite""")
+def test_objecting_and_stalling_are_no_yes(form, text):
+    assert form.reply(text, **CONFIRM).answer is not True
+
+
+@each(
+    "correct it please | can you fix that | that doesn't work | no good | it is not | I need to change that"
+)
+def test_refusing_without_a_no(form, text):
+    assert form.hears(text, **CONFIRM) == "no"
+
+
+@pytest.mark.parametrize(
+    ("slot", "text"),
+    [
+        ("drug", "no insulin"),
+        ("drug", "I'm allergic to insulin"),
+        ("drug", "I stopped taking insulin"),
+        ("drug", "does warfarin cause bleeding"),
+        ("doctor", "anybody but Dr. Lind"),
+        ("doctor", "I'd rather not see Dr. Lind again"),
+        ("doctor", "Is Dr. Lind any good?"),
+        ("town", "not York or Leeds"),
+        ("town", "how much is it to York"),
+        ("day", "every day except Monday"),
+        ("day", "Monday won't be possible"),
+        ("day", "I don't think I can come on Monday"),
+        ("day", "I can't make it on Monday"),
+        ("day", "Monday, I can't"),
+        ("day", "Monday's no good"),
+        ("day", "I'm busy on Monday"),
+        ("day", "not until Monday"),
+        ("day", "after Monday"),
+        ("day", "are you open on Monday"),
+    ],
+)
+def test_a_value_that_is_ruled_out_asked_about_or_a_bound_is_not_offered(form, slot, text):
+    assert offered(form.reply(text, slot)) == set()
+
+
+@each("""could I go to York? | is York available | how about York | what I want is York | hold on, it's York
+    | leeds doesn't work how about york | I don't want Leeds I want York | York. Is there a lift?
+    | a hotel room in York if possible | do you have anything in York | York is not a problem""")
+def test_a_value_that_is_wanted_has_full_trust(form, text):
+    (mention,) = (one for one in form.reply(text, **ASK).mentions if not one.denied)
+    assert (mention.hypotheses[0][0], mention.trust) == ("York", 1.0)
+
+
+@each(
+    "my ex lives in York | York, hold on | York not Glasgow | I have a flight to York | York gives me hives"
+)
+def test_a_value_beside_words_that_are_not_accounted_for_needs_a_yes(form, text):
+    (mention,) = form.reply(text, **ASK).mentions
+    assert mention.hypotheses[0][0] == "York" and 0.5 < mention.trust <= 0.9
+
+
+def test_values_inside_an_ordinary_sentence(line):
+    search = line(food=["thai", "greek"], area=["north", "south"], price=["cheap", "dear"])
+    heard = search.hears("i need a cheap restaurant in the south that serves greek food")
+    assert heard == "price=cheap, area=south, food=greek"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "sentences"),
+    [
+        ("person", "get me a human | I need a person | is there someone I can talk to"),
+        ("wait", "wait | give me a second | hang on a minute | let me check"),
+        ("question", "why do you need that | are you a real person? | how do I cancel"),
+        ("options", "what are my choices | which towns are there | what have you got?"),
+        ("skip", "can we skip this one? | I'd rather not say"),
+        ("restart", "let's start again | can we go back to the beginning"),
+        ("cancel", "cancel | forget it | please cancel the call | I'll call back later"),
+        (None, "just one person | twenty pounds a person | my manager booked it | I'm a travel agent"),
+        (
+            None,
+            "I want to cancel my appointment | I'd like to cancel | don't cancel | bye | don't start over",
+        ),
+    ],
+)
+def test_requests(form, wanted, sentences):
+    texts = sentences.split(" | ")
+    assert [form.reply(text, **ASK).request for text in texts] == [wanted] * len(texts)
+
+
+def test_a_tasks_own_business_is_no_request_and_no_refusal(line):
+    desk = line(reason=["new booking", "cancellation"], allergy=["penicillin", "latex"])
+    assert desk.reply("cancel", "reason").request is None
+    assert desk.hears("I'm allergic to latex", "allergy") == "allergy=latex"
+    assert line(action=["book", "cancel"], town=TOWNS).hears("cancel", "town") == "action~cancel"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text", "expected"),
+    [
+        (LU, "tout est bon", "yes"),
+        (LU, "oui c'est combien", "yes, question"),
+        (LU, "d'accord, attendez", "wait"),
+        (LU, "j'en doute", ""),
+        (LU, "corrigez ça", "no"),
+        (LU, "ça ne me convient pas", "no"),
+        (LU, "oui mais plutôt Paris", "no, ville=Paris"),
+        ({"ask": "ville"}, "Lyon ne me convient pas", "!ville=Lyon"),
+        ({"ask": "ville"}, "est-ce que Lyon est loin", "question"),
+        ({"ask": "ville"}, "est-ce que je peux aller à Lyon", "ville=Lyon"),
+        ({"ask": "ville"}, "pour une personne", ""),
+        ({"ask": "ville"}, "laissez tomber", "cancel"),
+        ({"ask": "ville"}, "qu'est-ce que vous avez", "options"),
+        ({"ask": "jour"}, "lundi je ne peux pas", ""),
+        ({"ask": "jour"}, "pas avant lundi", ""),
+    ],
+)
+def test_french(french, prompt, text, expected):
+    assert french.hears(text, **prompt) == expected
