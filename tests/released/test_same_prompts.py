@@ -23,6 +23,12 @@ CHOICES = {
 # The yes that followed is left out.
 NEAR_TIES = {("pieces", 1, 2): "surname"}
 ASKED_AGAIN = CHOICES | NEAR_TIES
+# The same question, in words that now ask only for the rest of a number that the caller had begun.
+REWORDED = {
+    ("numbers", 7, 3): "So far I have 0 4 1 7. What is the rest of the account?",
+    ("numbers", 7, 4): "So far I have 0 4 1 7. What is the rest of the account?",
+    ("numbers", 9, 4): "So far I have 0 4 1, 7 0 5. What is the rest of the account?",
+}
 
 
 @pytest.mark.parametrize("name", POLICIES)
@@ -32,7 +38,8 @@ def test_the_resumed_prompt_is_the_recorded_one_or_a_listed_question(name):
             assert (call.prompt.act, call.prompt.asks) == ("ask", (ASKED_AGAIN[place],)), place
             assert turn["prompt"]["act"] == ("choose" if place in CHOICES else "confirm"), place
         else:
-            assert shown(call)["prompt"] == turn["prompt"], place
+            text = REWORDED.get(place, turn["prompt"]["text"])
+            assert shown(call)["prompt"] == turn["prompt"] | {"text": text}, place
         left_out = [
             slot for (*of, after), slot in NEAR_TIES.items() if place[:2] == tuple(of) and place[2] > after
         ]

@@ -133,6 +133,12 @@ def _summarize_parts(model: Model, belief: Belief, index: int, is_whole: bool, m
         score = belief.parts[position].held_score
         slot.score = score if np.isnan(score) else min(slot.score, score)
     mark_doubtful_piece(model, belief, index)
+    is_guessed = False
+    if slot.nearly_matched and not parts_sound_alike(model, index):
+        for position in range(layout.first_part, layout.end_part):
+            part = belief.parts[position]
+            is_guessed |= part.held != NONE and part.standing[find(part, part.held)] != NAMED
+    belief.call.guessed = with_member(belief.call.guessed, index, is_guessed)
     is_optional = not has(model.form.required, index)
     if is_optional and not mentioned and was_refused(model, belief, index, held_value(model, belief, index)):
         slot.probability = 0.0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sayagain.acts import ASK_PIECE, CHOOSE, METHODS, TABLE, act_named
+from sayagain.acts import ASK, ASK_PIECE, CHOOSE, METHODS, TABLE, act_named
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.exchange import Reply
@@ -60,7 +60,10 @@ class Names:
         elif action.act == ASK_PIECE:
             piece = range(action.piece_start - first, action.piece_end - first)
         reads = {name: self.held(belief, name) for name in self.slots_in(action.reads)}
-        return Move(TABLE[action.act].name, self.slots_in(action.asks), reads, options, piece, attempt)
+        begun = self.held(belief, about[0]) if action.act in (ASK, ASK_PIECE) else ()
+        if UNHEARD not in begun or set(begun) == {UNHEARD}:
+            begun = ()
+        return Move(TABLE[action.act].name, self.slots_in(action.asks), reads, options, piece, attempt, begun)
 
     def action(self, move: Move) -> Action:
         """Number a move. Raises `LookupError` or `ValueError` if it is not one of the task's."""

@@ -74,9 +74,12 @@ class Lexicon:
         self.twelve_hour: bool = data["twelve_hour"]
         self.takes_teens = frozenset(data["takes_teens"])
         self.digit_names, self.month_names = items_of(data["digits"]), items_of(data["months"])
+        self.weekday_names = items_of(data["weekdays"])
         self.inflections = items_of(data["inflections"])
         self._symbols: dict[str, str] = data["symbols"]
-        self._same_words: dict[str, str] = data["same_words"]
+        shortened = (pair for kind in ("titles", "words") for pair in data["abbreviations"][kind].items())
+        self._same_words: dict[str, str] = {_unaccented(full): short for short, full in shortened}
+        self._same_words |= data["same_words"]
         self._elisions = {f"{word}'" for word in items_of(data["elisions"])}
         patterns = [
             *(rf"\b{word}" for word in sorted(self._elisions)),
@@ -99,7 +102,7 @@ class Lexicon:
         listed = {
             "cardinal": [(name, digit) for digit, name in enumerate(self.digit_names)],
             "month": [(name, month) for month, name in enumerate(self.month_names, 1)],
-            "weekday": [(name, day) for day, name in enumerate(items_of(data["weekdays"]))],
+            "weekday": [(name, day) for day, name in enumerate(self.weekday_names)],
         }
         for name, table in data["tables"].items():
             listed.setdefault(name, []).extend((text, int(number)) for number, text in table.items())

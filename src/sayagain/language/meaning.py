@@ -38,6 +38,8 @@ class Move:
     """The parts that the act is about, where that is less than the whole slot."""
     attempt: int = 0
     """How many times this act has been used on this slot before."""
+    begun: PartValues = field(default=(), compare=False)
+    """For an `ask`, the value if only some of its parts are held, so that its words can ask for the rest."""
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,18 @@ def padded_numbers_at(said: Utterance, start: int) -> list[Number]:
     return numbers_at(said, start)
 
 
+def counts_something(said: Utterance, start: int, end: int) -> bool:
+    """Tell whether the number in these words is an amount or a count, and so no date or time of day."""
+    gaps = said.tokens[start].gap[-1:] + (said.tokens[end].gap[:1] if end < len(said) else said.text[-1:])
+    if any(sign in gaps for sign in "$£€%"):
+        return True
+    units = said.has("counted", end) or said.lookup("days_in", end) or said.lookup("months_in", end)
+    is_ordinal = (
+        said.lookup("ordinal", end - 1) or said.words[start][0].isdigit() > said.words[start].isdigit()
+    )
+    return bool(units) and not said.pause_before(end) and not (is_ordinal and said.has("day", end))
+
+
 def in_figures(said: Utterance, start: int) -> Iterator[tuple[int, tuple[str, ...]]]:
     """Yield each run of words from `start`, with its end, as a key in which numbers are figures."""
     key: tuple[str, ...] = ()

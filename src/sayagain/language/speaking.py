@@ -5,7 +5,6 @@ from functools import cache
 from random import Random
 
 from sayagain.language.lexicon import letters_of, lexicon_for
-from sayagain.language.meaning import Span
 from sayagain.language.wordings import PLACEHOLDER
 from sayagain.wordlists import read_data
 
@@ -43,19 +42,19 @@ class Speaker:
         """Refer to a part by its name: "the year"."""
         return self._part_names.get(name) or fill(self.pieces["the_label"], {"label": name})
 
-    def positions(self, span: Span, count: int, unit: str, ranged: bool = False) -> str:
+    def positions(self, span: Sequence[int], count: int, unit: str, ranged: bool = False) -> str:
         """Refer to some of `count` parts by their place: "the last four digits"."""
         size = "one" if len(span) == 1 else "many"
-        if span.start == 0:
+        if span[0] == 0:
             size = f"first_{size}"
-        elif span.stop == count:
+        elif span[-1] + 1 == count:
             size = "rest" if ranged else f"last_{size}"
         names = self.lexicon.digit_names
         fields = {
             "unit": self.pieces[unit],
             "count": names[len(span)] if len(span) < len(names) else len(span),
-            "start": span.start + 1,
-            "end": span.stop,
+            "start": span[0] + 1,
+            "end": span[-1] + 1,
         }
         return fill(self.pieces[size], fields)
 

@@ -11,6 +11,7 @@ from sayagain.language.lexicon import Lexicon, Words, letters_of
 from sayagain.language.nearness import Variants, variant_of
 from sayagain.language.numerals import in_figures
 from sayagain.language.utterance import Utterance
+from sayagain.phonetics.abbreviations import spoken_forms
 from sayagain.phonetics.pronounce import STRESS, Transcriptions, read_override, transcription
 
 MOST_WORDS = 32
@@ -103,9 +104,10 @@ class ValueIndex:
                 continue
             words = lexicon.standard(written)
             self.by_words.setdefault(words, []).append(index)
-            if not number_words.isdisjoint(written) or not "".join(written).isalpha():
-                said = Utterance(text, lexicon)
-                keys = {key for end, key in in_figures(said, 0) if end == len(said)}
+            forms = spoken_forms(text, lexicon.language)
+            if forms != [text] or not number_words.isdisjoint(written) or not "".join(written).isalpha():
+                ways = [Utterance(form, lexicon) for form in dict.fromkeys((text, *forms))]
+                keys = {key for said in ways for end, key in in_figures(said, 0) if end == len(said)}
                 self.has_numbers |= any(word[0].isdigit() for key in (words, *keys) for word in key)
                 for key in keys - {words}:
                     self.by_words.setdefault(key, []).append(index)

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from sayagain.errors import InputError
 from sayagain.inputs.listed import Value
+from sayagain.phonetics.abbreviations import spoken_forms
 from sayagain.phonetics.espeak import to_ipa
 from sayagain.phonetics.features import LONG, NASAL, PHONEMES
 
@@ -47,7 +48,7 @@ def pronounce(text: str, language: str) -> Pronunciation:
 
 @lru_cache(maxsize=1 << 14)
 def _pronounce(text: str, language: str) -> Pronunciation:
-    spoken = _UNSPOKEN.sub(" ", unicodedata.normalize("NFC", text))
+    spoken = _UNSPOKEN.sub(" ", spoken_forms(unicodedata.normalize("NFC", text), language)[0])
     return read_ipa(_LANGUAGE_SWITCH.sub("", to_ipa(spoken, language)))
 
 

@@ -40,7 +40,7 @@ class _Mask:
 
     def turn(self, turn: TurnRecord) -> TurnRecord:
         move = self.move(turn.move)
-        prompt = turn.prompt if move == turn.move else MASK
+        prompt = turn.prompt if (move, move.begun) == (turn.move, turn.move.begun) else MASK
         return TurnRecord(
             move, self.reply(turn.heard), turn.said and self.reply(turn.said), prompt, turn.reason
         )
@@ -48,7 +48,8 @@ class _Mask:
     def move(self, move: Move) -> Move:
         reads = {name: (MASK,) if self.hides(name) else parts for name, parts in move.reads.items()}
         options = tuple((MASK,) if self.hides(move.asks[0]) else parts for parts in move.options)
-        return replace(move, reads=reads, options=options)
+        begun = () if any(map(self.hides, move.asks)) else move.begun
+        return replace(move, reads=reads, options=options, begun=begun)
 
     def reply(self, reply: Reply) -> Reply:
         """One mention stands for all of a value's parts, whose number would tell its length."""

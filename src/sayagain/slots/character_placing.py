@@ -66,7 +66,8 @@ class Positions:
         if span and is_rest and self.fewest <= span.start + count <= self.most:
             starts_over = 2 * self._matches(0, characters[: span.start]) > span.start
             if count < self.fewest or not starts_over:
-                return self.at(span.start, characters, ends=True)
+                rest = self.at(span.start, characters, ends=True)
+                return self._after_a_pause(span.start) + rest if rest and not self.piece else rest
         if whole := self.whole(characters):
             return whole
         return self.at(span.start, characters) if span and count == len(span) else ()
@@ -80,7 +81,7 @@ class Positions:
             return self.at(unheard.start, characters, 1.0 if count > 1 else 0.8)
         if self.piece and count < len(self.piece):
             return self.at(self.piece.start, characters, PAUSED)
-        nearly_all = self.fewest - count <= 2 and count > max(3, self.fewest / 2)
+        nearly_all = self._is_nearly_all(count)
         if self.held and UNHEARD not in self.held:
             aligned = self._with_gaps(characters) if nearly_all else self._best_match(characters)
             if not aligned and not self.asked and count > 1:  # it may go on after a pause
@@ -94,6 +95,31 @@ class Positions:
         """Place the correction "not five, nine", if the old characters stand in one place only."""
         starts = [start for start in range(len(self.held)) if self._matches(start, old) == len(old)]
         return self.at(starts[0], new) if len(starts) == 1 and len(old) == len(new) else ()
+
+    def corrected(self, old: Characters, new: Characters) -> Characters:
+        """Apply a correction made in the same breath: "415 555 0132, sorry, 0133".
+
+        The new characters finish the value or replace the last ones, unless they agree more with others.
+        """
+        finishing, last = self.fewest - len(new), max(len(old) - len(new), 0)
+
+        def agreement(start: int) -> int:
+            return sum(first[0] == second[0] for first, second in zip(old[start:], new, strict=False))
+
+        starts = [finishing] * (last <= finishing < len(old) < self.fewest) + [last]
+        starts += [start for start in range(last) if len(new) <= 2 * agreement(start) < 2 * len(new)]
+        start = max(starts, key=agreement)
+        return [*old[:start], *new, *old[start + len(new) :]]
+
+    def _is_nearly_all(self, count: int) -> bool:
+        """Tell whether so many characters may be the whole value with some lost, and not just its start."""
+        return self.fewest - count <= 2 and self.fewest > count > max(3, self.fewest / 2)
+
+    def _after_a_pause(self, count: int) -> Reading:
+        """Restate a start that was doubted for possible gaps, now that the rest has shown it had none."""
+        if not self._is_nearly_all(count):
+            return ()
+        return self.at(0, [piece or "" for piece in self.held[:count]])
 
     def _unheard(self) -> range | None:
         """Return the first run of parts that are still missing from a value that has been begun."""

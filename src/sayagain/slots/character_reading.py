@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
+from sayagain.language.meaning import INEXACT
 from sayagain.language.numerals import numbers_at
 from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, mention_of
 from sayagain.slots.character_placing import Characters, Positions
@@ -19,12 +20,14 @@ def find_characters(said: Utterance, positions: Positions, letters: bool, contex
     name, focus = positions.name, context.in_focus(positions.name)
     alphabet = Alphabet(digits=True, letters=letters, run_together=focus)
     anchors = dict(_anchors(said, positions))
-    taken = frozenset(said.reserved.union(*anchors))
+    roles = ((index, said.lexicon.roles.at(said.words, index)) for index in range(len(said)))
+    corrections = [range(index, role[0]) for index, role in roles if role and role[1] == "correction"]
+    taken = frozenset(said.reserved.union(*anchors, *corrections))
     found = list(runs(said, alphabet, taken))
     if focus and (swap := _swap(said, found, positions)):
         yield swap
         return
-    for run in found:
+    for run, is_corrected in _with_corrections(said, found, positions):
         if len(run) > 1 and not _is_character(run[-1]) and not said.pause_before(run[-1].end):
             run = run[:-1]  # the "to" of "... eight, to Leeds"
         span = next((span for span in anchors if _leads_to(said, span.stop, run[0].start)), None)
@@ -48,9 +51,44 @@ def find_characters(said: Utterance, positions: Positions, letters: bool, contex
             start, end = (placed[0][0].start, placed[0][-1].end) if placed else (run[0].start, run[-1].end)
         if placed:
             few = sum(len(chunk.ways[0]) for chunk in placed[0]) < 4
-            yield Find(start, end, readings={name: placed[1]}, everyday=few and not span)
+            reading = placed[1]
+            if is_corrected:  # where the correction belongs is our guess
+                reading = reading[:-1] + doubted(reading[-1:], INEXACT)
+            yield Find(start, end, readings={name: reading}, everyday=few and not span)
         elif focus and sum(chunk.plain for chunk in run) > 1:
             yield Find(start, end, "surplus")  # too many, say: no other slot should take a part of them
+
+
+def _with_corrections(
+    said: Utterance, found: list[list[Chunk]], positions: Positions
+) -> list[tuple[list[Chunk], bool]]:
+    """Join each run to a short one that corrects it, and say of each run whether it was corrected."""
+    joined: list[tuple[list[Chunk], bool]] = []
+    for run in found:
+        old = joined[-1][0] if joined else []
+        if old and not old[-1].plain:
+            if said.pause_before(old[-1].start) or len(next(readings(old))) > positions.most:
+                old = old[:-1]  # the "oh" of "two, oh sorry"
+        first = next((place for place, chunk in enumerate(run) if _is_character(chunk)), len(run))
+        new = next(readings(run[first:]))
+        if old and 0 < len(new) < positions.fewest and _takes_back(said, old[-1].end, run[first].start):
+            characters = tuple(positions.corrected(next(readings(old)), new))
+            joined[-1] = [Chunk(old[0].start, run[-1].end, (characters,))], True
+        else:
+            joined.append((run, False))
+    return joined
+
+
+def _takes_back(said: Utterance, start: int, end: int) -> bool:
+    """Tell whether the words between two runs only say that a correction follows: "no, sorry, that's"."""
+    roles = set()
+    while start < end:
+        found = said.lexicon.roles.at(said.words, start)
+        if not found and not said.carries[start]:
+            return False
+        start, role = found or (start + 1, "filler")
+        roles.add(role)
+    return {"filler"} >= roles - {"correction", "no"} and bool(roles - {"filler"})
 
 
 def _first(run: list[Chunk], place: Placer, loose: bool = False) -> tuple[list[Chunk], Reading] | None:

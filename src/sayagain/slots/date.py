@@ -15,23 +15,23 @@ from sayagain.language.lexicon import Lexicon, Words
 from sayagain.language.meaning import UNHEARD, Span
 from sayagain.language.speaking import Speaker, fill
 from sayagain.language.utterance import Context, Find, Reading, Utterance
-from sayagain.slots.date_reading import (
+from sayagain.slots.date_completing import (
     FIRST_YEAR,
     LAST_YEAR,
     MONTH,
     YEAR,
     Calendar,
     Fields,
-    find_dates,
-    from_figures,
+    is_birth_range,
 )
+from sayagain.slots.date_figures import from_figures
+from sayagain.slots.date_reading import find_dates
 from sayagain.slots.layouts import padded_pieces, rewritten, two_digits
 from sayagain.slots.part import Part
 from sayagain.slots.slot import Slot
 
 _FIRST, _LAST = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31)
 _MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
-_BIRTH_WORDS = ("birth", "born", "dob", "naissance")
 _LAYOUTS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%B %d, %Y")
 _RELATIVE = re.compile(r"today\s*(?:([+-])\s*(\d{1,5})\s*([dy]?))?")
 
@@ -110,11 +110,19 @@ class DateSlot(Slot):
         text = fill(speaker.pieces["date_month_first" if speaker.lexicon.month_first else "date"], fields)
         return " ".join(text.replace(" ,", " ").split()).strip(", ")
 
+    def say_in_doubt(self, pieces: Sequence[str], speaker: Speaker) -> str:
+        """Add the weekday, since a caller who said "next Friday" cannot check the date without it."""
+        text = self.say(pieces, speaker)
+        if UNHEARD in pieces or self._is_birth_date():
+            return text
+        name = speaker.lexicon.weekday_names[date.fromisoformat(self.join(pieces)).weekday()]
+        return fill(speaker.pieces["with_weekday"], {"weekday": name, "date": text})
+
     def keys_format(self, speaker: Speaker) -> str:
         return speaker.pieces["keys_date_month_first" if speaker.lexicon.month_first else "keys_date"]
 
     def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
-        born = lexicon.grammar["born"].meanings if self._is_birth_date(name) else ()
+        born = lexicon.grammar["born"].meanings if self._is_birth_date() else ()
         return super().nouns(name, lexicon) + [words[:1] for words in born]
 
     def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
@@ -145,12 +153,11 @@ class DateSlot(Slot):
         steps = super().phrases(in_the_year, speaker) if in_the_year else []
         return [*steps, years] if YEAR in span else steps
 
-    def _is_birth_date(self, name: str) -> bool:
-        return any(word in f"{name} {self.label}".lower() for word in _BIRTH_WORDS)
+    def _is_birth_date(self) -> bool:
+        return is_birth_range(self.bounds(date.today()), date.today())
 
     def _calendar(self, name: str, context: Context) -> Calendar:
-        bounds, is_birth = self.bounds(context.today), self._is_birth_date(name)
-        return Calendar(name, bounds, context, bounded=self.range is not None, is_birth=is_birth)
+        return Calendar(name, self.bounds(context.today), context, bounded=self.range is not None)
 
 
 @lru_cache(maxsize=64)

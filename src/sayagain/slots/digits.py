@@ -1,6 +1,6 @@
 """A number that is said digit by digit, such as an account or a card."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from datetime import date
 from functools import cached_property
 from string import digits
@@ -10,7 +10,7 @@ import numpy as np
 
 from sayagain.inputs import limits
 from sayagain.inputs.problems import Problem
-from sayagain.language.meaning import BLANK, Span
+from sayagain.language.meaning import BLANK
 from sayagain.language.speaking import Speaker
 from sayagain.slots.characters import CharacterSlot
 from sayagain.slots.part import Part
@@ -79,6 +79,6 @@ class DigitsSlot(CharacterSlot):
         pieces, (fewest, most) = super().split(text), self.lengths
         return pieces + [BLANK] * (most - len(pieces)) if len(pieces) >= fewest else pieces
 
-    def name_parts(self, span: Span, speaker: Speaker) -> str:
+    def name_parts(self, span: Sequence[int], speaker: Speaker) -> str:
         fewest, most = self.lengths
         return speaker.positions(span, most, "digit", ranged=fewest < most)

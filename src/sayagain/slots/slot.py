@@ -160,7 +160,11 @@ class Slot(Section):
         ]
         return " ".join(words) or speaker.pieces["blank"]
 
-    def name_parts(self, span: Span, speaker: Speaker) -> str:
+    def say_in_doubt(self, pieces: Sequence[str], speaker: Speaker) -> str:
+        """Word a whole, valid value that was just guessed at, with whatever helps the caller to check it."""
+        return self.say(pieces, speaker)
+
+    def name_parts(self, span: Sequence[int], speaker: Speaker) -> str:
         """Return what a prompt calls some of the parts: "the year", "the last two characters"."""
         names = [self.parts[position].name for position in span]
         if all(names):

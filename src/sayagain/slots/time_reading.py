@@ -1,28 +1,23 @@
-"""Times of day: "half past three", "7:05 pm", "quinze heures trente", "no, in the morning"."""
+"""Finding times of day, and settling their half of the day from the other words, the range and the call."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import pairwise, product
 
-from sayagain.language.meaning import UNHEARD
-from sayagain.language.numerals import numbers_at, padded_numbers_at
-from sayagain.language.utterance import Context, Find, Reading, Utterance, mention_of
+from sayagain.language.meaning import FAINT, INEXACT, UNHEARD
+from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, mention_of
+from sayagain.slots.time_naming import SpokenTime, half_at, minutes_at, time_at, times_in
 
 HOUR, MINUTE = range(2)
 EITHER_HALF = 0.7
 """The trust in an hour that could be morning or afternoon."""
 OUT_OF_RANGE = 0.5
+ANY_HOUR = 0.9 * FAINT
+"""The trust in the usual hour for "in the evening". This guess keeps the half for the answer to come."""
+_NEAR_HOURS = 3
+_DAWN = 6 * 60
+"""A time "at night" that is earlier than this on the clock's face is after midnight."""
 _NOON, _DAY = 12 * 60, 24 * 60
 _DAYTIME = range(7 * 60, 19 * 60)
-
-
-class _Said(NamedTuple):
-    end: int
-    hour: int
-    minutes: int
-    """After the hour, or before it if negative."""
-    sure: bool
-    """The words can be nothing but a time."""
-    on_24_hours: bool
 
 
 class Clock:
@@ -33,6 +28,7 @@ class Clock:
         self.earliest, self.latest = bounds
         held = context.holds(name)
         self.held_hour = int(held[HOUR] or 0) if held and held[HOUR] != UNHEARD else None
+        self.lacks_minutes = self.held_hour is not None and held[MINUTE] == UNHEARD
 
     def reading(self, *times: int) -> Reading:
         """Keep those of the times that the slot allows. They are minutes after midnight, likeliest first."""
@@ -48,124 +44,139 @@ class Clock:
 
 def find_times(said: Utterance, clock: Clock, context: Context) -> Iterator[Find]:
     """Yield each time. A bare number counts only after "at", or if the prompt was about the slot."""
-    name, index, focus = clock.name, 0, context.in_focus(clock.name)
-    piece = context.piece(name)
-    while index < len(said):
-        find = None
-        after_colon = index and said.tokens[index].gap == ":"  # the minutes of something that was no time
-        time = None if after_colon else _minutes_first(said, index) or _hour_first(said, index)
-        numbers = padded_numbers_at(said, index)
-        if piece and piece.start == MINUTE and numbers and (not time or (time.end == numbers[0].end)):
-            find = Find(
-                index, said.skip("minutes", numbers[0].end), readings={name: clock.minute(numbers[0].value)}
-            )
-        elif piece and piece.start == MINUTE and not time and (fraction := said.lookup("fraction", index)):
-            find = Find(index, said.skip("past", fraction[0]), readings={name: clock.minute(fraction[1])})
-        elif time:
-            end, half = _half(said, time.end)
-            half = half or next(filter(None, (_half(said, place)[1] for place in range(index))), None)
-            sure = time.sure or end > time.end
-            reading = clock.reading(*_meanings(said, time, half, clock))
-            if piece and list(piece) == [HOUR] and not time.minutes:
-                reading = reading[:1]
-            if sure or focus or said.lexicon.grammar["at"].ends_at(said.words, index):
-                # Recognizers write "seven oh five" as 7:05 wherever it stands.
-                certain = sure and not context.expects_characters
-                find = Find(index, end, readings={name: reading}, everyday=not sure, certain=certain)
-        elif (
-            focus
-            and clock.held_hour is not None
-            and (named := _half(said, index))[1]
-            and not _has_number(said)
-        ):
-            hour = clock.held_hour % 12 + (12 if named[1] == "pm" else 0)
-            find = Find(
-                index, named[0], readings={name: (mention_of(name, HOUR, f"{hour:02}"),)}, everyday=True
-            )
-        if find and find.readings[name]:
-            yield find
-        index = find.end if find else index + 1
-
-
-def _has_number(said: Utterance) -> bool:
-    return any(numbers_at(said, index) for index in range(len(said)))
-
-
-def _half(said: Utterance, index: int) -> tuple[int, str | None]:
-    """Return the end and the name of an "am" or a "pm" here. The verb in "I am" is not one."""
-    for half in ("am", "pm"):
-        if said.has(half, index) and said.words[max(0, index - 1) : index + 1] != ("i", "am"):
-            return said.skip(half, index), half
-    return index, None
-
-
-def _meanings(said: Utterance, time: _Said, half: str | None, clock: Clock) -> list[int]:
-    literal = (time.hour * 60 + time.minutes) % _DAY
-    morning = (time.hour % 12 * 60 + time.minutes) % _DAY
-    both = [morning, (morning + _NOON) % _DAY]
-    if half and 1 <= time.hour <= 12:
-        return [both[half == "pm"]]
-    if time.on_24_hours or not 1 <= time.hour <= 12:
-        return [literal]
-    if not said.lexicon.twelve_hour and time.hour >= 7 and clock.earliest <= literal <= clock.latest:
-        return [literal]
-    return sorted(both, key=lambda one: (one // 60 != clock.held_hour, one not in _DAYTIME))
-
-
-def _hour(said: Utterance, index: int) -> Iterator[_Said]:
-    if named := said.lookup("hour", index):
-        yield _Said(named[0], named[1], 0, sure=True, on_24_hours=True)
-    for number in padded_numbers_at(said, index):
-        hour, minutes = divmod(number.value, 100) if len(number.digits) in (3, 4) else (number.value, 0)
-        if not number.ordinal and len(number.digits) <= 4 and hour <= 24 and minutes < 60:
-            yield _Said(number.end, hour, minutes, sure=False, on_24_hours=number.digits[0] == "0")
-
-
-def _minutes(said: Utterance, index: int) -> tuple[int, int] | None:
-    if fraction := said.lookup("fraction", index):
-        return fraction
-    numbers = [number for number in padded_numbers_at(said, index) if len(number.digits) <= 2]
-    if (
-        numbers
-        and numbers[0].value < 60
-        and not numbers[0].ordinal
-        and not said.lookup("month", numbers[0].end)
+    name, focus, piece = clock.name, context.in_focus(clock.name), context.piece(clock.name)
+    asked = bool(piece and piece.start == MINUTE)
+    if (asked or (clock.lacks_minutes and name in context.move.asks)) and (
+        find := _minutes_alone(said, clock)
     ):
-        return said.skip("minutes", numbers[0].end), numbers[0].value
+        if asked or (find.readings and not _follows_at(said, find.start)):
+            yield find
+            return
+    times = dict(times_in(said))
+    spoken = {index for start, time in times.items() for index in range(start, time.end)}
+    halves = [
+        (index, *half) for index in range(len(said)) if index not in spoken and (half := half_at(said, index))
+    ]
+    if not times and halves and focus and (find := _half_alone(said, halves, clock)):
+        yield find
+    elsewhere = next((half for start, _, half in halves if not _is_negated(said, start)), None)
+    for start, _, corrected in halves:  # "eight in the morning, no, evening"
+        earlier = [place for place in times if place < start]
+        if earlier and max(times) < start and _corrects(said, start) and not _is_negated(said, start):
+            times[earlier[-1]] = times[earlier[-1]]._replace(half=corrected, trust=INEXACT)
+    meanings = {start: _meanings(said, time, time.half or elsewhere, clock) for start, time in times.items()}
+    spans = _settle_spans(said, times, meanings)
+    plain = {
+        start for start, time in times.items() if time.sure or start in spans or _follows_at(said, start)
+    }
+    for start, time in times.items():
+        expected = focus or (
+            context.invites(name) and (time.end - start > 1 or bool(elsewhere) or said.has("on", time.end))
+        )
+        if start not in plain and not (expected and (not plain or _corrects(said, start))):
+            continue
+        # One end of a span is not yet a time that the caller has chosen.
+        reading = doubted(
+            clock.reading(*meanings[start]), min(time.trust, INEXACT if start in spans else 1.0)
+        )
+        if piece and list(piece) == [HOUR] and not time.minutes:
+            reading = reading[:1]
+        sure = time.sure or start in spans or (start in plain) + focus + bool(elsewhere) > 1
+        # Recognizers write "seven oh five" as 7:05 wherever it stands.
+        certain = time.sure and not context.expects_characters
+        yield Find(start, time.end, readings={name: reading}, everyday=not sure, certain=certain)
+        yield from (Find(first, end, "surplus") for first, end, _ in halves)  # a date may claim "tonight"
+
+
+def _half_alone(said: Utterance, halves: list[tuple[int, int, str]], clock: Clock) -> Find | None:
+    """Read "in the evening" as the half of the day for the hour that is held, or for the one to come."""
+    start, end, half = next((one for one in halves if not _is_negated(said, one[0])), halves[0])
+    negated, usual = _is_negated(said, start), said.lookup("usual_hour", start)
+    if clock.held_hour is not None:
+        time = (_in_half(clock.held_hour * 60, half) + _NOON * negated) % _DAY
+        while negated and not ((role := said.lexicon.roles.at(said.words, start)) and role[1] == "negation"):
+            start -= 1
+        reading: Reading = (mention_of(clock.name, HOUR, f"{time // 60:02}"),)
+    elif usual and not negated and clock.earliest <= usual[1] * 60 <= clock.latest:
+        reading = doubted(clock.reading(usual[1] * 60), ANY_HOUR)
+    else:
+        return None
+    return Find(start, end, readings={clock.name: reading}, everyday=True)
+
+
+def _follows_at(said: Utterance, index: int) -> bool:
+    return said.lexicon.grammar["at"].ends_at(said.words, index)
+
+
+def _role_before(said: Utterance, index: int) -> set[str]:
+    """Return the roles of the phrases that begin in the three words before this one."""
+    found = (said.lexicon.roles.at(said.words, place) for place in range(max(index - 3, 0), index))
+    return {role[1] for role in found if role}
+
+
+def _corrects(said: Utterance, index: int) -> bool:
+    return not _role_before(said, index).isdisjoint(("no", "correction", "negation", "alternative"))
+
+
+def _is_negated(said: Utterance, index: int) -> bool:
+    return "negation" in _role_before(said, index) and not said.pause_before(index)
+
+
+def _minutes_alone(said: Utterance, clock: Clock) -> Find | None:
+    """Read the answer to a question about the minutes, unless it gives a whole time."""
+    for index in range(len(said)):
+        time, minutes = time_at(said, index), minutes_at(said, index)
+        if time and (not minutes or time.end > minutes[0] or half_at(said, time.end)):
+            return None
+        if minutes and not said.has("to", minutes[0]):
+            reading = clock.minute(minutes[1])
+            end = said.skip("past", minutes[0])
+            return (
+                Find(index, end, readings={clock.name: reading}) if reading else Find(index, end, "surplus")
+            )
     return None
 
 
-def _minutes_first(said: Utterance, index: int) -> _Said | None:
-    """Read a time such as "ten past three", "quarter to four" or the British "half three"."""
-    minutes = _minutes(said, index)
-    if minutes is None or not 0 < minutes[1] <= 30:
-        return None
-    end = max(said.skip("past", minutes[0]), said.skip("to", minutes[0]))
-    hour = next(_hour(said, end), None)
-    if hour is None or hour.minutes or (end == minutes[0] and said.lookup("fraction", index) != (end, 30)):
-        return None
-    sign = -1 if said.has("to", minutes[0]) else 1
-    sure = sign > 0 or minutes[1] % 5 == 0
-    return _Said(said.skip("oclock", hour.end), hour.hour, sign * minutes[1], sure, hour.on_24_hours)
+def _settle_spans(said: Utterance, times: dict[int, SpokenTime], meanings: dict[int, list[int]]) -> set[int]:
+    """Narrow the meanings of linked times by each other, and return where the ends of spans start.
+
+    The 2 of "2 to 4 pm" is in the afternoon, and the 11 of "11 to 1 pm" in the morning. So is the 4 of
+    "3 pm, sorry, 4" in the afternoon, though that is no span.
+    """
+    spans: set[int] = set()
+    for first, second in pairwise(times):
+        end = times[first].end
+        dashed = second == end and said.tokens[second].gap.strip() in ("-", "–")
+        if dashed or end < second == said.skip("span_link", end):
+            spans |= {first, second}
+            pairs = list(product(meanings[first], meanings[second]))
+            shortest = min((stop - start) % _DAY or _DAY for start, stop in pairs)
+            pairs = [(start, stop) for start, stop in pairs if ((stop - start) % _DAY or _DAY) == shortest]
+            meanings[first], meanings[second] = map(list, zip(*pairs, strict=True))
+        elif len(meanings[first]) == 1 and _corrects(said, second):
+            meanings[second].sort(key=lambda time: abs(time - meanings[first][0]))
+    return spans
 
 
-def _hour_first(said: Utterance, index: int) -> _Said | None:
-    hour = next(_hour(said, index), None)
-    if hour is None:
-        return None
-    end = said.skip("oclock", hour.end)
-    hour = hour._replace(end=end, sure=hour.sure or end > hour.end)
-    if hour.minutes or end == len(said):
-        return hour
-    if said.lookup("cardinal", end) == (end + 1, 100):  # "oh nine hundred"
-        return hour._replace(end=said.skip("oclock", end + 1))
-    gap, after = said.tokens[end].gap, max(said.skip("plus", end), said.skip("minus", end))
-    minutes = _minutes(said, after)
-    if minutes is None or (said.pause_before(end) and gap != "."):
-        return hour
-    if not hour.sure and minutes[1] < 10 and minutes[0] == end + 1 and len(said.words[end]) != 2:
-        return hour  # "three five" is no time; "three oh five" and "3:05" are
-    sign = -1 if said.has("minus", end) else 1
-    return hour._replace(
-        end=said.skip("oclock", minutes[0]), minutes=sign * minutes[1], sure=hour.sure or gap == ":"
-    )
+def _in_half(time: int, half: str) -> int:
+    """Move a time on the clock's face, in minutes, into a half of the day."""
+    time %= _NOON
+    return time + _NOON * (half == "pm" or (half == "night" and time >= _DAWN))
+
+
+def _meanings(said: Utterance, time: SpokenTime, half: str | None, clock: Clock) -> list[int]:
+    """Return the minutes after midnight that the words may mean, likeliest first."""
+    literal = (time.hour * 60 + time.minutes) % _DAY
+    if half and time.hour <= 12 and (time.half or not time.on_24_hours):
+        if not (time.hour == 0 and half != "pm"):
+            return [(_in_half(time.hour * 60, half) + time.minutes) % _DAY]
+    if time.on_24_hours or not 1 <= time.hour <= 12:
+        return [literal]
+    held = clock.held_hour
+    if not said.lexicon.twelve_hour and time.hour >= 7 and clock.earliest <= literal <= clock.latest:
+        if held is None or abs(time.hour + 12 - held) > _NEAR_HOURS:
+            return [literal]
+    both = [(_in_half(time.hour * 60, each) + time.minutes) % _DAY for each in ("am", "pm")]
+    if held is not None:  # a correction seldom moves far
+        return sorted(both, key=lambda one: abs(one // 60 - held))
+    return sorted(both, key=lambda one: one not in _DAYTIME)

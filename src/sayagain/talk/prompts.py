@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from sayagain.dialog.exchange import Reply
-from sayagain.language.meaning import UNHEARD, Move, PartValues
+from sayagain.language.meaning import INEXACT, UNHEARD, Move, PartValues
 from sayagain.language.speaking import Speaker, fill
 from sayagain.task.schema import Task
 from sayagain.wordlists import read_data
@@ -34,13 +34,39 @@ class Phrasebook:
 
     def prompt(self, move: Move, previous: Reply | None = None) -> str:
         """Return the text for a move, with an apology first if the previous reply was silence or no match."""
-        text = self._sentence(move)
+        doubted = {one.slot for one in previous.mentions if one.trust <= INEXACT} if previous else set()
+        text = self._follow_up(move, previous) or self._sentence(move, doubted)
         if previous is not None and previous.kind != "understood" and move.act != "finish":
             apology = self._say(previous.kind, None, max(0, move.attempt - 1), {})
             text = f"{apology} {text}".strip()
         return text
 
-    def _sentence(self, move: Move) -> str:
+    def _follow_up(self, move: Move, previous: Reply | None) -> str | None:
+        """Ask only for the rest of a value that the previous reply began, as "April" begins a date."""
+        if not move.begun or not previous or previous.kind != "understood":
+            return None
+        name, slot = move.asks[0], self._slots[move.asks[0]]
+        missing = [position for position, piece in enumerate(move.begun) if piece == UNHEARD]
+        if all(mention.slot != name for mention in previous.mentions):
+            return None
+        if move.piece and list(move.piece) != missing:
+            return None
+        fields = {"value": self._value(name, move.begun)}
+        if not slot.is_character_string:
+            return self._say("ask_missing", name, 0, fields | self._piece_fields(name, missing))
+        # Characters that are missing from the middle were lost, and the caller cannot know which.
+        is_cut_short = not move.piece and missing == list(range(missing[0], len(move.begun)))
+        return self._say("ask_rest", name, 0, fields) if is_cut_short else None
+
+    def _piece_fields(self, name: str, piece: Sequence[int]) -> dict[str, str]:
+        slot = self._slots[name]
+        plural = len(piece) > 1 or slot.parts[piece[0]].plural
+        return {
+            "piece": slot.name_parts(piece, self._speaker),
+            "is": self._speaker.pieces["are" if plural else "is"],
+        }
+
+    def _sentence(self, move: Move, doubted: Collection[str]) -> str:
         act, attempt = move.act, move.attempt
         if act in ("ask", "spell", "keypad"):
             return self._question(act, move)
@@ -51,7 +77,7 @@ class Phrasebook:
         if act in ("confirm", "ask_confirm", "relax"):
             name, parts = next(iter(move.reads.items()))
             piece = self._piece(name, move) if act == "confirm" else None
-            fields = {"value": self._value(name, parts, piece)}
+            fields = {"value": self._value(name, parts, piece, name in doubted)}
             if act == "ask_confirm":  # whose attempts are about the slot that it confirms
                 fields["question"] = self._question("ask", replace(move, attempt=0))
             if piece:
@@ -62,7 +88,10 @@ class Phrasebook:
             fill(pieces["the_label"], {"label": self._label(name)}) for name in move.asks or self._slots
         ]
         values = [
-            fill(pieces["labelled"], {"label": self._label(name), "value": self._value(name, parts)})
+            fill(
+                pieces["labelled"],
+                {"label": self._label(name), "value": self._value(name, parts, None, name in doubted)},
+            )
             for name, parts in move.reads.items()
         ]
         key = "ground_nothing" if act == "ground" and not values else act
@@ -70,15 +99,11 @@ class Phrasebook:
         return f"{text} {self._question('ask', move)}" if act == "ground" and move.asks else text
 
     def _question(self, act: str, move: Move) -> str:
-        name, pieces = move.asks[0], self._speaker.pieces
+        name = move.asks[0]
         slot, piece = self._slots[name], self._piece(name, move)
         fields = {"format": "" if piece else slot.keys_format(self._speaker)}
         if piece:
-            plural = len(piece) > 1 or slot.parts[piece.start].plural
-            fields |= {
-                "piece": slot.name_parts(piece, self._speaker),
-                "is": pieces["are" if plural else "is"],
-            }
+            fields |= self._piece_fields(name, piece)
         return self._say(f"{act}_piece" if piece else act, name, move.attempt, fields)
 
     def _piece(self, name: str, move: Move) -> range | None:
@@ -87,7 +112,7 @@ class Phrasebook:
     def _label(self, name: str) -> str:
         return self._slots[name].label_for(name)
 
-    def _value(self, name: str, parts: PartValues, piece: range | None = None) -> str:
+    def _value(self, name: str, parts: PartValues, piece: range | None = None, in_doubt: bool = False) -> str:
         if piece and len(parts) == len(piece):
             parts = (
                 (UNHEARD,) * piece.start + parts + (UNHEARD,) * (len(self._slots[name].parts) - piece.stop)
@@ -97,7 +122,8 @@ class Phrasebook:
         pieces = [part for part in parts if part is not None]
         if len(pieces) < len(parts):
             return self._speaker.pieces["any"]
-        text = self._slots[name].say(pieces, self._speaker)
+        slot = self._slots[name]
+        text = (slot.say_in_doubt if in_doubt else slot.say)(pieces, self._speaker)
         return self._speaker.spelled(text) if parts[0] in self._homophones.get(name, ()) else text
 
     def _say(self, key: str, name: str | None, attempt: int, fields: Mapping[str, str]) -> str:
