@@ -26,7 +26,8 @@ def french(line):
     return line("fr-fr", ville=["Lyon", "Paris"], jour={"type": "date"})
 
 
-@each("""Mm-hmm | go ahead and book it | sounds about right | nothing to change | No changes. | it sure is
+@each("""Mm-hmm | uh huh | go ahead and book it | sounds about right | nothing to change
+    | No changes. | it sure is
     | yes ma'am | sure, why not | that'll be fine thanks | Yes, that's perfect. He will be so relieved.""")
 def test_agreeing(form, text):
     assert form.hears(text, **CONFIRM) == "yes"
@@ -42,7 +43,9 @@ def test_a_yes_with_a_question_is_a_yes(form, text):
     | right, so what I need is | okay let me ask my wife | yes, hang on | is that correct | okay what
     | that would be fine if it was closer | yes I'm still here | yes that's the old one | good question
     | okay I'm confused | yes I moved | sure, but not today | okay can I go to Glasgow | yes, no sugar
-    | Bolton is fine | what if I say yes | okay, what are the other options? | exactly the opposite""")
+    | Bolton is fine | what if I say yes | okay, what are the other options? | exactly the opposite
+    | I want the correct town | good to know | okay um let me see | that's correct? | it's right next to it
+    | yes okay I'll have to ask my husband first""")
 def test_objecting_and_stalling_are_no_yes(form, text):
     assert form.reply(text, **CONFIRM).answer is not True
 
@@ -75,6 +78,9 @@ def test_refusing_without_a_no(form, text):
         ("day", "I'm busy on Monday"),
         ("day", "not until Monday"),
         ("day", "after Monday"),
+        ("day", "Monday is a no"),
+        ("day", "skip Monday"),
+        ("drug", "I quit warfarin"),
         ("day", "are you open on Monday"),
     ],
 )
@@ -98,6 +104,12 @@ def test_a_value_beside_words_that_are_not_accounted_for_needs_a_yes(form, text)
     assert mention.hypotheses[0][0] == "York" and 0.5 < mention.trust <= 0.9
 
 
+@each("is it York? | I was in York | cancel York")
+def test_a_value_that_is_guessed_at_or_recounted_needs_a_yes(form, text):
+    (mention,) = form.reply(text, **ASK).mentions
+    assert mention.hypotheses[0][0] == "York" and 0.5 < mention.trust <= 0.9
+
+
 def test_values_inside_an_ordinary_sentence(line):
     search = line(food=["thai", "greek"], area=["north", "south"], price=["cheap", "dear"])
     heard = search.hears("i need a cheap restaurant in the south that serves greek food")
@@ -114,6 +126,7 @@ def test_values_inside_an_ordinary_sentence(line):
         ("skip", "can we skip this one? | I'd rather not say"),
         ("restart", "let's start again | can we go back to the beginning"),
         ("cancel", "cancel | forget it | please cancel the call | I'll call back later"),
+        (None, "no operator | I need to talk to my manager first | repeat prescription"),
         (None, "just one person | twenty pounds a person | my manager booked it | I'm a travel agent"),
         (
             None,

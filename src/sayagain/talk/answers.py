@@ -70,7 +70,10 @@ def _says(said: Utterance, find: Find, clauses: list[Clause]) -> bool | None:
         return None if said.has("certain", find.start) or clause.mood != "statement" else False
     if said.role(find.start - 1) == "no" and not said.pause_before(find.start):
         return None if said.has("unsuitable", find.start - 1) else True  # "no good"
-    return True if clause.mood == "statement" or (is_alone and find.role == "yes") else None
+    is_demanded = said.lexicon.grammar["demanding"].ends_at(said.words, find.start)  # "I want the right one"
+    return (
+        True if clause.mood == "statement" and not (is_demanded and find.start > clause.words.start) else None
+    )
 
 
 def _is_plain_yes(said: Utterance, find: Find, clauses: list[Clause]) -> bool:
@@ -82,6 +85,8 @@ def _is_plain_yes(said: Utterance, find: Find, clauses: list[Clause]) -> bool:
 def _only_agrees(said: Utterance, clauses: list[Clause]) -> bool:
     """Tell whether an "okay" or a "right" is the answer, and not just the start of some other remark."""
     if said.finds("correction") and not said.finds("value") and said.role(len(said) - 1) == "correction":
+        return False
+    if clauses[-1].mood == "statement" and said.lexicon.grammar["trailing"].ends_at(said.words, len(said)):
         return False
     for clause in clauses:
         if clause.mood == "statement" and unaccounted(said, clause.words, "chatter"):

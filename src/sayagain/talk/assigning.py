@@ -163,13 +163,14 @@ def _plausibility(said: Utterance, clauses: list[Clause], claim: Claim, context:
     It is above `INEXACT`, and so may need no yes, only if every word outside a question is accounted for.
     """
     find, own = claim.find, clause_at(clauses, claim.find.start)
-    bearing = [clause for clause in clauses if clause is own or clause.mood == "statement"]
+    bearing = [one for one in clauses if one is own or one.mood == "statement" or find.everyday]
     harmless = ("framing",) if own.mood == "statement" else ("framing", "availability")
     strays = sum(len(unaccounted(said, clause.words, *harmless)) for clause in bearing)
     expected = bool(claim.cued) or context.invites(claim.slot)
     echoed = said.text.rstrip().endswith("?") and find.end == len(said) and claim.slot in context.move.reads
-    stalls = any(wait.start > find.start for wait in said.finds("wait", "cancel", "skip", "restart"))
-    hedged = HEDGED if echoed or stalls or said.finds("unsure") or claim.stance == "doubtful" else 1.0
+    stalls = any(wait.start > find.start for wait in said.finds("wait", "restart"))
+    wavers = said.finds("unsure", "cancel", "skip") or claim.stance == "doubtful"
+    hedged = HEDGED if echoed or stalls or wavers else 1.0
     if not find.everyday:
         if _may_be_a_longer_name(said, find):
             return INEXACT if claim.cued else 0.8 if expected else 0.5
@@ -179,8 +180,9 @@ def _plausibility(said: Utterance, clauses: list[Clause], claim: Claim, context:
             return 0.7 if unasked_digits else hedged
         return hedged * (INEXACT if claim.cued or (expected and strays <= 3) else 0.8 if expected else 0.7)
     small_word = all(said.carries[find.start : find.end])
-    if small_word or said.lookup("cardinal", find.start) or said.words[find.start].isdigit():
-        strays = said.strays()  # "a table for two" is no hour
+    is_number = said.lookup("cardinal", find.start) or said.words[find.start].isdigit()
+    if small_word or is_number or said.words[find.start : find.end] in said.lexicon.roles.meanings:
+        strays = said.strays()  # "a table for two" is no hour, nor "okay, a table" a listed yes
     strays += said.role(find.start - 1) == "agree" and not said.pause_before(find.start)  # "a good deal"
     if (
         small_word

@@ -19,7 +19,7 @@ def request_in(said: Utterance, context: Context) -> Request | None:
         return [find for find in said.finds(role) if not is_negated(said, find.start)]
 
     values, is_brief = said.finds("value"), said.strays() <= _MOST_STRAYS
-    if _wants_a_person(said, clauses):
+    if _wants_a_person(said, clauses, context):
         return "person"
     if asks("restart"):
         return "restart"
@@ -27,7 +27,8 @@ def request_in(said: Utterance, context: Context) -> Request | None:
         return "cancel"
     if not values and is_brief and asks("skip"):
         return "skip"
-    if not values and ((said.finds("repeat") and is_brief) or _is_only(said, "puzzled")):
+    repeats = [find for find in said.finds("repeat") if not _is_an_adjective(said, find)]
+    if not values and ((repeats and is_brief) or _is_only(said, "puzzled")):
         return "repeat"
     if any(not values or values[-1].start < find.start for find in asks("wait")) or _is_only(said, "halt"):
         return "wait"
@@ -37,49 +38,61 @@ def request_in(said: Utterance, context: Context) -> Request | None:
     return "question" if questions else None
 
 
+def _is_an_adjective(said: Utterance, find: Find) -> bool:
+    """Tell whether a word only describes the next, as in "repeat prescription"."""
+    is_followed = said.is_stray(find.end) and not said.pause_before(find.end)
+    return find.end - find.start == 1 and is_followed and said.words[find.end] not in said.lexicon.common
+
+
 def _is_only(said: Utterance, name: str) -> bool:
     """Tell whether the reply is a phrase of the grammar, said once or more, and otherwise only fillers."""
     index, found = 0, False
     while index < len(said):
-        end = said.skip(name, index) if said.role(index) != "value" else index
+        end = said.skip(name, index) if said.role(index) not in ("value", "yes") else index
         if end == index and said.role(index) not in ("filler", "agree", "yes"):
             return False
         index, found = max(end, index + 1), found or end > index
     return found
 
 
-def _wants_a_person(said: Utterance, clauses: list[Clause]) -> bool:
-    """Tell whether the caller asks for a person, unlike "for one person" or "the agent told me Leeds"."""
+def _wants_a_person(said: Utterance, clauses: list[Clause], context: Context) -> bool:
     vague = [
         Find(index, index + 1, "somebody")
         for index in range(len(said))
         if said.has("somebody", index) and (said.is_stray(index) or said.role(index) in ("any", "value"))
     ]
-    for find in [*said.finds("person"), *vague]:
-        clause = clause_at(clauses, find.start)
-        before = range(max(clause.words.start, find.start - _CONTACT_REACH), find.start)
-        contacts = [index for index in clause.words if said.has("contact", index)]
-        if any(is_negated(said, index) for index in (find.start, *contacts)):
-            continue
-        if find.role == "somebody" and any(said.has("counting", index) for index in before):
-            contacts = [index for index in contacts if index in before]
-        if contacts:
-            return True
-        if clause.mood == "inquiry" or clause.finds(said, "value") or said.role(find.start) == "any":
-            continue
-        if any(said.has("describing", index) for index in before):  # "my manager", "I'm an agent"
-            continue
-        others = [index for index in unaccounted(said, clause.words, "chatter") if index != find.start]
-        if find.role == "person":
-            if len(others) <= (1 if find.end - find.start == 1 else _MOST_STRAYS):
-                return True
-        elif not (
-            others or any(said.has("counting", index) or said.lookup("cardinal", index) for index in before)
-        ):
-            is_last = all(said.role(index) == "filler" for index in range(find.end, clause.words.stop))
-            if is_last and not any(said.words[index].isdigit() for index in before):
-                return True
-    return False
+    return any(
+        _is_called_for(said, find, clause_at(clauses, find.start), context)
+        for find in [*said.finds("person"), *vague]
+    )
+
+
+def _is_called_for(said: Utterance, person: Find, clause: Clause, context: Context) -> bool:
+    """Tell whether a person is asked for, unlike in "for one person" or "the agent told me Leeds"."""
+    start, grammar = person.start, said.lexicon.grammar
+    before = range(max(clause.words.start, start - _CONTACT_REACH), start)
+    contacts = [index for index in clause.words if said.has("contact", index)]
+    is_refused = before and said.role(start - 1) == "no" and not context.move.reads
+    if is_refused or any(is_negated(said, index) for index in (start, *contacts)):
+        return False
+    if before and grammar["owning"].ends_at(said.words, start):  # "my manager"
+        return False
+    is_counted = person.role == "somebody" and any(
+        said.has("counting", index) or said.lookup("cardinal", index) or said.words[index].isdigit()
+        for index in before
+    )
+    if any(index in before or not is_counted for index in contacts):
+        return True
+    if is_counted or said.role(start) == "any" or any(said.has("describing", index) for index in before):
+        return False
+    if clause.finds(said, "value", "wait") or clause.mood == "inquiry":
+        return False
+    if clause.mood == "proposal" and said.finds("yes", "agree"):  # "yes, is there a receptionist?"
+        return False
+    others = [index for index in unaccounted(said, clause.words, "chatter") if index != start]
+    if person.role == "person":
+        return len(others) <= (1 if person.end - start == 1 else _MOST_STRAYS)
+    return not others and all(said.role(index) == "filler" for index in range(person.end, clause.words.stop))
 
 
 def _only_cancels(said: Utterance, clauses: list[Clause], context: Context) -> bool:
@@ -92,7 +105,7 @@ def _only_cancels(said: Utterance, clauses: list[Clause], context: Context) -> b
         # Before anything is collected, "I'd like to cancel" says why they rang.
         is_errand = not context.held and said.lexicon.grammar["wishing"].ends_at(said.words, find.start)
         takes_back = context.move.reads and said.skip("change", find.start) >= find.end  # "cancel that"
-        if not (has_object or is_errand or takes_back or clause.mood == "inquiry"):
+        if not (has_object or is_errand or takes_back or clause.mood != "statement"):
             return True
     return False
 

@@ -55,7 +55,11 @@ def stances_in(said: Utterance, clauses: list[Clause], cues: list[Cue], context:
     for find in values:
         clause = clause_at(clauses, find.start)
         if clause.mood == "inquiry":
-            stances[find.start] = "mentioned"
+            is_asked_for = not find.readings.keys().isdisjoint(context.move.asks)
+            guesses = (
+                said.skip("guessing", clause.words.start) == find.start and find.end == clause.words.stop
+            )
+            stances[find.start] = "doubtful" if is_asked_for and guesses else "mentioned"  # "is it York?"
         elif _follows(said, "bound", find) or (_follows(said, "between", find) and len(find.readings) == 1):
             take(find, "bound", 1)
         elif _follows(said, "limit", find) or (clause.mood == "statement" and clause.has(said, "recounting")):
@@ -85,14 +89,16 @@ def _negators(said: Utterance, cues: list[Cue], context: Context) -> Iterator[_N
     for find in said.finds("neither", "no"):
         if find.role == "neither" or _is_determiner(said, find, context):
             yield _Negator(find.start, find.end)
+        elif find.end == len(said) and not (context.move.reads or context.move.options):  # "Friday is a no"
+            yield _Negator(find.start, find.end, forward=False, backward=True)
     for index in range(len(said)):
         if said.role(index) == "value":
             continue
         if (end := said.skip("unsuitable", index)) > index and not all(said.carries[index:end]):
             if not is_negated(said, index):
                 yield _Negator(index, end, True, True, True)
-        elif said.is_stray(index) and (end := said.skip("excluding", index)) > index:
-            if not is_negated(said, index):
+        elif (end := said.skip("excluding", index)) > index and not all(said.carries[index:end]):
+            if said.role(index) in (None, "cancel", "skip") and not is_negated(said, index):
                 yield _Negator(index, end, True, not said.pause_before(index))
         elif said.has("excepting", index) and _makes_an_exception(said, index, cues):
             yield _Negator(index, index + 1)
