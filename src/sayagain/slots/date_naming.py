@@ -170,18 +170,16 @@ def _items(said: Utterance, index: int, calendar: Calendar) -> Iterator[_Item]:
     for number in numbers:
         if counts_something(said, index, number.end) or _is_time(said, index, number.end, calendar):
             continue
-        if number.ordinal:
-            if len(number.digits) <= 2:
-                yield _Item(said.skip("day", number.end), "o", number.digits)
-            return  # "thirty first" is never 30 and then 1st
-        if number.digits in ("19", "20"):
+        if number.ordinal and len(number.digits) <= 2:
+            yield _Item(said.skip("day", number.end), "o", number.digits)
+        # Recognizers write "nineteen forty seven" as "19th 47".
+        if number.digits in ("19", "20") and (calendar.is_birth or not number.ordinal):
             for rest in padded_numbers_at(said, number.end):
-                if (
-                    len(rest.digits) == 2
-                    and not rest.ordinal
-                    and not _is_time(said, number.end, rest.end, calendar)
-                ):
+                is_time = _is_time(said, number.end, rest.end, calendar)
+                if len(rest.digits) == 2 and not rest.ordinal and not is_time:
                     yield from _year_items(said, rest.end, number.digits + rest.digits)
+        if number.ordinal:
+            return  # "thirty first" is never 30 and then 1st
         if len(number.digits) == 4:
             yield from _year_items(said, number.end, number.digits)
         elif len(number.digits) <= 2:
@@ -210,7 +208,7 @@ def _year_items(said: Utterance, end: int, digits: str) -> Iterator[_Item]:
     rest = numbers_at(said, start)
     if rest and digits.endswith("0" * len(rest[0].digits)) and not said.pause_before(end):
         is_hour = any(said.has(name, rest[0].end) for name in ("meridiem", "oclock"))
-        if len(rest[0].digits) <= 2 and not is_hour and (start > end or not rest[0].ordinal):
+        if len(rest[0].digits) <= 2 and not is_hour and (rest[0].end == len(said) or not rest[0].ordinal):
             yield _Item(rest[0].end, "y", str(int(digits) + rest[0].value))
     like = said.lookup("like_digit", start)
     if like and like[0] == len(said) and digits.endswith("0"):  # "1980 for"
