@@ -90,7 +90,8 @@ def test_altered_and_foreign_states(client, trained):
 def test_each_kind_of_input_and_the_end(client, tmp_path):
     body = client.post("/start", json={"candidates": {"origin": ["Leeds", "York"]}, "speaker": "c1"}).json()
     assert client.post("/understand", json={"state": body["state"], "text": None}).json() == {
-        "kind": "silence"
+        "kind": "silence",
+        "request": None,
     }
     for path, message, kind in [
         ("/hear", {"text": [["from Leeds", 0.4], ["from York", 0.3]]}, "understood"),

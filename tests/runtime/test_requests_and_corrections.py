@@ -44,6 +44,7 @@ def read_back(policy, **options):
         ("time", "yes, except the time"),
         ("time", "3 pm is too late"),
         ("day", "wrong day"),
+        ("day", "the date is wrong"),
         ("day", "not Friday"),
         ("doctor", "can I change the doctor"),
         ("doctor", "no, the doctor"),
@@ -61,7 +62,7 @@ def test_a_blamed_slot_is_asked_for_and_the_others_are_left_alone(visit, slot, t
     assert call.prompt.confirms == READ | {slot: value}
 
 
-@pytest.mark.parametrize("text", ["yes, but at 4 pm", "Friday is fine but make it 4 pm", "no, 4 pm"])
+@pytest.mark.parametrize("text", ["yes, but at 4 pm", "Friday is fine but make it 4 pm", "no, at 4"])
 def test_a_correction_replaces_one_value(visit, text):
     call = read_back(visit)
     call.hear(text)

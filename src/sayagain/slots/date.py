@@ -123,7 +123,8 @@ class DateSlot(Slot):
 
     def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
         born = lexicon.grammar["born"].meanings if self._is_birth_date() else ()
-        return super().nouns(name, lexicon) + [words[:1] for words in born]
+        usual = [*lexicon.grammar["date_noun"].meanings, *(words[:1] for words in born)]
+        return super().nouns(name, lexicon) + usual
 
     def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
         return find_dates(said, self._calendar(name, context), context)

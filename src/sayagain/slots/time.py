@@ -12,7 +12,7 @@ from sayagain.inputs.fields import Name
 from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import quoted
-from sayagain.language.lexicon import Lexicon
+from sayagain.language.lexicon import Lexicon, Words
 from sayagain.language.meaning import UNHEARD
 from sayagain.language.speaking import Speaker, fill
 from sayagain.language.utterance import Context, Find, Reading, Utterance
@@ -88,6 +88,9 @@ class TimeSlot(Slot):
 
     def keys_format(self, speaker: Speaker) -> str:
         return speaker.pieces["keys_time"]
+
+    def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
+        return [*super().nouns(name, lexicon), *lexicon.grammar["time_noun"].meanings]
 
     def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
         return find_times(said, Clock(name, self.bounds, self.step, context), context)
