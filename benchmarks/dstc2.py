@@ -11,16 +11,14 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
-from scipy.special import softmax
 
 import sayagain
-from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
 from sayagain.evaluation.simulate import simulate
 from sayagain.fitting.calls import values_in
 from sayagain.fitting.dstc2 import Dstc2Archive, Dstc2Call
 from sayagain.fitting.naming import Naming
-from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move
+from sayagain.language.meaning import UNHEARD, Move
 from sayagain.language.utterance import Context
 from sayagain.models.build import build_model
 from sayagain.policy.strategy import Rule, Strategy
@@ -30,6 +28,7 @@ from sayagain.runtime.records import TurnRecord
 from sayagain.talk.listener import Listener
 from sayagain.task.load import task_from
 from sayagain.task.schema import Task
+from sayagain.task.settings import with_settings
 
 # Model-written, as a designer would write them.
 SYNONYMS = {"centre": ["center", "central"], "moderate": ["moderately"], "barbeque": ["barbecue"]}
@@ -84,36 +83,6 @@ def rates(calls: Iterable[Sequence[TurnRecord]]) -> dict[str, float]:
     }
 
 
-class Reader:
-    """Reads each transcript of an N-best list. A value is trusted by the share of the list that holds it."""
-
-    def __init__(self, task: Task) -> None:
-        self._listener, self._read = Listener(task), dict[tuple[str, str], Reply]()
-
-    def reply(self, move: Move, n_best: Sequence[tuple[str, float | None]]) -> Reply:
-        values: dict[tuple[str, bool], dict[str | None, float]] = defaultdict(lambda: defaultdict(float))
-        answers: dict[bool | None, float] = defaultdict(float, {None: 0.0})
-        for (text, _), share in zip(
-            n_best, softmax([score for _, score in n_best]) if n_best else (), strict=True
-        ):
-            if (key := (text, repr(move))) not in self._read:
-                context = Context(move, move.reads, date.today())
-                self._read[key] = self._listener.understand([(text, None)] if text else [], context)
-            answers[self._read[key].answer] += share
-            for mention in self._read[key].mentions:
-                # Exact words count in full, wherever in the sentence they stand.
-                value = mention.hypotheses[0][0]
-                values[mention.slot, mention.denied][value] += share * (
-                    1 if value and value in text else mention.trust
-                )
-        mentions = []
-        for (slot, denied), shares in values.items():
-            value = max(shares, key=shares.__getitem__)
-            if shares[value] >= FAINT:
-                mentions.append(Mention(slot, ((value, None),), denied=denied, trust=min(shares[value], 1.0)))
-        return Reply(max(answers, key=answers.__getitem__) if move.reads else None, mentions=tuple(mentions))
-
-
 def changes_after_offers(calls: Iterable[Dstc2Call]) -> float:
     """The chance, for each wish, of a new one after a search's results. The simulator has no such turn."""
     changed = [
@@ -136,18 +105,21 @@ def tracked(
     task: Task, calls: Iterable[Dstc2Call], after_offers: float
 ) -> dict[str, list[tuple[bool, float]]]:
     """By caller, for each turn: whether the joint goal is right, and the tracker's chance that it is."""
-    model, names, reader, turns = build_model(task), Names(task), Reader(task), defaultdict(list)
+    model, names, listener, turns = build_model(task), Names(task), Listener(task), defaultdict(list)
     controller = Strategy(name="", rule=Rule(holds="likeliest")).controller(task)
     slots = set(task.slots)
     for each in calls:
         engine, named = Engine(model, controller, names), set()
         for turn, goal in zip(each.call.turns, each.goals, strict=True):
             move = turn.move if {*turn.move.asks, *turn.move.reads} <= slots else Move("ground")
-            reply = reader.reply(move, turn.heard.transcripts)
+            held = {
+                name: parts for name in task.slots if (parts := names.held(engine.belief, name)) != (UNHEARD,)
+            }
+            reply = listener.understand(turn.heard.transcripts, Context(move, held, date.today()))
             model.user.changes_mind = after_offers if move.act == "ground" else task.user.changes_mind
             engine.follow(move)
             engine.take(reply)
-            named |= {(mention.slot, (mention.hypotheses[0][0],)) for mention in reply.mentions}
+            named |= {(slot, (mention.hypotheses[0][0],)) for (slot, _), mention in values_in(reply).items()}
             named |= move.reads.items() if reply.answer else set()
             right, chance = goal.keys() <= slots, 1.0
             for name in task.slots:
@@ -199,6 +171,8 @@ def main() -> None:
         assert held_out is not None
         print(f"{name}: {held_out.before.bits:.3f} bits of surprise a value in the test split")
 
+    # The archive's own parser lost most bare noes, which says nothing about how we read the words.
+    fitted = with_settings(fitted, {"asr.answers": task.asr.answers})
     by_caller = list(tracked(fitted, test, changes_after_offers(train)).values())
     right, chance = np.array([turn for own in by_caller for turn in own]).T
     low, high = interval(by_caller)

@@ -36,9 +36,17 @@ def test_one_hearing(tracked):
 
 
 def test_weights_are_the_prior(tracked):
-    values = [{"value": color, "weight": weight} for color, weight in zip(COLORS, (1, 20, 2, 2), strict=True)]
+    values = [{"value": color, "weight": weight} for color, weight in zip(COLORS, (1, 8, 2, 2), strict=True)]
     call = tracked(flat({"color": {"values": values}})).turn("ask", "color", "red")
-    assert_believes(call, posterior(HEARD_RED, (1 - LOST) / 4, np.array([1, 20, 2, 2]) / 25))
+    assert_believes(call, posterior(HEARD_RED, (1 - LOST) / 4, np.array([1, 8, 2, 2]) / 13))
+
+
+@pytest.mark.parametrize("weight", [20, 10_000])
+def test_a_value_that_is_plainly_named_leads_however_rare_it_is_until_it_is_refused(tracked, weight):
+    values = [{"value": color, "weight": weight if color == "green" else 1} for color in COLORS]
+    call = tracked(flat({"color": {"values": values}})).turn("ask", "color", "red")
+    assert call.call.beliefs["color"][0][0] == "red" and call.chances("color")["red"] < 0.7
+    call.turn("confirm", "color", answer=False)
     assert call.call.beliefs["color"][0][0] == "green"
 
 

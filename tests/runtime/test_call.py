@@ -57,10 +57,10 @@ def test_a_faint_guess_is_weighed_but_no_rule_takes_it(field, asking):
     call = asking("origin")
     while call.prompt.act != "ask":
         call.hear(None)
-    reply = call.hear("no rich uncle")
+    reply = call.hear("thank your uncle")
     assert reply.kind == "no_match" and call.beliefs["origin"][0][0] == reply.mentions[0].hypotheses[0][0]
     careless = with_rule(field, "never-confirm").start()
-    assert careless.hear("no rich uncle").mentions and careless.prompt.asks == ("origin",)
+    assert careless.hear("thank your uncle").mentions and careless.prompt.asks == ("origin",)
 
 
 def test_input_after_the_end(field):

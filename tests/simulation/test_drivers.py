@@ -18,10 +18,25 @@ NUMBERS = {
     "asr": {"confidence": True, "error_rate": 0.2},
     "user": {"changes_mind": 0.02},
 }
+NEAR_MATCHES = {
+    "slots": {"gate": {"values": [f"gate {number}" for number in range(40)], "clarity": [0.1] * 5 + [0.5]}},
+    "actions": ["ask", "confirm", "choose", "spell"],
+    "asr": {"error_rate": 0.3, "n_best_filled": 0.2, "spell": {"clarity": [0.0, 0.2, 0.2, 0.2, 0.2, 0.2]}},
+    "user": {"unlisted": 0.1},
+}
 
 
 @pytest.mark.parametrize("name", ["read-back", "belief", "ready-made", "trained"])
-@pytest.mark.parametrize("task", ["trains", "pharmacy", "computers", pytest.param(NUMBERS, id="numbers")])
+@pytest.mark.parametrize(
+    "task",
+    [
+        "trains",
+        "pharmacy",
+        "computers",
+        pytest.param(NUMBERS, id="numbers"),
+        pytest.param(NEAR_MATCHES, id="near"),
+    ],
+)
 def test_a_live_call_does_what_was_simulated(task, name, trained):
     simulator = Simulator(as_task(task))
     learned = trained.set_aside or trained

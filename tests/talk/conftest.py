@@ -61,7 +61,7 @@ class Line:
         for (name, _), mentions in groups.items():
             slot, said = self.task.slots[name], {one.part: one.hypotheses[0][0] for one in mentions}
             texts = [said.get(index, UNHEARD) for index in range(len(slot.parts))]
-            sign = "=" if min(one.trust for one in mentions) > 0.97 else "~"
+            sign = "=" if all(one.trust > 0.97 and not one.shares for one in mentions) else "~"
             prefix = "!" * mentions[0].denied + "*" * (not mentions[0].marked)
             shown.append(f"{prefix}{name}{sign}{'any' if None in texts else slot.join(texts)}")
         return ", ".join(filter(None, shown))

@@ -185,8 +185,8 @@ def test_a_short_value_inside_a_misheard_longer_one(line):
 
 def test_a_near_tie_gives_both_values(line):
     (mention,) = line(drug=["hydralazine", "hydroxyzine", "warfarin"]).reply("hydrolyzine", "drug").mentions
-    assert {value for value, _ in mention.hypotheses} == {"hydralazine", "hydroxyzine"}
-    assert mention.trust < 0.9
+    assert {value for value, _ in mention.hypotheses[:2]} == {"hydralazine", "hydroxyzine"}
+    assert mention.shares[1] > 0.05 and sum(mention.shares[:2]) > 0.99
 
 
 def test_candidates_are_preferred_but_do_not_hide_a_clear_value(line):

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 def fit(
     task: TaskArgument,
     logs: Annotated[
-        list[Path], typer.Argument(metavar="LOG...", help="Utterance tables, call logs or DSTC2 archives.")
+        list[Path],
+        typer.Argument(
+            metavar="LOG...", help="Utterance tables, call logs, transcript logs or DSTC2 archives."
+        ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="TASK2", help="The task file to write.")],
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="An HTML page to write too.")] = None,

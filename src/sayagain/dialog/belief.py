@@ -9,7 +9,7 @@ from sayagain.kernels import Array, Record, fill, kernel
 from sayagain.models.tables import MOST_REMEMBERED, Model
 from sayagain.sets import NONE, SlotSet
 
-CANDIDATES = 32
+CANDIDATES = 80
 OFFERS = 12
 """How many values of a slot the agent remembers having put to the caller."""
 SAMPLE = 96
@@ -53,6 +53,7 @@ class PartBelief(Record):
     """How many results or losses there have been by that method. The latest are in the ring `earlier`."""
     earlier: Annotated[Array, int, MOST_REMEMBERED]
     earlier_bins: Annotated[Array, np.int8, MOST_REMEMBERED]
+    earlier_clarities: Annotated[Array, np.float32, MOST_REMEMBERED]
     firm: bool
     """It has been heard with little doubt that the words were meant for this position."""
     trials: int

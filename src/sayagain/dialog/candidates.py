@@ -3,15 +3,15 @@
 from typing import Protocol
 
 from sayagain.dialog.belief import CANDIDATES, PartBelief
-from sayagain.dialog.numbered import N_BEST
 from sayagain.kernels import Array, kernel, subroutine
+from sayagain.language.meaning import MOST_SHARES
 from sayagain.models.tables import NEIGHBORS
 from sayagain.sets import NONE, bit, has
 
 INFERRED, DISCUSSED, NAMED = range(3)
 """A candidate's standing: it only sounds like something heard; it was heard or answered about; or the caller
 used its very words. Inferred candidates are the first to be dropped."""
-MOST_NEW = NEIGHBORS + N_BEST + 2
+MOST_NEW = NEIGHBORS + MOST_SHARES + 2
 """How many candidates one piece of evidence may bring."""
 
 

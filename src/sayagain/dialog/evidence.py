@@ -35,6 +35,8 @@ class Evidence(Record):
     """The ratio for a value that is on no list."""
     not_meant: float
     """What is added to every ratio because the words may not have been meant as a value."""
+    least_prior: float
+    """As a new wish, the first candidate is taken to be no rarer than this, since the caller named it."""
     first_repeat: float
     other_repeat: float
     """How much of the first candidate's ratio, and of any other's, is an earlier result coming again."""
@@ -53,7 +55,7 @@ class NamingChances(NamedTuple):
 def begin_evidence(evidence: Evidence, other: float, unlisted: float) -> None:
     """Start afresh, with no candidates."""
     evidence.count, evidence.present, evidence.other, evidence.unlisted = 0, 0, other, unlisted
-    evidence.not_meant = evidence.first_repeat = evidence.other_repeat = 0.0
+    evidence.not_meant = evidence.least_prior = evidence.first_repeat = evidence.other_repeat = 0.0
 
 
 @kernel
@@ -92,5 +94,6 @@ def apply_evidence(part: PartBelief, evidence: Evidence, chances: NamingChances)
         for at in range(part.count):
             value = part.values[at]
             repeat = evidence.first_repeat if value == evidence.values[0] else evidence.other_repeat
-            part.weights[at] += changed * part.priors[at] * max(ratio_of(evidence, value) - repeat, 0.0)
+            prior = max(part.priors[at], evidence.least_prior if value == evidence.values[0] else 0.0)
+            part.weights[at] += changed * prior * max(ratio_of(evidence, value) - repeat, 0.0)
         part.others_level += changed * (evidence.other - evidence.other_repeat)

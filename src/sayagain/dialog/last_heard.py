@@ -6,7 +6,7 @@ from sayagain.acts import CHOOSE, RELAX
 from sayagain.dialog.action import Action, wants_yes_or_no
 from sayagain.dialog.belief import LAST_NOT_REFUSED, Belief
 from sayagain.dialog.candidates import admit, make_room
-from sayagain.dialog.numbered import NumberedMention, is_guess
+from sayagain.dialog.numbered import NumberedMention, clarity_of, is_guess
 from sayagain.dialog.offers import was_refused
 from sayagain.dialog.scratch import Scratch
 from sayagain.kernels import kernel, subroutine
@@ -63,4 +63,4 @@ def _take(model: Model, belief: Belief, scratch: Scratch, index: int, mention: N
 def discounted(model: Model, score: float, mention: NumberedMention) -> float:
     """Discount a score by the trust in its mention: CL_ASR × CL_NLU, or CL_ASR alone if the task says so."""
     factor = mention.trust if model.channel.nlu_confidence else mention.trust / mention.slot_confidence
-    return score - abs(score) * (1.0 - factor)
+    return score - abs(score) * (1.0 - factor * clarity_of(mention))

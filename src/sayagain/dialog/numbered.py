@@ -6,7 +6,7 @@ import numpy as np
 
 from sayagain.acts import SPEECH
 from sayagain.kernels import Array, Record, kernel
-from sayagain.language.meaning import FAINT, INEXACT
+from sayagain.language.meaning import FAINT, INEXACT, MOST_SHARES
 from sayagain.models.tables import LOST, Model
 
 N_BEST = 5
@@ -26,9 +26,12 @@ class NumberedMention(Record):
     slot_confidence: float
     """The chance that it is for this slot, which is CL_NLU. `trust` includes it."""
     count: int
-    values: Annotated[Array, int, N_BEST]
-    scores: Annotated[Array, float, N_BEST]
+    is_near: bool
+    """It is a near match, and so has `shares`. Otherwise it has at most N_BEST values."""
+    values: Annotated[Array, int, MOST_SHARES]
+    scores: Annotated[Array, float, MOST_SHARES]
     """NaN where there is none."""
+    shares: Annotated[Array, float, MOST_SHARES]
 
 
 class ReplyHead(Record):
@@ -60,7 +63,13 @@ def is_guess(mention: NumberedMention) -> bool:
 @kernel
 def is_exact(mention: NumberedMention) -> bool:
     """Tell whether the caller used the value's own words, and not a near match."""
-    return mention.trust > INEXACT * mention.slot_confidence
+    return not mention.is_near and mention.trust > INEXACT * mention.slot_confidence
+
+
+@kernel
+def clarity_of(mention: NumberedMention) -> float:
+    """Give the chance that the words are the first value, if they are any."""
+    return mention.shares[0] if mention.is_near else 1.0
 
 
 @kernel
@@ -77,8 +86,10 @@ def add_copy(reply: NumberedReply, original: NumberedMention) -> NumberedMention
     copy.part, copy.method, copy.count = original.part, original.method, original.count
     copy.marked, copy.denied, copy.second_choice = original.marked, original.denied, original.second_choice
     copy.trust, copy.slot_confidence = original.trust, original.slot_confidence
-    for entry in range(N_BEST):
+    copy.is_near = original.is_near
+    for entry in range(original.count):
         copy.values[entry], copy.scores[entry] = original.values[entry], original.scores[entry]
+        copy.shares[entry] = original.shares[entry]
     return copy
 
 
@@ -89,6 +100,6 @@ def add_mention(reply: NumberedReply, part: int, value: int) -> NumberedMention:
     reply.head.count += 1
     mention.part, mention.method, mention.count = part, SPEECH, 1
     mention.marked, mention.denied, mention.second_choice = True, False, False
-    mention.trust, mention.slot_confidence = 1.0, 1.0
+    mention.trust, mention.slot_confidence, mention.is_near = 1.0, 1.0, False
     mention.values[0], mention.scores[0] = value, np.nan
     return mention

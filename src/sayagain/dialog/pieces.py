@@ -62,7 +62,11 @@ def prepare_parts(model: Model, belief: Belief, action: Action, scratch: Scratch
                 _start_afresh(part)
             if breaks_in and alike:
                 part.results = 0
-            if corrects_a_piece and is_firm and mention.values[0] != part.held != NONE:
+            if (
+                (corrects_a_piece or (objects and not alike))
+                and is_firm
+                and mention.values[0] != part.held != NONE
+            ):
                 part.weights[find(part, part.held)] *= _SINGLED_OUT
                 if alike:  # or two digits that were swapped would pass for one digit, heard both ways
                     part.results = 0

@@ -8,6 +8,9 @@ where n results are remembered and each comes again with chance ρ (`asr.echo_ch
 table of confusions, scaled by the caller's difficulty. A caller who names nothing is heard to name a value
 only by an insertion, so that chance is what each likelihood is divided by.
 
+A near match in a transcript is a result that we cannot read for sure. The edit model gives each value v a
+share s(v) of it, and the likelihood is the average of P(v, c | g) by those shares.
+
 The functions that gather evidence only read the belief. `remember_result` then adds the result to it.
 """
 
@@ -18,7 +21,7 @@ from sayagain.dialog.belief import Belief, CallBelief, PartBelief
 from sayagain.dialog.candidates import DISCUSSED, NAMED, find, raise_standing
 from sayagain.dialog.difficulty import error_scale
 from sayagain.dialog.evidence import Evidence, add_candidate, begin_evidence
-from sayagain.dialog.numbered import NumberedMention, is_exact, is_guess
+from sayagain.dialog.numbered import NumberedMention, clarity_of, is_exact, is_guess
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import (
     NEVER_SURE,
@@ -36,6 +39,10 @@ FIRM = 0.85
 """A part heard with less trust may have been put in the wrong place, or be no such part at all."""
 _WRITTEN_SO = 1.01
 """Among values that sound the same, the recognizer's spelling breaks a tie and does no more."""
+_BELOW_THE_FIRST = 0.7
+"""With no score to say more, a lower entry's ratio rises to at most this much of the first entry's."""
+_SAME_CLARITY = 0.14
+"""Two results with the same first value may be the same words only if their clarities are this close."""
 _FEW_VALUES = 12
 """With no more values than this, a loss is weighed for each of them, and not for the candidates alone."""
 
@@ -46,6 +53,7 @@ class Hearing(NamedTuple):
     sound: int
     """The value that stands for its sound, or LOST."""
     bin: int
+    clarity: float
     is_repeat: int
     alike: int
     """How many of the evidence's first candidates have that sound."""
@@ -71,10 +79,12 @@ def gather_result(
     per_insertion = 1.0 / ((model.channel.inserted / len(model.slots) + NEVER_SURE) * if_wrong * any_one)
     if_right, if_wrong = if_right * per_insertion, if_wrong * per_insertion
 
-    fresh, repeat_right, repeat_wrong = _repeats(model, part, vocabulary, mention.method, sound, bin)
+    clarity = clarity_of(mention)
+    fresh, repeat_right, repeat_wrong = _repeats(model, part, vocabulary, mention.method, sound, bin, clarity)
     repeat_right, repeat_wrong = repeat_right * per_insertion, repeat_wrong * per_insertion
-    is_repeat = _times_remembered(part, vocabulary, mention.method, sound) > 0
-    uses_list = mention.count > 1 and not is_repeat  # a repeat's lower entries would tell us little new
+    is_repeat = _times_remembered(part, vocabulary, mention.method, sound, clarity) > 0
+    # A repeat's lower entries would tell us little new.
+    uses_list = mention.count > 1 and not is_repeat and not mention.is_near
     off_list = 1.0 - model.channel.n_best_recall * (1.0 - NEVER_SURE) if uses_list else 1.0
 
     # A goal that is none of the earlier results means that they were all errors, and so a harder caller.
@@ -85,11 +95,13 @@ def gather_result(
     by_error = fresh * if_wrong * scale_if_all_wrong * off_list
     by_slip = model.user.slips * if_right * row.prior
     for_any_goal = repeat_wrong + by_slip + NEVER_SURE * if_wrong * any_one
-    right = fresh * if_right * chance_right(row, scale) * (1.0 - model.user.slips) + repeat_right + by_slip
+    fresh_right = fresh * if_right * chance_right(row, scale) * (1.0 - model.user.slips)
+    right = fresh_right + repeat_right + by_slip
 
     unlisted = fresh * if_wrong * (1.0 - vocabulary.lost) * any_one + for_any_goal
     begin_evidence(evidence, by_error * row.other_chance + for_any_goal, unlisted)
-    evidence.not_meant = (1.0 - mention.trust) / mention.trust * right * any_one
+    evidence.not_meant = (1.0 - mention.trust) / mention.trust * right / clarity * any_one
+    evidence.least_prior = any_one if row.prior > 0.0 and not vocabulary.shared_by_parts else 0.0
     evidence.first_repeat, evidence.other_repeat = repeat_right, repeat_wrong
     add_candidate(evidence, sound, row.prior, right)
     for rank in range(row.homophones if mention.method == SPEECH else 0):
@@ -110,26 +122,35 @@ def gather_result(
     if uses_list:
         least = for_any_goal + (evidence.other - for_any_goal) * (1.0 - relief)
         _raise_alternatives(model, mention, evidence, least, by_slip, off_list)
-    return Hearing(sound, bin, int(is_repeat), alike)
+    if mention.is_near:
+        _raise_by_shares(model, mention, evidence, alike, fresh_right / clarity)
+    return Hearing(sound, bin, clarity, int(is_repeat), alike)
 
 
 @kernel
-def _times_remembered(part: PartBelief, vocabulary: Vocabulary, method: int, result: int) -> int:
+def _times_remembered(
+    part: PartBelief, vocabulary: Vocabulary, method: int, result: int, clarity: float
+) -> int:
     times = 0
     for earlier in range(remembered(part, vocabulary, method)):
-        times += int(part.earlier[earlier] == result)
+        times += int(_is_same_result(part, earlier, result, clarity))
     return times
 
 
 @kernel
+def _is_same_result(part: PartBelief, earlier: int, result: int, clarity: float) -> bool:
+    return part.earlier[earlier] == result and abs(part.earlier_clarities[earlier] - clarity) <= _SAME_CLARITY
+
+
+@kernel
 def _repeats(
-    model: Model, part: PartBelief, vocabulary: Vocabulary, method: int, sound: int, bin: int
+    model: Model, part: PartBelief, vocabulary: Vocabulary, method: int, sound: int, bin: int, clarity: float
 ) -> tuple[float, float, float]:
     """Give the chance of a fresh result, and that of this one as a repeat, if right and if wrong."""
     count = remembered(part, vocabulary, method)
     echo, if_right, if_wrong = echo_chance(vocabulary, count), 0.0, 0.0
     for earlier in range(count):
-        if part.earlier[earlier] == sound:
+        if _is_same_result(part, earlier, sound, clarity):
             right, wrong = score_chance(vocabulary, bin, True), score_chance(vocabulary, bin, False)
             if vocabulary.shared_by_parts:  # on real digits, a repeat's score says nothing new
                 right = wrong = (right + wrong) / 2.0
@@ -179,20 +200,48 @@ def _raise_alternatives(
         if sound == row.sound:
             continue
         share = substitution_share(row, sound) + NEVER_SURE / vocabulary.count
-        gain = (1.0 - off_list) / (off_list * min((mention.count - 1) * share, 1.0))
+        by_sound = min((mention.count - 1) * share, 1.0) * max(model.channel.n_best_filled, NEVER_SURE)
+        gain = (1.0 - off_list) / (off_list * by_sound)
         bin = min(score_bin(vocabulary, mention.scores[entry]), top_bin)
         if bin != NONE:  # its score is drawn from the bins up to the first's
             gain *= vocabulary.score_odds[bin] / vocabulary.score_odds_up_to[top_bin]
         place = _listed(model, vocabulary, evidence, mention.values[entry])
         # A model that holds this confusion impossible has just been shown otherwise.
-        evidence.ratios[place] = (max(evidence.ratios[place], least) - by_slip) * (1.0 + gain) + by_slip
+        before = max(evidence.ratios[place], least)
+        raised = (before - by_slip) * (1.0 + gain) + by_slip
+        if bin == NONE:
+            raised = max(min(raised, _BELOW_THE_FIRST * evidence.ratios[0]), before)
+        evidence.ratios[place] = raised
+
+
+@subroutine
+def _raise_by_shares(
+    model: Model, mention: NumberedMention, evidence: Evidence, alike: int, if_said: float
+) -> None:
+    """Add to each value's ratio the chance that the words are that value's. `if_said` is for a share of 1."""
+    vocabulary, rest = vocabulary_of(model, mention.part, mention.method), 1.0
+    for entry in range(mention.count):
+        rest -= mention.shares[entry]
+        _listed(model, vocabulary, evidence, mention.values[entry])
+    each_other = if_said * max(rest, 0.0) / max(vocabulary.count - mention.count, 1)
+    evidence.other += each_other
+    evidence.unlisted += if_said * max(rest, 0.0) / vocabulary.count
+    for place in range(alike, evidence.count):
+        evidence.ratios[place] += each_other
+    for entry in range(1, mention.count):
+        place = find(evidence, mention.values[entry])
+        if place >= alike:
+            evidence.ratios[place] += if_said * mention.shares[entry] - each_other
 
 
 @subroutine
 def gather_loss(model: Model, belief: Belief, index: int, method: int, evidence: Evidence) -> Hearing:
     """Fill in the evidence from a part that was not heard. It favors values that are often lost."""
     part, vocabulary = belief.parts[index], vocabulary_of(model, index, method)
-    count, times = remembered(part, vocabulary, method), _times_remembered(part, vocabulary, method, LOST)
+    count, times = (
+        remembered(part, vocabulary, method),
+        _times_remembered(part, vocabulary, method, LOST, 1.0),
+    )
     echo, scale = echo_chance(vocabulary, count), error_scale(model, belief, vocabulary, 0.0)
     fresh, for_any_goal, loss = 1.0 - count * echo, echo * times + NEVER_SURE, vocabulary.loss * scale
     begin_evidence(evidence, fresh * loss + for_any_goal, fresh * max(vocabulary.lost, loss) + for_any_goal)
@@ -203,7 +252,7 @@ def gather_loss(model: Model, belief: Belief, index: int, method: int, evidence:
         add_candidate(
             evidence, value, row.prior, fresh * min(row.error * scale, 1.0) * row.lost + for_any_goal
         )
-    return Hearing(LOST, NONE, int(times > 0), 0)
+    return Hearing(LOST, NONE, 1.0, int(times > 0), 0)
 
 
 @kernel
@@ -238,4 +287,5 @@ def remember_result(part: PartBelief, vocabulary: Vocabulary, method: int, heari
         part.results = 0
     place = part.results % vocabulary.memory
     part.earlier[place], part.earlier_bins[place] = hearing.sound, hearing.bin
+    part.earlier_clarities[place] = hearing.clarity
     part.last_heard, part.last_method, part.results = hearing.sound, method, part.results + 1

@@ -68,6 +68,8 @@ _CHANGES_MIND_WITH_NO = 0.2
 """The same, where a no comes with a value for a slot that was not read out."""
 _BREAKS_IN_TO_CHANGE = 100.0
 """The factor on m for a number or a date given unasked, since those do not come by accident."""
+_CHANGES_A_PART = 0.0003
+"""The least m for one part of a date that was asked for again. On real calls, such a change is an error."""
 _ANSWERS_AFTER_NO = 0.05
 """The chance that a caller who objects to a value said in passing also answers the question."""
 
@@ -271,10 +273,13 @@ def _change_of_mind(
     if is_digit and remembered(part, vocabulary, mention.method) and part.last_heard != blank:
         return 0.0  # `pieces` tells a new number by the whole reply, and not by one digit
     chance = max(model.user.changes_mind, MAY_CHANGE_MIND)
+    is_asked_again = has(action.asks, index) and answer != NO
     if answer == NO and action.act != CHOOSE and has(belief.call.held & ~action.reads, index):
         chance = max(chance, _CHANGES_MIND_WITH_NO)
     if has_parts(model.slots[index]) and not has(action.asks | action.reads, index):
         chance *= _BREAKS_IN_TO_CHANGE
+    elif is_asked_again and has_parts(model.slots[index]) and not parts_sound_alike(model, index):
+        chance = max(model.user.changes_mind, _CHANGES_A_PART)
     return min(chance, 1.0)
 
 

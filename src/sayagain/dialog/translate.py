@@ -11,12 +11,12 @@ from sayagain.dialog.belief import Belief
 from sayagain.dialog.exchange import Reply
 from sayagain.dialog.numbered import N_BEST, NumberedReply, add_mention, new_reply
 from sayagain.kernels import Array
-from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
+from sayagain.language.meaning import MOST_SHARES, UNHEARD, Mention, Move, PartValues
 from sayagain.models.tables import LOST, NO, YES, Model
 from sayagain.sets import NONE, members, set_of
 from sayagain.task.schema import Task
 
-_LEAST_TRUST = 1e-6
+_LEAST_TRUST, _LEAST_SHARE = 1e-6, 1e-9
 
 
 class Names:
@@ -90,12 +90,18 @@ class Names:
                 _number(reply.answer_score),
             )
         for mention in reply.mentions[: len(numbered.mentions)]:
-            part, hypotheses = self.parts[mention.slot][mention.part], mention.hypotheses[:N_BEST]
+            hypotheses = mention.hypotheses[: MOST_SHARES if mention.shares else N_BEST]
+            part = self.parts[mention.slot][mention.part]
             row = add_mention(numbered, part, self.numbers[part][hypotheses[0][0]])
             row.method, row.marked, row.denied = METHODS.index(mention.method), mention.marked, mention.denied
             row.trust, row.count = min(max(mention.trust, _LEAST_TRUST), 1.0), len(hypotheses)
             row.values[: row.count] = [self.numbers[part][value] for value, _ in hypotheses]
             row.scores[: row.count] = [_number(score) for _, score in hypotheses]
+            if mention.shares:
+                row.is_near, row.shares[: row.count] = (
+                    True,
+                    np.clip(mention.shares[: row.count], _LEAST_SHARE, 1),
+                )
         return numbered
 
     def reply(self, numbered: NumberedReply) -> Reply:
@@ -105,7 +111,12 @@ class Names:
             slot, entries = self.owners[row.part], zip(row.values[: row.count], row.scores, strict=False)
             hypotheses = tuple((self.value(row.part, value), _score(score)) for value, score in entries)
             position = int(row.part) - self.parts[slot][0]
-            mentions.append(Mention(slot, hypotheses, position, bool(row.marked), method=METHODS[row.method]))
+            shares = tuple(row.shares[: row.count].tolist()) if row.is_near else ()
+            mentions.append(
+                Mention(
+                    slot, hypotheses, position, bool(row.marked), method=METHODS[row.method], shares=shares
+                )
+            )
         answer = None if head.answer == LOST else bool(head.answer == YES)
         return Reply(answer, _score(head.answer_score), tuple(mentions), silent=bool(head.silent))
 

@@ -1,15 +1,17 @@
 """Weighing a value that was heard, lost or denied: gather its evidence, apply it, and remember it."""
 
-from sayagain.dialog.belief import Belief
-from sayagain.dialog.candidates import DISCUSSED, make_room, raise_standing
+from sayagain.dialog.belief import Belief, PartBelief
+from sayagain.dialog.candidates import DISCUSSED, INFERRED, find, make_room, raise_standing
 from sayagain.dialog.evidence import Evidence, NamingChances, add_candidate, apply_evidence, begin_evidence
-from sayagain.dialog.numbered import NumberedMention
+from sayagain.dialog.numbered import NumberedMention, clarity_of, is_exact
 from sayagain.dialog.results import count_trial, gather_loss, gather_result, remember_mention, remember_result
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import Model, prior_of, vocabulary_of
 
 _DENIED = 0.02
 """The assumed likelihood ratio for a value that the caller says it is not."""
+_PLAINLY_SAID = 2.0
+"""The least odds of a value that the caller names, over a commoner one that nobody has named."""
 _SURELY_SAID = 0.9
 """A part that was not heard counts as a lost result if the caller was at least this likely to name it."""
 
@@ -30,7 +32,23 @@ def weigh_mention(
         changes = chances.change_of_mind
         chances = NamingChances(max(chances.usual, changes), max(chances.if_held, changes), changes)
     apply_evidence(part, evidence, chances)
+    if is_exact(mention) and not vocabulary_of(model, mention.part, mention.method).shared_by_parts:
+        _overrule_prior(part, find(part, mention.values[0]))
     remember_mention(model, belief, mention, evidence, hearing)
+
+
+@kernel
+def _overrule_prior(part: PartBelief, named: int) -> None:
+    """Put a value that is plainly named for the first time ahead of those that only their priors favor."""
+    if part.standing[named] != INFERRED or part.priors[named] == 0.0:
+        return
+    weight, prior = part.weights[named], part.priors[named]
+    for at in range(part.count):
+        is_less_likely = (
+            _PLAINLY_SAID * part.weights[at] * prior < weight * part.priors[at]
+        )  # so no homophone
+        if part.weights[at] > weight and is_less_likely and part.standing[at] == INFERRED:
+            part.weights[named] = max(part.weights[named], _PLAINLY_SAID * part.weights[at])
 
 
 @subroutine
@@ -48,9 +66,9 @@ def weigh_loss(
 
 @subroutine
 def weigh_denial(model: Model, belief: Belief, mention: NumberedMention, evidence: Evidence) -> None:
-    part, value = belief.parts[mention.part], mention.values[0]
+    part, value, denies = belief.parts[mention.part], mention.values[0], mention.trust * clarity_of(mention)
     make_room(part)
     begin_evidence(evidence, 1.0, 1.0)
     add_candidate(evidence, value, prior_of(model, mention.part, value), _DENIED)
-    apply_evidence(part, evidence, NamingChances(mention.trust, mention.trust, 0.0))
+    apply_evidence(part, evidence, NamingChances(denies, denies, 0.0))
     raise_standing(part, value, DISCUSSED)

@@ -7,8 +7,10 @@ from functools import partial
 
 from sayagain.dialog.exchange import Reply
 from sayagain.fitting.naming import Naming, answer_name
+from sayagain.fitting.near_matches import garbled_parts, result_behind, transcribed
 from sayagain.fitting.observations import FIRST, NOTHING, Observations, Recognition
 from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move, PartValues
+from sayagain.phonetics.spelling import letters
 from sayagain.runtime.records import TurnRecord
 
 YES_OR_NO = ("confirm", "read_back")
@@ -61,6 +63,7 @@ class _Watch:
         self.prompts: Counter[str] = Counter()
         self.given: set[str] = set()
         self.last: dict[Hashable, tuple[str, int]] = {}
+        self.last_spelled: dict[str, str] = {}
 
     def count(self, name: str, hits: float, tries: float = 1, prompts: int = 0) -> None:
         if name not in self.untold:
@@ -150,22 +153,70 @@ class _Watch:
         if self.task.asr.grammar == "prompt" and move.act != "greet":
             listened_for = (*move.asks, *move.reads)
         spoken, found = values_in(said), values_in(heard)
+        garbled = garbled_parts(spoken, found, self.lists) if heard.transcripts else ()
+        found = {key: mention for key, mention in found.items() if key not in garbled}
+        texts = tuple(text for text, _ in heard.transcripts)
         for (slot, part), mention in spoken.items():
-            name = self.naming.name(slot, part, mention.hypotheses[0][0])
-            if name == NOTHING or mention.method != "speech" or slot not in listened_for:
+            value = mention.hypotheses[0][0]
+            if (
+                self.naming.name(slot, part, value) == NOTHING
+                or mention.method == "keypad"
+                or slot not in listened_for
+            ):
                 continue
-            n_best = found[slot, part].hypotheses if (slot, part) in found else ()
-            names = [self.naming.name(slot, part, value) for value, _ in n_best] or [NOTHING]
-            self._add((slot, part), Recognition((slot,), name, names[0]), n_best[0][1] if n_best else None)
-            self.seen.longest_list = max(self.seen.longest_list, len(n_best))
-            if names[0] not in (name, NOTHING):
-                self.count("asr.n_best_recall", name in names)
+            for utterance in (
+                transcribed(self.naming, self.caller, move, value, texts) if slot in move.asks else ()
+            ):
+                self.seen.add_transcribed(utterance)
+            if move.act != "spell" or slot not in move.asks or slot in self.naming.codes:
+                self._spoken(
+                    slot, part, value, found.get((slot, part)), bool(texts) and (slot, part - 1) in spoken
+                )
+            elif slot in self.lists:
+                self._spelled(slot, str(value), found.get((slot, part)))
         # The simulator picks any slot for an insertion, and makes none if that slot was named.
         free = [name for name in self.lists if name in listened_for and (name, 0) not in spoken]
         self.count("asr.inserted", sum((name, 0) in found for name in free), len(free) / len(self.task.slots))
 
-    def _add(self, words: Hashable, result: Recognition, score: float | None) -> None:
+    def _spoken(
+        self, slot: str, part: int, value: str | None, mention: Mention | None, same_breath: bool
+    ) -> None:
+        result = self._result(f"slots.{slot}.clarity", value, mention) if slot in self.lists else mention
+        name, n_best = self.naming.name(slot, part, value), result.hypotheses if result else ()
+        names = [self.naming.name(slot, part, each) for each, _ in n_best] or [NOTHING]
+        self._add(
+            (slot, part), Recognition((slot,), name, names[0]), n_best[0][1] if n_best else None, same_breath
+        )
+        self.seen.longest_list = max(self.seen.longest_list, len(n_best))
+        if mention and not mention.shares and names[0] == name:
+            self.count("asr.n_best_filled", len(names) > 1)
+        elif mention and not mention.shares:
+            self.count("asr.n_best_recall", name in names)
+
+    def _spelled(self, slot: str, value: str, mention: Mention | None) -> None:
+        result = self._result("asr.spell.clarity", value, mention)
+        heard, length = result.hypotheses[0][0] if result else NOTHING, max(len(letters(value)), 1)
+        if (before := self.last_spelled.get(slot)) is None:
+            # The rate is for a letter. One wrong letter spoils the value, on average half way through.
+            self.count("asr.spell.error_rate", heard != value, length if heard == value else (length + 1) / 2)
+            self.count("asr.spell.lost", heard == NOTHING, heard != value)
+        elif before not in (value, NOTHING):  # only a wrong value seldom comes twice by chance
+            self.count("asr.spell.repeat", heard == before)
+        self.last_spelled[slot] = str(heard)
+
+    def _result(self, clarity: str, value: str | None, mention: Mention | None) -> Mention | None:
+        """Count a listed value's clarity under a setting, and return the recognizer's result behind it."""
+        if mention is None:
+            return None
+        result, level = result_behind(mention, value)
+        if result:
+            self.seen.add_clarity(clarity, self.caller, level)
+        return result
+
+    def _add(
+        self, words: Hashable, result: Recognition, score: float | None, same_breath: bool = False
+    ) -> None:
         last_said, previous = self.last.get(words, (None, FIRST))
         retry = last_said == result.said
-        number = self.seen.add(result, score, self.caller, previous if retry else FIRST, retry)
+        number = self.seen.add(result, score, self.caller, previous if retry else FIRST, retry, same_breath)
         self.last[words] = result.said, number

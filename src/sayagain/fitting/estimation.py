@@ -9,6 +9,7 @@ from sayagain.fitting.habits import fit_tallies, fit_weights
 from sayagain.fitting.held_out import HeldOut, held_out
 from sayagain.fitting.ledger import Ledger
 from sayagain.fitting.naming import Naming
+from sayagain.fitting.near_matches import fit_near_matches
 from sayagain.fitting.observations import Observations
 from sayagain.fitting.repeats import fit_repeats
 from sayagain.fitting.scores import fit_scores
@@ -30,8 +31,9 @@ def estimate(naming: Naming, seen: Observations, seed: int) -> Estimation:
     ledger = Ledger(task, len(seen.callers), seed)
     fit_weights(task, seen, ledger)
     fit_tallies(seen, ledger)
+    fit_near_matches(seen, ledger)
     predictions = fit_confusions(naming, seen, utterances, ledger)
-    first = ~utterances.retry & ~utterances.is_answer
+    first = ~utterances.retry & ~utterances.is_answer & ~utterances.same_breath
     callers = Callers(
         len(seen.callers),
         utterances.caller[first],

@@ -69,9 +69,9 @@ def fit(
 ) -> Fit:
     """Fit a task's recognizer and callers to logs. A task that was fitted before is updated.
 
-    `task` is a task, its file or an example's name. `logs` are the paths of utterance tables, call logs or
-    DSTC2 archives. `seed` fixes the draws that give later intervals. The result holds the fitted task, what
-    was used and skipped, and which inputs were measured; its `save` writes the task.
+    `task` is a task, its file or an example's name. `logs` are the paths of utterance tables, call logs,
+    transcript logs or DSTC2 archives. `seed` fixes the draws that give later intervals. The result holds the
+    fitted task, what was used and skipped, and which inputs were measured; its `save` writes the task.
 
     Raises `InputError` if the task or a log cannot be read, or if no record can be used.
     """

@@ -21,7 +21,7 @@ def fit_tallies(seen: Observations, ledger: Ledger) -> None:
     for (name, prompts), tally in sorted(seen.tallies.items()):
         by_name[name][prompts] = tally
     for name, tallies in by_name.items():
-        if name == "asr.n_best_recall" and seen.longest_list == 1:
+        if name.startswith("asr.n_best_") and seen.longest_list == 1:
             continue
         if sum(sum(tally.tries) for tally in tallies.values()) >= _FEWEST:
             ledger.enter(

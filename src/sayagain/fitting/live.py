@@ -88,11 +88,12 @@ class Guesser:
         self._priors = np.cumsum(self._model.values["prior"])
 
     def filled(self, call: KnownCall) -> KnownCall:
+        """Fill in what the caller said, and any goal that the call lacks."""
         engine = Engine(self._model, self._controller, self._names)
         for turn in call.turns:
             engine.follow(turn.move)
             engine.take(turn.heard)
-        goal = {name: self._goal(engine, name) for name in call.slots}
+        goal = {name: call.goal.get(name) or self._goal(engine, name) for name in call.slots}
         prompts: Counter[str] = Counter()
         turns, given, last = [], set[str](), dict[str, Hearing]()
         for turn, following in zip(call.turns, _following(call), strict=True):

@@ -10,6 +10,7 @@ from sayagain.fitting.call_log import CallLogFile
 from sayagain.fitting.dstc2 import Dstc2Archive
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
+from sayagain.fitting.transcript_log import TranscriptLog
 from sayagain.fitting.utterance_table import UtteranceTable
 from sayagain.runtime.log import FORMAT
 from sayagain.task.fitted import FittedLog
@@ -39,16 +40,21 @@ def open_log(path: Path, naming: Naming) -> Log:
     name = path.name.lower()
     if name.endswith((".tar.gz", ".tgz", ".tar")):
         return Dstc2Archive(path, naming)
-    if name.endswith((".jsonl", ".ndjson")) or _opens_as_call_log(path):
+    opening = _opening(path)
+    if FORMAT.encode() in opening[:100]:
         return CallLogFile(path, naming)
+    if name.endswith((".jsonl", ".ndjson")) or (
+        opening.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") and b'"turns"' in opening
+    ):
+        return TranscriptLog(path, naming)
     return UtteranceTable(path, naming)
 
 
-def _opens_as_call_log(path: Path) -> bool:
+def _opening(path: Path) -> bytes:
     if not path.is_file():
-        return False
+        return b""
     with path.open("rb") as file:
-        return FORMAT.encode() in file.read(100)
+        return file.read(10_000)
 
 
 def _marked_text(record: object) -> str:

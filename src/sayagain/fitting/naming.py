@@ -6,6 +6,7 @@ from functools import cached_property
 
 from rapidfuzz.distance import Levenshtein
 
+from sayagain.acts import SPELL
 from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
 from sayagain.fitting.observations import NO, NOTHING, YES
@@ -13,7 +14,7 @@ from sayagain.inputs.text import fold
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.meaning import FAINT, Move, PartValues
 from sayagain.language.utterance import Context
-from sayagain.models.recognizer import spoken_values
+from sayagain.models.recognizer import is_spoken, spoken_values
 from sayagain.runtime.values import Values
 from sayagain.talk.listener import Listener
 from sayagain.task.schema import Task
@@ -29,6 +30,8 @@ class Naming:
             name: [spoken_values(task, slot, part) for part in slot.parts]
             for name, slot in task.slots.items()
         }
+        self.codes = {name for name, slot in task.slots.items() if is_spoken(slot, SPELL)}
+        """The lists of codes, which are spelled just as they are said."""
         digits = lexicon_for(task.language).digit_names
         self._lone: dict[str, dict[str, str]] = {}
         for name, slot in task.slots.items():
@@ -39,9 +42,11 @@ class Naming:
 
     def name(self, slot: str, part: int, value: str | None) -> str:
         """Name a part's value. The blank after a short number, and anything that is no value, is NOTHING."""
-        number = self.names.numbers[self.names.parts[slot][part]].get(value)
-        spoken = self.spoken[slot][part]
+        number, spoken = self.number(slot, part, value), self.spoken[slot][part]
         return spoken[number].value if number is not None and number < len(spoken) else NOTHING
+
+    def number(self, slot: str, part: int, value: str | None) -> int | None:
+        return self.names.numbers[self.names.parts[slot][part]].get(value)
 
     def named(self, slot: str, text: str) -> list[str]:
         """Name the parts of a whole value, or one part said alone. Return [] if the text is neither."""
@@ -82,11 +87,11 @@ class Naming:
         return answer_name(self._understood(text, move).answer)
 
     @cached_property
-    def _listener(self) -> Listener:
+    def listener(self) -> Listener:
         return Listener(self.task)
 
     def _understood(self, text: str, move: Move) -> Reply:
-        return self._listener.understand([(text, None)], Context(move, {}, date.today()))
+        return self.listener.understand([(text, None)], Context(move, {}, date.today()))
 
     def _all_named(self, slot: str, parts: PartValues) -> list[str]:
         return [self.name(slot, part, value) for part, value in enumerate(parts) if value != ""]

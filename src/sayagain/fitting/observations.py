@@ -27,6 +27,17 @@ class Recognition(NamedTuple):
     heard: str
 
 
+class Transcribed(NamedTuple):
+    """A listed value that was given in answer to a question, and the recognizer's transcripts of it."""
+
+    caller: int
+    texts: tuple[str, ...]
+    """The value and its synonyms."""
+    transcripts: tuple[str, ...]
+    is_spelled: bool
+    """The agent asked for a spelling, or the value is a code."""
+
+
 @dataclass(frozen=True)
 class Utterances:
     """All that was said in the logs, as arrays with an entry for each utterance."""
@@ -40,6 +51,8 @@ class Utterances:
     """The utterance in which this caller last said the same."""
     retry: Array
     """Whether that was in the same call. Retries follow errors, so they are no fair sample of them."""
+    same_breath: Array
+    """Whether it is a later part of one value, in a transcript. Such parts tend to fail together."""
 
     @property
     def is_answer(self) -> Array:
@@ -71,6 +84,9 @@ class Observations:
         self.tallies: dict[tuple[str, int], Tally] = defaultdict(Tally)
         """By setting, and by the number of earlier prompts for a setting that depends on it."""
         self.wanted: dict[str, Counter[str]] = defaultdict(Counter)
+        self.transcribed: list[Transcribed] = []
+        self.clarities: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        """By setting: the caller and the level of clarity, for each listed value that was heard."""
         self.longest_list = 1
         self.remarks: Counter[str] = Counter()
         """What was skipped or read in some special way, and how often."""
@@ -79,6 +95,7 @@ class Observations:
         self._sourced: set[tuple[tuple[str, ...], Source]] = set()
         self._result, self._caller, self._previous = array("i"), array("i"), array("i")
         self._score, self._retry = array("d"), array("b")
+        self._same_breath = array("b")
 
     def __len__(self) -> int:
         return len(self._result)
@@ -93,13 +110,22 @@ class Observations:
         self.remarks[what] += times
         self.examples.setdefault(what, example)
 
-    def add(self, result: Recognition, score: float | None, caller: int, previous: int, retry: bool) -> int:
+    def add(
+        self,
+        result: Recognition,
+        score: float | None,
+        caller: int,
+        previous: int,
+        retry: bool,
+        same_breath: bool = False,
+    ) -> int:
         """Record an utterance, and return its number."""
         self._result.append(self._results.setdefault(result, len(self._results)))
         self._score.append(nan if score is None or result.heard == NOTHING else score)
         self._caller.append(caller)
         self._previous.append(previous)
         self._retry.append(retry)
+        self._same_breath.append(same_breath)
         self.log_sources.add(self.source)
         if (result.slots, self.source) not in self._sourced:
             self._sourced.add((result.slots, self.source))
@@ -116,8 +142,17 @@ class Observations:
             tally.tries.append(tries)
             self.sources[name].add(self.source)
 
+    def add_clarity(self, name: str, caller: int, level: int) -> None:
+        self.clarities[name].append((caller, level))
+        self.sources[name].add(self.source)
+
+    def add_transcribed(self, utterance: Transcribed) -> None:
+        self.transcribed.append(utterance)
+        self.sources["asr.edits"].add(self.source)
+
     def utterances(self) -> Utterances:
         result, score, caller = np.array(self._result), np.array(self._score), np.array(self._caller)
+        retry, same_breath = np.array(self._retry, bool), np.array(self._same_breath, bool)
         return Utterances(
-            list(self._results), result, score, caller, np.array(self._previous), np.array(self._retry, bool)
+            list(self._results), result, score, caller, np.array(self._previous), retry, same_breath
         )

@@ -32,19 +32,21 @@ def inputs(task: Task) -> list[Input]:
 def _names(task: Task, measured: dict[str, Measurement]) -> list[str]:
     names = ["asr.levels"] if task.asr.levels else ["asr.error_rate", "asr.lost"]
     for name, slot in task.slots.items():
-        keys = [key for key in ("error_rate", "lost") if getattr(slot, key) is not None]
+        keys = [key for key in ("error_rate", "lost", "clarity") if getattr(slot, key) is not None]
         names += [f"slots.{name}.{key}" for key in (*keys, "measured", *["values"] * (slot.is_closed_list))]
     names += [f"asr.{key}" for key in ("inserted", "repeat", "repeat_memory", "caller_spread", "confidence")]
     if uses_scores(task.asr):
         names += ["asr.scores" if task.asr.scores else "asr.auc", "asr.score_repeat"]
         if task.asr.levels and "asr.auc" in names:
             names.remove("asr.auc")
-    names += ["asr.n_best", *["asr.n_best_recall"] * (task.asr.n_best > 1)]
+    names += ["asr.n_best", *["asr.n_best_recall", "asr.n_best_filled"] * (task.asr.n_best > 1)]
     names += [f"asr.answers.said_{word}.{key}" for word in ("yes", "no") for key in ("flipped", "lost")]
     names += [
         f"asr.answers.{key}" for key in ("repeat", "scores") if getattr(task.asr.answers, key) is not None
     ]
+    names += ["asr.edits"] * any(slot.is_closed_list for slot in task.slots.values())
     names += [f"asr.{act}.error_rate" for act in ("spell", "keypad") if act in task.acts]
+    names += [name for key in ("lost", "repeat", "clarity") if (name := f"asr.spell.{key}") in measured]
     applies = {
         "gives_after_greeting": "greet" in task.acts,
         "gives_when_open": "ask_open" in task.acts,
@@ -67,6 +69,11 @@ def _input(task: Task, name: str, measurement: Measurement | None) -> Input:
     elif name.endswith(".measured"):
         count = sum(sum(row.values()) for row in value.heard.values()) if value else 0
         shown = f"confusions from {count:,.0f} utterances" if value else "confusions predicted from sound"
+    elif name == "asr.edits":
+        count = sum(value.letters.ends) + sum(value.spelling.ends)
+        shown = f"from {count:,.0f} more utterances" if count else "built in"
+    elif name.endswith(".clarity"):
+        shown = f"{value[-1]:.0%} exact"
     elif name == "asr.levels":
         shown = "errors of " + ", ".join(f"{each:.3g}" for each in value.error)
     elif name.endswith(".scores"):

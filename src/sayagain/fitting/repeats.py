@@ -57,7 +57,9 @@ def fit_repeats(
     own = callers.expected_error(pairs.caller, chances.error, ledger.current("asr.caller_spread"))
     fresh = chances._replace(error=own).of(predictions.wrong[last], utterances.is_lost[last])
     same = utterances.result[rows] == utterances.result[last]
-    pairs.enter("asr.repeat", ~is_answer, same - fresh, 1 - fresh)
+    # Whether an error comes back is what a policy needs to know, and a right result shows little of that.
+    is_telling = ~pairs.retry | predictions.wrong[last]
+    pairs.enter("asr.repeat", ~is_answer & is_telling, same - fresh, 1 - fresh)
     pairs.enter("asr.answers.repeat", is_answer, same - fresh, 1 - fresh)
     _fit_memory(utterances, rows[~is_answer], fresh[~is_answer], seen, ledger)
 

@@ -58,10 +58,15 @@ def _distinct(texts: tuple[str, ...]) -> tuple[str, ...]:
     return texts
 
 
-def check_shares(shares: Sequence[float], key: str) -> None:
+def check_shares(shares: Sequence[float], *key: str) -> None:
     # Room for shares that were rounded to six places.
     if abs(sum(shares) - 1) > 1e-5:
-        raise Problem(f"these must add up to 1, not {sum(shares):g}", key)
+        raise Problem(f"these must add up to 1, not {sum(shares):g}", *key)
+
+
+def _adding_to_one(shares: tuple[float, ...]) -> tuple[float, ...]:
+    check_shares(shares)
+    return shares
 
 
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -70,6 +75,14 @@ ByCount = (
     | Annotated[tuple[Probability, ...], Field(min_length=1, max_length=limits.BY_COUNT, fail_fast=True)]
 )
 """One probability, or one for each earlier prompt about the slot: none, one, two... The last carries on."""
+CLARITIES = (0.2, 0.45, 0.7, 0.87, 0.99)
+"""The share that a near match gives its first value, at each level of clarity."""
+Clarity = Annotated[
+    tuple[Probability, ...],
+    Field(min_length=len(CLARITIES) + 1, max_length=len(CLARITIES) + 1),
+    AfterValidator(_adding_to_one),
+]
+"""How transcripts divide among near matches at each of those levels and, last, the value's own words."""
 Amount = Annotated[float, Field(ge=0, le=limits.MAGNITUDE)]
 Cost = Annotated[float, Field(ge=-limits.MAGNITUDE, le=0)]
 Payoff = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]

@@ -1,113 +1,155 @@
-"""Listed values in the words that nothing else explains: some of a value's words, or a near match."""
+"""Listed values in the words that nothing else explains, as the edit model weighs them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from math import exp, inf, log
+from math import exp, inf
+from typing import NamedTuple
 
-from sayagain.language.lists import TIED, Listed
-from sayagain.language.meaning import FAINT, INEXACT
+from sayagain.language.edits import LONGEST
+from sayagain.language.lists import Listed
+from sayagain.language.meaning import FAINT
+from sayagain.language.spelling import spelled_runs
+from sayagain.language.symbols import heard_in, looks_spelled
 from sayagain.language.utterance import Context, Cue, Find, Reading, Utterance
-from sayagain.language.vocabulary import Near
+from sayagain.language.vocabulary import Nearest
 
-RIVAL_MARGIN = 4.0
-"""The log odds by which a rival may trail the best match."""
 MOST_SPANS, LONGEST_SPAN, LONGEST_GUESS, LONGEST_TEXT = 3, 4, 6, 60
 """How many runs of words are matched against a list, and their limits in words and in characters."""
 
-# What the prompt and the rest of the utterance add to the log odds that some words are a value.
-ALONE, CUED, BESIDE_OTHERS, INVITED, UNASKED = 1.0, -1.0, -2.0, -3.0, -5.0
+# The log odds, before the edit model, that some words are a value, by the prompt and the rest of the reply.
+# They were set so that real callers' talk of other things is seldom taken for a value.
+ALONE, CUED, BESIDE_OTHERS, INVITED, UNASKED = -1.2, -2.5, -3.5, -4.5, -6.5
 PER_STRAY, EVERYDAY = -1.5, -1.5
-HOPELESS = -5.0
+HOPELESS = -7.0
 """Words that start lower than this are not matched."""
+PER_EXPLAINED_LETTER = -0.4
+"""For taking words that have another meaning, such as the "yes" that a spelled S became, into a value."""
+_PER_LOG_RATIO = 0.4
+"""Other talk is more like a value than chance symbols are, so the edit model's ratio counts for less."""
+_HOMOPHONE = 1.0
+"""The least log odds for a whole answer that is pronounced as a value is, such as "time" for Thyme."""
+_MOST_TRUST = 0.999
 
 Span = tuple[int, int]
 
 
-def find_inexact(said: Utterance, lists: Sequence[Listed], context: Context, cues: list[Cue]) -> list[Find]:
-    """Return the listed values that the unexplained words hold in part or nearly match, best first."""
-    spans, scored = _spans(said), []
-    for listed in lists if spans else ():
-        settings = _settings(said, spans, listed, context, cues)
-        hopeful = [span for span in spans if settings[span] >= HOPELESS][:MOST_SPANS]
-        for span in hopeful:
-            setting, nearest = settings[span], listed.vocabulary.near(_text(said, *span), listed.preferred)
-            words = said.lexicon.standard(said.words[slice(*span)])
-            holding = listed.vocabulary.holding(words)
-            if holding and setting >= BESIDE_OTHERS and not all(said.carries[slice(*span)]):
-                # "Manchester" for Manchester Piccadilly, unless the words are nearly all of another value.
-                log_odds = len("".join(words)) / 2 + setting
-                readings = listed.equals(holding, INEXACT / (1 + exp(-log_odds)))
-                scored.append((log_odds, Find(*span, readings=readings)))
-            trust = _trust(nearest, setting) if nearest else 0.0
-            is_whole_answer = setting == ALONE + spans[span]
-            if (
-                is_whole_answer
-                and trust < TIED
-                and (same := listed.vocabulary.pronounced_as(_text(said, *span)))
-            ):
-                # "Time" for Thyme: the recognizer's spelling is no evidence against the value.
-                scored.append((log(TIED / (1 - TIED)), Find(*span, readings=listed.equals(same, TIED))))
-            elif trust >= FAINT:
-                readings = listed.readings(_rivals(nearest), trust)
-                scored.append((nearest[0].log_odds + setting, Find(*span, readings=readings)))
-    return [find for _, find in sorted(scored, key=lambda pair: -pair[0])]
+class _Match(NamedTuple):
+    span: Span
+    listed: Listed
+    nearest: Nearest
+    log_odds: float
+
+    @property
+    def trust(self) -> float:
+        return min(1 / (1 + exp(min(-self.log_odds, 50))), _MOST_TRUST)
+
+    def find(self, trust: float | None = None) -> Find:
+        return Find(*self.span, readings=self.listed.resembles(self.nearest, trust or self.trust))
 
 
-def prefer_longer(said: Utterance, lists: Sequence[Listed]) -> None:
-    """Replace a value by a longer one that the words around it nearly spell: "Kentish Town Wet"."""
-    for find in said.finds("value")[:MOST_SPANS]:
-        strays = [index for index in range(find.start - 2, find.end + 2) if said.is_stray(index)]
-        start, end = min([find.start, *strays]), max([find.end, *(index + 1 for index in strays)])
-        inside = [owner for owner in said.owners[start:end] if owner]
-        if not strays or any(owner.role == "value" and owner is not find for owner in inside):
-            continue
-        for listed in lists:
-            if listed.slots[0] not in find.readings:
+class NearMatcher:
+    """Matches the runs of one transcript's words against lists."""
+
+    def __init__(self, said: Utterance, lists: Sequence[Listed], context: Context) -> None:
+        self._said, self._lists, self._context = said, lists, context
+        self._nearest: dict[tuple[Span, tuple[str, ...]], Nearest] = {}
+
+    def finds(self, cues: list[Cue], most_spans: int = MOST_SPANS) -> list[Find]:
+        """Return the near matches, best first. A whole answer takes its words from any other finds."""
+        said, matches = self._said, list[_Match]()
+        self._prefer_longer()
+        wholes, spans = list(self._whole_answers()), _spans(said)
+        for listed in self._lists:
+            own = spans | self._spelled_spans(listed)
+            settings = _settings(said, own, listed, self._context, cues) if own else {}
+            hopeful = [span for span in own if settings[span] >= HOPELESS]
+            room = most_spans - sum(whole.listed is listed for whole in wholes)
+            matches += [self._match(span, listed, settings[span]) for span in hopeful[:room]]
+        matches = sorted((*matches, *wholes), key=lambda match: -match.log_odds)
+        finds = [match.find() for match in matches if match.trust >= FAINT]
+        if finds and matches[0] in wholes:
+            said.replace(finds[0])
+        return finds
+
+    def guess(self) -> Reading:
+        """Guess at a short reply to a question that made no sense: "Yankee" may come back as "Thank you"."""
+        said, listed = self._said, self._asked_for()
+        spoken = _spoken(said) or range(len(said))
+        if listed is None or not spoken or said.finds("unsure", "restart", "any", "value"):
+            return ()
+        if len(spoken) > LONGEST_GUESS and not looks_spelled(said):
+            return ()
+        spans = dict.fromkeys([(0, len(said)), (spoken[0], spoken[-1] + 1)])
+        best = max((self._match(span, listed, ALONE) for span in spans), key=lambda match: match.log_odds)
+        return best.find(min(max(best.trust, FAINT / 2), FAINT * 0.9)).readings[self._context.move.asks[0]]
+
+    def _asked_for(self) -> Listed | None:
+        asks = self._context.move.asks
+        return next((listed for listed in self._lists if len(asks) == 1 and asks[0] in listed.slots), None)
+
+    def _whole_answers(self) -> Iterator[_Match]:
+        """Match all of the reply to a question, since a garbled value breaks into words of every kind."""
+        said, listed = self._said, self._asked_for()
+        if listed is None or not 1 < len(said) <= LONGEST:
+            return
+        is_spelling = looks_spelled(said)
+        values = [find for find in said.finds("value") if not find.everyday]
+        if values and (not is_spelling or sum(find.end - find.start for find in values) > len(said) / 2):
+            return
+        if is_spelling or (said.strays() and len(said) <= LONGEST_GUESS):
+            explained = (
+                word for index, word in enumerate(said.words) if said.role(index) not in (None, "filler")
+            )
+            yield self._match((0, len(said)), listed, ALONE + PER_EXPLAINED_LETTER * sum(map(len, explained)))
+
+    def _spelled_spans(self, listed: Listed) -> dict[Span, float]:
+        """Return the spellings that gave no value letter for letter."""
+        said, is_invited = self._said, any(map(self._context.invites, listed.slots))
+        runs = spelled_runs(said, self._context, listed.vocabulary.spells_digits) if is_invited else ()
+        spans = ((run[0].start, run[-1].end) for run in runs)
+        return {span: 0.0 for span in spans if not any(map(said.role, range(*span)))}
+
+    def _prefer_longer(self) -> None:
+        """Replace a value by a longer one that the words around it nearly spell: "Kentish Town Wet"."""
+        said = self._said
+        for find in said.finds("value")[:MOST_SPANS]:
+            around = range(find.start - 2, find.end + 2)
+            strays = [index for index in around if said.is_stray(index) and not said.has("framing", index)]
+            start, end = min([find.start, *strays]), max([find.end, *(index + 1 for index in strays)])
+            inside = [owner for owner in said.owners[start:end] if owner]
+            if not strays or any(owner.role == "value" and owner is not find for owner in inside):
                 continue
             words = said.lexicon.standard(said.words[find.start : find.end])
-            longer = listed.vocabulary.holding(words)
-            nearest = listed.vocabulary.near(_text(said, start, end), listed.preferred) if longer else []
-            if nearest and nearest[0].value in longer and (trust := _trust(nearest, BESIDE_OTHERS)) > 0.5:
-                said.replace(Find(start, end, readings=listed.readings(_rivals(nearest), trust)))
-                break
+            for listed in self._lists:
+                if listed.slots[0] in find.readings and (longer := listed.vocabulary.holding(words)):
+                    match = self._match((start, end), listed, BESIDE_OTHERS)
+                    if match.nearest.values[0] in longer and match.trust * match.nearest.shares[0] > 0.5:
+                        said.replace(match.find())
+                        break
+
+    def _match(self, span: Span, listed: Listed, setting: float) -> _Match:
+        if (key := (span, listed.slots)) not in self._nearest:
+            heard = heard_in(self._said, *span, listed.vocabulary.edit_model.stand_ins)
+            self._nearest[key] = listed.vocabulary.near(heard, listed.preferred)
+        nearest = self._nearest[key]
+        log_odds = setting + _PER_LOG_RATIO * nearest.log_ratio
+        if nearest.sounds_the_same and setting >= ALONE + EVERYDAY:
+            log_odds = max(log_odds, _HOMOPHONE)
+        return _Match(span, listed, nearest, log_odds)
 
 
-def guess(said: Utterance, lists: Sequence[Listed], context: Context) -> Reading:
-    """Guess the value nearest to a short reply that made no sense: "Yankee" may come back as "Thank you"."""
-    slot = context.move.asks[0] if len(context.move.asks) == 1 else ""
-    listed = next((listed for listed in lists if slot in listed.slots), None)
-    if listed is None or said.finds("unsure", "restart", "any", "value"):
-        return ()
-    spoken = [index for index in range(len(said)) if said.role(index) != "filler"] or range(len(said))
-    if not 0 < len(spoken) <= LONGEST_GUESS or len(text := _text(said, 0, len(said))) > LONGEST_TEXT:
-        return ()
-    texts = dict.fromkeys([text, _text(said, spoken[0], spoken[-1] + 1)])
-    options = [nearest for one in texts if (nearest := listed.vocabulary.near(one, listed.preferred))]
-    if not options:
-        return ()
-    nearest = max(options, key=lambda one: one[0].log_odds)
-    trust = min(max(_trust(nearest, ALONE), FAINT / 50), FAINT / 2)
-    return listed.readings(_rivals(nearest), trust)[slot]
-
-
-def _trust(nearest: list[Near], setting: float) -> float:
-    best = nearest[0].log_odds
-    other_talk = exp(min(50, -best - setting))
-    return INEXACT / (other_talk + sum(exp(near.log_odds - best) for near in nearest))
-
-
-def _rivals(nearest: list[Near]) -> list[int]:
-    return [near.value for near in nearest if near.log_odds >= nearest[0].log_odds - RIVAL_MARGIN]
+def _spoken(said: Utterance) -> list[int]:
+    return [index for index in range(len(said)) if said.role(index) != "filler"]
 
 
 def _settings(
     said: Utterance, spans: dict[Span, float], listed: Listed, context: Context, cues: list[Cue]
 ) -> dict[Span, float]:
     asked = any(slot in context.move.asks for slot in listed.slots)
-    spoken = [index for index in range(len(said)) if said.role(index) != "filler"]
+    spoken = _spoken(said)
     cues = [cue for cue in cues if not cue.slots.isdisjoint(listed.slots)]
     if any(map(context.in_focus, listed.slots)):
-        usual = BESIDE_OTHERS if asked or not said.finds("yes", "agree") else UNASKED
+        usual = BESIDE_OTHERS if asked or not said.finds("yes", "agree") else INVITED
     else:
         usual = INVITED if any(map(context.invites, listed.slots)) else UNASKED
 
@@ -152,7 +194,3 @@ def _spans(said: Utterance) -> dict[Span, float]:
             # Rare words are likelier to be a misheard name than everyday ones.
             promise[start, end] = sum(-1 if word in said.lexicon.common else len(word) for word in words)
     return {span: doubts[span] for span in sorted(doubts, key=lambda span: -promise[span])}
-
-
-def _text(said: Utterance, start: int, end: int) -> str:
-    return " ".join(token.written.lower() for token in said.tokens[start:end]).replace("' ", "'")

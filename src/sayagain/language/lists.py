@@ -3,15 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Literal
 
-from sayagain.language.meaning import INEXACT
+from sayagain.language.lexicon import Words
+from sayagain.language.meaning import INEXACT, Mention
 from sayagain.language.numerals import in_figures, numbers_at
+from sayagain.language.symbols import is_code
 from sayagain.language.utterance import Find, Reading, Utterance, mention_of
-from sayagain.language.vocabulary import ValueIndex
+from sayagain.language.vocabulary import Nearest, ValueIndex
 
 MOST_HYPOTHESES = 3
 TIED = 0.7
 """The trust in the first of several values that the words fit equally."""
+NEGLIGIBLE = 1e-4
+"""A near match leaves out the values with less than this much of the first one's share."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,22 @@ class Listed:
     def readings(self, indices: Sequence[int], trust: float) -> dict[str, Reading]:
         values = [self.vocabulary.values[index].value for index in indices[:MOST_HYPOTHESES]]
         return {slot: (mention_of(slot, 0, *values, trust=trust),) for slot in self.slots}
+
+    def resembles(self, nearest: Nearest, trust: float) -> dict[str, Reading]:
+        """Return readings for a near match."""
+        pairs = zip(nearest.values, nearest.shares, strict=True)
+        least = nearest.shares[0] * NEGLIGIBLE
+        values, shares = zip(*(pair for pair in pairs if pair[1] >= least), strict=True)
+        hypotheses = tuple((self.vocabulary.values[index].value, None) for index in values)
+        method = self.method(nearest.is_spelled, values[0])
+        return {
+            slot: (Mention(slot, hypotheses, trust=trust, method=method, shares=shares),)
+            for slot in self.slots
+        }
+
+    def method(self, is_spelled: bool, index: int) -> Literal["speech", "spell"]:
+        """Tell how a value was given. To go through a code's characters is just to say it."""
+        return "spell" if is_spelled and not is_code(self.vocabulary.values[index].value) else "speech"
 
     def equals(self, indices: Sequence[int], trust: float = 1.0) -> dict[str, Reading]:
         """Return readings for values that the words fit equally. A narrowed list may break the tie."""
@@ -63,6 +84,21 @@ def find_exact(said: Utterance, listed: Listed) -> Iterator[Find]:
             # A recognizer's spelling is no evidence between values that sound the same.
             indices = [*indices, *vocabulary.sound_alikes(indices[0])]
             yield Find(start, end, readings=listed.equals(indices), everyday=_is_everyday(said, start, end))
+        yield from _joined(said, listed, words, start)
+
+
+def _joined(said: Utterance, listed: Listed, words: Words, start: int) -> Iterator[Find]:
+    """Find a value of two words that were said with "and" between them, in either order."""
+    second = said.skip("joining", start + 1) if start + 2 < len(said) else 0
+    if start + 1 < second < len(said):
+        for key in ((words[start], words[second]), (words[second], words[start])):
+            if (
+                key in listed.vocabulary.by_words
+                and words[start : second + 1] not in listed.vocabulary.by_words
+            ):
+                yield Find(
+                    start, second + 1, readings=listed.equals(listed.vocabulary.by_words[key], INEXACT)
+                )
 
 
 def _as_written(said: Utterance, vocabulary: ValueIndex, indices: list[int]) -> list[int]:

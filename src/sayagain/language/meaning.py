@@ -3,9 +3,10 @@
 Slots go by name and values by their text, one piece for each part. `None` is "don't care".
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import Literal, Self
 
 from sayagain.acts import ActName
 
@@ -18,7 +19,9 @@ PartValues = tuple[str | None, ...]
 Span = range
 """The positions of a run of parts. Some kinds of slot have a key called `range`, which hides the builtin."""
 INEXACT = 0.9
-"""The most trust in anything but a value's own words. A value heard only so needs a yes."""
+"""A value that was only ever heard with this trust or less, or as a near match, needs a yes."""
+MOST_SHARES = 32
+"""How many values a near match may be shared among. A first name alone fits a few dozen on a long list."""
 FAINT = 0.1
 """A mention trusted less than this is a guess: the tracker weighs it, but the reply is still no match."""
 
@@ -38,7 +41,7 @@ class Move:
     """The parts that the act is about, where that is less than the whole slot."""
     attempt: int = 0
     """How many times this act has been used on this slot before."""
-    begun: PartValues = field(default=(), compare=False)
+    begun: PartValues = field(default=(), compare=False, repr=False)
     """For an `ask`, the value if only some of its parts are held, so that its words can ask for the rest."""
 
 
@@ -57,3 +60,15 @@ class Mention:
     trust: float = 1.0
     """The chance that the words were meant as this value, if the recognizer got the words right."""
     method: Literal["speech", "spell", "keypad"] = "speech"
+    shares: tuple[float, ...] = field(default=(), repr=False)  # `fit` knows a logged call by its repr
+    """Only for a near match: the chance that the words are each hypothesis, were all values equally common.
+
+    The rest of 1 is spread over the other values, and `trust` is the chance that any value was meant.
+    """
+
+    def among(self, values: Collection[str | None]) -> Self:
+        """Keep only the hypotheses that are among some values."""
+        kept = [value in values for value, _ in self.hypotheses]
+        return replace(
+            self, hypotheses=tuple(compress(self.hypotheses, kept)), shares=tuple(compress(self.shares, kept))
+        )

@@ -8,20 +8,15 @@ from rapidfuzz.distance import Levenshtein
 
 from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
 from sayagain.language.lists import Listed
-from sayagain.language.meaning import INEXACT
 from sayagain.language.numerals import numbers_at
+from sayagain.language.symbols import looks_spelled, spelling_in
 from sayagain.language.utterance import Context, Find, Reading, Utterance, values_of
 
-LONGEST_SPELLING = 80
-PER_WRONG_LETTER = 0.2
-"""What each letter that differs takes from the trust."""
-_RHYMING = str.maketrans("cdegptvzmsjky", "bbbbbbbbnfaai")
-"""Letters whose names are easily confused, as one."""
 
-
-def find_spelled(said: Utterance, lists: Sequence[Listed], context: Context) -> Iterator[Find]:
+def spelled_runs(said: Utterance, context: Context, digits: bool) -> Iterator[list[Chunk]]:
+    """Yield the runs of words that are plainly a spelling."""
     asked = context.move.act == "spell"
-    for run in runs(said, Alphabet(digits=False, letters=True, run_together=asked)):
+    for run in runs(said, Alphabet(digits=digits, letters=True, run_together=asked)):
         spoken = [chunk for chunk in run if chunk.plain and _is_spelled(said, chunk)]
         letters = sum(len(chunk.ways[0]) for chunk in run)
         if asked:
@@ -31,29 +26,23 @@ def find_spelled(said: Utterance, lists: Sequence[Listed], context: Context) -> 
                 letters > 2 and all(len(said.words[chunk.start]) == 1 for chunk in run)
             )
         if is_spelling:
-            trimmed = _without_the_word(said, run)
-            spellings = [(chunks, "".join(next(readings(chunks))).lower()) for chunks in trimmed]
-            for listed in lists:
-                yield from _matched(spellings, listed, any(map(context.invites, listed.slots)))
-    for listed in lists if asked and len(said) > 1 else ():
-        joined = listed.vocabulary.by_letters.get("".join(said.words))
-        if joined and said.words not in listed.vocabulary.by_words:  # "re id"
-            yield Find(0, len(said), readings=_as_spelled(listed.equals(joined)))
+            yield run
 
 
-def _matched(spellings: list[tuple[list[Chunk], str]], listed: Listed, invited: bool) -> Iterator[Find]:
-    exact = [pair for pair in spellings if pair[1] in listed.vocabulary.by_letters]
-    loose = [pair for pair in spellings if invited and 3 <= len(pair[1]) <= LONGEST_SPELLING]
-    if exact:
-        chunks, letters = exact[0]
-        found = listed.equals(listed.vocabulary.by_letters[letters])
-    elif loose:
-        chunks, letters = next((pair for pair in loose if pair[0][0].plain), loose[0])
-        found = _nearest(listed, letters)
-    else:
-        return
-    if found:
-        yield Find(chunks[0].start, chunks[-1].end, readings=_as_spelled(found))
+def find_spelled(said: Utterance, listed: Listed, context: Context) -> Iterator[Find]:
+    """Yield the values that are spelled with no mistake."""
+    by_letters = listed.vocabulary.by_letters
+    for run in spelled_runs(said, context, listed.vocabulary.spells_digits):
+        for chunks in _without_the_word(said, run):
+            if spelled := by_letters.get("".join(each[0] for each in next(readings(chunks))).lower()):
+                yield Find(chunks[0].start, chunks[-1].end, readings=_as_spelled(listed, spelled))
+                break
+    is_asked = not set(listed.slots).isdisjoint(context.move.asks)
+    if is_asked and len(said) > 1 and said.words not in listed.vocabulary.by_words:
+        if context.move.act == "spell" or looks_spelled(said):  # "re id", "ga r e t h"
+            for joined in ("".join(said.words), "".join(spelling_in(said, 0, len(said)))):
+                if joined in by_letters:
+                    yield Find(0, len(said), readings=_as_spelled(listed, by_letters[joined]))
 
 
 def _is_spelled(said: Utterance, chunk: Chunk) -> bool:
@@ -74,38 +63,11 @@ def _without_the_word(said: Utterance, run: list[Chunk]) -> Iterator[list[Chunk]
             yield from trimmings(rest)
 
 
-def _nearest(listed: Listed, letters: str) -> dict[str, Reading]:
-    vocabulary = listed.vocabulary
-    close = process.extract(
-        letters,
-        vocabulary.spellings,
-        scorer=Levenshtein.distance,
-        score_cutoff=(len(letters) + 1) // 3,
-        limit=12,
-    )
-    costs = {
-        spelling: (edits + Levenshtein.distance(letters.translate(_RHYMING), spelling.translate(_RHYMING)))
-        / 2
-        for spelling, edits, _ in close
-    }
-    # Callers often stop after the first few letters.
-    costs |= {spelling: 0.75 for spelling in vocabulary.spellings if spelling.startswith(letters)}
-    if not costs:
-        return {}
-    least = min(costs.values())
-    best = [
-        index
-        for spelling in sorted(costs, key=costs.__getitem__)
-        if costs[spelling] <= least + 0.5
-        for index in vocabulary.by_letters[spelling]
-    ]
-    return listed.equals(best, max(0.2, INEXACT - PER_WRONG_LETTER * least))
-
-
-def _as_spelled(found: dict[str, Reading]) -> dict[str, Reading]:
+def _as_spelled(listed: Listed, indices: list[int]) -> dict[str, Reading]:
+    method = listed.method(True, indices[0])
     return {
-        slot: tuple(replace(mention, method="spell") for mention in reading)
-        for slot, reading in found.items()
+        slot: tuple(replace(mention, method=method) for mention in reading)
+        for slot, reading in listed.equals(indices).items()
     }
 
 
@@ -125,7 +87,7 @@ def apply_distinctions(said: Utterance, lists: Sequence[Listed], context: Contex
                 held = (context.holds(slot) for slot in listed.slots if context.in_focus(slot))
                 start, values = index, [parts[0] for parts in (*context.move.options, *held) if parts]
             if fitting := _fitting(listed, values, letters, present=not said.has("without", index)):
-                said.replace(Find(start, end, readings=_as_spelled(listed.equals(fitting))))
+                said.replace(Find(start, end, readings=_as_spelled(listed, fitting)))
                 return
 
 

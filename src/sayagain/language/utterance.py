@@ -9,6 +9,7 @@ from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
 
 _PAUSES = frozenset(",.;?!…—\n")
+_FAR_BEHIND = 0.1
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Context:
     """Slots whose list is narrowed for this call."""
     expects_characters: bool = False
     """Whether the prompt asked for a number or a code. The listener works this out."""
+    preferences: frozenset[str] = frozenset()
+    """The slots that take "don't care". After an open prompt, asking about a value is asking for it."""
 
     def in_focus(self, slot: str) -> bool:
         """Tell whether the prompt named the slot."""
@@ -62,7 +65,12 @@ def option_reading(move: Move, option: int) -> Reading:
 
 
 def values_of(mention: Mention) -> list[str | None]:
-    return [value for value, _ in mention.hypotheses]
+    """Return a mention's values, without those of a near match that are far behind the first."""
+    values = [value for value, _ in mention.hypotheses]
+    if not mention.shares:
+        return values
+    least = mention.shares[0] * _FAR_BEHIND
+    return [value for value, share in zip(values, mention.shares, strict=True) if share >= least]
 
 
 def doubted(reading: Reading, factor: float) -> Reading:

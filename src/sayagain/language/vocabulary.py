@@ -8,35 +8,50 @@ import numpy as np
 
 from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import Lexicon, Words, letters_of
-from sayagain.language.nearness import Variants, variant_of
+from sayagain.language.meaning import MOST_SHARES
+from sayagain.language.nearness import WEIGHTING, EditModel, against_other_talk
 from sayagain.language.numerals import in_figures
+from sayagain.language.shortlist import SHORTLIST, PairIndex
+from sayagain.language.symbols import Heard, Listing, listed_letters
 from sayagain.language.utterance import Utterance
 from sayagain.phonetics.abbreviations import spoken_forms
 from sayagain.phonetics.pronounce import STRESS, Transcriptions, read_override, transcription
 
 MOST_WORDS = 32
 """The longest value that is found word for word."""
-MOST_NEAR = 8
 OUTSIDE_NARROWED = 0.02
 """The chance that a caller wants a value that is not on the call's narrowed list."""
 
 
-class Near(NamedTuple):
-    value: int
-    log_odds: float
-    """That the words were this value and not other talk, given an even chance of some value beforehand."""
+_SPELLED_LOOK = 0.3
+"""Words that look more like a spelling than this get a shortlist by their characters too."""
+
+
+class Nearest(NamedTuple):
+    """The values that some words may be, likeliest first."""
+
+    values: list[int]
+    shares: list[float]
+    """The chance of each, if some value was meant and all are equally common."""
+    log_ratio: float
+    """Of the words' likelihood if some value was meant, to that if they are other talk."""
+    is_spelled: bool
+    sounds_the_same: bool
+    """The words are pronounced just as the first value is."""
 
 
 class ValueIndex:
     """Finds a list's values, each by its place in it. Where a key has several, the heaviest is first."""
 
-    def __init__(self, values: Sequence[Value], lexicon: Lexicon, known: Transcriptions) -> None:
-        self.values, self._lexicon = values, lexicon
+    def __init__(
+        self, values: Sequence[Value], lexicon: Lexicon, known: Transcriptions, edit_model: EditModel
+    ) -> None:
+        self.values, self._lexicon, self.edit_model = values, lexicon, edit_model
         self.index_of = {value.value: index for index, value in enumerate(values)}
         self.by_id = {value.id: index for index, value in enumerate(values) if value.id is not None}
         weights = np.array([value.weight for value in values], float)
         shares = weights / weights.sum() if weights.any() else np.full(len(values), 1 / len(values))
-        self._log_prior = np.log(0.9 * shares + 0.1 / len(values))
+        self._prior = 0.9 * shares + 0.1 / len(values)
 
         # A value is written as its own name and as each synonym.
         heaviest_first = np.argsort(-weights, kind="stable").tolist()
@@ -46,8 +61,9 @@ class ValueIndex:
         letters = list(map(letters_of, words))
         self.by_letters = _grouped(letters, owners)
         self.spellings = list(self.by_letters)
+        self.spells_digits = not all(map(str.isalpha, self.spellings))
         self._index_words(owners, texts, words)
-        self._index_sounds(owners, texts, letters, known)
+        self._index_sounds(owners, texts, words, letters, known)
 
     def sound_alikes(self, index: int) -> list[int]:
         """Return the other values that are pronounced the same."""
@@ -67,28 +83,52 @@ class ValueIndex:
         """Drop repeats, and put the values of this call's narrowed list first."""
         return sorted(dict.fromkeys(indices), key=lambda index: index not in preferred)
 
-    def near(self, text: str, preferred: Collection[int] = ()) -> list[Near]:
-        """Return the values that the text may be a mishearing of, likeliest first."""
-        heard = variant_of(text, self._lexicon.language)
-        if not heard.phonemes:
-            return []
-        variants = self._variants.shortlist(heard)
-        if 0 < len(preferred) <= len(variants):
-            is_matched = np.isin(self._owners, list(preferred), kind="table")
-            is_matched[variants] = True
-            variants = np.flatnonzero(is_matched)
-        owners = self._owners[variants]
-        log_odds = self._variants.log_ratios(heard, variants) + self._priors(owners, preferred)
-        best: dict[int, float] = {}
-        for place in np.argsort(-log_odds, kind="stable")[:MOST_NEAR].tolist():
-            best.setdefault(int(owners[place]), float(log_odds[place]))
-        return [Near(*pair) for pair in best.items()]
+    def near(self, heard: Heard, preferred: Collection[int] = ()) -> Nearest:
+        """Weigh the values by the edit model. `preferred` are those that the call narrows the list to."""
+        variants = self.shortlist(heard, preferred)
+        found = self.edit_model.compare(heard, self.listings(variants))
+        values, owner = np.unique(self._owners[variants], return_inverse=True)
+        forms = np.exp(WEIGHTING.said_and_spelled(found))
+        likelihoods, ratios = np.zeros((2, len(values)))
+        np.maximum.at(likelihoods, owner, forms.sum(axis=0))
+        np.maximum.at(ratios, owner, np.exp(against_other_talk(found)))
+        # Those that hold the very words, as both Manchester stations hold "Manchester", are equally near.
+        holds = np.isin(values, self._holding_first(heard))
+        likelihoods[holds] = likelihoods[holds].max(initial=0)
+        prior, evened = self._prior[values], np.ones(len(values))
+        if preferred:
+            inside = np.isin(values, list(preferred))
+            prior = np.where(inside, 1 / len(preferred), OUTSIDE_NARROWED * prior)
+            evened = prior / prior.max()
+        others = len(preferred) or len(self.values)
+        shares = evened * (likelihoods + 1) / (evened @ likelihoods + max(others, evened.sum()))
+        order = np.argsort(-prior * (likelihoods + 1), kind="stable")[:MOST_SHARES]
+        said, spelled = forms.sum(axis=1)
+        log_ratio = float(np.log(prior @ ratios + np.finfo(float).tiny))
+        sounds_the_same = values[order[0]] in self._by_sound.get(heard.phonemes.replace(STRESS, ""), ())
+        return Nearest(
+            values[order].tolist(), shares[order].tolist(), log_ratio, bool(spelled > said), sounds_the_same
+        )
 
-    def _priors(self, owners: np.ndarray, preferred: Collection[int]) -> np.ndarray:
-        if not preferred:
-            return self._log_prior[owners]
-        narrowed = np.array([owner in preferred for owner in owners.tolist()])
-        return np.where(narrowed, -np.log(len(preferred)), np.log(OUTSIDE_NARROWED) + self._log_prior[owners])
+    def shortlist(self, heard: Heard, preferred: Collection[int] = ()) -> np.ndarray:
+        """Return the variants that are worth comparing with some words."""
+        variants = self._index.shortlist(heard.letters, heard.phonemes)
+        if heard.spelled_look > _SPELLED_LOOK:
+            variants = np.union1d(variants, self._index.shortlist(self.edit_model.characters(heard), ""))
+        variants = np.union1d(variants, self._first_variant[self._holding_first(heard)])
+        if 0 < len(preferred) <= SHORTLIST:
+            variants = np.union1d(
+                variants, np.flatnonzero(np.isin(self._owners, list(preferred), kind="table"))
+            )
+        return variants
+
+    def _holding_first(self, heard: Heard) -> list[int]:
+        return self.holding(self._lexicon.standard(heard.words))[:SHORTLIST]
+
+    def listings(self, variants: np.ndarray) -> list[Listing]:
+        return [
+            Listing(listed_letters(self._words[each]), self._phonemes[each]) for each in variants.tolist()
+        ]
 
     def _index_words(self, owners: list[int], texts: list[str], words_of: list[Words]) -> None:
         """Index each text by all its words, with numbers also as figures, and by each shorter run of them."""
@@ -119,7 +159,12 @@ class ValueIndex:
         self.first_words = {words[0] for words in self.by_words}
 
     def _index_sounds(
-        self, owners: list[int], texts: list[str], letters: list[str], known: Transcriptions
+        self,
+        owners: list[int],
+        texts: list[str],
+        words: list[Words],
+        letters: list[str],
+        known: Transcriptions,
     ) -> None:
         """Index a variant for each way to say each text. A value's first variant gives its sound."""
         language = self._lexicon.language
@@ -137,7 +182,8 @@ class ValueIndex:
             np.array(owners)[text_of],
             [each.replace(STRESS, "") for each in phonemes],
         )
-        self._variants = Variants([letters[place] for place in text_of], phonemes)
+        self._words, self._phonemes = [words[place] for place in text_of], phonemes
+        self._index = PairIndex([letters[place] for place in text_of], phonemes)
         self._first_variant = np.unique(self._owners, return_index=True)[1]
         firsts = np.sort(self._first_variant)
         self._by_sound = _grouped(

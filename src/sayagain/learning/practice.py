@@ -9,6 +9,7 @@ from functools import cache
 from random import Random
 from typing import Any
 
+from sayagain.inputs.fields import CLARITIES
 from sayagain.models.channel import TYPICAL_NAMES
 from sayagain.task.load import load_task, task_from
 from sayagain.task.schema import FORM_ACTS, SEARCH_ACTS, Task
@@ -59,17 +60,25 @@ def mistaken_world(task: Task, seed: int) -> Task:
 def _form(draws: _Draws, count: int) -> dict[str, Any]:
     slots: list[dict[str, Any]] = []
     structured = draws.choice([0.0, 0.0, 0.4, 0.7]) if count < 8 else 0.0
+    is_transcribed = draws.random() < 0.25
     for position in range(count):
         lists = [slot["values"] for slot in slots if "values" in slot]
         if draws.random() < structured:
             slot = _structured_slot(draws)
         else:
             slot = {"values": draws.choice(lists) if lists and draws.random() < 0.2 else _values(draws)}
+            slot |= {"clarity": _clarity(draws), "lost": draws.uniform(0.5, 0.95)} if is_transcribed else {}
         slot |= draws.some_of(
             0.1, must_confirm=True, wrong_cost=draws.between(20, 1000), error_rate=draws.between(0.01, 0.4)
         )
         slots.append(slot | draws.some_of(0.05 if position else 0.0, optional=True))
     return {"slots": {f"slot {position}": slot for position, slot in enumerate(slots)}}
+
+
+def _clarity(draws: _Draws) -> list[float]:
+    """Draw how clear a list's transcripts are, from mostly exact to mostly near matches."""
+    weights = [*(draws.between(0.1, 1) for _ in CLARITIES[:-1]), draws.between(0.5, 20), draws.between(3, 20)]
+    return [weight / sum(weights) for weight in weights]
 
 
 def _structured_slot(draws: _Draws) -> dict[str, Any]:
@@ -137,11 +146,12 @@ def _recognizer(draws: _Draws) -> dict[str, Any]:
             caller_spread=draws.uniform(0.0, 1.8),
             auc=draws.uniform(0.6, 0.97),
             n_best=draws.randint(1, 5),
+            n_best_filled=draws.between(0.05, 1),
             answers={"said_yes": answer(), "said_no": answer()},
         )
         | draws.some_of(
             0.1,
-            spell={"error_rate": draws.between(0.003, 0.08)},
+            spell={"error_rate": draws.between(0.003, 0.08), "clarity": _clarity(draws)},
             keypad={"error_rate": draws.between(0.002, 0.03)},
         )
     )

@@ -10,11 +10,12 @@ from pydantic import BaseModel
 
 from sayagain import acts
 from sayagain.acts import KEYPAD, METHODS, SPEECH, SPELL
+from sayagain.inputs.fields import Clarity
 from sayagain.kernels import Array, Record
 from sayagain.language.meaning import BLANK
 from sayagain.models.channel import Channel, flat_channel
 from sayagain.models.priors import wanted_values
-from sayagain.models.recognizer import Channels, Way, predict_channels, spoken_values
+from sayagain.models.recognizer import Channels, Way, is_spoken, predict_channels, spoken_values
 from sayagain.models.records import record_tables
 from sayagain.models.scores import boundaries, score_model, uses_scores
 from sayagain.models.tables import (
@@ -45,7 +46,7 @@ class _Vocabularies:
         self.asr = task.asr
         self.rows: list[Vocabulary] = []
         self.values: list[Array] = []
-        self.known: dict[tuple[int, bytes, bool], int] = {}
+        self.known: dict[tuple[int, bytes, bool, Clarity | None], int] = {}
 
     def add_answers(self) -> None:
         answers = self.asr.answers
@@ -61,9 +62,17 @@ class _Vocabularies:
         repeat = self.asr.repeat if answers.repeat is None else answers.repeat
         self._append(values, vocabulary_row(values, scores, repeat=repeat, n_best=1, varies=True))
 
-    def add(self, channel: Channel, method: int, prior: Array, seconds: Array, is_shared: bool) -> int:
+    def add(
+        self,
+        channel: Channel,
+        method: int,
+        prior: Array,
+        seconds: Array,
+        is_shared: bool,
+        clarity: Clarity | None,
+    ) -> int:
         """Return a vocabulary's number. `is_shared` is `Vocabulary.shared_by_parts`."""
-        key = id(channel), prior.tobytes(), is_shared
+        key = id(channel), prior.tobytes(), is_shared, clarity
         if key not in self.known:
             asr, spoken = self.asr, method != KEYPAD
             values = value_rows(channel, prior, seconds, asr.caller_spread if spoken else 0.0)
@@ -72,6 +81,7 @@ class _Vocabularies:
             n_best, memory = asr.n_best if spoken else 1, MOST_REMEMBERED if is_shared else asr.repeat_memory
             row = vocabulary_row(values, scores, repeat=repeat, n_best=n_best, varies=spoken, memory=memory)
             row.shared_by_parts, self.known[key] = is_shared, len(self.rows)
+            row.clarity_up_to[:] = np.cumsum(clarity[:-1]) if clarity else 0.0
             self._append(values, row)
         return self.known[key]
 
@@ -142,7 +152,9 @@ def _part_model(
         else:
             is_shared = slot.parts_sound_alike and len(slot.parts) > 1 and method == SPEECH
             seconds = _seconds(task, slot, position, method, channel)
-            part.vocabulary[method] = vocabularies.add(channel, method, prior, seconds, is_shared)
+            clarity = slot.clarity if is_spoken(slot, method) else task.asr.spell.clarity
+            clarity = clarity if slot.is_closed_list else None
+            part.vocabulary[method] = vocabularies.add(channel, method, prior, seconds, is_shared, clarity)
     return part
 
 

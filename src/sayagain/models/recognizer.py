@@ -12,6 +12,7 @@ from sayagain.errors import InputError
 from sayagain.inputs.listed import Value
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.meaning import BLANK
+from sayagain.language.symbols import is_code
 from sayagain.models.channel import Channel, flat_channel, speech_channel, spelling_channel
 from sayagain.models.tables import NEIGHBORS
 from sayagain.sets import NONE
@@ -42,7 +43,7 @@ def predict_channels(task: Task) -> Channels:
         for index, part in enumerate(slot.parts):
             for method in methods_for(task, slot):
                 inputs = (
-                    method,
+                    SPEECH if is_spoken(slot, method) else method,
                     slot.is_closed_list,
                     part.name,
                     len(part.values),
@@ -66,6 +67,11 @@ def methods_for(task: Task, slot: Slot) -> list[int]:
     return [SPEECH, METHODS.index(slot.second_method)]
 
 
+def is_spoken(slot: Slot, method: int) -> bool:
+    """Tell whether a method is heard as speech is. Spelling a list of codes is just saying them again."""
+    return method == SPEECH or (slot.is_closed_list and all(is_code(each.value) for each in slot.values))
+
+
 def spoken_values(task: Task, slot: Slot, part: Part) -> tuple[Value, ...]:
     """Return a part's values as callers say them and as `measured` names them. "Don't care" is last."""
     lexicon = lexicon_for(task.language)
@@ -80,7 +86,7 @@ def _dont_care(language: str) -> str:
 
 def _channel(task: Task, slot: Slot, part: Part, method: int) -> Channel:
     values, asr = spoken_values(task, slot, part), task.asr
-    if method == SPEECH:
+    if is_spoken(slot, method):
         error_rate, lost = slot.error_rate, slot.lost
         if asr.levels is not None and error_rate is None:
             error_rate, lost = min(float(np.dot(asr.levels.ask, asr.levels.error)), 1.0), lost or 0.0

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from sayagain.acts import METHODS, SPEECH
+from sayagain.inputs.fields import CLARITIES
 from sayagain.kernels import Array, Float32, Record, kernel
 from sayagain.sets import SlotSet
 
@@ -71,6 +72,8 @@ class Vocabulary(Record):
     shared_by_parts: bool
     """Whether a value's results are also repeated at the slot's other positions, as a number's digits are."""
     n_best: int
+    clarity_up_to: Annotated[Array, float, len(CLARITIES)]
+    """The running total of the shares of results that are near matches, by level of clarity."""
     varies: bool
     """Whether some callers are harder than others."""
     scored: bool
@@ -149,6 +152,7 @@ class ChannelModel(Record):
     inserted: float
     score_repeat: float
     n_best_recall: float
+    n_best_filled: float
     caller_spread: float
     steadiness: float
     """How many errors' worth of evidence it takes to move our estimate of a caller's difficulty."""

@@ -6,6 +6,7 @@ A stored network names its features, so one can be added here, but the meaning o
 import math
 
 from sayagain.acts import ASK_CONFIRM, ASK_KEYPAD, ASK_SPELLING, CONFIRM, READ_BACK, SPEECH
+from sayagain.dialog.allowed import unconfirmed_guesses
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.candidates import value_at
 from sayagain.dialog.difficulty import difficulty
@@ -163,7 +164,9 @@ def _describe_value(
     features[HELD], features[DOUBT], features[ROOT_DOUBT] = 1.0, 2.0 * doubt, 2.0 * math.sqrt(doubt)
     features[STAKE], features[RISK] = _squashed(at_stake, 5.0 * turn), _squashed(at_stake, 0.1 * worth)
     features[RUNNER_UP] = slot.runner_up_probability / (doubt + 1e-6)
-    features[NEEDS_YES] = has(model.form.must_confirm & ~call.confirmed, index)
+    features[NEEDS_YES] = has(
+        model.form.must_confirm & ~call.confirmed | unconfirmed_guesses(model, belief), index
+    )
     features[DISPUTED] = has(call.disputed, index)
     if part.held == value_at(part, part.best):
         features[TIMES_HEARD] = _squashed(part.times_heard[part.best], 1.0)

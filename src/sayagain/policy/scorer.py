@@ -2,8 +2,18 @@
 
 import numpy as np
 
-from sayagain.acts import ACCEPT, ASK, CONFIRM, FINISH, READ_BACK, READING_HEARD, READING_SLOT, TRANSFER
-from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish
+from sayagain.acts import (
+    ACCEPT,
+    ASK,
+    CHOOSE,
+    CONFIRM,
+    FINISH,
+    READ_BACK,
+    READING_HEARD,
+    READING_SLOT,
+    TRANSFER,
+)
+from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish, unconfirmed_guesses
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.offers import was_refused
 from sayagain.dialog.reward import worth_of_finishing
@@ -15,6 +25,8 @@ from sayagain.policy.focus import options
 from sayagain.sets import NONE, bit, has, member, members
 
 _TRIES_BEFORE_TRANSFER = 2
+_WORTH_OFFERING = 0.01
+"""A choice with a rival less likely than this is only a baffling way to confirm."""
 _READ_BACKS_IN_DISPUTE = 2
 """One no may be misheard. After more, only confirming the values one by one can tell which is wrong."""
 
@@ -34,6 +46,10 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         return acts & ~(1 << (FINISH if expected < model.reward.transfer else TRANSFER))
     if belief.slots[slot].probability < 0.5 and has_turns_left(model, belief):
         acts &= ~(1 << ACCEPT)
+    if has(acts, CONFIRM) and has(unconfirmed_guesses(model, belief), slot):
+        acts &= ~(1 << ACCEPT)
+    if belief.slots[slot].runner_up_probability < _WORTH_OFFERING:
+        acts &= ~(1 << CHOOSE)
     if has(acts, CONFIRM) and belief.call.held & ~belief.call.known == bit(slot):
         acts &= ~(1 << READ_BACK)  # of one value, which would only be a stiffer confirmation
     if has(acts, ASK) and _was_just_refused(model, belief, slot):

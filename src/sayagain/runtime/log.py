@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from sayagain.errors import InputError
 from sayagain.files import replacing
 from sayagain.inputs import limits
+from sayagain.inputs.json_lines import stops_short
 from sayagain.runtime.masking import masked
 from sayagain.runtime.records import CallRecord, record_json, record_reader
 
@@ -105,7 +106,7 @@ class LogReader:
         try:
             data = json.loads(text)
         except (ValueError, RecursionError):
-            if not _stops_short(text):
+            if not stops_short(text):
                 raise self._error("damaged, or not a call log: this line is not JSON") from None
             self.cut_off.append(self.line)
             return None
@@ -128,12 +129,3 @@ class LogReader:
 
     def _error(self, cause: str) -> InputError:
         return InputError(cause, self.path, self.line)
-
-
-def _stops_short(text: str) -> bool:
-    """Tell whether the text is the start of a line of a log."""
-    try:
-        record_reader().validate_json(text)
-    except ValidationError as error:
-        return text.startswith("{") and "EOF while parsing" in error.errors()[0]["msg"]
-    return False

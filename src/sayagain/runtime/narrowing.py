@@ -11,6 +11,7 @@ import numpy as np
 from sayagain.dialog.exchange import Reply
 from sayagain.kernels import Array
 from sayagain.language.meaning import FAINT, Mention, Move
+from sayagain.language.utterance import values_of
 from sayagain.models.channel import Channel
 from sayagain.models.records import record_tables
 from sayagain.runtime.rebuilding import rebuilt
@@ -97,15 +98,16 @@ class Narrowing:
             return
         if mention.trust < FAINT:  # among so few values, even a guess would look like a finding
             return
-        kept = tuple(entry for entry in mention.hypotheses if entry[0] in values)
-        if kept and kept[0] == mention.hypotheses[0]:
-            yield replace(mention, hypotheses=kept)
+        inside = mention.among(values)
+        kept = [value for value in values_of(mention) if value in values]
+        if kept and kept[0] == mention.hypotheses[0][0]:
+            yield inside
         elif mention.denied:
             return
-        elif mention.slot in move.reads and all((value,) == move.reads[mention.slot] for value, _ in kept):
-            yield replace(mention, hypotheses=((move.reads[mention.slot][0], None),), denied=True)
+        elif mention.slot in move.reads and all((value,) == move.reads[mention.slot] for value in kept):
+            yield replace(mention, hypotheses=((move.reads[mention.slot][0], None),), shares=(), denied=True)
         elif kept:
-            yield replace(mention, hypotheses=kept, trust=mention.trust * DOUBT)
+            yield replace(inside, trust=mention.trust * DOUBT)
 
 
 def _within(channel: Channel, kept: Array) -> Channel:

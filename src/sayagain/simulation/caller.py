@@ -52,10 +52,12 @@ class Wish(Record):
     last_method: int
     last_result: int
     last_score: float
+    last_clarity: float
     results: int
     """Of the same words. As many as the vocabulary's `memory` are kept, in a ring."""
     earlier: Annotated[Array, int, MOST_REMEMBERED]
     earlier_scores: Annotated[Array, float, MOST_REMEMBERED]
+    earlier_clarities: Annotated[Array, np.float32, MOST_REMEMBERED]
 
 
 class Caller(NamedTuple):

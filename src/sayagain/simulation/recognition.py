@@ -5,6 +5,7 @@ import numpy as np
 from sayagain.acts import CHOOSE, GREET, SPEECH
 from sayagain.dialog.action import Action, open_prompt_odds
 from sayagain.dialog.numbered import NumberedMention, NumberedReply, add_mention, clear
+from sayagain.inputs.fields import CLARITIES
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.asr import count_at_most, echo_chance, error_probability, pick_error
 from sayagain.models.tables import (
@@ -23,6 +24,9 @@ from sayagain.models.tables import (
 from sayagain.sets import NONE, SlotSet, has
 from sayagain.simulation.caller import UNLISTED, Caller, Mind, Wish, switch_stream
 from sayagain.simulation.random import below, uniform
+
+_RIVALS, _RIVALS_SHARE = 3, 0.25
+"""A simulated near match has this many rivals, each with this much of what the first value leaves."""
 
 
 @kernel
@@ -61,7 +65,10 @@ def recognize(
         if wish.last_result != LOST:
             mention = add_mention(heard, spoken.part, wish.last_result)
             mention.method, mention.marked, mention.scores[0] = spoken.method, spoken.marked, wish.last_score
-            _add_alternatives(model, vocabulary, mind, mention, spoken.values[0])
+            if wish.last_clarity < 1.0:
+                _add_shares(model, vocabulary, mind, mention, spoken.values[0], wish.last_clarity)
+            else:
+                _add_alternatives(model, vocabulary, mind, mention, spoken.values[0])
     if (
         inserted != NONE
         and has(listens_for, inserted)
@@ -103,22 +110,40 @@ def _result(
             earlier, first = earlier - _results_of(caller.wishes[first], vocabulary, value, method), first + 1
         wish.last_result = caller.wishes[first].earlier[earlier]
         wish.last_score = caller.wishes[first].earlier_scores[earlier]
+        wish.last_clarity = caller.wishes[first].earlier_clarities[earlier]
         keeps_score = uniform(mind) < model.channel.score_repeat and first == part
     elif value == UNLISTED:
         wish.last_result = LOST if uniform(mind) < vocabulary.lost else _any_sound(model, vocabulary, mind)
+        _blur(model, vocabulary, mind, wish)
     else:
         row, luck = value_of(model, vocabulary, value), uniform(mind)
         error = error_probability(row, mind.difficulty * odds if vocabulary.varies else 1.0)
         wish.last_result = sound
         if luck < error:
             wish.last_result = LOST if luck < error * row.lost else _substitute(model, vocabulary, mind, row)
+        _blur(model, vocabulary, mind, wish)
     if wish.last_result == LOST:
         wish.last_score = np.nan
     elif not keeps_score:
         wish.last_score = _score(vocabulary, mind, wish.last_result == sound, np.inf)
     place = wish.results % vocabulary.memory
     wish.earlier[place], wish.earlier_scores[place] = wish.last_result, wish.last_score
+    wish.earlier_clarities[place] = wish.last_clarity
     wish.results += 1
+
+
+@kernel
+def _blur(model: Model, vocabulary: Vocabulary, mind: Mind, wish: Wish) -> None:
+    """Draw how clear a fresh result's words are. Unclear ones may put another value first."""
+    wish.last_clarity = 1.0
+    if vocabulary.clarity_up_to[-1] > 0.0 and wish.last_result != LOST:
+        level = count_at_most(vocabulary.clarity_up_to, uniform(mind))
+        if level < len(CLARITIES):
+            wish.last_clarity = CLARITIES[level]
+            if uniform(mind) >= wish.last_clarity:
+                wish.last_result = _substitute(
+                    model, vocabulary, mind, value_of(model, vocabulary, wish.last_result)
+                )
 
 
 @kernel
@@ -171,8 +196,11 @@ def _add_alternatives(
     if said >= 0 and value_of(model, vocabulary, said).sound != top.sound:
         if uniform(mind) < model.channel.n_best_recall:
             truth, truth_at = value_of(model, vocabulary, said).sound, below(mind, vocabulary.n_best - 1)
+    is_filled = model.channel.n_best_filled == 1.0 or uniform(mind) < model.channel.n_best_filled
     for entry in range(vocabulary.n_best - 1):
-        value = truth if entry == truth_at else _substitute(model, vocabulary, mind, top)
+        value = (
+            truth if entry == truth_at else _substitute(model, vocabulary, mind, top) if is_filled else LOST
+        )
         is_new = value != LOST and (value != truth or entry == truth_at)
         for earlier in range(1, mention.count):
             is_new &= mention.values[earlier] != value
@@ -186,6 +214,28 @@ def _add_alternatives(
                 place -= 1
             mention.values[place], mention.scores[place] = value, score
             mention.count += 1
+
+
+@subroutine
+def _add_shares(
+    model: Model, vocabulary: Vocabulary, mind: Mind, mention: NumberedMention, said: int, clarity: float
+) -> None:
+    """Make a mention a near match, with rivals that are the truth as often as their shares say."""
+    top, truth, truth_at = value_of(model, vocabulary, mention.values[0]), NONE, NONE
+    mention.is_near, mention.shares[0] = True, clarity
+    if said >= 0 and value_of(model, vocabulary, said).sound != top.sound:
+        substituted = vocabulary.error - vocabulary.loss
+        if uniform(mind) * (1.0 - clarity + clarity * substituted) < 1.0 - clarity:  # else beyond any reading
+            truth, truth_at = said, int(uniform(mind) / _RIVALS_SHARE)
+    for entry in range(_RIVALS):
+        value = truth if entry == truth_at else _substitute(model, vocabulary, mind, top)
+        is_new = value != LOST and (value != truth or entry == truth_at)
+        for earlier in range(1, mention.count):
+            is_new &= mention.values[earlier] != value
+        if is_new:
+            place, mention.count = mention.count, mention.count + 1
+            mention.values[place], mention.scores[place] = value, np.nan
+            mention.shares[place] = (1.0 - clarity) * _RIVALS_SHARE
 
 
 @subroutine

@@ -22,7 +22,8 @@ class WordLine:
         keyed = tuple(mention for mention in reply.mentions if mention.method == "keypad")
         reply = Reply(mentions=keyed) if keyed else reply  # nobody speaks while keying
         wording = f"{caller.seed} {caller.number} {call.engine.belief.call.turns}"
-        ranks = range(max((len(mention.hypotheses) for mention in reply.mentions), default=1))
+        # A near match's rivals are the reader's own doubts, and no transcripts.
+        ranks = range(max((len(each.hypotheses) for each in reply.mentions if not each.shares), default=1))
         n_best = [
             (caller_sentence(call.policy.task, call.move, entry, Random(wording)), _score(entry))
             for entry in (_at_rank(reply, rank) for rank in ranks)
@@ -46,7 +47,10 @@ def _at_rank(reply: Reply, rank: int) -> Reply:
     """One entry of the N-best list. A value with fewer alternatives stays at its last."""
     return replace(
         reply,
-        mentions=tuple(replace(each, hypotheses=each.hypotheses[: rank + 1][-1:]) for each in reply.mentions),
+        mentions=tuple(
+            replace(each, hypotheses=each.hypotheses[: 1 if each.shares else rank + 1][-1:], shares=())
+            for each in reply.mentions
+        ),
     )
 
 

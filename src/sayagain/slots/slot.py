@@ -18,7 +18,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer
 
 from sayagain.inputs import limits
-from sayagain.inputs.fields import Amount, Name, Probability, Section, Texts, Wording
+from sayagain.inputs.fields import Amount, Clarity, Name, Probability, Section, Texts, Wording
 from sayagain.inputs.listed import Value, merge_duplicates
 from sayagain.language.lexicon import Lexicon, Words
 from sayagain.language.meaning import BLANK, UNHEARD, Span
@@ -68,6 +68,9 @@ class Slot(Section):
     lost: Probability | None = None
     """Overrides `asr.lost`."""
     measured: Measured | None = None
+    clarity: Clarity | None = None
+    """For a list: how results divide among near matches that give their first value 20, 45, 70, 87 and 99%,
+    and last, exact ones. By default every simulated result is exact."""
 
     is_closed_list: ClassVar[bool] = False
     """Whether the slot's one part is a choice among its `values`.

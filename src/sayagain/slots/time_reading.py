@@ -1,6 +1,7 @@
 """Finding times of day, and settling their half of the day from the other words, the range and the call."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise, product
 
 from sayagain.language.meaning import FAINT, INEXACT, UNHEARD
@@ -8,8 +9,8 @@ from sayagain.language.utterance import Context, Find, Reading, Utterance, doubt
 from sayagain.slots.time_naming import SpokenTime, half_at, minutes_at, time_at, times_in
 
 HOUR, MINUTE = range(2)
-EITHER_HALF = 0.7
-"""The trust in an hour that could be morning or afternoon."""
+EITHER_HALF = (0.7, 0.3)
+"""The shares of the likelier hour and the other, where it could be morning or afternoon."""
 OUT_OF_RANGE = 0.5
 ANY_HOUR = 0.9 * FAINT
 """The trust in the usual hour for "in the evening". This guess keeps the half for the answer to come."""
@@ -33,9 +34,11 @@ class Clock:
     def reading(self, *times: int) -> Reading:
         """Keep those of the times that the slot allows. They are minutes after midnight, likeliest first."""
         allowed = [time for time in times if self.earliest <= time <= self.latest]
-        trust = OUT_OF_RANGE if not allowed else EITHER_HALF if len(allowed) > 1 else 1.0
         hours = (f"{time // 60:02}" for time in allowed or times[:1])
-        return mention_of(self.name, HOUR, *hours, trust=trust), *self.minute(times[0] % 60)
+        hour = mention_of(self.name, HOUR, *hours, trust=1.0 if allowed else OUT_OF_RANGE)
+        if len(hour.hypotheses) == len(EITHER_HALF):
+            hour = replace(hour, shares=EITHER_HALF)
+        return hour, *self.minute(times[0] % 60)
 
     def minute(self, minute: int) -> Reading:
         """Read a minute only if it is on a step, since rounding would book a time that was not asked for."""

@@ -228,4 +228,6 @@ def _combined(first: Mention, second: Mention) -> Mention:
         return better
     values = dict.fromkeys([better.hypotheses[0][0], *values_of(other), *values_of(better)])
     trust = better.trust * (UNDECIDED if other.trust >= better.trust else 0.9)
-    return replace(better, hypotheses=mention_of("", 0, *values).hypotheses[:MOST_HYPOTHESES], trust=trust)
+    return replace(
+        better, hypotheses=mention_of("", 0, *values).hypotheses[:MOST_HYPOTHESES], trust=trust, shares=()
+    )

@@ -47,7 +47,7 @@ def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, conte
     if insists and len(offered) >= parts_read > 0:
         if len(offered) == 1 and len(offered[0].hypotheses) > 1 and offered[0].trust == TIED:
             # "No, Reed" after "Reed, R E E D?" means the one that sounds the same.
-            mentions = [*others, replace(offered[0], hypotheses=offered[0].hypotheses[1:])]
+            mentions = [*others, offered[0].among(values_of(offered[0])[1:])]
         else:
             answer, mentions = None, [*others, *doubted(tuple(offered), INSISTED)]
     elif insists and len(reads) > 1 and all(task.slots[one.slot].is_closed_list for one in offered):

@@ -10,11 +10,13 @@ from dataclasses import replace
 
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
-from sayagain.language.inexact import find_inexact, guess, prefer_longer
+from sayagain.language.edit_counts import default_edits
+from sayagain.language.inexact import MOST_SPANS, NearMatcher
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.lists import Listed, find_exact
+from sayagain.language.nearness import EditModel
 from sayagain.language.spelling import apply_distinctions, find_spelled
-from sayagain.language.utterance import Context, Find, Utterance, mention_of, option_reading
+from sayagain.language.utterance import Context, Cue, Find, Utterance, mention_of, option_reading
 from sayagain.language.vocabulary import ValueIndex
 from sayagain.phonetics.pronounce import NO_TRANSCRIPTIONS, Transcriptions
 from sayagain.talk import keypad
@@ -23,14 +25,14 @@ from sayagain.talk.assigning import mentions_in
 from sayagain.talk.corrections import reconciled
 from sayagain.talk.cues import Cues
 from sayagain.talk.errands import Errands
-from sayagain.talk.nbest import merged
+from sayagain.talk.nbest import chances_from, merged
 from sayagain.talk.requests import request_in
 from sayagain.talk.unlisted import leftovers_in, with_leftovers
 from sayagain.task.schema import Task
 
 MOST_CHARACTERS, MOST_WORDS = 2000, 200
 """A longer transcript, over a minute of speech, is no answer to a prompt."""
-MOST_TRANSCRIPTS = 5
+MOST_TRANSCRIPTS, _MOST_NEARLY_MATCHED = 10, 5
 _OPTIONS = ("first_option", "second_option")
 
 
@@ -46,10 +48,12 @@ class Listener:
         for name, slot in task.slots.items():
             if slot.values:
                 sharing.setdefault(slot.values, []).append(name)
-        self._lists = [
-            Listed(ValueIndex(values, self._lexicon, known), tuple(names), frozenset())
-            for values, names in sharing.items()
-        ]
+        self._lists = []
+        if sharing:
+            edit_model = EditModel(self._lexicon, default_edits() + task.asr.edits)
+            for values, names in sharing.items():
+                index = ValueIndex(values, self._lexicon, known, edit_model)
+                self._lists.append(Listed(index, tuple(names), frozenset()))
         self._no_preference = {
             name: tuple(mention_of(name, index, None) for index in range(len(slot.parts)))
             for name, slot in task.slots.items()
@@ -58,16 +62,29 @@ class Listener:
 
     def understand(self, hypotheses: Sequence[tuple[str, float | None]], context: Context) -> Reply:
         """Read an N-best list of transcripts with their scores, best first."""
-        lists = list(self._narrowed(context))
-        replies = [
-            (self._read(text, lists, context, inexact=rank == 0), score)
-            for rank, (text, score) in enumerate(hypotheses[:MOST_TRANSCRIPTS])
-        ]
-        return merged(replies) if replies else Reply(silent=True)
+        if not hypotheses:
+            return Reply(silent=True)
+        context = replace(context, preferences=frozenset(self._no_preference))
+        lists, replies, spans = list(self._narrowed(context)), list[Reply](), MOST_SPANS
+        for text, _ in hypotheses[:MOST_TRANSCRIPTS]:
+            replies.append(self._read(text, lists, context, spans))
+            # Near matches are slow, and count for little beside a transcript that names the value.
+            is_near = any(mention.shares for mention in replies[-1].mentions)
+            spans = int(is_near and len(replies) < _MOST_NEARLY_MATCHED)
+        scores, bins = [score for _, score in hypotheses[:MOST_TRANSCRIPTS]], self._task.asr.scores
+        chances = chances_from(scores)
+        # Log likelihoods are no confidences, unless the task has measured what such scores mean.
+        is_unmeasured = chances and not (bins and bins.edges and bins.edges[0] < 0)
+        return merged(replies, [None] * len(scores) if is_unmeasured else scores, chances)
 
     def read_keys(self, keys: str, context: Context) -> Reply:
         """Read key presses. After a confirmation, 1 is yes and 2 is no."""
         return keypad.read_keys(self._task, keys, context)
+
+    def exact_words(self, text: str, context: Context) -> tuple[Utterance, list[Cue]]:
+        """Find the values and cues that any text holds word for word, whatever it does with them."""
+        said = self._exactly_read(text, self._lists, context)
+        return said, self._cues.within(said)
 
     def _narrowed(self, context: Context) -> Iterator[Listed]:
         for listed in self._lists:
@@ -81,31 +98,39 @@ class Listener:
                     )
                     yield Listed(listed.vocabulary, (slot,), preferred)
 
-    def _read(self, text: str, lists: list[Listed], context: Context, inexact: bool) -> Reply:
-        said = Utterance(text[:MOST_CHARACTERS], self._lexicon, self._known_words)
-        if len(text) > MOST_CHARACTERS or len(said) > MOST_WORDS:
+    def _read(self, text: str, lists: list[Listed], context: Context, spans: int) -> Reply:
+        """Read one transcript, trying this many runs of its words as near matches."""
+        said = self._exactly_read(text, lists, context)
+        if not len(said):
             return Reply()
-        finds = [
-            *self._phrases(said, context),
-            *self._by_kind(said, context),
-            *find_spelled(said, lists, context),
-            *self._exact(said, lists),
-        ]
-        _claim_best(said, sorted(finds, key=lambda find: _rank(find, context), reverse=True))
         apply_distinctions(said, lists, context)
         if answer_in(said, context) is None:
             _claim_id(said, lists, context)
         leftovers = leftovers_in(said, lists, self._cues.within(said), context.move)
-        if inexact and request_in(said, context) in (None, "question", "wait"):
-            prefer_longer(said, lists)
-            _claim_best(said, find_inexact(said, lists, context, self._cues.within(said)))
+        matcher = NearMatcher(said, lists, context)
+        if spans and request_in(said, context) in (None, "question", "wait"):
+            _claim_best(said, matcher.finds(self._cues.within(said), spans))
         cues, answer = self._cues.within(said), answer_in(said, context)
         mentions = tuple(mentions_in(said, cues, context, answer))
         reply = Reply(answer=answer, mentions=mentions, request=request_in(said, context))
         reply = reconciled(reply, said, cues, self._task, context)
-        if inexact and reply == Reply():
-            return Reply(mentions=guess(said, lists, context))
+        if spans and reply == Reply():
+            return Reply(mentions=matcher.guess())
         return with_leftovers(reply, leftovers, context.move)
+
+    def _exactly_read(self, text: str, lists: list[Listed], context: Context) -> Utterance:
+        """Find the phrases and values that a text holds word for word. Too long a text has no words."""
+        said = Utterance(text[:MOST_CHARACTERS], self._lexicon, self._known_words)
+        if len(text) > MOST_CHARACTERS or len(said) > MOST_WORDS:
+            return Utterance("", self._lexicon)
+        finds = [
+            *self._phrases(said, context),
+            *self._by_kind(said, context),
+            *(find for listed in lists for find in find_spelled(said, listed, context)),
+            *self._exact(said, lists),
+        ]
+        _claim_best(said, sorted(finds, key=lambda find: _rank(find, context), reverse=True))
+        return said
 
     def _exact(self, said: Utterance, lists: list[Listed]) -> Iterator[Find]:
         labels = (range(cue.start, cue.end) for cue in self._cues.within(said) if cue.end - cue.start > 1)

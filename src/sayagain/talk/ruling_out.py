@@ -52,9 +52,12 @@ def stances_in(said: Utterance, clauses: list[Clause], cues: list[Cue], context:
         elif said.role(negator.end) not in ("yes", "agree") and negator.forward:
             for find in clause.finds(said, "value"):
                 stances.setdefault(find.start, "doubtful")
+    is_open = not context.move.asks and not context.move.reads
     for find in values:
         clause = clause_at(clauses, find.start)
-        if clause.mood == "inquiry":
+        if clause.mood == "inquiry" and is_open and context.preferences.issuperset(find.readings):
+            stances.setdefault(find.start, "doubtful")
+        elif clause.mood == "inquiry":
             is_asked_for = not find.readings.keys().isdisjoint(context.move.asks)
             guesses = (
                 said.skip("guessing", clause.words.start) == find.start and find.end == clause.words.stop

@@ -11,6 +11,7 @@ from sayagain.inputs.fields import (
     Amount,
     ByCount,
     Cell,
+    Clarity,
     Cost,
     Name,
     Payoff,
@@ -21,6 +22,7 @@ from sayagain.inputs.fields import (
 )
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import quoted
+from sayagain.language.edit_counts import Edits
 from sayagain.slots.kinds import slot_from
 from sayagain.slots.slot import Slot
 from sayagain.task.fitted import Fitted
@@ -124,6 +126,8 @@ class SpellErrors(EntryErrors):
     error_rate: Probability = 0.01
     repeat: Probability = 0.2
     seconds: Amount = 0.7
+    clarity: Clarity | None = None
+    """As a slot's `clarity`, for listed values that are spelled."""
 
 
 class KeypadErrors(EntryErrors):
@@ -157,6 +161,10 @@ class Asr(Section):
     n_best: int = Field(default=3, ge=1, le=5)
     n_best_recall: Probability = 0.5
     """The chance that a substituted value is still lower down the N-best list."""
+    n_best_filled: Probability = 1.0
+    """The chance that a right result comes with other values below it."""
+    edits: Edits = Edits()
+    """Written by `sayagain fit`: how listed values came out in transcripts, added to the built-in counts."""
     answers: Answers = Answers()
     spell: SpellErrors = SpellErrors()
     keypad: KeypadErrors = KeypadErrors()

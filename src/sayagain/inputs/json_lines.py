@@ -1,0 +1,12 @@
+"""One line of a JSON Lines file, which a crash may have left unfinished."""
+
+from pydantic_core import from_json
+
+
+def stops_short(line: str) -> bool:
+    """Tell whether a line is the beginning of a JSON object."""
+    try:
+        from_json(line)
+    except ValueError as error:
+        return line.startswith("{") and "EOF while parsing" in str(error)
+    return False

@@ -1,0 +1,153 @@
+"""Logs from any agent. The prompts and transcripts are model-written."""
+
+import json
+from datetime import date
+from random import Random
+
+import pytest
+
+import sayagain
+from sayagain.errors import InputError
+from sayagain.fitting.naming import Naming
+from sayagain.fitting.placing import Placer
+from sayagain.language.meaning import Move
+from sayagain.task.load import task_from
+
+SURNAMES = """Baxter Dexter Bolton Dalton Bennett Dennett Barker Darker Borden Gordon Fisher Foster Hughes Jarvis
+Kemble Lawson Mercer Norris Osborne Palmer""".split()
+TOWNS = ["Leeds", "York", "Perth"]
+FORM = {
+    "slots": {
+        "origin": {"values": TOWNS, "ask": "Where are you leaving from?"},
+        "destination": {"values": TOWNS},
+        "zip": {"type": "digits", "length": 5, "label": "ZIP code"},
+        "visit": {"type": "date", "range": ["2030-01-01", "2030-12-31"]},
+        "surname": {"values": SURNAMES, "cues": ["last name"]},
+    }
+}
+ASKED_ZIP = Move("ask", ("zip",))
+
+
+@pytest.fixture(scope="module")
+def task():
+    return task_from({"slots": {"surname": {"values": SURNAMES}}, "actions": ["ask", "confirm", "spell"]})
+
+
+@pytest.fixture(scope="module")
+def calls():
+    """A fifth of names are lost and a third lose a letter. This recognizer writes a spelled B as "quay"."""
+    random, made = Random(0), []
+    for number in range(300):
+        name, luck = random.choice(SURNAMES), random.random()
+        said = "hmm" if luck < 0.2 else name[:3] + name[4:] if luck < 0.53 else name
+        spelled = "hmm" if random.random() < 0.3 else " ".join(name.lower()).replace("b", "quay")
+        turns = [{"act": "ask", "asks": ["surname"], "caller": said}]
+        turns += [{"agent": "Could you spell that for me?", "caller": [spelled]}]
+        made.append({"speaker": f"s{number}", "truth": {"surname": name}, "turns": turns})
+    return made
+
+
+def as_lines(calls):
+    return "".join(json.dumps(call) + "\n" for call in calls)
+
+
+@pytest.fixture(scope="module")
+def fitted(task, calls, tmp_path_factory):
+    path = tmp_path_factory.mktemp("logs") / "calls.jsonl"
+    path.write_text(as_lines(calls))
+    return sayagain.fit(task, path), path
+
+
+def test_it_finds_the_losses_and_the_near_matches(fitted):
+    result, _ = fitted
+    slot, spell = result.task.slots["surname"], result.task.asr.spell
+    assert result.skipped == [] and result.used[0].sources == ("people",)
+    assert slot.error_rate == pytest.approx(0.2, abs=0.06) and slot.lost > 0.85
+    assert slot.clarity[-1] == pytest.approx(0.47 / 0.8, abs=0.08)
+    assert 1 - (1 - spell.error_rate) ** 6.25 == pytest.approx(0.3, abs=0.07)
+
+
+def test_it_learns_the_recognizers_word_for_a_letter(task, fitted, tmp_path):
+    def chance_of_bolton(each):
+        call = sayagain.policy_for(each).start()
+        call.hear("quay x l t o n")
+        return dict(call.beliefs["surname"])["Bolton"]
+
+    fitted[0].save(tmp_path / "fitted.yaml")
+    assert sayagain.load_task(tmp_path / "fitted.yaml").asr.edits == fitted[0].task.asr.edits
+    assert chance_of_bolton(task) < 0.3 and chance_of_bolton(tmp_path / "fitted.yaml") > 0.7
+
+
+def test_the_same_log_is_not_counted_twice(fitted):
+    again = sayagain.fit(fitted[0].task, fitted[1])
+    assert again.used == [] and again.task == fitted[0].task
+
+
+def test_a_log_as_people_save_it_gives_the_same_fit(task, calls, write):
+    clean = sayagain.fit(task, write("clean.jsonl", as_lines(calls[:30]))).task
+    text = as_lines(calls[:30]).replace('"turns"', '"Turns"').replace('"surname"', '"Surname"')
+    saved = sayagain.fit(
+        task, write("saved.jsonl", ("\n" + text).replace("\n", "\r\n\r\n").encode("utf-16"))
+    ).task
+    assert (saved.asr, saved.slots) == (clean.asr, clean.slots)
+
+
+def test_what_cannot_be_used_is_reported(task, calls, write):
+    odd = [
+        {"truth": {"surname": "Baxter"}, "turns": [{"agent": "Lovely weather, isn't it?", "caller": "yes"}]},
+        {"truth": {"town": "Leeds"}, "turns": []},
+    ]
+    result = sayagain.fit(task, write("calls.jsonl", as_lines([*calls[:5], *odd]) + '{"truth": {"surn'))
+    assert {remark.what: remark.example for remark in result.skipped} == {
+        "skipped: a turn's prompt could not be placed": '"Lovely weather, isn\'t it?"',
+        "skipped: the truth has no value for a slot of the task": "'town'",
+        "skipped: the line is cut off": "calls.jsonl, line 8",
+    }
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"turns": []}', "truth: this key is required"),
+        ('{"truth": {}, "turns": [{"caller": {"text": "x"}}]}', r"turns\[1\].caller: expected a transcript"),
+        ("surname,caller", "not JSON"),
+    ],
+)
+def test_a_bad_line_is_named(task, calls, write, line, cause):
+    with pytest.raises(InputError, match=cause) as error:
+        sayagain.fit(task, write("calls.jsonl", as_lines(calls[:2]) + line + "\n"))
+    assert error.value.line == 3
+
+
+@pytest.fixture(scope="module")
+def placer():
+    return Placer(Naming(task_from(FORM)))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "move"),
+    [
+        ("Thanks. And your ZIP code?", ASKED_ZIP),
+        ("Sorry, I didn't catch that.", ASKED_ZIP),
+        ("Hello! How can I help you today?", Move("greet")),
+        ("Where will you be leaving from?", Move("ask", ("origin",))),
+        ("And where to?", Move("ask", ("destination",))),
+        ("When would you like to come in?", Move("ask", ("visit",))),
+        ("Please spell your last name.", Move("spell", ("surname",))),
+        ("Is your destination York or Perth?", Move("ask", ("destination",))),
+        ("What are your surname and ZIP code?", Move("ask_open", ("zip", "surname"))),
+        ("I have 0 2 1 0 8. Is that right?", Move("confirm", reads={"zip": tuple("02108")})),
+        (
+            "From Leeds to York, correct?",
+            Move("read_back", reads={"origin": ("Leeds",), "destination": ("York",)}),
+        ),
+        (
+            "Going to Perth. What's your last name?",
+            Move("ask_confirm", ("surname",), {"destination": ("Perth",)}),
+        ),
+        ("Is there anything else?", None),
+        ("", None),
+    ],
+)
+def test_a_prompt_is_placed_by_its_words(placer, prompt, move):
+    assert placer.move(prompt, ASKED_ZIP, date(2030, 1, 1)) == move
