@@ -245,6 +245,13 @@ def test_spelling_settles_homophones_asked_or_not(dial, extra, text):
     assert dial("surname", extra=extra).say("Reed", text).likeliest("surname") == "Reid"
 
 
+@pytest.mark.parametrize("today", ["9999-12-31", "0001-01-01"])
+def test_a_today_outside_the_calendar_is_refused(today):
+    policy = policy_for({"slots": {"visit": {"type": "date", "range": ("today-9", "today+9")}}})
+    with pytest.raises(ValueError, match="today must be from 1900 to 2099"):
+        policy.start(today=today)
+
+
 def test_a_range_moves_with_today():
     task, channels = prepared("visit", "en-us", False, ())
     policy = Policy(task, channels, Strategy(name="rule", rule=FIXED_RULES["never-confirm"]))

@@ -112,6 +112,7 @@ def heard(**mention):
         {"known": ["origin"], "values": {"origin": "Atlantis"}},
         {"candidates": {"origin": ["Atlantis"]}},
         {"today": "0000-00-00"},
+        {"today": "9999-12-31"},
         heard(slot="nothing"),
         heard(part=10**6),
         heard(part=-1),

@@ -168,3 +168,62 @@ def test_a_tasks_own_business_is_no_request_and_no_refusal(line):
 )
 def test_french(french, prompt, text, expected):
     assert french.hears(text, **prompt) == expected
+
+
+@each("""no need for insulin | never mind the insulin | don't worry about the insulin | insulin not yet
+    | insulin, never mind | is insulin the best | is my insulin ready | Is Dr. Patel in today
+    | never mind Friday | the weekend after the 15th""")
+def test_a_value_that_is_dismissed_or_asked_about_without_punctuation_is_not_offered(form, text):
+    assert offered(form.reply(text, ("drug", "doctor", "day"))) == set()
+
+
+@each("""Dr. Patel is on leave | I was taking warfarin | I still have insulin | it's like insulin
+    | insulin free | is insulin free | I have one on Friday | any day from Monday | they said insulin
+    | insulin what is that | if I take insulin | insulin I can buy myself | insulin but | at first insulin""")
+def test_small_words_that_make_no_wish_leave_a_value_in_need_of_a_yes(form, text):
+    mentions = form.reply(text, "day" if "day" in text else "drug").mentions
+    assert mentions and all(one.trust <= 0.9 for one in mentions)
+
+
+@each("""I'd like to see Dr. Patel please | Dr. Patel is my doctor | I was hoping to see Dr. Patel
+    | Dr. Patel would be best | can I have Dr. Patel | good morning, Dr. Patel please | I'd like Dr. Patel""")
+def test_the_same_small_words_can_make_a_wish(form, text):
+    assert form.hears(text, "doctor") == "doctor=Dr. Patel"
+
+
+@each("""one second | just one second | wait one second | give me one second | a second | two seconds
+    | one minute | just a minute | give me five minutes""")
+def test_asking_for_time_gives_no_value(line, text):
+    born, pin = {"type": "date", "range": ("today-110y", "today")}, {"type": "digits", "length": 4}
+    desk = line(day={"type": "date"}, born=born, time={"type": "time"}, pin=pin, seat=["first", "second"])
+    assert {desk.hears(text, slot) for slot in desk.task.slots} == {"wait"}
+    assert desk.hears(text, reads={"day": "2026-03-13"}) == "wait"
+
+
+@each("""yeah can I think about it | yes can you give me a few minutes | yes can I call you back
+    | yes I'm on the phone | yes which town | yeah what town was that | yeah can you spell that | yeah who
+    | yes hello | yes who's calling | Yeah, why Dalton? | yes can we go back | yeah you wish | do it again
+    | I did say | I do want a ticket | yes is there anything earlier | yes I'm at work""")
+def test_a_caller_who_has_not_heard_or_decided_gives_no_yes(form, text):
+    assert form.reply(text, **CONFIRM).answer is None
+
+
+@each("ah bon | oui allô | oui, vous pouvez épeler ? | oui quelle ville | oui je peux vous rappeler")
+def test_a_french_caller_who_has_not_heard_or_decided_gives_no_yes(french, text):
+    assert french.reply(text, **LU).answer is None
+
+
+@each("""sorry I'm talking to someone | I was talking to someone else | there's someone at the door
+    | I need to speak to someone at home first | hang on I need to talk to someone""")
+def test_someone_on_the_callers_side_is_no_request_for_a_person(form, text):
+    assert form.reply(text, **ASK).request != "person"
+
+
+def test_french_remarks_are_no_request_and_no_wish(french):
+    assert french.hears("il n'y a personne", "ville") == ""
+    assert french.hears("Lyon c'est où", "ville") == "question, ville~Lyon"
+    assert french.hears("je veux parler à une personne", "ville") == "person"
+
+
+def test_the_today_of_a_thank_you_is_no_date(form):
+    assert form.hears("yes thanks for your help today", reads={"day": "2026-03-13"}) == "yes"

@@ -32,6 +32,7 @@ from sayagain.runtime.records import CallRecord, record_reader
 from sayagain.runtime.state import StateError, unpacked_state
 from sayagain.runtime.values import Values
 from sayagain.runtime.version_1 import FirstVersion
+from sayagain.slots.date_completing import FIRST_YEAR, LAST_YEAR
 from sayagain.talk.listener import Listener
 from sayagain.talk.prompts import Phrasebook
 from sayagain.task.load import TaskSource, as_task, names_a_task
@@ -100,12 +101,15 @@ class Policy:
 
         `known` values are trusted and not asked for. `candidates` narrows a slot's list for this call.
         Dates such as "tomorrow" count from `today`. The call is written to `log` when it ends, under the
-        ID `speaker`. Raises `ValueError` for a slot or a value that the task does not have.
+        ID `speaker`. Raises `ValueError` for a slot or a value that the task does not have, and for a `today`
+        outside the years that a date may have.
         """
         if not self.task.has_values:
             raise InputError(_NO_VALUES)
         self.check_mask(log)
         day = date.today() if today is None else date.fromisoformat(str(today)[:10])
+        if not FIRST_YEAR <= day.year <= LAST_YEAR:
+            raise ValueError(f"today must be from {FIRST_YEAR} to {LAST_YEAR}, not {day}")
         call = Call(self, known or {}, candidates or {}, day, None if speaker is None else str(speaker))
         call.log = log
         if log and call.outcome:

@@ -3,14 +3,14 @@
 A missed yes costs a turn and a false one a wrong value, so a yes must have nothing against it.
 """
 
-from sayagain.language.utterance import Context, Find, Utterance
+from sayagain.language.utterance import Context, Cue, Find, Utterance
 from sayagain.talk.clauses import Clause, clause_at, clauses_of, unaccounted
 from sayagain.talk.ruling_out import is_negated
 
 _STALLING = ("unsure", "restart", "repeat", "wait", "skip", "cancel")
 
 
-def answer_in(said: Utterance, context: Context) -> bool | None:
+def answer_in(said: Utterance, cues: list[Cue], context: Context) -> bool | None:
     """Return the caller's yes or no, or None if there is none or the prompt put nothing to them."""
     move = context.move
     if not move.reads and not move.options:
@@ -36,6 +36,8 @@ def answer_in(said: Utterance, context: Context) -> bool | None:
         refuses = any(clause.mood != "inquiry" for clause in changing) and not said.finds("unsure")
         return False if refuses and not is_mixed else None
     if not agreed or move.options or _hesitates(said, clauses, context, is_plain):
+        return None
+    if any(_reopens(said, clause, cues, context) for clause in clauses):
         return None
     return True if is_plain or _only_agrees(said, clauses) else None
 
@@ -70,10 +72,42 @@ def _says(said: Utterance, find: Find, clauses: list[Clause]) -> bool | None:
         return None if said.has("certain", find.start) or clause.mood != "statement" else False
     if said.role(find.start - 1) == "no" and not said.pause_before(find.start):
         return None if said.has("unsuitable", find.start - 1) else True  # "no good"
+    if said.skip("elliptical", find.start) == find.end and not _is_complete(said, find, clause):
+        return None
     is_demanded = said.lexicon.grammar["demanding"].ends_at(said.words, find.start)  # "I want the right one"
     return (
         True if clause.mood == "statement" and not (is_demanded and find.start > clause.words.start) else None
     )
+
+
+def _is_complete(said: Utterance, find: Find, clause: Clause) -> bool:
+    """Tell whether words such as "I do" stand by themselves, unlike in "I do want a ticket"."""
+    index = find.end
+    while index in clause.words and said.role(index) is None and said.has("closing", index):
+        index = said.skip("closing", index)
+    return index not in clause.words or said.role(index) is not None or bool(clause.finds(said, "value"))
+
+
+def _reopens(said: Utterance, clause: Clause, cues: list[Cue], context: Context) -> bool:
+    """Tell whether a clause shows that the caller did not hear, or has not decided: "yes, which town?"."""
+    free = [index for index in clause.words if said.role(index) in (None, "filler", "aside")]
+    if any(said.has("checking", index) for index in free):
+        return True
+    if clause.mood == "statement":
+        return any(said.has("whereabouts", index) for index in free) and not clause.finds(said, "value")
+    if any(said.has("deferring", index) for index in free):
+        return True
+    read = {
+        index
+        for cue in cues
+        if cue.names and cue.slots & context.move.reads.keys()
+        for index in range(cue.start, cue.end)
+    }
+    rest = [index for index in clause.words if said.role(index) is None and index not in read]
+    if not read.isdisjoint(free):  # "What town is it?"
+        return all(said.has("topicless", index) or said.has("referring", index) for index in rest)
+    is_asked = clause.mood == "inquiry" and clause.has(said, "question_word")
+    return is_asked and all(said.has("topicless", index) for index in rest)
 
 
 def _is_plain_yes(said: Utterance, find: Find, clauses: list[Clause]) -> bool:
@@ -111,8 +145,6 @@ def _hesitates(said: Utterance, clauses: list[Clause], context: Context, is_plai
     may_negate = is_plain and (said.finds("value") or context.move.asks)  # "yes, and not first class"
     for place, clause in enumerate(clauses):
         if clause.mood != "statement":
-            if clause.has(said, "checking"):
-                return True
             continue
         if clause.finds(said, "negation") and not may_negate:
             return True

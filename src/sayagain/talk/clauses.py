@@ -100,9 +100,10 @@ def _opening(said: Utterance, index: int, opens_clause: bool) -> Mood | None:
     # A transcript that lost its first words may begin "is York".
     ends = (_gap_before(said, place) for place in range(index + 1, len(said) + 1))
     is_asked = "?" in next((gap for gap in ends if "?" in gap or "!" in gap), "")
-    subject = said.owners[index + 1]
-    if subject and subject.role == "value" and said.is_stray(subject.end):  # "does warfarin cause bleeding"
-        is_asked |= not said.pause_before(subject.end) and not said.has("framing", subject.end)
+    start = max(said.skip("determiner", index + 1), said.skip("owning", index + 1))
+    subject = said.owners[index + 1] or (said.owners[start] if start < len(said) else None)
+    if subject and subject.role == "value" and not said.pause_before(subject.end):
+        is_asked |= said.role(subject.end) in (None, "agree")  # "does warfarin cause bleeding"
     is_answered = any(said.role(place) in ("yes", "agree") for place in range(index))
     return "inquiry" if is_asked or is_answered else None
 

@@ -26,7 +26,7 @@ from sayagain.talk.corrections import reconciled
 from sayagain.talk.cues import Cues
 from sayagain.talk.errands import Errands
 from sayagain.talk.nbest import chances_from, merged
-from sayagain.talk.requests import request_in
+from sayagain.talk.requests import request_in, waits_in
 from sayagain.talk.unlisted import leftovers_in, with_leftovers
 from sayagain.task.schema import Task
 
@@ -104,13 +104,14 @@ class Listener:
         if not len(said):
             return Reply()
         apply_distinctions(said, lists, context)
-        if answer_in(said, context) is None:
+        if answer_in(said, self._cues.within(said), context) is None:
             _claim_id(said, lists, context)
         leftovers = leftovers_in(said, lists, self._cues.within(said), context.move)
         matcher = NearMatcher(said, lists, context)
         if spans and request_in(said, context) in (None, "question", "wait"):
             _claim_best(said, matcher.finds(self._cues.within(said), spans))
-        cues, answer = self._cues.within(said), answer_in(said, context)
+        cues = self._cues.within(said)
+        answer = answer_in(said, cues, context)
         mentions = tuple(mentions_in(said, cues, context, answer))
         reply = Reply(answer=answer, mentions=mentions, request=request_in(said, context))
         reply = reconciled(reply, said, cues, self._task, context)
@@ -123,9 +124,11 @@ class Listener:
         said = Utterance(text[:MOST_CHARACTERS], self._lexicon, self._known_words)
         if len(text) > MOST_CHARACTERS or len(said) > MOST_WORDS:
             return Utterance("", self._lexicon)
+        waits = list(waits_in(said))
         finds = [
+            *waits,
             *self._phrases(said, context),
-            *self._by_kind(said, context),
+            *self._by_kind(said, context, waits),
             *(find for listed in lists for find in find_spelled(said, listed, context)),
             *self._exact(said, lists),
         ]
@@ -147,11 +150,9 @@ class Listener:
             for end, role in self._lexicon.roles.all_at(said.words, start):
                 if role != "yes" and any(map(said.pause_before, range(start + 1, end))):
                     continue  # "No, one ticket."
-                if role == "cancel" and self._errands.include(said.words[start:end]):
+                if role == "wait" or (role == "cancel" and self._errands.include(said.words[start:end])):
                     continue
-                if role == "wait":
-                    yield Find(start, said.skip("a_while", end), role)
-                elif role in _OPTIONS:
+                if role in _OPTIONS:
                     if len(move.options) == 2 and self._picks_an_option(said, start, end):
                         readings = {move.asks[0]: option_reading(move, _OPTIONS.index(role))}
                         yield Find(start, end, readings=readings, everyday=True, indirect=True)
@@ -166,13 +167,17 @@ class Listener:
         names_a_slot = end < len(said) and said.words[end] in self._cues.words - self._lexicon.carriers
         return not names_a_slot and not (start > 0 and said.lookup("cardinal", start))
 
-    def _by_kind(self, said: Utterance, context: Context) -> Iterator[Find]:
+    def _by_kind(self, said: Utterance, context: Context, waits: list[Find]) -> Iterator[Find]:
         """Yield what each slot finds. Numbers and codes go last, since they would take a date's figures."""
         slots = self._task.slots
         expects_characters = any(slots[name].is_character_string for name in context.move.asks)
         context = replace(context, expects_characters=expects_characters)
+        waiting = {index for wait in waits for index in range(wait.start, wait.end)}
+        said.reserved.update(waiting)
         for name in sorted(slots, key=lambda name: slots[name].is_character_string):
             for find in slots[name].find(said, name, context):
+                if waiting.issuperset(range(find.start, find.end)):
+                    continue  # "One second" is not January 2.
                 yield find
                 if find.certain:
                     said.reserved.update(range(find.start, find.end))

@@ -1,5 +1,7 @@
 """What a caller asks of the agent: to repeat, to wait, to hand over, to answer a question, and so on."""
 
+from collections.abc import Iterator
+
 from sayagain.dialog.exchange import Request
 from sayagain.language.utterance import Context, Find, Utterance
 from sayagain.talk.clauses import Clause, clause_at, clauses_of, unaccounted
@@ -36,6 +38,19 @@ def request_in(said: Utterance, context: Context) -> Request | None:
     if not values and not said.finds("yes", "agree", "no") and _wants_options(said, questions):
         return "options"
     return "question" if questions else None
+
+
+def waits_in(said: Utterance) -> Iterator[Find]:
+    """Yield the runs of words that ask for time, such as "hold on a minute" and "give me two minutes"."""
+    for start in range(len(said)):
+        ends = [end for end, role in said.lexicon.roles.all_at(said.words, start) if role == "wait"]
+        end = said.skip("a_while", start)
+        if end > start and (said.pause_before(end) or said.after_fillers(end) > end):
+            if said.pause_before(start) or said.lexicon.grammar["allowing"].ends_at(said.words, start):
+                ends.append(end)
+        for end in ends:
+            if not any(map(said.pause_before, range(start + 1, end))):
+                yield Find(start, said.skip("a_while", end), "wait")
 
 
 def _is_an_adjective(said: Utterance, find: Find) -> bool:
@@ -77,6 +92,8 @@ def _is_called_for(said: Utterance, person: Find, clause: Clause, context: Conte
         return False
     if before and grammar["owning"].ends_at(said.words, start):  # "my manager"
         return False
+    if person.role == "somebody" and not _may_be_staff(said, person, clause):
+        return False
     is_counted = person.role == "somebody" and any(
         said.has("counting", index) or said.lookup("cardinal", index) or said.words[index].isdigit()
         for index in before
@@ -93,6 +110,17 @@ def _is_called_for(said: Utterance, person: Find, clause: Clause, context: Conte
     if person.role == "person":
         return len(others) <= (1 if person.end - start == 1 else _MOST_STRAYS)
     return not others and all(said.role(index) == "filler" for index in range(person.end, clause.words.stop))
+
+
+def _may_be_staff(said: Utterance, somebody: Find, clause: Clause) -> bool:
+    """Tell whether a word such as "someone" may mean one of the staff, unlike in "someone at home"."""
+    if said.has("nobody", somebody.start) and not said.lexicon.grammar["article"].ends_at(
+        said.words, somebody.start
+    ):
+        return False
+    goes_on = somebody.end in clause.words and said.role(somebody.end) is None
+    is_private = clause.has(said, "private") or said.finds("wait")
+    return not is_private and (not goes_on or said.has("staffing", somebody.end))
 
 
 def _only_cancels(said: Utterance, clauses: list[Clause], context: Context) -> bool:

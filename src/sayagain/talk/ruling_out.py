@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from sayagain.language.utterance import Context, Cue, Find, Utterance
 from sayagain.talk.clauses import Clause, clause_at, unaccounted
+from sayagain.talk.wishes import follows, is_a_wish
 
 Stance = Literal["wanted", "doubtful", "bound", "mentioned", "denied"]
 """A `doubtful` value stands near a negation or a limit that may apply to it. A `mentioned` one is neither
@@ -63,9 +64,13 @@ def stances_in(said: Utterance, clauses: list[Clause], cues: list[Cue], context:
                 said.skip("guessing", clause.words.start) == find.start and find.end == clause.words.stop
             )
             stances[find.start] = "doubtful" if is_asked_for and guesses else "mentioned"  # "is it York?"
-        elif _follows(said, "bound", find) or (_follows(said, "between", find) and len(find.readings) == 1):
+        elif follows(said, "bound", find) or (follows(said, "between", find) and len(find.readings) == 1):
             take(find, "bound", 1)
-        elif _follows(said, "limit", find) or (clause.mood == "statement" and clause.has(said, "recounting")):
+            for earlier in values:  # "the weekend after the 15th" is not this weekend
+                is_bounded = earlier.end < find.start <= said.skip("bound", earlier.end) + 1
+                if is_bounded and said.has("bound", earlier.end) and earlier.readings.keys() & find.readings:
+                    stances[earlier.start] = "mentioned"
+        elif not is_a_wish(said, find, clauses, cues):
             stances.setdefault(find.start, "doubtful")
     return [stances.get(find.start, "wanted") for find in values]
 
@@ -86,6 +91,9 @@ def _negators(said: Utterance, cues: list[Cue], context: Context) -> Iterator[_N
         is_verdict = said.has("suits", judged) or said.role(judged) == "agree"
         if not said.has("unsuitable", judged):  # "I'm not busy on Friday"
             yield _Negator(find.start, find.end, True, not said.has("excluding", find.start), is_verdict)
+    for find in said.finds("aside"):
+        if said.has("dismissing", find.start):
+            yield _Negator(find.start, find.end, backward=True)
     for find in said.finds("wrong"):
         if said.role(find.start - 1) is None and not is_negated(said, find.start):
             yield _Negator(find.start, find.end, False, not said.pause_before(find.start), True)
@@ -178,18 +186,6 @@ def _ends_clause(said: Utterance, index: int) -> bool:
     """Tell whether nothing of substance follows, as after the negation of "Friday I can't make it"."""
     index = _skip_carriers(said, said.skip("managing", index))
     return said.pause_before(index) or said.has("resuming", index) or said.has("subject", index)
-
-
-def _follows(said: Utterance, name: str, find: Find) -> bool:
-    """Tell whether a phrase of the grammar leads to a value, with at most an article or the like between."""
-    for end in (find.start, find.start - 1):
-        if end <= 0 or said.pause_before(end) or said.role(end - 1) in ("value", "filler"):
-            return False
-        if said.lexicon.grammar[name].ends_at(said.words, end):
-            return True
-        if not said.has("determiner", end - 1):
-            return False
-    return False
 
 
 def _series(said: Utterance, values: list[Find], first: Find, step: int) -> list[Find]:

@@ -25,7 +25,7 @@ class Leftovers(NamedTuple):
     unlisted: bool = False
     """They look like a value that the list lacks, in place of the one read out."""
     unknown: bool = False
-    """Some are neither chatter nor everyday words, so they may be an objection."""
+    """Some are no chatter, so they may be an objection."""
 
 
 def leftovers_in(said: Utterance, lists: Sequence[Listed], cues: list[Cue], move: Move) -> Leftovers:
@@ -53,12 +53,15 @@ def leftovers_in(said: Utterance, lists: Sequence[Listed], cues: list[Cue], move
     ]
     # A caller who has said outright that the value is right may go on to chat, but not to name another.
     agreeing = said.finds("yes", "agree")
-    if said.finds("yes") and (len(agreeing) > 1 or agreeing[0].end - agreeing[0].start > 1):
+    is_outright = said.finds("yes") and (len(agreeing) > 1 or agreeing[0].end - agreeing[0].start > 1)
+    if is_outright:
         runs = [run for run in runs if _stands_out(said, run, clause_at(clauses, run.start), cued)]
     unknown = [index for run in runs for index in unaccounted(said, run, "framing")]
+    # After a bare yes, even everyday words may go against it: "yeah, I'm going home".
+    is_remark = bool(unknown) and not is_outright and not said.finds("value")
     return Leftovers(
         bool(open_slots) and any(_looks_like_a_name(said, run, runs, cued) for run in runs),
-        not said.lexicon.common.issuperset(said.words[index] for index in unknown),
+        is_remark or not said.lexicon.common.issuperset(said.words[index] for index in unknown),
     )
 
 
