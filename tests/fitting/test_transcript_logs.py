@@ -22,6 +22,8 @@ FORM = {
         "destination": {"values": TOWNS},
         "zip": {"type": "digits", "length": 5, "label": "ZIP code"},
         "visit": {"type": "date", "range": ["2030-01-01", "2030-12-31"]},
+        "birth_date": {"type": "date", "range": ["1920-01-01", "2020-12-31"]},
+        "name": {"values": ["Alice", "Brian"]},
         "surname": {"values": SURNAMES, "cues": ["last name"]},
     }
 }
@@ -95,13 +97,15 @@ def test_a_log_as_people_save_it_gives_the_same_fit(task, calls, write):
 def test_what_cannot_be_used_is_reported(task, calls, write):
     odd = [
         {"truth": {"surname": "Baxter"}, "turns": [{"agent": "Lovely weather, isn't it?", "caller": "yes"}]},
-        {"truth": {"town": "Leeds"}, "turns": []},
+        {"truth": {"town": "Leeds", "insured": True}, "turns": []},
+        {"truth": {"surname": "Baxter"}, "turns": [{"act": "ask", "asks": "surname", "user": "Baxter"}]},
     ]
     result = sayagain.fit(task, write("calls.jsonl", as_lines([*calls[:5], *odd]) + '{"truth": {"surn'))
     assert {remark.what: remark.example for remark in result.skipped} == {
         "skipped: a turn's prompt could not be placed": '"Lovely weather, isn\'t it?"',
         "skipped: the truth has no value for a slot of the task": "'town'",
-        "skipped: the line is cut off": "calls.jsonl, line 8",
+        "skipped: the line is cut off": "calls.jsonl, line 9",
+        "skipped: a turn has no `caller`": "'ask'",
     }
 
 
@@ -111,6 +115,7 @@ def test_what_cannot_be_used_is_reported(task, calls, write):
         ('{"turns": []}', "truth: this key is required"),
         ('{"truth": {}, "turns": [{"caller": {"text": "x"}}]}', r"turns\[1\].caller: expected a transcript"),
         ("surname,caller", "not JSON"),
+        ('[{"truth": {}, "turns": []}]', "a JSON list"),
     ],
 )
 def test_a_bad_line_is_named(task, calls, write, line, cause):
@@ -145,7 +150,14 @@ def placer():
             "Going to Perth. What's your last name?",
             Move("ask_confirm", ("surname",), {"destination": ("Perth",)}),
         ),
-        ("Is there anything else?", None),
+        ("What's your date of birth, for example March 3rd 1980?", Move("ask", ("birth_date",))),
+        ("When were you born?", Move("ask", ("birth_date",))),
+        ("What date suits you?", Move("ask", ("visit",))),
+        ("What is your name?", Move("ask", ("name",))),
+        ("Did you say Dr. Baxter?", Move("confirm", reads={"surname": ("Baxter",)})),
+        ("Tell me your ZIP code. You can also key it in.", ASKED_ZIP),
+        ("Is this your first visit?", None),
+        ("Is there anything else I can do today?", None),
         ("", None),
     ],
 )

@@ -81,6 +81,38 @@ def test_a_lower_transcript_that_names_a_value_outweighs_a_garbled_best_one(name
     assert belief(names, ["Karla bands", "Karen Barnes"])[0] == "Karen Barnes"
 
 
+def test_clear_near_matches_outweigh_a_last_transcript_that_names_another_value(names):
+    assert (
+        belief(names, ["Felix Dunmoor", "Felix Dunmor", "Felix done more", "Alice Barnes"])[0]
+        == "Felix Dunmore"
+    )
+
+
+def test_spelling_a_part_of_the_name_that_was_said_does_no_harm(names):
+    value, chance = belief(names, "Elena Fowler, that's F O W L E R")
+    assert value == "Elena Fowler" and chance == pytest.approx(belief(names, "Elena Fowler")[1], abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("n_best", "answer"),
+    [
+        ([("yes", -1), ("no", -1.1), ("nope", -1.2)], None),
+        (["that's right", "that's not right"], None),
+        ([("", 0.99), ("yes", 0.01)], None),
+        ([("yes", 0.9), ("no", 0.1)], True),
+        ([("yes", -0.1), ("yeah", -2), ("no", -4)], True),
+    ],
+)
+def test_a_yes_must_hold_most_of_the_list(n_best, answer):
+    task = {
+        "slots": {"town": {"values": ["Bath", "Hull"], "must_confirm": True}},
+        "actions": ["ask", "confirm"],
+    }
+    call = sayagain.policy_for(task).start()
+    call.hear("Hull")
+    assert call.hear(n_best).answer is answer
+
+
 def test_log_likelihoods_share_the_belief_among_the_transcripts():
     towns = asking(["Leeds", "York", "Perth", "Bath"], asr={"error_rate": 0.01})
     call = towns.start()
@@ -99,10 +131,14 @@ def test_a_near_match_needs_a_yes_however_clear(score):
     assert call.outcome is None
 
 
-def test_a_rare_value_that_is_plainly_said_is_the_one_put_to_the_caller():
-    task = {"slots": {"town": {"values": [{"value": "Perth", "weight": 50_000}, "Bath", "Hull"]}}}
-    call = sayagain.policy_for(task).start()
-    call.hear("Bath")
+@pytest.mark.parametrize(
+    "turns", [["Bath"], ["Bath near the abbey"], ["banana", "Bath"], ["Bath", "Bath", "I said Bath"]], ids=str
+)
+def test_a_rare_value_that_is_plainly_said_is_the_one_put_to_the_caller(turns):
+    town = {"values": [{"value": "Perth", "weight": 50_000}, "Bath", "Hull"], "must_confirm": True}
+    call = sayagain.policy_for({"slots": {"town": town}, "actions": ["ask", "confirm"]}).start()
+    for text in turns:
+        call.hear(text)
     assert call.beliefs["town"][0][0] == "Bath" and "Perth" not in call.prompt.confirms.values()
 
 

@@ -7,6 +7,7 @@ from functools import cache
 import pytest
 
 import sayagain
+from sayagain.language.meaning import Move
 from sayagain.runtime.masking import masked
 
 AHEAD = {"type": "date", "range": ["today", "today+365"]}
@@ -33,6 +34,8 @@ def policy(kind, language):
 def after(kind, turns, language="en-us"):
     """Return a call that has heard the turns, which are separated by " > "."""
     call = policy(kind, language).start(today=date(2027, 3, 10))
+    if len(SLOTS[kind]) > 1:
+        call.follow(Move("greet"))
     for turn in turns.split(" > "):
         call.hear(turn)
     return call

@@ -9,7 +9,8 @@ table of confusions, scaled by the caller's difficulty. A caller who names nothi
 only by an insertion, so that chance is what each likelihood is divided by.
 
 A near match in a transcript is a result that we cannot read for sure. The edit model gives each value v a
-share s(v) of it, and the likelihood is the average of P(v, c | g) by those shares.
+share s(v) of it, and the likelihood is the average of P(v, c | g) by those shares. The first value's
+share is the match's clarity.
 
 The functions that gather evidence only read the belief. `remember_result` then adds the result to it.
 """

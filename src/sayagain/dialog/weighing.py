@@ -1,15 +1,17 @@
 """Weighing a value that was heard, lost or denied: gather its evidence, apply it, and remember it."""
 
 from sayagain.dialog.belief import Belief, PartBelief
-from sayagain.dialog.candidates import DISCUSSED, INFERRED, find, make_room, raise_standing
+from sayagain.dialog.candidates import DISCUSSED, NAMED, find, make_room, raise_standing
 from sayagain.dialog.evidence import Evidence, NamingChances, add_candidate, apply_evidence, begin_evidence
-from sayagain.dialog.numbered import NumberedMention, clarity_of, is_exact
+from sayagain.dialog.numbered import NumberedMention, clarity_of, is_guess
 from sayagain.dialog.results import count_trial, gather_loss, gather_result, remember_mention, remember_result
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import Model, prior_of, vocabulary_of
 
 _DENIED = 0.02
 """The assumed likelihood ratio for a value that the caller says it is not."""
+_PLAIN_CLARITY = 0.9
+"""A near match that is clearer than this counts as plainly said."""
 _PLAINLY_SAID = 2.0
 """The least odds of a value that the caller names, over a commoner one that nobody has named."""
 _SURELY_SAID = 0.9
@@ -32,23 +34,21 @@ def weigh_mention(
         changes = chances.change_of_mind
         chances = NamingChances(max(chances.usual, changes), max(chances.if_held, changes), changes)
     apply_evidence(part, evidence, chances)
-    if is_exact(mention) and not vocabulary_of(model, mention.part, mention.method).shared_by_parts:
+    is_plain = not is_guess(mention) and clarity_of(mention) > _PLAIN_CLARITY
+    if is_plain and not vocabulary_of(model, mention.part, mention.method).shared_by_parts:
         _overrule_prior(part, find(part, mention.values[0]))
     remember_mention(model, belief, mention, evidence, hearing)
 
 
 @kernel
 def _overrule_prior(part: PartBelief, named: int) -> None:
-    """Put a value that is plainly named for the first time ahead of those that only their priors favor."""
-    if part.standing[named] != INFERRED or part.priors[named] == 0.0:
-        return
+    """Put a value that was plainly said ahead of those that only their priors favor."""
     weight, prior = part.weights[named], part.priors[named]
-    for at in range(part.count):
-        is_less_likely = (
-            _PLAINLY_SAID * part.weights[at] * prior < weight * part.priors[at]
-        )  # so no homophone
-        if part.weights[at] > weight and is_less_likely and part.standing[at] == INFERRED:
-            part.weights[named] = max(part.weights[named], _PLAINLY_SAID * part.weights[at])
+    for at in range(part.count if prior > 0.0 else 0):
+        if part.weights[at] > weight and part.standing[at] != NAMED:
+            # A weight over its prior is the likelihood of all that was heard, which a homophone shares.
+            if _PLAINLY_SAID * part.weights[at] * prior < weight * part.priors[at]:
+                part.weights[named] = max(part.weights[named], _PLAINLY_SAID * part.weights[at])
 
 
 @subroutine

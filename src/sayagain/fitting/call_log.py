@@ -72,7 +72,8 @@ class CallLogFile:
             for turn in call.turns
             if slots and _is_whole(turn.move, slots) and (call.goal is None or turn.said)
         )
-        hung_up = call.outcome == "abandoned" and _is_whole(call.last_move, slots)
+        cancelled = bool(call.turns) and call.turns[-1].heard.request == "cancel"
+        hung_up = call.outcome == "abandoned" and not cancelled and _is_whole(call.last_move, slots)
         return KnownCall(slots, turns, goal, call.last_move if hung_up else None)
 
     def _strange(self, call: CallRecord, goal: dict[str, PartValues]) -> Iterator[str]:

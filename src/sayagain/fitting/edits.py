@@ -130,7 +130,7 @@ class _Tally:
 
 
 def _edge(edits: list[tuple[str, str]]) -> tuple[int, int]:
-    """Count the first edits that are a cut or other words, and how many of the value's symbols they drop."""
+    """Return how many of the first edits to leave out, and how many of the value's symbols were cut off."""
     dropped = next((place for place, (_, result) in enumerate(edits) if result != NOTHING), 0)
     inserted = next((place for place, (symbol, _) in enumerate(edits) if symbol != NOTHING), 0)
     if dropped >= _SHORTEST_CUT:

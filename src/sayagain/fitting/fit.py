@@ -87,7 +87,7 @@ def fit(
     if earlier and skipped and not used:
         return Fit(task, [], skipped, "Nothing is new, so the fit is as it was.", None)
     if not len(seen):
-        causes = "; ".join(map(str, skipped)) or "there are no records"
+        causes = "; ".join(map(str, skipped)) or "no record has a value or an answer that was spoken"
         raise InputError(f"nothing can be fitted: {causes}", paths[0] if len(paths) == 1 else None)
     progress("Fitting", 0.0)
     found = estimate(naming, seen, seed + len(earlier))

@@ -44,7 +44,7 @@ def open_log(path: Path, naming: Naming) -> Log:
     if FORMAT.encode() in opening[:100]:
         return CallLogFile(path, naming)
     if name.endswith((".jsonl", ".ndjson")) or (
-        opening.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") and b'"turns"' in opening
+        opening.lstrip(b"\xef\xbb\xbf \r\n").startswith((b"{", b"[")) and b'"turns"' in opening
     ):
         return TranscriptLog(path, naming)
     return UtteranceTable(path, naming)

@@ -13,7 +13,10 @@ from sayagain.slots.slot import Slot
 from sayagain.talk.cues import pointed_at
 from sayagain.wordlists import items_of, read_data
 
-_SENTENCE = re.compile(r"[^.?!]+[.?!]*")
+_BETWEEN_SENTENCES = re.compile(r"(?<=[?!])\s+|(?<=\w{4}\.)\s+|(?<=\d\.)\s+")
+"""The full stop of a short word, as in "Dr." or "p.m.", ends no sentence."""
+_LONGEST_ECHO = 4
+"""A question of so few words that holds a value is a check: "Leeds, then?"."""
 _OWN_NOUN, _OWN_WORDING, _OF_ITS_TYPE = 3, 2, 1
 """What a word of the question counts toward a slot."""
 
@@ -22,35 +25,48 @@ class Placer:
     def __init__(self, naming: Naming) -> None:
         self._naming, self._slots = naming, naming.task.slots
         self._lexicon = lexicon = lexicon_for(naming.task.language)
+        lists = read_data(naming.task.language, "prompts")["of_any_agent"]
         self._phrases = {
             name: Phrases((lexicon.words(phrase), name) for phrase in items_of(text))
-            for name, text in read_data(naming.task.language, "prompts")["of_any_agent"].items()
+            for name, text in lists.items()
         }
+        self._examples = re.compile(
+            rf"\b(?:{'|'.join(map(re.escape, items_of(lists['example'])))})[^?]*", re.IGNORECASE
+        )
         self._signs = {name: self._signs_of(name, slot) for name, slot in self._slots.items()}
 
     def move(self, prompt: str, previous: Move | None, today: date) -> Move | None:
         """Return the move that a prompt makes, or None if its words do not show it."""
-        sentences = _SENTENCE.findall(prompt) or [""]
-        question = next((each for each in reversed(sentences) if each.endswith("?")), sentences[-1])
+        sentences = _BETWEEN_SENTENCES.split(self._examples.sub("", prompt).strip())
+        question = self._question_among(sentences)
         words, last_slots = (
             self._lexicon.words(question),
             (*previous.asks, *previous.reads) if previous else (),
         )
-        asks = self._asked(words)
+        asks, named = self._asked(words), self._values_named(" ".join(sentences), today, *last_slots)
+        reads = {name: values[0] for name, values in named.items() if len(values) == 1}
+        in_question = self._values_named(question, today, *last_slots).keys() & named.keys()
         if self._has("greet", words) and not asks:
             return Move("greet")
         if self._has("spell", words):
-            asks = asks or last_slots
-            return Move("spell", asks) if len(asks) == 1 else None
-        named, in_question = (self._values_named(text, today, *last_slots) for text in (prompt, question))
-        reads = {name: values[0] for name, values in named.items() if len(values) == 1}
-        if reads and (self._has("check", words) or reads.keys() & in_question.keys()):
+            return Move("spell", slots) if len(slots := asks or last_slots) == 1 else None
+        if options := [name for name in named if name in in_question and name not in reads]:
+            return Move("ask", (options[0],))  # "First or standard?"
+        is_open = self._has("asking", words)
+        is_echo = bool(in_question) and len(words) <= _LONGEST_ECHO
+        if reads and not is_open and (is_echo or self._has("check", words)):
             return move_about((), reads)
-        # A question that lists a slot's options asks for that slot.
-        asks = asks or tuple(in_question)[: len(in_question) == 1]
-        if asks:
-            return move_about(asks, {name: value for name, value in reads.items() if name not in asks})
+        if asks and (is_open or not self._phrases["yes_or_no"].at(words, 0)):
+            return move_about(
+                asks, {name: reads[name] for name in reads if name not in (*asks, *in_question)}
+            )
         return previous if self._has("again", self._lexicon.words(prompt)) else None
+
+    def _question_among(self, sentences: list[str]) -> str:
+        """Pick the last question, or else the last sentence that asks for something."""
+        questions = [each for each in sentences if each.endswith("?")]
+        requests = [each for each in sentences if self._has("asking", self._lexicon.words(each))]
+        return (questions or requests or sentences)[-1]
 
     def value_read(self, prompt: str, today: date, slot: str) -> PartValues | None:
         """Return the one value that a prompt names for a slot, if there is just one."""
@@ -88,6 +104,7 @@ class Placer:
             return tuple(named)
         scores = {name: sum(own.values()) for name, own in matched.items()}
         for name, slot in self._slots.items():
+            scores[name] += matched[name].keys() >= set(self._lexicon.words(slot.label_for(name)))
             # "From" and "to" are in most sentences, and point at a slot only at the end of a question.
             if words[-1:] in map(self._lexicon.words, slot.cue_words(name, self._lexicon)):
                 scores[name] += _OWN_WORDING
@@ -98,14 +115,19 @@ class Placer:
         """Give the words that point at a slot, each with what it counts."""
         lexicon = self._lexicon
         asking = [slot.ask] if isinstance(slot.ask, str) else slot.ask or ()
-        wordings = map(lexicon.words, (*asking, *slot.cue_words(name, lexicon)))
-        nouns = (*slot.nouns(name, lexicon), lexicon.words(name), *map(lexicon.words, slot.cues))
-        general = lexicon.carriers.union(*lexicon.grammar["question_word"].meanings)
-        of_its_type = self._phrases.get(slot.type, Phrases(())).meanings
-        signs = {word: _OF_ITS_TYPE for words in of_its_type for word in words}
-        for texts, worth in ((wordings, _OWN_WORDING), (nouns, _OWN_NOUN)):
-            signs |= {word: worth for words in texts for word in words if word not in general}
-        return signs
+        general = lexicon.carriers.union(*self._phrases["asking"].meanings)
+        worded = {word for text in (*asking, *slot.cue_words(name, lexicon)) for word in lexicon.words(text)}
+        titles = [lexicon.words(text) for text in (name, slot.label_for(name), *slot.cues)]
+        prepositions = {word for cues in lexicon.default_cues.values() for word in cues}
+        nouns = {word for words in slot.nouns(name, lexicon) for word in words}
+        nouns |= {word for words in titles for word in words if word not in general or word == words[-1]}
+        signs = dict.fromkeys(worded - general, _OWN_WORDING) | dict.fromkeys(nouns - prepositions, _OWN_NOUN)
+        # "Date" points at every date, but a date of birth is asked for in its own words.
+        of_its_type = {word for words in self._phrases.get(slot.type, Phrases(())).meanings for word in words}
+        is_birth = any(words[0] in nouns for words in lexicon.grammar["born"].meanings)
+        return signs | {
+            word: 0 if is_birth else _OF_ITS_TYPE for word in of_its_type if (word,) not in titles
+        }
 
     def _has(self, kind: str, words: Words) -> bool:
         return any(self._phrases[kind].at(words, start) for start in range(len(words)))

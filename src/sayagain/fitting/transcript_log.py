@@ -1,6 +1,7 @@
 """Transcript logs from any agent: JSON Lines, a call a line, with what was said and the truth."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
@@ -26,13 +27,14 @@ from sayagain.inputs.text import fold, quoted, read_text
 from sayagain.language.meaning import UNHEARD, Move, PartValues
 from sayagain.language.utterance import Context
 from sayagain.runtime.records import TurnRecord
-from sayagain.runtime.values import as_n_best, as_score
+from sayagain.runtime.values import as_transcripts
 from sayagain.talk.listener import Listener
 from sayagain.task.settings import with_settings
 
 MOST_TURNS = 1000
-_UNREAD_ACTS = ("choose", "relax", "keypad")
-"""The replies to these are not the value in words."""
+_CHECKS, _QUESTIONS = ("confirm", "read_back"), ("", "ask", "ask_open", "ask_confirm", "spell")
+"""The acts that are read. The replies to any others are not the value in words."""
+_PROMPTS_SHOWN = 5
 _UNTOLD = ("asr.inserted", "user.agrees_wrongly", "user.changes_mind", "user.hangs_up")
 """A transcript cannot tell the first three from a recognizer's errors, and these logs have no outcome."""
 
@@ -41,10 +43,16 @@ Transcripts = tuple[tuple[str, float | None], ...]
 
 def _as_transcripts(given: Any) -> Transcripts:
     try:
-        entries = as_n_best(str(given) if isinstance(given, int) else given)
+        return tuple(as_transcripts(str(given) if isinstance(given, int) else given))
     except TypeError:
         raise Problem("expected a transcript, a list of them, or a list of [text, score]") from None
-    return tuple((text, as_score(score)) for text, score in entries if text)
+
+
+def _as_truth(given: Any) -> Any:
+    """Keep the values that are text or numbers. A log may hold others, for slots that the task lacks."""
+    if not isinstance(given, dict):
+        return given
+    return {key: value for key, value in given.items() if type(value) in (str, int, float)}
 
 
 def _as_list(given: Any) -> Any:
@@ -62,7 +70,12 @@ class _Logged(Section):
 
     @classmethod
     def spelled_out(cls, data: Any) -> Any:
-        return {fold(key): item for key, item in data.items()} if isinstance(data, dict) else data
+        if not isinstance(data, dict):
+            return data
+        # Elsewhere a null is a key left out, but here it is silence.
+        return {
+            fold(key): "" if item is None and fold(key) == "caller" else item for key, item in data.items()
+        }
 
 
 class LoggedTurn(_Logged):
@@ -75,9 +88,14 @@ class LoggedTurn(_Logged):
 
 class LoggedCall(_Logged):
     turns: tuple[LoggedTurn, ...] = Field(max_length=MOST_TURNS)
-    truth: dict[str, str | None]
+    truth: Annotated[dict[str, str], BeforeValidator(_as_truth)]
     speaker: str = ""
-    today: Annotated[date | None, BeforeValidator(lambda given: str(given)[:10])] = None
+    today: (
+        Annotated[
+            date, Field(ge=date(1900, 1, 1), le=date(2200, 1, 1)), BeforeValidator(lambda day: str(day)[:10])
+        ]
+        | None
+    ) = None
 
 
 class _Placed(NamedTuple):
@@ -94,7 +112,7 @@ class TranscriptLog:
         self.path, self._naming = path, naming
         self.cut_off: list[int] = []
         self._slots = {fold(name): name for name in naming.task.slots}
-        self._calls = list(self._read())
+        self._calls, self._unplaced = list(self._read()), Counter[str]()
 
     def records(self) -> Iterator[LoggedCall]:
         return iter(self._calls)
@@ -102,6 +120,9 @@ class TranscriptLog:
     def observe(self, calls: Iterable[LoggedCall], seen: Observations) -> None:
         seen.source, naming, placer = "people", self._naming, Placer(self._naming)
         placed = [self._placed(call, number, placer, seen) for number, call in enumerate(calls)]
+        if self._unplaced:
+            shown = ", ".join(quoted(prompt) for prompt, _ in self._unplaced.most_common(_PROMPTS_SHOWN))
+            seen.remark("skipped: a turn's prompt could not be placed", shown, self._unplaced.total())
         # How clear the transcripts are depends on the edit model, so that is fitted before they are read.
         utterances = [
             utterance
@@ -128,9 +149,10 @@ class TranscriptLog:
         previous = None
         for turn in call.turns:
             move = self._move(turn, placer, previous, placed.today)
-            if move is None:
-                shown = turn.agent or " ".join((turn.act, *turn.asks, *turn.confirms))
-                seen.remark("skipped: a turn's prompt could not be placed", quoted(shown))
+            if "caller" not in turn.model_fields_set:
+                seen.remark("skipped: a turn has no `caller`", quoted(turn.agent or turn.act))
+            elif move is None:
+                self._unplaced[turn.agent or " ".join((turn.act, *turn.asks, *turn.confirms))] += 1
             elif placed.goal.keys() >= {*move.asks, *move.reads}:
                 placed.turns.append((move, turn.caller))
             else:
@@ -164,10 +186,15 @@ class TranscriptLog:
         act = fold(turn.act)
         if not turn.asks and not turn.confirms:
             return Move("greet") if act == "greet" else placer.move(turn.agent, previous, today)
-        if act in _UNREAD_ACTS or not all(fold(name) in self._slots for name in (*turn.asks, *turn.confirms)):
+        asked, read = turn.asks, turn.confirms
+        if act in _CHECKS:
+            asked, read = (), read or dict.fromkeys(asked)
+        if act not in (*_CHECKS, *_QUESTIONS) or not all(
+            fold(name) in self._slots for name in (*asked, *read)
+        ):
             return None
-        asks, reads = tuple(dict.fromkeys(self._slots[fold(name)] for name in turn.asks)), {}
-        for key, text in turn.confirms.items():
+        asks, reads = tuple(dict.fromkeys(self._slots[fold(name)] for name in asked)), {}
+        for key, text in read.items():
             name = self._slots[fold(key)]
             parts = self._value(name, text) if text else placer.value_read(turn.agent, today, name)
             if parts is None:
@@ -178,6 +205,8 @@ class TranscriptLog:
     def _read(self) -> Iterator[LoggedCall]:
         for number, line in enumerate(read_text(self.path, limits.TABLE_BYTES).split("\n"), 1):
             try:
+                if line.lstrip().startswith("["):
+                    raise Problem("this is a JSON list; a transcript log has one whole call on each line")
                 if line := line.strip():
                     yield validated(LoggedCall, json.loads(line))
             except Problem as problem:

@@ -60,11 +60,12 @@ class NearMatcher:
         self._prefer_longer()
         wholes, spans = list(self._whole_answers()), _spans(said)
         for listed in self._lists:
-            own = spans | self._spelled_spans(listed)
-            settings = _settings(said, own, listed, self._context, cues) if own else {}
-            hopeful = [span for span in own if settings[span] >= HOPELESS]
+            spelled = self._spelled_spans(listed)
+            own = spelled | spans | spelled  # which go first, with their own odds
+            odds = _prior_odds(said, own, listed, self._context, cues) if own else {}
+            hopeful = [span for span in own if odds[span] >= HOPELESS]
             room = most_spans - sum(whole.listed is listed for whole in wholes)
-            matches += [self._match(span, listed, settings[span]) for span in hopeful[:room]]
+            matches += [self._match(span, listed, odds[span]) for span in hopeful[:room]]
         matches = sorted((*matches, *wholes), key=lambda match: -match.log_odds)
         finds = [match.find() for match in matches if match.trust >= FAINT]
         if finds and matches[0] in wholes:
@@ -127,13 +128,13 @@ class NearMatcher:
                         said.replace(match.find())
                         break
 
-    def _match(self, span: Span, listed: Listed, setting: float) -> _Match:
+    def _match(self, span: Span, listed: Listed, prior_odds: float) -> _Match:
         if (key := (span, listed.slots)) not in self._nearest:
             heard = heard_in(self._said, *span, listed.vocabulary.edit_model.stand_ins)
             self._nearest[key] = listed.vocabulary.near(heard, listed.preferred)
         nearest = self._nearest[key]
-        log_odds = setting + _PER_LOG_RATIO * nearest.log_ratio
-        if nearest.sounds_the_same and setting >= ALONE + EVERYDAY:
+        log_odds = prior_odds + _PER_LOG_RATIO * nearest.log_ratio
+        if nearest.sounds_the_same and prior_odds >= ALONE + EVERYDAY:
             log_odds = max(log_odds, _HOMOPHONE)
         return _Match(span, listed, nearest, log_odds)
 
@@ -142,9 +143,10 @@ def _spoken(said: Utterance) -> list[int]:
     return [index for index in range(len(said)) if said.role(index) != "filler"]
 
 
-def _settings(
+def _prior_odds(
     said: Utterance, spans: dict[Span, float], listed: Listed, context: Context, cues: list[Cue]
 ) -> dict[Span, float]:
+    """Add to each span's own log odds of being a value of this list those that the prompt and cues give."""
     asked = any(slot in context.move.asks for slot in listed.slots)
     spoken = _spoken(said)
     cues = [cue for cue in cues if not cue.slots.isdisjoint(listed.slots)]
@@ -153,7 +155,7 @@ def _settings(
     else:
         usual = INVITED if any(map(context.invites, listed.slots)) else UNASKED
 
-    def setting(start: int, end: int) -> float:
+    def by_prompt(start: int, end: int) -> float:
         if start <= spoken[0] and spoken[-1] < end and (asked or usual == INVITED):
             return ALONE if asked else CUED
         if any(start <= cue.start < end for cue in cues):
@@ -161,13 +163,13 @@ def _settings(
         named = any(cue.names and (cue.start == end or 0 < start - cue.end <= 2) for cue in cues)
         return CUED if named or any(cue.end == start for cue in cues) else usual
 
-    return {span: setting(*span) + doubt for span, doubt in spans.items()}
+    return {span: by_prompt(*span) + own for span, own in spans.items()}
 
 
 def _spans(said: Utterance) -> dict[Span, float]:
     """Return the runs of unexplained words that are worth matching, the most promising first.
 
-    With each comes the log odds that it loses for being everyday words, or for leaving others unexplained.
+    With each come its own log odds, which are lower for everyday words and for others left unexplained.
     """
     is_stray = list(map(said.is_stray, range(len(said))))
     before = [0, *accumulate(is_stray)]
@@ -183,14 +185,14 @@ def _spans(said: Utterance) -> dict[Span, float]:
             for last in range(start, min(start + LONGEST_SPAN, stop))
             if is_stray[last]
         ]
-    doubts, promise = {}, {}
+    odds, promise = {}, {}
     for start, end in spans:
         words = said.words[start:end]
-        doubt = PER_STRAY * (
+        own = PER_STRAY * (
             before[-1] - before[end] + before[start]
         ) + EVERYDAY * said.lexicon.common.issuperset(words)
-        if CUED + doubt >= HOPELESS and sum(map(len, words)) <= LONGEST_TEXT:
-            doubts[start, end] = doubt
+        if CUED + own >= HOPELESS and sum(map(len, words)) <= LONGEST_TEXT:
+            odds[start, end] = own
             # Rare words are likelier to be a misheard name than everyday ones.
             promise[start, end] = sum(-1 if word in said.lexicon.common else len(word) for word in words)
-    return {span: doubts[span] for span in sorted(doubts, key=lambda span: -promise[span])}
+    return {span: odds[span] for span in sorted(odds, key=lambda span: -promise[span])}

@@ -84,30 +84,35 @@ class ValueIndex:
         return sorted(dict.fromkeys(indices), key=lambda index: index not in preferred)
 
     def near(self, heard: Heard, preferred: Collection[int] = ()) -> Nearest:
-        """Weigh the values by the edit model. `preferred` are those that the call narrows the list to."""
+        """Weigh the values by the edit model. `preferred` are those that the call narrows the list to.
+
+        With L(v) a value's likelihood, which is 0 off the shortlist, its share is in proportion to L(v) + 1.
+        The tracker applies the prior, so here that only decides the order, and which values are kept.
+        """
         variants = self.shortlist(heard, preferred)
         found = self.edit_model.compare(heard, self.listings(variants))
         values, owner = np.unique(self._owners[variants], return_inverse=True)
-        forms = np.exp(WEIGHTING.said_and_spelled(found))
+        said, spelled = np.exp(WEIGHTING.said_and_spelled(found))
         likelihoods, ratios = np.zeros((2, len(values)))
-        np.maximum.at(likelihoods, owner, forms.sum(axis=0))
+        np.maximum.at(likelihoods, owner, said + spelled)  # a value goes by its nearest variant
         np.maximum.at(ratios, owner, np.exp(against_other_talk(found)))
         # Those that hold the very words, as both Manchester stations hold "Manchester", are equally near.
         holds = np.isin(values, self._holding_first(heard))
         likelihoods[holds] = likelihoods[holds].max(initial=0)
-        prior, evened = self._prior[values], np.ones(len(values))
-        if preferred:
-            inside = np.isin(values, list(preferred))
-            prior = np.where(inside, 1 / len(preferred), OUTSIDE_NARROWED * prior)
-            evened = prior / prior.max()
-        others = len(preferred) or len(self.values)
-        shares = evened * (likelihoods + 1) / (evened @ likelihoods + max(others, evened.sum()))
-        order = np.argsort(-prior * (likelihoods + 1), kind="stable")[:MOST_SHARES]
-        said, spelled = forms.sum(axis=1)
-        log_ratio = float(np.log(prior @ ratios + np.finfo(float).tiny))
-        sounds_the_same = values[order[0]] in self._by_sound.get(heard.phonemes.replace(STRESS, ""), ())
+
+        prior, counts_as, size = self._prior[values], np.ones(len(values)), float(len(self.values))
+        if preferred:  # a value outside the narrowed list counts as a small fraction of one
+            prior = np.where(np.isin(values, list(preferred)), 1 / len(preferred), OUTSIDE_NARROWED * prior)
+            counts_as = prior / prior.max()
+            size = max(len(preferred), counts_as.sum())
+        shares = counts_as * (likelihoods + 1) / (counts_as @ likelihoods + size)
+        kept = np.argsort(-prior * (likelihoods + 1), kind="stable")[:MOST_SHARES]
         return Nearest(
-            values[order].tolist(), shares[order].tolist(), log_ratio, bool(spelled > said), sounds_the_same
+            values[kept].tolist(),
+            shares[kept].tolist(),
+            log_ratio=float(np.log(prior @ ratios + np.finfo(float).tiny)),
+            is_spelled=bool(spelled.sum() > said.sum()),
+            sounds_the_same=values[kept[0]] in self._by_sound.get(heard.phonemes.replace(STRESS, ""), ()),
         )
 
     def shortlist(self, heard: Heard, preferred: Collection[int] = ()) -> np.ndarray:

@@ -20,7 +20,7 @@ from sayagain.runtime.log import CallLog
 from sayagain.runtime.narrowing import Narrowing
 from sayagain.runtime.records import CallRecord, Outcome, TurnRecord
 from sayagain.runtime.state import packed_state
-from sayagain.runtime.values import Score, as_n_best, as_score
+from sayagain.runtime.values import Score, as_n_best, as_score, as_transcripts
 from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Call:
     def understand(self, text: Speech, confidence: float | None = None) -> Reply:
         """Return what `hear` would take from a transcript or an N-best list, without spending a turn."""
         self._check_open()
-        spoken = [(words, as_score(score)) for words, score in as_n_best(text, confidence) if words]
+        spoken = as_transcripts(text, confidence)
         return self._read(self.policy.listener.understand(spoken, self._context()), spoken)
 
     def hear(self, text: Speech, confidence: float | None = None) -> Reply:

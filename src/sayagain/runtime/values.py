@@ -25,7 +25,10 @@ def as_score(score: object) -> float | None:
 
 
 def as_n_best(given: object, score: float | None = None) -> list[tuple[str | None, Score]]:
-    """Turn a text, or a list of texts or of (text, score), into an N-best list without empty texts."""
+    """Turn a text, or a list of texts or of (text, score), into an N-best list.
+
+    An empty text stays only if it has a score, which says how likely it is that nothing was said.
+    """
     entries = [(given, score)] if given is None or isinstance(given, str) else given
     if not isinstance(entries, Iterable) or isinstance(entries, Mapping | bytes):
         raise TypeError(f"expected text or a list of (text, score), not {type(given).__name__}")
@@ -34,7 +37,8 @@ def as_n_best(given: object, score: float | None = None) -> list[tuple[str | Non
         match (entry, None) if isinstance(entry, str) else entry:
             case [str(text), own]:
                 # Half of a surrogate pair, which JSON can carry, cannot be written anywhere.
-                n_best += [(text.encode(errors="replace").decode(), own)] if text.strip() else []
+                text = text.encode(errors="replace").decode() if text.strip() else ""
+                n_best += [(text, own)] if text or as_score(own) else []
             case [None, own]:
                 n_best.append((None, own))
             case _:
@@ -42,6 +46,12 @@ def as_n_best(given: object, score: float | None = None) -> list[tuple[str | Non
     if all(as_score(own) is not None for _, own in n_best):
         n_best.sort(key=lambda entry: -(as_score(entry[1]) or 0.0))
     return n_best
+
+
+def as_transcripts(given: object, confidence: float | None = None) -> list[tuple[str, float | None]]:
+    """Turn what a recognizer returned into transcripts with scores, best first. Silence gives none."""
+    n_best = [(text, as_score(score)) for text, score in as_n_best(given, confidence) if text is not None]
+    return n_best if any(text for text, _ in n_best) else []
 
 
 class Values:

@@ -222,7 +222,13 @@ def _may_be_a_longer_name(said: Utterance, find: Find) -> bool:
 def _combined(first: Mention, second: Mention) -> Mention:
     """Merge two mentions of one part. A spelled one wins; otherwise the values of both are kept."""
     if (first.method == "spell") != (second.method == "spell"):
-        return first if first.method == "spell" else second
+        spelled, spoken = (first, second) if first.method == "spell" else (second, first)
+        if not spelled.shares:
+            return spelled
+        # A spelling of a part of the value only picks among those that were said, if it fits any.
+        if fitting := set(values_of(spoken)) & set(values_of(spelled)):
+            return spoken.among(fitting)
+        return spelled if spelled.trust * spelled.shares[0] > UNDECIDED else spoken
     better, other = (second, first) if second.trust > first.trust else (first, second)
     if better.hypotheses[0] == other.hypotheses[0] or other.trust < better.trust / 2:
         return better

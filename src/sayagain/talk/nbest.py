@@ -1,4 +1,8 @@
-"""One reply from the readings of each transcript in an N-best list."""
+"""One reply from the readings of each transcript in an N-best list.
+
+Scores that are log likelihoods give each transcript's chance of being right. Otherwise a transcript counts
+by its rank, and the scores go on to the tracker as confidences.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,10 +15,13 @@ from sayagain.dialog.numbered import N_BEST
 from sayagain.language.meaning import FAINT, MOST_SHARES, Mention
 from sayagain.language.utterance import values_of
 
-ONLY_LOWER_DOWN = 0.5
+ONE_RANK_DOWN = 0.5
 """What a transcript counts against the one above it, if no scores say more."""
-# A transcript's weight in a near match, as fitted to real callers' lists.
-_RANK_POWER, _CLARITY_POWER, _NAMES_THE_VALUE = -0.8, 0.5, 40.0
+_MOST_DISSENT = 0.25
+"""A yes does not count if transcripts that say no have this share of the two."""
+_RANK_POWER, _LEAST_DOUBT = -0.8, 0.025
+"""In a near match a transcript weighs its rank to this power, over its doubt. These suit real callers' lists."""
+_LEAST_LOG_CHANCE = -50.0
 _DIGITS_KEPT = 4
 
 
@@ -23,8 +30,8 @@ class _Entry(NamedTuple):
 
     rank: int
     score: float | None
-    chance: float | None
-    """That the transcript is right, if the scores tell."""
+    weight: float
+    """The transcript's chance, or else what its rank counts."""
     mention: Mention
 
     @property
@@ -37,56 +44,84 @@ def chances_from(scores: Sequence[float | None]) -> list[float] | None:
     logs = [score for score in scores if score is not None and score <= 0]
     if len(logs) < max(len(scores), 2) or not any(logs):
         return None
-    weights = [exp(score - max(logs)) for score in logs]
+    weights = [exp(max(score - max(logs), _LEAST_LOG_CHANCE)) for score in logs]
     return [weight / sum(weights) for weight in weights]
 
 
 def merged(
     replies: Sequence[Reply], scores: Sequence[float | None], chances: Sequence[float] | None
 ) -> Reply:
-    """Merge the replies. Answers, denials and requests come from the best; the others only add values."""
-    best, entries = replies[0], list[_Entry]()
+    """Merge the replies. Answers, denials and requests come from the best; the others add values and doubt."""
+    best, pool = replies[0], _by_chance if chances else _by_rank
+    weights = chances or [ONE_RANK_DOWN**place for place in range(len(replies))]
     refused = {(mention.slot, mention.hypotheses[0][0]) for mention in best.mentions if mention.denied}
     lower: dict[tuple[str, int], list[_Entry]] = defaultdict(list)
-    for place, reply in enumerate(replies):
-        for mention in reply.mentions:
-            entry = _Entry(place + 1, scores[place], (chances and chances[place]) or None, mention)
-            if place == 0:
-                entries.append(entry)
-            elif not mention.denied and (mention.slot, mention.hypotheses[0][0]) not in refused:
-                lower[mention.slot, mention.part].append(entry)
+    for place in range(1, len(replies)):
+        for mention in replies[place].mentions:
+            if not mention.denied and (mention.slot, mention.hypotheses[0][0]) not in refused:
+                lower[mention.slot, mention.part].append(
+                    _Entry(place + 1, scores[place], weights[place], mention)
+                )
     times = Counter((mention.slot, mention.part) for mention in best.mentions if not mention.denied)
     mentions = []
-    for entry in entries:
-        key = entry.mention.slot, entry.mention.part
-        is_alone = times[key] == 1 and not entry.mention.denied
-        mentions.append(_pooled([entry, *lower[key]] if is_alone else [entry._replace(chance=None)]))
+    for mention in best.mentions:
+        key, entry = (mention.slot, mention.part), _Entry(1, scores[0], weights[0], mention)
+        # Of two values for one part, there is no telling which a lower transcript's belongs with.
+        mentions.append(
+            pool([entry, *lower[key]]) if times[key] == 1 and not mention.denied else _by_rank([entry])
+        )
     if not best.answer and best.request is None:
-        mentions += [_pooled(own) for key, own in lower.items() if own and key not in times]
-    return replace(best, mentions=tuple(mentions), answer_score=None if best.answer is None else scores[0])
+        mentions += [pool(entries) for key, entries in lower.items() if entries and key not in times]
+    answer = None if best.answer and _is_disputed(replies, scores, weights) else best.answer
+    return replace(
+        best, answer=answer, mentions=tuple(mentions), answer_score=None if answer is None else scores[0]
+    )
 
 
-def _pooled(entries: list[_Entry]) -> Mention:
-    """Make one mention of a part from what each transcript says of it."""
+def _is_disputed(replies: Sequence[Reply], scores: Sequence[float | None], weights: Sequence[float]) -> bool:
+    """Tell whether too much of the list says no for its first entry's yes to count."""
+    confidences = [score for score in scores if score is not None and score > 0]
+    pairs = list(zip(replies, confidences if len(confidences) == len(scores) else weights, strict=True))
+    yes, no = (sum(weight for reply, weight in pairs if reply.answer is answer) for answer in (True, False))
+    return no > _MOST_DISSENT * (yes + no)
+
+
+def _by_chance(entries: list[_Entry]) -> Mention:
+    """Pool a part's entries, trusting it by the chance of the transcripts that hold it."""
+    support = _support(entries)
+    least = FAINT * max(support.values())
+    ranked = sorted(
+        (each for each in entries if support[each.value] >= least), key=lambda each: -support[each.value]
+    )
+    trust = min(sum(support.values()), 1.0)
+    if ranked[0].mention.shares or ranked[0].value != ranked[-1].value:
+        return _shared(ranked, [each.weight for each in ranked], trust)
+    return _listed(ranked, trust)
+
+
+def _by_rank(entries: list[_Entry]) -> Mention:
+    """Pool a part's entries. The result is a near match unless the first of them names its value."""
+    first = entries[0]
+    if first.mention.shares:
+        # Any transcript that is plainly a value makes it likelier that the caller meant one.
+        trust = max(each.mention.trust for each in entries)
+        is_in_the_best = first.rank == 1 and (first.mention.trust >= FAINT or trust < FAINT)
+        weights = [each.rank**_RANK_POWER for each in entries]
+        return _shared(entries, weights, trust if is_in_the_best else trust * ONE_RANK_DOWN)
+    support = _support(entries)
+    ranked = sorted(
+        (each for each in entries if not each.mention.shares), key=lambda each: -support[each.value]
+    )
+    trust = max(each.mention.trust * (1 if each.rank == 1 else ONE_RANK_DOWN) for each in ranked)
+    return replace(_listed(ranked, trust), marked=first.mention.marked)
+
+
+def _support(entries: list[_Entry]) -> dict[str | None, float]:
+    """Add up, for each value that comes first in some entries, their weights times their trusts."""
     support: dict[str | None, float] = defaultdict(float)
     for entry in entries:
-        support[entry.value] += (entry.chance or ONLY_LOWER_DOWN ** (entry.rank - 1)) * entry.mention.trust
-    ranked = sorted(entries, key=lambda entry: -support[entry.value])
-    if entries[0].chance is not None:
-        trust = min(sum(support.values()), 1.0)
-        ranked = [entry for entry in ranked if support[entry.value] >= FAINT * support[ranked[0].value]]
-        is_near = ranked[0].mention.shares or ranked[0].value != ranked[-1].value
-        return _shared(ranked, trust) if is_near else _listed(ranked, trust)
-    is_in_the_best = entries[0].rank == 1 and entries[0].mention.trust >= FAINT
-    if entries[0].mention.shares:
-        # Any transcript that is plainly a value makes it likelier that the caller meant one.
-        return _shared(
-            entries,
-            max(entry.mention.trust for entry in entries) * (1 if is_in_the_best else ONLY_LOWER_DOWN),
-        )
-    ranked = [entry for entry in ranked if not entry.mention.shares]
-    trust = max(entry.mention.trust * (1 if entry.rank == 1 else ONLY_LOWER_DOWN) for entry in ranked)
-    return replace(_listed(ranked, trust), marked=entries[0].mention.marked)
+        support[entry.value] += entry.weight * entry.mention.trust
+    return support
 
 
 def _listed(entries: list[_Entry], trust: float) -> Mention:
@@ -98,28 +133,23 @@ def _listed(entries: list[_Entry], trust: float) -> Mention:
     return replace(entries[0].mention, hypotheses=tuple(hypotheses.items())[:N_BEST], trust=trust)
 
 
-def _shared(entries: list[_Entry], trust: float) -> Mention:
-    """Average the entries' shares, with more weight on likely and on clear ones."""
+def _shared(entries: list[_Entry], weights: list[float], trust: float) -> Mention:
+    """Average the entries' shares by some weights. One that leaves little doubt of its value counts for more."""
     shares: dict[str | None, float] = defaultdict(float)
     total = 0.0
-    for rank, _, chance, mention in entries:
+    for weight, (*_, mention) in zip(weights, entries, strict=True):
         own = mention.shares or (1 / len(mention.hypotheses),) * len(mention.hypotheses)
-        weight = (
-            (chance or rank**_RANK_POWER)
-            * max(own) ** _CLARITY_POWER
-            * (1 if mention.shares else _NAMES_THE_VALUE)
-        )
+        weight /= _LEAST_DOUBT + (1 - max(own) * mention.trust if mention.shares else 0.0)
         total += weight
         for (value, _), share in zip(mention.hypotheses, own, strict=True):
             shares[value] += weight * share
-    first, score = entries[0].mention, entries[0].score
     # One transcript's own order also allows for how common the values are.
-    values = list(shares) if len(entries) == 1 else sorted(shares, key=shares.__getitem__, reverse=True)
+    values = (list(shares) if len(entries) == 1 else sorted(shares, key=lambda value: -shares[value]))[
+        :MOST_SHARES
+    ]
     return replace(
-        first,
-        hypotheses=tuple(
-            (value, None if place else score) for place, value in enumerate(values[:MOST_SHARES])
-        ),
-        shares=tuple(float(f"{shares[value] / total:.{_DIGITS_KEPT}g}") for value in values[:MOST_SHARES]),
+        entries[0].mention,
+        hypotheses=tuple((value, None if place else entries[0].score) for place, value in enumerate(values)),
+        shares=tuple(float(f"{shares[value] / total:.{_DIGITS_KEPT}g}") for value in values),
         trust=trust,
     )
