@@ -47,15 +47,18 @@ def result_behind(mention: Mention, said: str | None) -> tuple[Mention | None, i
 
 
 def garbled_parts(spoken: Parts, found: Parts, lists: Collection[str]) -> set[tuple[str, int]]:
-    """Find the wrong parts of numbers and dates that are no recognizer's substitutions, and so count as lost.
+    """Find the wrong parts of numbers and dates that are no substitutions of their own, and so count as lost.
 
-    They were read with a doubt that the tracker already allows for, or most of the value is wrong at once.
+    They were read with a doubt that the tracker already allows for, or they only follow the first error in
+    a value that is mostly wrong.
     """
     both = [key for key in spoken if key in found and key[0] not in lists]
     wrong = [key for key in both if found[key].hypotheses[0][0] != spoken[key].hypotheses[0][0]]
-    parts, wrong_parts = (Counter(slot for slot, _ in keys) for keys in (spoken, wrong))
-    is_other_value = {slot: count > max(parts[slot] / 2, 1) for slot, count in wrong_parts.items()}
-    return {key for key in wrong if found[key].trust <= INEXACT or is_other_value[key[0]]}
+    garbled = {key for key in wrong if found[key].trust <= INEXACT}
+    for slot, parts in Counter(slot for slot, _ in spoken).items():
+        own = [key for key in wrong if key[0] == slot]
+        garbled.update(own[1:] if len(own) > parts / 2 else ())
+    return garbled
 
 
 def transcribed(
