@@ -88,6 +88,7 @@ def test_the_same_log_is_not_counted_twice(fitted):
 def test_a_log_as_people_save_it_gives_the_same_fit(task, calls, write):
     clean = sayagain.fit(task, write("clean.jsonl", as_lines(calls[:30]))).task
     text = as_lines(calls[:30]).replace('"turns"', '"Turns"').replace('"surname"', '"Surname"')
+    text = text.replace('"truth"', '"today": "14 Mar 2030", "truth"')
     saved = sayagain.fit(
         task, write("saved.jsonl", ("\n" + text).replace("\n", "\r\n\r\n").encode("utf-16"))
     ).task
@@ -114,6 +115,8 @@ def test_what_cannot_be_used_is_reported(task, calls, write):
     [
         ('{"turns": []}', "truth: this key is required"),
         ('{"truth": {}, "turns": [{"caller": {"text": "x"}}]}', r"turns\[1\].caller: expected a transcript"),
+        ('{"truth": {}, "turns": [], "today": "04/03/2030"}', "two meanings"),
+        ('{"truth": {}, "turns": [], "today": "9999-12-31"}', "expected a date from 1900"),
         ("surname,caller", "not JSON"),
         ('[{"truth": {}, "turns": []}]', "a JSON list"),
     ],

@@ -1,6 +1,7 @@
 """Transcript logs from any agent: JSON Lines, a call a line, with what was said and the truth."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -28,6 +29,8 @@ from sayagain.language.meaning import UNHEARD, Move, PartValues
 from sayagain.language.utterance import Context
 from sayagain.runtime.records import TurnRecord
 from sayagain.runtime.values import as_transcripts
+from sayagain.slots.date import DateSlot
+from sayagain.slots.date_completing import FIRST_YEAR, LAST_YEAR
 from sayagain.talk.listener import Listener
 from sayagain.task.settings import with_settings
 
@@ -53,6 +56,18 @@ def _as_truth(given: Any) -> Any:
     if not isinstance(given, dict):
         return given
     return {key: value for key, value in given.items() if type(value) in (str, int, float)}
+
+
+def _as_day(given: Any) -> date:
+    """Read a date, or the date of a timestamp, as a spreadsheet or a program may have written it."""
+    days = meanings(DateSlot(type="date"), re.sub(r"[T ]\d+:.*", "", str(given)))
+    if len(days) > 1:
+        raise Problem(f"{quoted(given)} has two meanings; write it as {days[0]} or {days[1]}")
+    if not re.fullmatch(r"\d{4}-\d\d-\d\d", days[0]) or not FIRST_YEAR <= int(days[0][:4]) <= LAST_YEAR:
+        raise Problem(
+            f"expected a date from {FIRST_YEAR} to {LAST_YEAR}, such as 2030-03-14, not {quoted(given)}"
+        )
+    return date.fromisoformat(days[0])
 
 
 def _as_list(given: Any) -> Any:
@@ -90,12 +105,7 @@ class LoggedCall(_Logged):
     turns: tuple[LoggedTurn, ...] = Field(max_length=MOST_TURNS)
     truth: Annotated[dict[str, str], BeforeValidator(_as_truth)]
     speaker: str = ""
-    today: (
-        Annotated[
-            date, Field(ge=date(1900, 1, 1), le=date(2200, 1, 1)), BeforeValidator(lambda day: str(day)[:10])
-        ]
-        | None
-    ) = None
+    today: Annotated[date | None, BeforeValidator(_as_day)] = None
 
 
 class _Placed(NamedTuple):
@@ -203,7 +213,7 @@ class TranscriptLog:
         return Move("spell", asks) if act == "spell" and len(asks) == 1 else move_about(asks, reads)
 
     def _read(self) -> Iterator[LoggedCall]:
-        for number, line in enumerate(read_text(self.path, limits.TABLE_BYTES).split("\n"), 1):
+        for number, line in enumerate(re.split("\r\n?|\n", read_text(self.path, limits.TABLE_BYTES)), 1):
             try:
                 if line.lstrip().startswith("["):
                     raise Problem("this is a JSON list; a transcript log has one whole call on each line")
