@@ -171,7 +171,12 @@ def _meanings(said: Utterance, time: SpokenTime, half: str | None, clock: Clock)
     """Return the minutes after midnight that the words may mean, likeliest first."""
     literal = (time.hour * 60 + time.minutes) % _DAY
     if half and time.hour <= 12 and (time.half or not time.on_24_hours):
-        if time.hour == 12 and time.minutes < 0:  # the half is that of "quarter to", which is before twelve
+        # "Twelve am" is an hour's name, but "in the morning" tells when "quarter to twelve" is.
+        if (
+            time.hour == 12
+            and time.minutes < 0
+            and not said.lexicon.grammar["am_or_pm"].ends_at(said.words, time.end)
+        ):
             return [_in_half(_NOON + time.minutes, half)]
         if not (time.hour == 0 and half != "pm"):
             return [(_in_half(time.hour * 60, half) + time.minutes) % _DAY]
