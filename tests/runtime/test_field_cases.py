@@ -126,7 +126,13 @@ def test_a_stated_distinction_settles_a_homophone(asking, text):
     assert likeliest(call, "surname") == "Reid" and chance(call, "surname", "Reid") > 0.75
 
 
-@pytest.mark.parametrize("text", ["mother", "Mother.", "um, mother", "brother"])
+def test_a_doubtful_near_match_is_the_likeliest_value_but_is_not_accepted(asking):
+    call = asking("channel")
+    call.hear("brother", 0.9)
+    assert likeliest(call, "channel") == "other" and call.outcome is None
+
+
+@pytest.mark.parametrize("text", ["mother", "Mother.", "um, mother"])
 def test_a_near_match_is_confirmed(asking, text):
     call = asking("channel")
     call.hear(text, 0.9)

@@ -222,7 +222,7 @@ def test_a_yes_stays_with_the_value_that_was_read_out_when_the_tracker_prefers_a
         strategy = Strategy(name="", rule=Rule(holds="likeliest"))
         return sayagain.Policy(task, predict_channels(task), strategy, fingerprint="the same")
 
-    before, after = (policy(weight).start() for weight in (0.02, 50))
+    before, after = (policy(weight).start() for weight in (0.02, 1))
     for call in (before, after):
         call.hear("Dolton")
     assert (before.prompt.confirms, after.prompt.confirms) == ({"town": "Dalton"}, {"town": "Bolton"})

@@ -95,8 +95,8 @@ def expect_after_reading(model: Model, belief: Belief, action: Action, scratch: 
 
     corrects = at_count(user.corrects, slot.prompts) * (1.0 - lets_pass) * no / notes.answer_if_wrong
     restates = at_count(user.restates, slot.prompts) + NEVER_SURE if action.act == CONFIRM else STRAY
-    if scratch.reply.head.answer == LOST and has(scratch.turn.mentioned & ~scratch.turn.contradicted, index):
-        restates = max(restates, corrects)  # live callers say a right value again in place of a yes
+    if scratch.reply.head.restates and has(scratch.turn.mentioned, index):
+        restates = max(restates, corrects)  # so it is no sign of a correction whose no was lost
     notes.naming = min(corrects + NEVER_SURE, 1.0 - NEVER_SURE)
     notes.naming_if_held = min(restates, 1.0 - NEVER_SURE)
     _note_whether_named(model, belief, scratch, index)

@@ -21,6 +21,8 @@ class Reply:
     silent: bool = False
     transcripts: tuple[tuple[str, float | None], ...] = field(default=(), compare=False)
     """The words or keys that it was read from, with their scores, best first."""
+    restates: bool = field(default=False, repr=False)  # `fit` knows a logged call by its repr
+    """The caller said what was read out again, in place of a yes or no."""
 
     @property
     def is_only_a_request(self) -> bool:

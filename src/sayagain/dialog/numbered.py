@@ -36,6 +36,7 @@ class NumberedMention(Record):
 
 class ReplyHead(Record):
     silent: bool
+    restates: bool
     answer: int
     """YES, NO or LOST."""
     answer_score: float

@@ -83,7 +83,7 @@ class Names:
     def numbered_reply(self, model: Model, reply: Reply) -> NumberedReply:
         """Number a reply. Every value in it must be one of its part's."""
         numbered = new_reply(model)
-        numbered.head.silent = reply.silent
+        numbered.head.silent, numbered.head.restates = reply.silent, reply.restates
         if reply.answer is not None:
             numbered.head.answer, numbered.head.answer_score = (
                 YES if reply.answer else NO,

@@ -85,6 +85,7 @@ def understand(
     """Copy a reply, giving each mention its slot. One that may be another slot's is added again for that."""
     head, any_unmarked = understood.head, False
     head.answer, head.answer_score, head.count = reply.head.answer, reply.head.answer_score, 0
+    head.restates = reply.head.restates
     for position in range(reply.head.count):
         any_unmarked |= not add_copy(understood, reply.mentions[position]).marked
     if any_unmarked:

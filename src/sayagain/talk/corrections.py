@@ -53,7 +53,8 @@ def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, conte
     elif insists and len(reads) > 1 and all(task.slots[one.slot].is_closed_list for one in offered):
         # "No, I said Dalton" after several values: something is wrong, but these words do not say what.
         mentions = others
-    return replace(reply, answer=answer, mentions=tuple(mentions))
+    restates = answer is None and bool(offered) and all(map(repeats, offered))
+    return replace(reply, answer=answer, mentions=tuple(mentions), restates=restates)
 
 
 def _takes_back(said: Utterance, mentions: list[Mention], context: Context) -> bool:
