@@ -6,6 +6,7 @@ from math import log
 import pytest
 
 import sayagain
+from sayagain.language.meaning import Move
 from sayagain.policy.strategy import Rule, SlotRule, Strategy
 from sayagain.runtime.policy import Policy
 
@@ -172,3 +173,15 @@ def test_a_no_to_one_half_of_the_day_leaves_the_other():
     assert call.prompt.confirms == {"time": "07:00"}
     call.hear("no")
     assert call.beliefs["time"][0][0] == "19:00"
+
+
+def test_a_refused_value_that_is_heard_again_takes_a_yes():
+    task = {"slots": {"town": {"values": ["Bath", "Hull", "Leeds"]}}, "actions": ["ask", "confirm"]}
+    call = sayagain.policy_for(task | {"asr": {"error_rate": 0.01}, "reward": {"wrong": 0}}).start()
+    call.follow(Move("confirm", reads={"town": ("Hull",)}))
+    call.hear("no")
+    for _ in range(4):
+        call.follow(Move("ask", ("town",)))
+        call.hear("Hull")
+        assert call.outcome is None
+    assert call.prompt.confirms == {"town": "Hull"}

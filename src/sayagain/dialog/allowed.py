@@ -45,7 +45,7 @@ def _within_turn_limit(model: Model, belief: Belief, acts: int) -> int:
 
 @kernel
 def unconfirmed_guesses(model: Model, belief: Belief) -> SlotSet:
-    """Find the values that rest on near matches and need a yes. A rule that holds the last needs none."""
+    """Find the guessed values that still need a yes. A rule that holds the last value heard needs none."""
     call = belief.call
     return (
         call.guessed & ~call.confirmed if call.holding == LIKELIEST and has(model.form.acts, CONFIRM) else 0

@@ -117,7 +117,7 @@ class CallBelief(Record):
     disputed: SlotSet
     """The caller said no to the held value, alone or among others, and that is not yet explained."""
     guessed: SlotSet
-    """The held value rests on near matches alone, so it needs a yes however likely it is."""
+    """The held value rests on near matches alone, or was refused, so it needs a yes however likely it is."""
     unanswered: bool
     """The last prompt asked for a yes or no, and nothing was heard. That must not pass for a yes."""
     referred: SlotSet

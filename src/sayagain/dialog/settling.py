@@ -54,6 +54,8 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
     else:
         _summarize_one_part(belief, index, first)
     call.held = with_member(call.held, index, is_whole)
+    if is_whole and was_refused(model, belief, index, first.held):
+        call.guessed |= bit(index)  # hearing it again may be the same error again
     if changed:
         withdraw_agreement(belief, index)
     return changed
