@@ -13,13 +13,16 @@ from sayagain.dialog.scratch import Scratch
 from sayagain.dialog.search import condition_on_matches
 from sayagain.dialog.whole_values import PROPOSED, read_whole_value, search_whole_values
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import Model, has_parts, parts_sound_alike
+from sayagain.models.asr import answer_chance
+from sayagain.models.tables import NO, YES, Model, has_parts, parts_sound_alike
 from sayagain.sets import NONE, bit, has, with_member
 
 _WORTH_CONFIRMING = 0.1
 """Below this probability, an optional slot's value is taken for a stray word."""
 _WORTH_GUESSING = 0.25
 """A digit that is lost again and again is offered if the losses alone make one digit this likely."""
+_MOST_FALSE_NOES = 0.05
+"""Where a yes is heard as a no more often than this, only the belief decides about a refused value."""
 _STATES_OF_A_LENGTH = 2
 """A number has ended or not. One with more states before its last digit has a check digit."""
 
@@ -54,11 +57,16 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
     else:
         _summarize_one_part(belief, index, first)
     call.held = with_member(call.held, index, is_whole)
-    if is_whole and was_refused(model, belief, index, first.held):
+    if is_whole and was_refused(model, belief, index, first.held) and _is_no_reliable(model):
         call.guessed |= bit(index)  # hearing it again may be the same error again
     if changed:
         withdraw_agreement(belief, index)
     return changed
+
+
+@kernel
+def _is_no_reliable(model: Model) -> bool:
+    return answer_chance(model, YES, NO, 1.0) < _MOST_FALSE_NOES
 
 
 @kernel
