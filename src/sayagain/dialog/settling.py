@@ -57,7 +57,7 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
     else:
         _summarize_one_part(belief, index, first)
     call.held = with_member(call.held, index, is_whole)
-    if is_whole and was_refused(model, belief, index, first.held) and _is_no_reliable(model):
+    if is_whole and was_refused(model, belief, index, first.held) and _can_check_again(model, belief):
         call.guessed |= bit(index)  # hearing it again may be the same error again
     if changed:
         withdraw_agreement(belief, index)
@@ -65,8 +65,9 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
 
 
 @kernel
-def _is_no_reliable(model: Model) -> bool:
-    return answer_chance(model, YES, NO, 1.0) < _MOST_FALSE_NOES
+def _can_check_again(model: Model, belief: Belief) -> bool:
+    """Tell whether a turn is left for a yes or no, and those are heard well enough to insist on one."""
+    return belief.call.turns < model.form.max_turns and answer_chance(model, YES, NO, 1.0) < _MOST_FALSE_NOES
 
 
 @kernel
