@@ -13,8 +13,8 @@ from sayagain.fitting.placing import Placer
 from sayagain.language.meaning import Move
 from sayagain.task.load import task_from
 
-SURNAMES = """Baxter Dexter Bolton Dalton Bennett Dennett Barker Darker Borden Gordon Fisher Foster Hughes Jarvis
-Kemble Lawson Mercer Norris Osborne Palmer""".split()
+SURNAMES = """Baxter Dexter Bolton Dalton Bennett Dennett Barker Darker Borden Gordon Fisher Foster
+Hughes Jarvis Kemble Lawson Mercer Norris Osborne Palmer""".split()
 TOWNS = ["Leeds", "York", "Perth"]
 FORM = {
     "slots": {

@@ -185,3 +185,16 @@ def test_a_refused_value_that_is_heard_again_takes_a_yes():
         call.hear("Hull")
         assert call.outcome is None
     assert call.prompt.confirms == {"town": "Hull"}
+
+
+def test_a_likely_value_is_put_to_the_caller_and_not_asked_for_a_third_time():
+    task = {
+        "slots": {"item": {"values": NAMES}},
+        "actions": ["ask", "confirm", "spell"],
+        "reward": {"wrong": -5000},
+    }
+    call = sayagain.policy_for(task).start()
+    for text in ("Irene", "Irene Kendal"):
+        call.follow(Move("ask", ("item",)))
+        call.hear(text)
+    assert call.prompt.confirms == {"item": "Irene Kendall"}

@@ -13,16 +13,14 @@ from sayagain.dialog.scratch import Scratch
 from sayagain.dialog.search import condition_on_matches
 from sayagain.dialog.whole_values import PROPOSED, read_whole_value, search_whole_values
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.asr import answer_chance
-from sayagain.models.tables import NO, YES, Model, has_parts, parts_sound_alike
+from sayagain.models.asr import are_answers_reliable
+from sayagain.models.tables import Model, has_parts, parts_sound_alike
 from sayagain.sets import NONE, bit, has, with_member
 
 _WORTH_CONFIRMING = 0.1
 """Below this probability, an optional slot's value is taken for a stray word."""
 _WORTH_GUESSING = 0.25
 """A digit that is lost again and again is offered if the losses alone make one digit this likely."""
-_MOST_FALSE_NOES = 0.05
-"""Where a yes is heard as a no more often than this, only the belief decides about a refused value."""
 _STATES_OF_A_LENGTH = 2
 """A number has ended or not. One with more states before its last digit has a check digit."""
 
@@ -57,17 +55,12 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
     else:
         _summarize_one_part(belief, index, first)
     call.held = with_member(call.held, index, is_whole)
-    if is_whole and was_refused(model, belief, index, first.held) and _can_check_again(model, belief):
-        call.guessed |= bit(index)  # hearing it again may be the same error again
+    if is_whole and was_refused(model, belief, index, first.held):
+        if call.turns < model.form.max_turns and are_answers_reliable(model):
+            call.guessed |= bit(index)  # hearing it again may be the same error again
     if changed:
         withdraw_agreement(belief, index)
     return changed
-
-
-@kernel
-def _can_check_again(model: Model, belief: Belief) -> bool:
-    """Tell whether a turn is left for a yes or no, and those are heard well enough to insist on one."""
-    return belief.call.turns < model.form.max_turns and answer_chance(model, YES, NO, 1.0) < _MOST_FALSE_NOES
 
 
 @kernel

@@ -74,7 +74,7 @@ class Placer:
         return values[0] if len(values) == 1 else None
 
     def _values_named(self, text: str, today: date, *likely: str) -> dict[str, list[PartValues]]:
-        """List each slot's whole values in a text. One that slots share goes by its cue, or else by `likely`."""
+        """List each slot's whole values in a text. A shared one goes by its cue, or else by `likely`."""
         said, cues = self._naming.listener.exact_words(text, Context(Move("greet"), {}, today))
         finds, named = said.finds("value"), defaultdict[str, list[PartValues]](list)
         for find, cued in zip(finds, pointed_at(said, finds, cues), strict=True):

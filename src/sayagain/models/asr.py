@@ -1,11 +1,12 @@
 """The recognizer's probabilities, which the simulator draws from and the tracker weighs by."""
 
 from sayagain.kernels import Array, kernel
-from sayagain.models.tables import ANSWERS, LOST, NEIGHBORS, YES, Model, ValueModel, Vocabulary, value_of
+from sayagain.models.tables import ANSWERS, LOST, NEIGHBORS, NO, YES, Model, ValueModel, Vocabulary, value_of
 from sayagain.sets import NONE
 
 NEVER_SURE = 1e-4
 """This is added to the model's chances, so that a surprise in a live call cannot rule out the truth."""
+_MOST_FALSE_NOES = 0.05
 MOST_ERROR = 0.9
 """However hard a caller seems, their errors are not taken to be likelier than this."""
 
@@ -31,6 +32,12 @@ def answer_chance(model: Model, said: int, result: int, scale: float) -> float:
     if result == said:
         return 1.0 - error + NEVER_SURE
     return error * (word.lost if result == LOST else 1.0 - word.lost) + NEVER_SURE
+
+
+@kernel
+def are_answers_reliable(model: Model) -> bool:
+    """Tell whether yes and no are heard well enough for the agent to insist on one."""
+    return answer_chance(model, YES, NO, 1.0) < _MOST_FALSE_NOES
 
 
 @kernel

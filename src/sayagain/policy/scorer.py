@@ -5,6 +5,7 @@ import numpy as np
 from sayagain.acts import (
     ACCEPT,
     ASK,
+    ASK_SPELLING,
     CHOOSE,
     CONFIRM,
     FINISH,
@@ -15,9 +16,10 @@ from sayagain.acts import (
 )
 from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish, unconfirmed_guesses
 from sayagain.dialog.belief import Belief
-from sayagain.dialog.offers import was_refused
+from sayagain.dialog.offers import held_value, was_refused
 from sayagain.dialog.reward import worth_of_finishing
 from sayagain.kernels import Array, dot, kernel, subroutine
+from sayagain.models.asr import are_answers_reliable
 from sayagain.models.tables import LOST, Model, has_parts
 from sayagain.policy.controller import Layer
 from sayagain.policy.features import stake, turn_cost
@@ -25,6 +27,7 @@ from sayagain.policy.focus import options
 from sayagain.sets import NONE, bit, has, member, members
 
 _TRIES_BEFORE_TRANSFER = 2
+_ENOUGH_ASKING = 2
 _WORTH_OFFERING = 0.01
 """A choice with a rival less likely than this is only a baffling way to confirm."""
 _READ_BACKS_IN_DISPUTE = 2
@@ -48,6 +51,8 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         acts &= ~(1 << ACCEPT)
     if has(acts, CONFIRM) and has(unconfirmed_guesses(model, belief), slot):
         acts &= ~(1 << ACCEPT)
+    if has(acts, CONFIRM) and _is_asked_enough(model, belief, slot):
+        acts &= ~(1 << ASK | 1 << ASK_SPELLING)
     if belief.slots[slot].runner_up_probability < _WORTH_OFFERING:
         acts &= ~(1 << CHOOSE)
     if has(acts, CONFIRM) and belief.call.held & ~belief.call.known == bit(slot):
@@ -72,6 +77,24 @@ def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int, penalty: float
         stake(model, belief, slot, penalty) <= turn_cost(model)
         and may_accept(model, belief, slot)
         and not needs_yes
+    )
+
+
+@kernel
+def _is_asked_enough(model: Model, belief: Belief, index: int) -> bool:
+    """Tell whether a listed value is likely and was asked for twice, so that it is time to check it.
+
+    Simulated callers are heard clearly in the end, but a real one is mostly misheard in the same way again.
+    """
+    slot, layout = belief.slots[index], model.slots[index]
+    if (
+        has_parts(layout)
+        or slot.probability < 0.5
+        or slot.uses[ASK] + slot.uses[ASK_SPELLING] < _ENOUGH_ASKING
+    ):
+        return False
+    return are_answers_reliable(model) and not was_refused(
+        model, belief, index, held_value(model, belief, index)
     )
 
 

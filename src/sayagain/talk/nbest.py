@@ -20,7 +20,7 @@ ONE_RANK_DOWN = 0.5
 _MOST_DISSENT = 0.25
 """A yes does not count if transcripts that say no have this share of the two."""
 _RANK_POWER, _LEAST_DOUBT = -0.8, 0.025
-"""In a near match a transcript weighs its rank to this power, over its doubt. These suit real callers' lists."""
+"""In a near match a transcript weighs its rank to this power, over its doubt, as suits real callers."""
 _LEAST_LOG_CHANCE = -50.0
 _DIGITS_KEPT = 4
 
@@ -51,7 +51,7 @@ def chances_from(scores: Sequence[float | None]) -> list[float] | None:
 def merged(
     replies: Sequence[Reply], scores: Sequence[float | None], chances: Sequence[float] | None
 ) -> Reply:
-    """Merge the replies. Answers, denials and requests come from the best; the others add values and doubt."""
+    """Merge the replies. Answers, denials and requests come from the best; others add values and doubt."""
     best, pool = replies[0], _by_chance if chances else _by_rank
     weights = chances or [ONE_RANK_DOWN**place for place in range(len(replies))]
     refused = {(mention.slot, mention.hypotheses[0][0]) for mention in best.mentions if mention.denied}
@@ -134,7 +134,7 @@ def _listed(entries: list[_Entry], trust: float) -> Mention:
 
 
 def _shared(entries: list[_Entry], weights: list[float], trust: float) -> Mention:
-    """Average the entries' shares by some weights. One that leaves little doubt of its value counts for more."""
+    """Average the entries' shares by some weights. One that leaves little doubt counts for more."""
     shares: dict[str | None, float] = defaultdict(float)
     total = 0.0
     for weight, (*_, mention) in zip(weights, entries, strict=True):
