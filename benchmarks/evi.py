@@ -20,7 +20,7 @@ def listed_in(folder: Path, slot: str) -> list[str]:
 
 
 def is_held_out(speaker: str) -> bool:
-    """Tell whether a speaker is in the third that nothing in the package was fitted to or tuned on."""
+    """Tell whether a speaker is in the third that nothing in the package was fitted to."""
     return int(hashlib.sha1(speaker.encode()).hexdigest(), 16) % 3 == 0
 
 

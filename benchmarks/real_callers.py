@@ -1,4 +1,4 @@
-"""Real callers' names, postcodes and birth dates, on the speakers that nothing was fitted to or tuned on.
+"""Real callers' names, postcodes and birth dates, on speakers that nothing was fitted to.
 
 python benchmarks/real_callers.py ../shared [ITEM ...]
 

@@ -59,7 +59,7 @@ def test_each_learner_beats_the_rule_that_it_starts_from(young, learner):
 def test_a_table_that_loses_to_its_start_is_not_handed_back(young, monkeypatch):
     start = Strategy(name="start", rule=starting_rule(young.task))
     monkeypatch.setattr("sayagain.learning.train.RULES", ("never-confirm",))  # so that the start is the best
-    training = sayagain.train(young.task, learner="sarsa", start=start, dialogs=5000)
+    training = sayagain.train(young.task, learner="sarsa", start=start, dialogs=50_000)
     assert max(reward for _, reward in training.curve[1:]) < training.curve[0][1]
     lead = sayagain.evaluate(young.task, training.policy, against=start, dialogs=5000).difference
     assert lead.reward.mean == 0 and training.policy.strategy.table is not None
