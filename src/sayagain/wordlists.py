@@ -1,18 +1,38 @@
-"""The data files of `language`, which the recognizer's model also needs."""
+"""A language's word lists, as the text of its three files. `phonetics` needs them as well as `language`."""
 
 import re
-import tomllib
+from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Annotated
 
-_DATA = files("sayagain") / "language" / "data"
+from pydantic import Field
+
+from sayagain.inputs import limits
+from sayagain.inputs.fields import Section
+
+BUILT_IN = ("en", "es", "fr")
+_Toml = Annotated[str, Field(max_length=limits.WORD_LIST_BYTES)]
 
 
-def read_data(language: str, name: str) -> dict[str, Any]:
-    """One of a language's data files, or the English one where it has none."""
-    folders = {folder.name: folder for folder in _DATA.iterdir()}
-    folder = folders.get(re.split("[-_+]", language.lower())[0], folders["en"])
-    return tomllib.loads((folder / f"{name}.toml").read_text(encoding="utf-8"))
+class WordLists(Section):
+    words: _Toml
+    """What callers say."""
+    prompts: _Toml
+    """What the agent says."""
+    caller: _Toml
+    """What simulated callers say."""
+
+
+@cache
+def built_in(language: str) -> WordLists | None:
+    """Return the lists that ship for a voice such as `en-gb`, if there are any."""
+    code = re.split("[-_+]", language.strip().lower())[0]
+    if code not in BUILT_IN:
+        return None
+    folder = files("sayagain") / "language" / "data" / code
+    return WordLists(
+        **{name: (folder / f"{name}.toml").read_text("utf-8") for name in WordLists.model_fields}
+    )
 
 
 def items_of(text: str) -> list[str]:

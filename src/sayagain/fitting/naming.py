@@ -11,7 +11,6 @@ from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
 from sayagain.fitting.observations import NO, NOTHING, YES
 from sayagain.inputs.text import fold
-from sayagain.language.lexicon import lexicon_for
 from sayagain.language.meaning import FAINT, Move, PartValues
 from sayagain.language.utterance import Context
 from sayagain.models.recognizer import is_spoken, spoken_values
@@ -32,7 +31,7 @@ class Naming:
         }
         self.codes = {name for name, slot in task.slots.items() if is_spoken(slot, SPELL)}
         """The lists of codes, which are spelled just as they are said."""
-        digits = lexicon_for(task.language).digit_names
+        digits = task.lexicon.digit_names
         self._lone: dict[str, dict[str, str]] = {}
         for name, slot in task.slots.items():
             parts = self.spoken[name]

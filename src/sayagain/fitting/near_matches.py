@@ -11,7 +11,6 @@ from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations, Transcribed
 from sayagain.inputs.fields import CLARITIES
 from sayagain.language.edit_counts import Edits, default_edits
-from sayagain.language.lexicon import lexicon_for
 from sayagain.language.meaning import INEXACT, Mention, Move
 from sayagain.language.symbols import is_code
 from sayagain.task.schema import Task
@@ -78,9 +77,7 @@ def edits_with(task: Task, utterances: list[Transcribed]) -> Edits:
     """Add the edits in some utterances to the task's own counts."""
     if len(utterances) < _FEWEST:
         return task.asr.edits
-    return task.asr.edits + counted_edits(
-        utterances, lexicon_for(task.language), default_edits() + task.asr.edits
-    )
+    return task.asr.edits + counted_edits(utterances, task.lexicon, default_edits() + task.asr.edits)
 
 
 def fit_near_matches(seen: Observations, ledger: Ledger) -> None:

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from datetime import date
 
 from sayagain.fitting.naming import Naming
-from sayagain.language.lexicon import Phrases, Words, lexicon_for
+from sayagain.language.lexicon import Phrases, Words
 from sayagain.language.meaning import Move, PartValues
 from sayagain.language.utterance import Context
 from sayagain.slots.slot import Slot
 from sayagain.talk.cues import pointed_at
-from sayagain.wordlists import items_of, read_data
+from sayagain.wordlists import items_of
 
 _BETWEEN_SENTENCES = re.compile(r"(?<=[?!])\s+|(?<=\w{4}\.)\s+|(?<=\d\.)\s+")
 """The full stop of a short word, as in "Dr." or "p.m.", ends no sentence."""
@@ -24,8 +24,8 @@ _OWN_NOUN, _OWN_WORDING, _OF_ITS_TYPE = 3, 2, 1
 class Placer:
     def __init__(self, naming: Naming) -> None:
         self._naming, self._slots = naming, naming.task.slots
-        self._lexicon = lexicon = lexicon_for(naming.task.language)
-        lists = read_data(naming.task.language, "prompts")["of_any_agent"]
+        self._lexicon = lexicon = naming.task.lexicon
+        lists = lexicon.prompts["of_any_agent"]
         self._phrases = {
             name: Phrases((lexicon.words(phrase), name) for phrase in items_of(text))
             for name, text in lists.items()

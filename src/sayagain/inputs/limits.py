@@ -5,6 +5,7 @@ MEGABYTE = 2**20
 TASK_BYTES = 64 * MEGABYTE
 TABLE_BYTES = 256 * MEGABYTE
 """For a workbook, both packed and unpacked."""
+WORD_LIST_BYTES = MEGABYTE
 NESTING = 20
 ALIASED_ITEMS = 10_000_000
 """What a YAML file's aliases may stand for in all."""

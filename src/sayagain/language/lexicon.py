@@ -1,12 +1,14 @@
 """A language's word lists, and how its text is cut into words."""
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from typing import Generic, NamedTuple, TypeVar
+from functools import cached_property, lru_cache
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from sayagain.wordlists import items_of, read_data
+from sayagain.errors import InputError
+from sayagain.wordlists import BUILT_IN, WordLists, built_in, items_of
 
 Meaning = TypeVar("Meaning")
 Words = tuple[str, ...]
@@ -67,9 +69,9 @@ class Phrases(Generic[Meaning]):
 class Lexicon:
     """The word lists of one language."""
 
-    def __init__(self, language: str) -> None:
-        data = read_data(language, "words")
-        self.language = language
+    def __init__(self, language: str, lists: WordLists) -> None:
+        data = tomllib.loads(lists.words)
+        self.language, self._lists = language, lists
         self.month_first: bool = any(language.lower().startswith(voice) for voice in data["month_first"])
         self.twelve_hour: bool = data["twelve_hour"]
         self.takes_teens = frozenset(data["takes_teens"])
@@ -93,6 +95,7 @@ class Lexicon:
         self.carriers = frozenset(word for entry in items_of(data["carriers"]) for word in self.words(entry))
         self.common = self.carriers | {self.words(entry)[0] for entry in items_of(data["common"])}
         self.roles = self._phrases((text, role) for role, text in data["phrases"].items())
+        self.dont_care = items_of(data["phrases"]["any"])[0]
         self.grammar = {name: self._phrases([(text, name)]) for name, text in data["grammar"].items()}
         self.default_cues = {
             self.words(name)[0]: items_of(cues)
@@ -111,6 +114,16 @@ class Lexicon:
         self.alphabet = self._phrases(
             (word, word[0].upper()) for word in items_of(_unaccented(data["alphabet"]["words"]))
         )
+
+    @cached_property
+    def prompts(self) -> dict[str, Any]:
+        """The tables of prompts.toml."""
+        return tomllib.loads(self._lists.prompts)
+
+    @cached_property
+    def caller_wordings(self) -> dict[str, list[str]]:
+        """The entries of caller.toml."""
+        return tomllib.loads(self._lists.caller)
 
     def tokens(self, text: str) -> list[Token]:
         """Cut a text into words, keeping how each was written."""
@@ -150,6 +163,14 @@ class Lexicon:
         return Phrases(entries)
 
 
-@cache
-def lexicon_for(language: str) -> Lexicon:
-    return Lexicon(language)
+@lru_cache(maxsize=32)
+def lexicon_for(language: str, own: WordLists | str | None = None) -> Lexicon:
+    """Return a language's lexicon. `own` is a task's `word_lists`. Raises `InputError` if there are none."""
+    lists = own if isinstance(own, WordLists) else built_in(own or language)
+    if lists is None:
+        raise InputError(
+            f"there are no word lists for {language[:40]!r}, so callers would not be understood; "
+            f"{', '.join(BUILT_IN)} are built in. Set `word_lists` to a folder of your own, or to en "
+            "for English prompts and replies"
+        )
+    return Lexicon(language, lists)

@@ -1,12 +1,10 @@
 """The words from which a kind of slot builds what the agent and simulated callers say."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from random import Random
 
-from sayagain.language.lexicon import letters_of, lexicon_for
+from sayagain.language.lexicon import Lexicon, letters_of
 from sayagain.language.wordings import PLACEHOLDER
-from sayagain.wordlists import read_data
 
 
 def fill(wording: str, fields: Mapping[str, object]) -> str:
@@ -27,11 +25,10 @@ def in_groups(characters: Sequence[str]) -> str:
 class Speaker:
     """The words of one language from which the agent's prompts are put together."""
 
-    def __init__(self, language: str) -> None:
-        data = read_data(language, "prompts")
-        self.lexicon = lexicon_for(language)
-        self.pieces: dict[str, str] = data["pieces"]
-        self._part_names: dict[str, str] = data["parts"]
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.pieces: dict[str, str] = lexicon.prompts["pieces"]
+        self._part_names: dict[str, str] = lexicon.prompts["parts"]
 
     def spelled(self, value: str) -> str:
         """Follow a value with its letters."""
@@ -68,9 +65,8 @@ class Speaker:
 class CallerSpeaker:
     """Draws a simulated caller's wordings at random."""
 
-    def __init__(self, language: str, rng: Random) -> None:
-        self.rng = rng
-        self._wordings, self.speaker = _caller_language(language)
+    def __init__(self, lexicon: Lexicon, rng: Random) -> None:
+        self.rng, self.speaker, self._wordings = rng, Speaker(lexicon), lexicon.caller_wordings
 
     def wording(self, name: str, text: str = "", **fields: object) -> str:
         """Fill in one of the wordings under that name in caller.toml. `text` goes in its `{}`."""
@@ -91,8 +87,3 @@ class CallerSpeaker:
         alphabet = self.speaker.lexicon.alphabet.meanings
         words = [" ".join(words) for words, one in alphabet.items() if one == letter]
         return self.wording("letter", letter=letter, word=words[0]) if words else letter
-
-
-@cache
-def _caller_language(language: str) -> tuple[dict[str, list[str]], Speaker]:
-    return read_data(language, "caller"), Speaker(language)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ import numpy as np
 from sayagain.acts import METHODS, SPEECH, SPELL
 from sayagain.errors import InputError
 from sayagain.inputs.listed import Value
-from sayagain.language.lexicon import lexicon_for
 from sayagain.language.meaning import BLANK
 from sayagain.language.symbols import is_code
 from sayagain.models.channel import Channel, flat_channel, speech_channel, spelling_channel
@@ -19,7 +17,6 @@ from sayagain.sets import NONE
 from sayagain.slots.part import Part
 from sayagain.slots.slot import Slot
 from sayagain.task.schema import Task
-from sayagain.wordlists import items_of, read_data
 
 
 class Way(NamedTuple):
@@ -74,14 +71,8 @@ def is_spoken(slot: Slot, method: int) -> bool:
 
 def spoken_values(task: Task, slot: Slot, part: Part) -> tuple[Value, ...]:
     """Return a part's values as callers say them and as `measured` names them. "Don't care" is last."""
-    lexicon = lexicon_for(task.language)
-    values = slot.spoken(part, lexicon)
-    return (*values, Value(value=_dont_care(task.language))) if task.allows_any(slot) else values
-
-
-@cache
-def _dont_care(language: str) -> str:
-    return items_of(read_data(language, "words")["phrases"]["any"])[0]
+    values = slot.spoken(part, task.lexicon)
+    return (*values, Value(value=task.lexicon.dont_care)) if task.allows_any(slot) else values
 
 
 def _channel(task: Task, slot: Slot, part: Part, method: int) -> Channel:

@@ -1,9 +1,10 @@
 """Abbreviations and Roman numerals in a value, written out as people say them."""
 
 import re
+import tomllib
 from functools import cache
 
-from sayagain.wordlists import items_of, read_data
+from sayagain.wordlists import WordLists, built_in, items_of
 
 _WORD = re.compile(r"([^\W_]+(?:['’][^\W_]+)*)(\.?)")
 _ROMAN = re.compile(r"(X{0,3})(IX|IV|V?I{0,3})")
@@ -13,8 +14,8 @@ _UNITS = ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 class _Rules:
     """One language's abbreviations, and the words that decide how they and numerals are said."""
 
-    def __init__(self, language: str) -> None:
-        data = read_data(language, "words")
+    def __init__(self, word_lists: WordLists) -> None:
+        data = tomllib.loads(word_lists.words)
         self.titles, self.words, self.directions = (
             data["abbreviations"][kind] for kind in ("titles", "words", "directions")
         )
@@ -71,11 +72,12 @@ _rules_for = cache(_Rules)
 def spoken_forms(text: str, language: str) -> list[str]:
     """Return the ways to say a text, the usual one first: "Henry VIII Rd" is "Henry the eighth road".
 
-    A text with nothing to write out comes back alone, as it is.
+    A text with nothing to write out comes back alone, as it is. So does any in a language that is not built in.
     """
-    if text.isalpha():  # a word alone has no neighbors to say what it stands for
+    # A word alone has no neighbors to say what it stands for.
+    if text.isalpha() or (word_lists := built_in(language)) is None:
         return [text]
-    rules, matches = _rules_for(language), list(_WORD.finditer(text))
+    rules, matches = _rules_for(word_lists), list(_WORD.finditer(text))
     words, forms = [match[1] for match in matches], [text] * 3
     for index in reversed(range(len(matches))):
         match = matches[index]

@@ -6,6 +6,7 @@ base64 and adds the pronunciations of the listed values, so that a long list loa
 
 import hashlib
 import json
+import warnings
 from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -26,6 +27,7 @@ from sayagain.phonetics.pronounce import LONGEST, NO_TRANSCRIPTIONS, SYMBOLS, Tr
 from sayagain.policy.strategy import Strategy
 from sayagain.sets import NONE
 from sayagain.task.schema import Task
+from sayagain.wordlists import built_in
 
 FORMAT, VERSION = "sayagain-policy", 2
 LARGEST = 512 * limits.MEGABYTE
@@ -157,7 +159,7 @@ def read_policy(path: Path) -> PolicyParts:
     try:
         if version not in range(1, VERSION + 1):
             raise Problem(f"expected a number from 1 to {VERSION}", "version")
-        stored = validated(_StoredPolicy, _with_slots_in_order(data))
+        stored = validated(_StoredPolicy, _with_word_lists(_with_slots_in_order(data), path))
         stored.strategy.controller(stored.task)
         _check_pronunciations(stored.pronunciations)
         with under("channels"):
@@ -175,6 +177,19 @@ def _with_slots_in_order(data: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(order, list) or sorted(order, key=str) != sorted(slots):
             raise Problem("expected each of the task's slots once", "slot_order")
         task["slots"] = {name: slots[name] for name in order}
+    return data
+
+
+def _with_word_lists(data: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Give a policy from before `word_lists` the English ones that it was made with, and say so."""
+    task = data.get("task")
+    if isinstance(task, dict) and "word_lists" not in task and not built_in(str(task.get("language", "en"))):
+        task["word_lists"] = "en"
+        warnings.warn(
+            f"{path} speaks and understands English, since there are no word lists for its language; "
+            "set `word_lists` in the task and train again",
+            stacklevel=2,
+        )
     return data
 
 

@@ -8,7 +8,7 @@ from string import digits
 
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
-from sayagain.language.lexicon import Lexicon, lexicon_for
+from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import FAINT, UNHEARD, Move
 from sayagain.language.utterance import Context
 from sayagain.models.priors import wanted_values
@@ -71,7 +71,7 @@ def spoken_lists(task: Task) -> Iterator[SpokenList]:
 
 def _parts(task: Task, name: str, slot: Slot) -> Iterator[SpokenList]:
     """Yield a list for each different part of a slot, whose values are said and listened for alone."""
-    lexicon = lexicon_for(task.language)
+    lexicon = task.lexicon
     lists: list[tuple[str, ...]] = []
     for part, prior in zip(slot.parts, wanted_values(task, name, date.today()).priors, strict=True):
         texts = [value.value for value in spoken_values(task, slot, part)]

@@ -12,14 +12,12 @@ from typing import Any
 
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
-from sayagain.language.lexicon import lexicon_for
 from sayagain.language.meaning import BLANK, Mention, Move
 from sayagain.language.speaking import Speaker, fill
 from sayagain.slots.slot import Slot
 from sayagain.speech.grammar import Grammar, Maybe, Pattern, Phrase, Repeated, Seldom, one_of, series
 from sayagain.talk.sentences import caller_sentence
 from sayagain.task.schema import Task
-from sayagain.wordlists import read_data
 
 _OPEN = ("greet", "ask_open", "ground")
 _GAP = "\0"
@@ -46,9 +44,9 @@ def phrases_for(value: Value) -> list[Phrase]:
 
 class Wording:
     def __init__(self, task: Task) -> None:
-        self._task, self._lexicon = task, lexicon_for(task.language)
-        self._speaker = Speaker(task.language)
-        self._wordings = {name: texts[0] for name, texts in read_data(task.language, "caller").items()}
+        self._task, self._lexicon = task, task.lexicon
+        self._speaker = Speaker(task.lexicon)
+        self._wordings = {name: texts[0] for name, texts in task.lexicon.caller_wordings.items()}
         self._respelled = {
             (name, value.value): as_spoken(value)
             for name, slot in task.slots.items()

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from sayagain.dialog.exchange import Reply
-from sayagain.language.lexicon import lexicon_for
 from sayagain.language.utterance import Context, option_reading
 from sayagain.task.schema import Task
 
@@ -24,7 +23,7 @@ def read_keys(task: Task, keys: str, context: Context) -> Reply:
         readings = [option_reading(move, int(digits) - 1)]
     else:
         names = [*move.asks, *move.reads] or task.slots
-        lexicon = lexicon_for(task.language)
+        lexicon = task.lexicon
         readings = list(
             filter(None, (task.slots[name].read_keys(digits, name, context, lexicon) for name in names))
         )

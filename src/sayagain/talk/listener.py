@@ -12,7 +12,6 @@ from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
 from sayagain.language.edit_counts import default_edits
 from sayagain.language.inexact import MOST_SPANS, NearMatcher
-from sayagain.language.lexicon import lexicon_for
 from sayagain.language.lists import Listed, find_exact
 from sayagain.language.nearness import EditModel
 from sayagain.language.spelling import apply_distinctions, find_spelled
@@ -40,7 +39,7 @@ class Listener:
     """Reads a task's replies. It never changes once built, so one serves many threads."""
 
     def __init__(self, task: Task, known: Transcriptions = NO_TRANSCRIPTIONS) -> None:
-        self._task, self._lexicon = task, lexicon_for(task.language)
+        self._task, self._lexicon = task, task.lexicon
         self._cues = Cues(task.slots, self._lexicon)
         self._errands = Errands(task, self._lexicon)
         self._known_words = self._cues.words | self._errands.asked_about

@@ -8,7 +8,6 @@ from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import INEXACT, UNHEARD, Move, PartValues
 from sayagain.language.speaking import Speaker, fill
 from sayagain.task.schema import Task
-from sayagain.wordlists import read_data
 
 _COMMA_BEFORE_PUNCTUATION = re.compile(r",(?= ?[,.?!]|$)")
 
@@ -22,9 +21,9 @@ class Phrasebook:
 
     def __init__(self, task: Task, homophones: Mapping[str, Collection[str]] = {}) -> None:
         """`homophones` gives, for a slot, its values that sound like another. Those are spelled out."""
-        data = read_data(task.language, "prompts")
+        data = task.lexicon.prompts
         self._slots = task.slots
-        self._speaker = Speaker(task.language)
+        self._speaker = Speaker(task.lexicon)
         self._homophones = {name: frozenset(values) for name, values in homophones.items()}
         self._general = data["acts"] | data["wordings"] | _listed(task.prompts)
         self._own = {

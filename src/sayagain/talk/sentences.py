@@ -17,12 +17,12 @@ def caller_sentence(task: Task, move: Move, reply: Reply, rng: Random) -> str:
 
 def unlisted_value(task: Task, rng: Random) -> str:
     """Draw a name for something that a caller wants and no list is likely to have."""
-    return CallerSpeaker(task.language, rng).wording("unlisted")
+    return CallerSpeaker(task.lexicon, rng).wording("unlisted")
 
 
 class _Caller(CallerSpeaker):
     def __init__(self, task: Task, move: Move, rng: Random) -> None:
-        super().__init__(task.language, rng)
+        super().__init__(task.lexicon, rng)
         self.task, self.move, self.lexicon = task, move, self.speaker.lexicon
 
     def say(self, reply: Reply) -> str:

@@ -1,14 +1,21 @@
 """What must hold between a task's keys. Every `Task` passes these, wherever it came from."""
 
+from sayagain.errors import InputError
 from sayagain.inputs import limits
 from sayagain.inputs.problems import Problem, under
 from sayagain.inputs.text import fold, quoted
+from sayagain.language.lexicon import lexicon_for
 from sayagain.language.wordings import ABOUT_ONE_SLOT, PLACEHOLDERS, check_wordings
 from sayagain.slots.slot import Slot
 from sayagain.task.schema import Database, Reward, Task
+from sayagain.task.word_lists import check_word_lists
+from sayagain.wordlists import WordLists
 
 
 def check_task(task: Task) -> None:
+    if isinstance(task.word_lists, WordLists):
+        with under("word_lists"):
+            check_word_lists(task.word_lists, task.language)
     names: dict[str, str] = {}
     for name, slot in task.slots.items():
         with under("slots", name):
@@ -30,7 +37,12 @@ def check_task(task: Task) -> None:
         _check_records(task, task.database)
 
 
-def check_has_values(task: Task) -> None:
+def check_can_take_calls(task: Task) -> None:
+    """Check for what only calls need, live or simulated: words for the language, and every list's values."""
+    try:
+        lexicon_for(task.language, task.word_lists)
+    except InputError as error:
+        raise Problem(error.cause, "language") from None
     for name, slot in task.slots.items():
         if slot.is_closed_list and not slot.values:
             raise Problem("this slot has no `values`; only `solve` works without them", "slots", name)

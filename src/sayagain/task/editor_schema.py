@@ -58,6 +58,7 @@ def editor_schema() -> dict[str, Any]:
     task["properties"]["slots"]["maxProperties"] = limits.SLOTS
     _allow(task["properties"]["slots"], "additionalProperties", {"type": "null"})
     _allow(task["properties"], "slots", {"type": "array", "items": _TEXT, "maxItems": limits.SLOTS})
+    _allow(task["properties"], "word_lists", {"type": "string"})
     _allow(task["properties"], "database", {"$ref": "#/$defs/DatabaseFile"})
     return {"$schema": _Generator.schema_dialect, **task, "title": "sayagain task", "$defs": sections}
 

@@ -14,11 +14,12 @@ from sayagain.phonetics.espeak import voice_of
 from sayagain.slots.kinds import slot_from
 from sayagain.slots.list import ListSlot
 from sayagain.slots.slot import Slot
-from sayagain.task.checks import check_has_values, check_value_count
+from sayagain.task.checks import check_can_take_calls, check_value_count
 from sayagain.task.database import resolve_database
 from sayagain.task.examples import TASK_FILE, examples
 from sayagain.task.schema import Task, slots_by_name
 from sayagain.task.values import ValuesFile, read_values
+from sayagain.task.word_lists import read_word_lists
 
 TaskSource = Task | dict[str, Any] | str | Path
 """A task, what its file would hold, its path or a bundled example's name."""
@@ -62,13 +63,13 @@ def load_task(task: str | Path, *, needs_values: bool = False) -> Task:
     """Read a task, with the lists and the database that it names, and return it as a `Task`.
 
     `task` is a task file, a folder that holds task.yaml, or a bundled example's name. With `needs_values`, a
-    list with no values is refused. Raises `InputError`, with the file and the line, for any fault.
+    list with no values and a language with no word lists are refused. Raises `InputError`, with the file and the line, for any fault.
     """
     document = read_document(task_path(task))
     try:
         loaded = _with_known_language(_resolve(document.data, document.path.parent))
         if needs_values:
-            check_has_values(loaded)
+            check_can_take_calls(loaded)
     except Problem as problem:
         raise InputError(str(problem), document.path, document.line(problem.keys)) from None
     return loaded
@@ -91,7 +92,7 @@ def as_task(task: TaskSource) -> Task:
         return load_task(task, needs_values=True)
     task = task_from(task) if isinstance(task, dict) else task
     try:
-        check_has_values(task)
+        check_can_take_calls(_with_known_language(task))
     except Problem as problem:
         raise InputError(str(problem)) from None
     return task
@@ -109,6 +110,8 @@ def _with_known_language(task: Task) -> Task:
 def _resolve(data: Any, folder: Path) -> Task:
     if not isinstance(data, dict) or not data.get("slots"):
         return validated(Task, data)
+    with under("word_lists"):
+        data = data | {"word_lists": read_word_lists(data.get("word_lists"), folder)}
     with under("slots"):
         slots = _resolve_slots(slots_by_name(data["slots"]), folder)
     if data.get("database") is None:

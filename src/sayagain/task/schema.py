@@ -23,9 +23,11 @@ from sayagain.inputs.fields import (
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import quoted
 from sayagain.language.edit_counts import Edits
+from sayagain.language.lexicon import Lexicon, lexicon_for
 from sayagain.slots.kinds import slot_from
 from sayagain.slots.slot import Slot
 from sayagain.task.fitted import Fitted
+from sayagain.wordlists import WordLists
 
 FORM_ACTS: tuple[ActName, ...] = ("greet", "ask", "confirm", "ask_confirm", "read_back", "choose")
 SEARCH_ACTS: tuple[ActName, ...] = (*FORM_ACTS, "ask_open", "query", "relax")
@@ -277,6 +279,8 @@ class Task(Section):
     name: Name = "task"
     language: Name = "en-us"
     """An eSpeak NG voice."""
+    word_lists: Literal["en", "es", "fr"] | WordLists | None = None
+    """For a language that is not built in: a folder of word lists, or the code of the built-in ones to use."""
     slots: Annotated[
         dict[Annotated[str, Field(max_length=limits.VALUE_LENGTH)], _AnyKindOfSlot],
         Field(min_length=1),
@@ -305,6 +309,11 @@ class Task(Section):
 
         check_task(self)
         return self
+
+    @property
+    def lexicon(self) -> Lexicon:
+        """The words of the task's language. Raises `InputError` if there are none."""
+        return lexicon_for(self.language, self.word_lists)
 
     @property
     def turn_limit(self) -> int:
