@@ -2,10 +2,13 @@
 
 from sayagain.acts import (
     ACCEPT,
+    ASK,
     ASK_CONFIRM,
     ASK_OPEN,
     ASK_PIECE,
     ASKING_FOR_SLOT,
+    BY_KEYPAD,
+    BY_SPELLING,
     CHOOSE,
     CONFIRM,
     FINISH,
@@ -96,6 +99,8 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
     if has(call.known, index):
         return 0
     acts = _ASKING
+    if layout.is_open and not has(call.referred, index) and has(layout.acts, ASK):
+        acts &= ~(BY_SPELLING | BY_KEYPAD)  # nobody asks for a spelling before the name
     if slot.piece_end - slot.piece_start < layout.end_part - layout.first_part:
         acts |= 1 << ASK_PIECE
     if has(call.held, index):

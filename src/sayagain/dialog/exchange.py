@@ -23,6 +23,8 @@ class Reply:
     """The words or keys that it was read from, with their scores, best first."""
     restates: bool = field(default=False, repr=False)  # `fit` knows a logged call by its repr
     """The caller said what was read out again, in place of a yes or no."""
+    out_of_range: str = field(default="", repr=False)
+    """The slot for which the caller gave a value outside its range, if they did."""
 
     @property
     def is_only_a_request(self) -> bool:

@@ -28,6 +28,8 @@ class NumberedMention(Record):
     count: int
     is_near: bool
     """It is a near match, and so has `shares`. Otherwise it has at most N_BEST values."""
+    is_pooled: bool
+    """It is an open slot's, and its shares are from every attempt so far; see `dialog.attempts`."""
     values: Annotated[Array, int, MOST_SHARES]
     scores: Annotated[Array, float, MOST_SHARES]
     """NaN where there is none."""
@@ -64,7 +66,8 @@ def is_guess(mention: NumberedMention) -> bool:
 @kernel
 def is_exact(mention: NumberedMention) -> bool:
     """Tell whether the caller used the value's own words, and not a near match."""
-    return not mention.is_near and mention.trust > INEXACT * mention.slot_confidence
+    is_plain = not mention.is_near or (mention.is_pooled and mention.shares[0] > INEXACT)
+    return is_plain and mention.trust > INEXACT * mention.slot_confidence
 
 
 @kernel
@@ -87,7 +90,7 @@ def add_copy(reply: NumberedReply, original: NumberedMention) -> NumberedMention
     copy.part, copy.method, copy.count = original.part, original.method, original.count
     copy.marked, copy.denied, copy.second_choice = original.marked, original.denied, original.second_choice
     copy.trust, copy.slot_confidence = original.trust, original.slot_confidence
-    copy.is_near = original.is_near
+    copy.is_near, copy.is_pooled = original.is_near, original.is_pooled
     for entry in range(original.count):
         copy.values[entry], copy.scores[entry] = original.values[entry], original.scores[entry]
         copy.shares[entry] = original.shares[entry]
@@ -101,6 +104,6 @@ def add_mention(reply: NumberedReply, part: int, value: int) -> NumberedMention:
     reply.head.count += 1
     mention.part, mention.method, mention.count = part, SPEECH, 1
     mention.marked, mention.denied, mention.second_choice = True, False, False
-    mention.trust, mention.slot_confidence, mention.is_near = 1.0, 1.0, False
+    mention.trust, mention.slot_confidence, mention.is_near, mention.is_pooled = 1.0, 1.0, False, False
     mention.values[0], mention.scores[0] = value, np.nan
     return mention

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sayagain.acts import KEYPAD
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import LIKELIEST, Belief, PartBelief
 from sayagain.dialog.candidates import NAMED, find, probability_at, rank, times_heard, value_at
@@ -142,12 +143,25 @@ def _summarize_parts(model: Model, belief: Belief, index: int, is_whole: bool, m
         for position in range(layout.first_part, layout.end_part):
             part = belief.parts[position]
             is_guessed |= part.held != NONE and part.standing[find(part, part.held)] != NAMED
-    belief.call.guessed = with_member(belief.call.guessed, index, is_guessed)
+    belief.call.guessed = with_member(
+        belief.call.guessed, index, is_guessed or _may_be_short(model, belief, index)
+    )
     is_optional = not has(model.form.required, index)
     if is_optional and not mentioned and was_refused(model, belief, index, held_value(model, belief, index)):
         slot.probability = 0.0
         return False
     return is_whole
+
+
+@kernel
+def _may_be_short(model: Model, belief: Belief, index: int) -> bool:
+    """Tell whether a spoken number of ranged length would be just as valid if a digit of it had been lost."""
+    last = model.slots[index].end_part - 1
+    is_short = belief.parts[last].held == model.parts[last].blank != NONE
+    has_check_digit = model.parts[last].states > _STATES_OF_A_LENGTH
+    return (
+        is_short and not has_check_digit and belief.parts[model.slots[index].first_part].last_method != KEYPAD
+    )
 
 
 @kernel

@@ -10,6 +10,7 @@ and perhaps a result r for the part, and
               for all the rest (`answers`, `choices`).
     s(g)      The chance that the caller names the part at this prompt, given the answer (`understanding`).
     L(g)      The likelihood ratio of r, against their having named nothing (`results`, `evidence`).
+              An open slot's kind applies this part of the rule itself (`attempts`).
     m         The chance that they have just changed their mind.
 
 These are the probabilities that the simulator draws from. Slots are taken as independent, but for two
@@ -56,7 +57,7 @@ from sayagain.models.tables import (
     has_parts,
     parts_sound_alike,
     prior_of,
-    value_of,
+    sound_of,
     vocabulary_of,
 )
 from sayagain.sets import NONE, SlotSet, bit, has, members
@@ -219,7 +220,7 @@ def _contradicts(model: Model, mention: NumberedMention, held: int) -> bool:
         return value == held
     if held == NONE or value == held or is_guess(mention):
         return False
-    sounds_alike = value_of(model, vocabulary, value).sound == value_of(model, vocabulary, held).sound
+    sounds_alike = sound_of(model, vocabulary, value) == sound_of(model, vocabulary, held)
     return mention.method != SPEECH or not sounds_alike
 
 

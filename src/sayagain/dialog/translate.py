@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -32,6 +33,22 @@ class Names:
             self.values += [part.values + any_value for part in parts]
         self.numbers = [{value: number for number, value in enumerate(values)} for values in self.values]
         self.owners = [name for name, parts in self.parts.items() for _ in parts]
+        self._open = {self.parts[name][0] for name, slot in task.slots.items() if slot.is_open}
+
+    def for_one_call(self) -> "Names":
+        """Return a copy that can number the values of open slots as they are heard."""
+        own = copy(self)
+        own.values = [list(each) if part in self._open else each for part, each in enumerate(self.values)]
+        own.numbers = [dict(each) if part in self._open else each for part, each in enumerate(self.numbers)]
+        return own
+
+    def number(self, part: int, piece: str | None) -> int:
+        """Give a piece's number, or raise `KeyError`. In one call, an open slot's new value gets the next."""
+        values, numbers = self.values[part], self.numbers[part]
+        if piece not in numbers and piece not in (None, UNHEARD) and isinstance(values, list):
+            numbers[piece] = len(values)
+            values.append(piece)
+        return numbers[piece]
 
     def slots_in(self, slots: int) -> tuple[str, ...]:
         return tuple(self.slots[index] for index in members(slots))
@@ -42,7 +59,7 @@ class Names:
     def numbered(self, slot: str, value: PartValues) -> Array:
         """Give the number of each part of a value, which must be whole and the slot's own."""
         return np.array(
-            [self.numbers[part][piece] for part, piece in zip(self.parts[slot], value, strict=True)]
+            [self.number(part, piece) for part, piece in zip(self.parts[slot], value, strict=True)]
         )
 
     def held(self, belief: Belief, slot: str) -> PartValues:
@@ -92,12 +109,13 @@ class Names:
         for mention in reply.mentions[: len(numbered.mentions)]:
             hypotheses = mention.hypotheses[: MOST_SHARES if mention.shares else N_BEST]
             part = self.parts[mention.slot][mention.part]
-            row = add_mention(numbered, part, self.numbers[part][hypotheses[0][0]])
+            row = add_mention(numbered, part, self.number(part, hypotheses[0][0]))
             row.method, row.marked, row.denied = METHODS.index(mention.method), mention.marked, mention.denied
             row.trust, row.count = min(max(mention.trust, _LEAST_TRUST), 1.0), len(hypotheses)
-            row.values[: row.count] = [self.numbers[part][value] for value, _ in hypotheses]
+            row.values[: row.count] = [self.number(part, value) for value, _ in hypotheses]
             row.scores[: row.count] = [_number(score) for _, score in hypotheses]
             if mention.shares:
+                row.is_pooled = mention.attempt is not None
                 row.is_near, row.shares[: row.count] = (
                     True,
                     np.clip(mention.shares[: row.count], _LEAST_SHARE, 1),

@@ -1,5 +1,6 @@
 """Weighing a value that was heard, lost or denied: gather its evidence, apply it, and remember it."""
 
+from sayagain.dialog.attempts import weigh_attempts
 from sayagain.dialog.belief import Belief, PartBelief
 from sayagain.dialog.candidates import DISCUSSED, NAMED, find, make_room, raise_standing
 from sayagain.dialog.evidence import Evidence, NamingChances, add_candidate, apply_evidence, begin_evidence
@@ -29,6 +30,9 @@ def weigh_mention(
 ) -> None:
     part = belief.parts[mention.part]
     make_room(part)
+    if mention.is_pooled:
+        remember_mention(model, belief, mention, evidence, weigh_attempts(model, belief, mention, evidence))
+        return
     hearing = gather_result(model, belief, mention, prompt_odds, evidence)
     if hearing.sound == part.held:  # unprompted, a value is said again at least as often as it is changed
         changes = chances.change_of_mind

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from sayagain.dialog.exchange import Request
 from sayagain.runtime.call import Prompt
 from sayagain.runtime.records import Outcome
+from sayagain.runtime.values import HostValue
 
 NBest = list[tuple[str | None, float | None]]
 
@@ -19,7 +20,7 @@ class Message(BaseModel):
 class Start(Message):
     model_config = ConfigDict(json_schema_extra={"examples": [{}]})
 
-    known: dict[str, str | None] = Field(default={})
+    known: dict[str, HostValue] = Field(default={})
     """Values that are trusted and not asked for."""
     candidates: dict[str, list[str]] = Field(default={})
     """For a slot, the only values that this caller can want."""
@@ -40,7 +41,7 @@ class Speech(InCall):
 
 
 class Parsed(InCall):
-    values: dict[str, list[tuple[str | None, float | list[float | None] | None]]] = Field(default={})
+    values: dict[str, list[tuple[HostValue, float | list[float | None] | None]]] = Field(default={})
     """For each slot, an N-best list of [value, score]."""
     answer: tuple[Literal["yes", "no"], float | None] | None = None
     denied: dict[str, list[str | None]] = Field(default={})
@@ -70,9 +71,9 @@ class Progress(Message):
     request: Request | None
     """What the caller asked for, such as a moment or an answer to a question."""
     reason: str
-    values: dict[str, str | None]
+    values: dict[str, HostValue]
     """Every slot once completed; otherwise only confirmed and known ones."""
-    beliefs: dict[str, list[tuple[str | None, float]]]
+    beliefs: dict[str, list[tuple[HostValue, float]]]
     records: list[dict[str, str]]
     """A completed search's results."""
 

@@ -73,6 +73,8 @@ class Lexicon:
         data = tomllib.loads(lists.words)
         self.language, self._lists = language, lists
         self.month_first: bool = any(language.lower().startswith(voice) for voice in data["month_first"])
+        voice = language.lower().replace("_", "-")
+        self.region: str = data["regions"].get(voice) or data["regions"]["default"]
         self.twelve_hour: bool = data["twelve_hour"]
         self.takes_teens = frozenset(data["takes_teens"])
         self.digit_names, self.month_names = items_of(data["digits"]), items_of(data["months"])
@@ -95,6 +97,7 @@ class Lexicon:
         self.carriers = frozenset(word for entry in items_of(data["carriers"]) for word in self.words(entry))
         self.common = self.carriers | {self.words(entry)[0] for entry in items_of(data["common"])}
         self.roles = self._phrases((text, role) for role, text in data["phrases"].items())
+        self.names: dict[str, str] = data["names"]
         self.dont_care = items_of(data["phrases"]["any"])[0]
         self.grammar = {name: self._phrases([(text, name)]) for name, text in data["grammar"].items()}
         self.default_cues = {

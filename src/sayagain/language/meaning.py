@@ -43,6 +43,27 @@ class Move:
     """How many times this act has been used on this slot before."""
     begun: PartValues = field(default=(), compare=False, repr=False)
     """For an `ask`, the value if only some of its parts are held, so that its words can ask for the rest."""
+    about: str = field(default="", compare=False, repr=False)
+    """For a question about an open slot, the one piece that it asks for, such as `last_name`."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What a caller said for an open slot in one turn. It is kept, to be weighed with their later tries."""
+
+    texts: tuple[str, ...]
+    """The value or the words that gave it, as the slot's kind writes them, from each transcript."""
+    weights: tuple[float, ...] = (1.0,)
+    piece: str = ""
+    """The one piece that was asked for or named, if any."""
+    change: float = 0.0
+    """The chance that it is another value, and no new try at the one before. It is 1 for a first attempt."""
+    is_keyed: bool = False
+    """It came from the keypad, so it cannot be a mishearing of anything that sounds alike."""
+    doubtful: str = ""
+    """The piece that is in doubt after it, if only one is."""
+    is_partial: bool = False
+    """All that was said so far makes no whole value, and `doubtful` is missing."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +86,8 @@ class Mention:
 
     The rest of 1 is spread over the other values, and `trust` is the chance that any value was meant.
     """
+    attempt: Attempt | None = field(default=None, repr=False)
+    """Only for an open slot. Its `shares` then allow for the prior, and for every attempt so far."""
 
     def among(self, values: Collection[str | None]) -> Self:
         """Keep only the hypotheses that are among some values."""

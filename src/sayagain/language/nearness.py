@@ -6,6 +6,7 @@ their logarithms are weighted.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +21,10 @@ from sayagain.language.symbols import (
     Listing,
     sound_likeness,
     sounds_in,
+    spelling_in,
     spelling_likeness,
 )
+from sayagain.language.utterance import Utterance
 from sayagain.phonetics.distance import distances, pack
 
 
@@ -72,14 +75,20 @@ class EditModel:
 
     def __init__(self, lexicon: Lexicon, edits: Edits) -> None:
         likeness = spelling_likeness(lexicon)
-        self._letters = EditTable(edits.letters, {character: {} for character in CHARACTERS})
-        self._sounds = EditTable(edits.sounds, sound_likeness())
-        self._spelling = EditTable(edits.spelling, likeness)
+        self.letters = EditTable(edits.letters, {character: {} for character in CHARACTERS})
+        self.sounds = EditTable(edits.sounds, sound_likeness())
+        self.spelling = EditTable(edits.spelling, likeness)
         rows = [*likeness.values(), *edits.spelling.heard.values()]
         self.stand_ins = {
-            word: self._spelling.likeliest(word, CHARACTERS) for row in rows for word in row if len(word) > 1
+            word: self.spelling.likeliest(word, CHARACTERS) for row in rows for word in row if len(word) > 1
         }
         """The words that may mean one character in a spelling, each with the likeliest."""
+        self.lexicon, self.symbols_in = lexicon, lru_cache(1024)(self._symbols_in)
+
+    def _symbols_in(self, text: str) -> tuple[str, ...]:
+        """Give the symbols of a text, supposing that it is a spelling."""
+        said = Utterance(text, self.lexicon)
+        return tuple(spelling_in(said, 0, len(said), self.stand_ins))[:LONGEST]
 
     def characters(self, heard: Heard) -> str:
         """Give the likeliest character for each symbol of a spelling."""
@@ -89,13 +98,13 @@ class EditModel:
         letters, every = [value.letters for value in values], np.arange(len(values))
         phonemes = [value.phonemes.split()[:LONGEST] for value in values]
         distance = distances(pack(phonemes), pack([heard.phonemes.split()[:LONGEST]]), every, 0)
-        spelling = self._spelling.log_ratios(heard.spelling, letters)
+        spelling = self.spelling.log_ratios(heard.spelling, letters)
         if heard.spelled_look >= HALF_SPELLED and len(heard.spelling) < len(heard.letters):
             # A word amid the letters may be no stand-in, but a part of the value said whole.
-            spelling = np.maximum(spelling, self._spelling.log_ratios(heard.letters, letters))
+            spelling = np.maximum(spelling, self.spelling.log_ratios(heard.letters, letters))
         return Comparisons(
-            self._letters.log_ratios(heard.letters, letters),
-            self._sounds.log_ratios(
+            self.letters.log_ratios(heard.letters, letters),
+            self.sounds.log_ratios(
                 sounds_in(heard.phonemes), [sounds_in(value.phonemes) for value in values]
             ),
             spelling,

@@ -75,7 +75,7 @@ def apply_distinctions(said: Utterance, lists: Sequence[Listed], context: Contex
     """Pick among values that sound alike by "with an I", "with two Es" or "without the H"."""
     for index in range(len(said)):
         after = max(said.skip("with", index), said.skip("without", index))
-        stated = _stated_letters(said, index, after) if after > index else None
+        stated = stated_letters(said, index, after) if after > index else None
         if stated is None:
             continue
         end, letters = stated
@@ -91,7 +91,8 @@ def apply_distinctions(said: Utterance, lists: Sequence[Listed], context: Contex
                 return
 
 
-def _stated_letters(said: Utterance, start: int, after: int) -> tuple[int, str] | None:
+def stated_letters(said: Utterance, start: int, after: int) -> tuple[int, str] | None:
+    """Read the letters of "with an E" or "with two Ls", which begin at `after`. Return their end too."""
     twice = after + 1 < len(said) and any(number.digits == "2" for number in numbers_at(said, after))
     if twice and said.words[after + 1][1:] in ("", "s"):
         return after + 2, said.words[after + 1][0] * 2

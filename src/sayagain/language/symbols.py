@@ -100,11 +100,16 @@ def spelling_in(said: Utterance, index: int, end: int, stand_ins: Collection[str
         symbols: Words | str
         if letter and (letter.end > index + 1 or (word,) in said.lexicon.alphabet.meanings):
             index, symbols = letter.end, letter.ways[0][0].lower()
+        elif not numbers and (example := _garbled_example(said, index, end)):
+            index, symbols = index + 3, example[0]
         elif repeated and repeated[0] < end:
             index, times = repeated
             continue
         elif numbers and not numbers[0].ordinal:
             index, symbols = numbers[0].end, numbers[0].digits
+        elif len(word) > 3 and said.has("separator", index):  # "space", but not "and", which may be an N
+            index = said.skip("separator", index)
+            continue
         elif word in stand_ins:
             index, symbols = index + 1, (word,)
         elif len(word) > _LONGEST_RUN_TOGETHER and word.isalpha():
@@ -113,6 +118,19 @@ def spelling_in(said: Utterance, index: int, end: int, stand_ins: Collection[str
             index, symbols = index + 1, word.replace("'", "")
         yield from [*symbols[:1]] * (times - 1) + [*symbols]
         times = 1
+
+
+def _garbled_example(said: Utterance, index: int, end: int) -> str:
+    """Return the "Sugar" of "S for Sugar" where that came out as "S 4 Sugar" or "yes for Sugar", or else ""."""
+    if index + 2 >= end or len(example := said.words[index + 2]) < _LONGEST_RUN_TOGETHER:
+        return ""
+    if (example,) in said.lexicon.alphabet.meanings or numbers_at(said, index + 2):
+        return ""
+    like_digits = said.lexicon.tables["like_digit"].meanings
+    figures = (str(like_digits.get(words)) for words in said.lexicon.grammar["as_in"].meanings)
+    is_in_figures = said.words[index + 1] in figures and example[0] == said.words[index]
+    is_named = said.has("as_in", index + 1) and said.tokens[index + 2].written.istitle()
+    return example if is_in_figures or is_named else ""
 
 
 def example_of(letter: str) -> str:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from sayagain.language.lexicon import Lexicon
-from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
+from sayagain.language.meaning import UNHEARD, Attempt, Mention, Move, PartValues
 
 _PAUSES = frozenset(",.;?!…—\n")
 _FAR_BEHIND = 0.1
@@ -25,6 +25,10 @@ class Context:
     """Whether the prompt asked for a number or a code. The listener works this out."""
     preferences: frozenset[str] = frozenset()
     """The slots that take "don't care". After an open prompt, asking about a value is asking for it."""
+    several: frozenset[str] = frozenset()
+    """The slots that take any number of their listed values."""
+    attempts: Mapping[str, Sequence[Attempt]] = field(default_factory=dict)
+    """What was said for each open slot in earlier turns."""
 
     def in_focus(self, slot: str) -> bool:
         """Tell whether the prompt named the slot."""
@@ -37,6 +41,10 @@ class Context:
     def piece(self, slot: str) -> range | None:
         """Return the parts of this slot that the prompt was about, or None if it was about all or none."""
         return self.move.piece if slot in (self.move.asks or self.move.reads) else None
+
+    def about(self, slot: str) -> str:
+        """Return the piece of an open slot that the prompt asked for, or "" if it asked for all or none."""
+        return self.move.about if slot in self.move.asks else ""
 
     def holds(self, slot: str) -> PartValues:
         """Return the value that the caller may be correcting or continuing, if there is one."""
@@ -144,6 +152,14 @@ class Utterance:
     def is_stray(self, index: int) -> bool:
         """Tell whether there is a word here that nothing explains."""
         return 0 <= index < len(self) and self.owners[index] is None and not self.carries[index]
+
+    def written(self, start: int, end: int) -> str:
+        """Return some of the words as the recognizer wrote them, with the punctuation between them."""
+        text = ""
+        for token in self.tokens[start:end]:
+            was_a_symbol = not token.gap and text[-1:].isalpha() and token.written[0].isalpha()  # as in "B&Q"
+            text += (" " if was_a_symbol else token.gap if text else "") + token.written
+        return text
 
     def strays(self) -> int:
         return sum(not (owner or carries) for owner, carries in zip(self.owners, self.carries, strict=True))

@@ -7,19 +7,20 @@ from sayagain.inputs.fields import Wording
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import suggestion
 
-PLACEHOLDER = re.compile(r"\{(\w*)\}")
+PLACEHOLDER = re.compile(r"\{(\w*|\w[\w -]*\w)\}")
 PLACEHOLDERS: dict[str, tuple[str, ...]] = {
     "greet": (),
     "ask": ("label",),
     "ask_open": ("labels",),
-    "confirm": ("label", "value"),
-    "ask_confirm": ("label", "value", "question"),
+    "confirm": ("label", "value", "labelled"),
+    "ask_confirm": ("label", "value", "labelled", "question"),
     "read_back": ("values",),
     "choose": ("label", "first", "second"),
     "spell": ("label",),
     "keypad": ("label", "format"),
     "ground": ("values",),
     "relax": ("label", "value"),
+    "out_of_range": ("label", "lowest", "highest"),
     "finish": ("values",),
     "transfer": (),
     "silence": (),
@@ -28,13 +29,18 @@ PLACEHOLDERS: dict[str, tuple[str, ...]] = {
 ABOUT_ONE_SLOT = tuple(prompt for prompt, names in PLACEHOLDERS.items() if "label" in names)
 
 
-def check_wordings(wordings: Mapping[str, Wording], allowed: Collection[str]) -> None:
+def check_wordings(
+    wordings: Mapping[str, Wording], allowed: Collection[str], slots: Collection[str] = ()
+) -> None:
+    """Check each prompt's name and placeholders. One that reads out all values may also name the `slots`."""
     for prompt, wording in wordings.items():
         if prompt in PLACEHOLDERS and prompt not in allowed:
             raise Problem("this prompt is not about one slot; put it under the task's own `prompts`", prompt)
         if prompt not in allowed:
             raise Problem(f"unknown prompt; {suggestion(prompt, allowed, 'prompts')}", prompt)
         for name in PLACEHOLDER.findall(wording if isinstance(wording, str) else " ".join(wording)):
-            if name not in PLACEHOLDERS[prompt]:
-                hint = suggestion(name, PLACEHOLDERS[prompt], "placeholders here")
+            if name not in (
+                known := (*PLACEHOLDERS[prompt], *(slots if "values" in PLACEHOLDERS[prompt] else ()))
+            ):
+                hint = suggestion(name, known, "placeholders here")
                 raise Problem(f"{{{name}}} is not a placeholder; {hint}", prompt)

@@ -1,7 +1,18 @@
 """The recognizer's probabilities, which the simulator draws from and the tracker weighs by."""
 
 from sayagain.kernels import Array, kernel
-from sayagain.models.tables import ANSWERS, LOST, NEIGHBORS, NO, YES, Model, ValueModel, Vocabulary, value_of
+from sayagain.models.tables import (
+    ANSWERS,
+    LOST,
+    NEIGHBORS,
+    NO,
+    YES,
+    Model,
+    ValueModel,
+    Vocabulary,
+    sound_of,
+    value_of,
+)
 from sayagain.sets import NONE
 
 NEVER_SURE = 1e-4
@@ -95,8 +106,8 @@ def pick_error(model: Model, vocabulary: Vocabulary, picked: int, other: int, la
     """Give the chance that a caller who picks one of two values is taken to pick the other."""
     answer = value_of(model, model.vocabularies[ANSWERS], YES)
     by_ordinal = answer.error * (1.0 - answer.lost)
-    value, other_sound = value_of(model, vocabulary, picked), value_of(model, vocabulary, other).sound
-    if value.sound == other_sound:
+    value, other_sound = value_of(model, vocabulary, picked), sound_of(model, vocabulary, other)
+    if sound_of(model, vocabulary, picked) == other_sound:
         return by_ordinal
     fresh = value.error * (1.0 - value.lost) * substitution_share(value, other_sound)
     by_name = (1.0 - vocabulary.repeats) * fresh + vocabulary.repeats * (last_heard == other_sound)

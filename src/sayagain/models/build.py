@@ -32,6 +32,7 @@ from sayagain.models.tables import (
 )
 from sayagain.models.vocabulary import steadiness, value_rows, vocabulary_row
 from sayagain.sets import NONE, set_of
+from sayagain.slots.open import OpenSlot
 from sayagain.slots.slot import Slot
 from sayagain.slots.valid import ValidValues
 from sayagain.task.schema import Task
@@ -120,7 +121,7 @@ def build_model(task: Task, channels: Channels | None = None, today: date | None
         row.first_part, row.end_part = len(parts), len(parts) + len(own)
         row.error, row.seconds = vocabularies.error_and_seconds(own, SPEECH)
         if row.acts & (acts.BY_SPELLING | acts.BY_KEYPAD):
-            method = METHODS.index(slot.second_method)
+            method = METHODS.index(slot.second_method or "speech")
             row.second_method_error, row.second_method_seconds = vocabularies.error_and_seconds(own, method)
         slots.append(row)
         parts += own
@@ -153,7 +154,9 @@ def _part_model(
             is_shared = slot.parts_sound_alike and len(slot.parts) > 1 and method == SPEECH
             seconds = _seconds(task, slot, position, method, channel)
             clarity = slot.clarity if is_spoken(slot, method) else task.asr.spell.clarity
-            clarity = clarity if slot.is_closed_list else None
+            if slot.is_open and method == SPELL:  # real spellings are no clearer than speech
+                clarity = clarity or slot.clarity
+            clarity = clarity if len(slot.parts) == 1 and method != KEYPAD else None
             part.vocabulary[method] = vocabularies.add(channel, method, prior, seconds, is_shared, clarity)
     return part
 
@@ -177,7 +180,8 @@ def _seconds(task: Task, slot: Slot, position: int, method: int, channel: Channe
     texts = [value.value for value in spoken_values(task, slot, part)] + [BLANK] * (BLANK in part.values)
     letters = np.array([len(text) for text in texts])
     # A digit or a lone letter is a word of its own, about as long as one of five characters.
-    words = 1 if slot.is_closed_list or any(text.isalpha() and len(text) > 1 for text in texts) else 5
+    in_words = slot.is_closed_list or (slot.is_open and not slot.is_character_string)
+    words = 1 if in_words or any(text.isalpha() and len(text) > 1 for text in texts) else 5
     is_spelled_out = np.bincount(channel.sound, minlength=len(texts))[channel.sound] > 1
     return letters * (words + 5 * is_spelled_out) * task.nlg.seconds_per_character
 
@@ -186,18 +190,22 @@ def _slot_model(task: Task, name: str, channels: Channels) -> SlotModel:
     slot = task.slots[name]
     unsuited = set_of([acts.ASK_PIECE if len(slot.parts) == 1 else acts.CHOOSE])
     unsuited |= acts.acts_where(lambda act: Way(name, 0, METHODS.index(act.method)) not in channels)
+    if not task.offers_second_method(slot):
+        unsuited |= acts.BY_SPELLING | acts.BY_KEYPAD
     if not task.allows_any(slot):
         unsuited |= set_of([acts.RELAX])
     if slot.optional:
         unsuited |= acts.ASKING_FOR_SLOT
     lists = [other for other, each in task.slots.items() if each.is_closed_list and not each.optional]
+    never_heard = slot.never_heard if isinstance(slot, OpenSlot) and not slot.optional else 0.0
     return SlotModel.new(
         acts=acts.acts_where(lambda act: act.name in task.acts) & ~unsuited,
         siblings=_slot_set(
             task, [other for other in task.slots if other != name and share_values(task, name, other)]
         ),
+        is_open=slot.is_open,
         any_value=len(slot.values) if task.allows_any(slot) else NONE,
-        unlisted=1 - (1 - task.user.unlisted) ** (1 / len(lists)) if name in lists else 0.0,
+        unlisted=1 - (1 - task.user.unlisted) ** (1 / len(lists)) if name in lists else never_heard,
         wrong_reward=task.reward.wrong if slot.wrong_cost is None else -slot.wrong_cost,
         second_method_error=1.0,
     )

@@ -14,9 +14,10 @@ from sayagain.language.symbols import is_code
 from sayagain.models.channel import Channel, flat_channel, speech_channel, spelling_channel
 from sayagain.models.tables import NEIGHBORS
 from sayagain.sets import NONE
+from sayagain.slots.open import OpenSlot
 from sayagain.slots.part import Part
 from sayagain.slots.slot import Slot
-from sayagain.task.schema import Task
+from sayagain.task.schema import Asr, Task
 
 
 class Way(NamedTuple):
@@ -35,13 +36,13 @@ def predict_channels(task: Task) -> Channels:
     channels: dict[Way, Channel] = {}
     made: list[tuple[tuple[object, ...], Channel]] = []
     for name, slot in task.slots.items():
-        if slot.is_closed_list and not slot.values:
+        if slot.needs_values and not slot.values:
             raise InputError(f"the slot {name!r} has no values; only `solve` works without them")
         for index, part in enumerate(slot.parts):
             for method in methods_for(task, slot):
                 inputs = (
                     SPEECH if is_spoken(slot, method) else method,
-                    slot.is_closed_list,
+                    type(slot) if slot.is_open else slot.is_closed_list,
                     part.name,
                     len(part.values),
                     spoken_values(task, slot, part),
@@ -59,13 +60,16 @@ def predict_channels(task: Task) -> Channels:
 def methods_for(task: Task, slot: Slot) -> list[int]:
     """Return the methods that the slot has channels for, speech first."""
     # Live callers spell and press keys unasked, but a long list's spellings are costly to compare.
-    if slot.is_closed_list and slot.second_method not in task.acts:
+    is_listed = slot.spell or slot.second_method in (task.actions or ())
+    if slot.second_method is None or (slot.is_closed_list and not is_listed):
         return [SPEECH]
     return [SPEECH, METHODS.index(slot.second_method)]
 
 
 def is_spoken(slot: Slot, method: int) -> bool:
-    """Tell whether a method is heard as speech is. Spelling a list of codes is just saying them again."""
+    """Tell whether a method is heard as speech is. Spelling a code is just saying it again."""
+    if slot.is_open:
+        return method == SPEECH or (method == SPELL and slot.is_character_string)
     return method == SPEECH or (slot.is_closed_list and all(is_code(each.value) for each in slot.values))
 
 
@@ -77,6 +81,8 @@ def spoken_values(task: Task, slot: Slot, part: Part) -> tuple[Value, ...]:
 
 def _channel(task: Task, slot: Slot, part: Part, method: int) -> Channel:
     values, asr = spoken_values(task, slot, part), task.asr
+    if isinstance(slot, OpenSlot) and is_spoken(slot, method):
+        return _open_channel(slot, len(values), asr)
     if is_spoken(slot, method):
         error_rate, lost = slot.error_rate, slot.lost
         if asr.levels is not None and error_rate is None:
@@ -88,7 +94,24 @@ def _channel(task: Task, slot: Slot, part: Part, method: int) -> Channel:
     errors = asr.spell if method == SPELL else asr.keypad
     if slot.is_closed_list:
         return spelling_channel(values, errors)
-    return flat_channel(len(part.values), 1 - (1 - errors.error_rate) ** len(part.values[0]), errors.lost)
+    length = (
+        np.mean([sum(map(str.isalnum, text)) for text in part.values])
+        if slot.is_open
+        else len(part.values[0])
+    )
+    return flat_channel(len(part.values), 1 - (1 - errors.error_rate) ** length, errors.lost)
+
+
+def _open_channel(slot: OpenSlot, size: int, asr: Asr) -> Channel:
+    """Make every example as hard as the kind usually is, with odds that follow `asr.error_rate`."""
+    usual, wrong = slot.usual_error, asr.error_rate / Asr().error_rate
+    right = (1 - asr.error_rate) / (1 - Asr().error_rate)
+    error_rate = usual * wrong / (usual * wrong + (1 - usual) * right)
+    return flat_channel(
+        size,
+        error_rate if slot.error_rate is None else slot.error_rate,
+        slot.usual_lost if slot.lost is None else slot.lost,
+    )
 
 
 def _rounded(channel: Channel) -> Channel:

@@ -23,6 +23,8 @@ MOST_REMEMBERED = 12
 ANSWERS = 0
 """The vocabulary of yes and no."""
 YES, NO = range(2)
+_NO_EXAMPLE = 1e-6
+"""The prior of an open slot's value that is none of its examples, until the caller's words give it one."""
 
 
 class ValueModel(Record):
@@ -112,6 +114,7 @@ class SlotModel(Record):
     """One bit for each act that suits the slot."""
     siblings: SlotSet
     """The other slots with the same values."""
+    is_open: bool
     any_value: int
     """The value that means "don't care", if there is one."""
     unlisted: float
@@ -242,12 +245,20 @@ def vocabulary_of(model: Model, part: int, method: int) -> Vocabulary:
 
 @kernel
 def value_of(model: Model, vocabulary: Vocabulary, value: int) -> ValueModel:
-    return model.values[vocabulary.first + value]
+    """Find a value's row. An open slot's values that are none of its examples share the last one's."""
+    return model.values[vocabulary.first + min(value, vocabulary.count - 1)]
 
 
 @kernel
 def prior_of(model: Model, part: int, value: int) -> float:
-    return value_of(model, vocabulary_of(model, part, SPEECH), value).prior
+    vocabulary = vocabulary_of(model, part, SPEECH)
+    return value_of(model, vocabulary, value).prior if value < vocabulary.count else _NO_EXAMPLE
+
+
+@kernel
+def sound_of(model: Model, vocabulary: Vocabulary, value: int) -> int:
+    """Give the value that the recognizer writes for this one's sound."""
+    return value_of(model, vocabulary, value).sound if value < vocabulary.count else value
 
 
 @kernel

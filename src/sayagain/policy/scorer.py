@@ -6,9 +6,11 @@ from sayagain.acts import (
     ACCEPT,
     ASK,
     ASK_SPELLING,
+    ASKING_FOR_SLOT,
     CHOOSE,
     CONFIRM,
     FINISH,
+    KEYPAD,
     READ_BACK,
     READING_HEARD,
     READING_SLOT,
@@ -28,6 +30,7 @@ from sayagain.sets import NONE, bit, has, member, members
 
 _TRIES_BEFORE_TRANSFER = 2
 _ENOUGH_ASKING = 2
+_WORTH_CHECKING = 0.35
 _WORTH_OFFERING = 0.01
 """A choice with a rival less likely than this is only a baffling way to confirm."""
 _READ_BACKS_IN_DISPUTE = 2
@@ -53,6 +56,8 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         acts &= ~(1 << ACCEPT)
     if has(acts, CONFIRM) and _is_asked_enough(model, belief, slot):
         acts &= ~(1 << ASK | 1 << ASK_SPELLING)
+    if acts & (1 << CONFIRM | 1 << READ_BACK) and _is_given_well_enough(model, belief, slot):
+        acts &= ~(ASKING_FOR_SLOT & ~(1 << CHOOSE))
     if belief.slots[slot].runner_up_probability < _WORTH_OFFERING:
         acts &= ~(1 << CHOOSE)
     if has(acts, CONFIRM) and belief.call.held & ~belief.call.known == bit(slot):
@@ -96,6 +101,19 @@ def _is_asked_enough(model: Model, belief: Belief, index: int) -> bool:
     return are_answers_reliable(model) and not was_refused(
         model, belief, index, held_value(model, belief, index)
     )
+
+
+@kernel
+def _is_given_well_enough(model: Model, belief: Belief, index: int) -> bool:
+    """Tell whether a value was keyed in, or is an open slot's and likely, so that it is checked and not asked for.
+
+    A caller who has just spelled a name or keyed a date takes the same question for not listening.
+    """
+    layout = model.slots[index]
+    if not (layout.is_open or belief.parts[layout.first_part].last_method == KEYPAD):
+        return False
+    is_refused = was_refused(model, belief, index, held_value(model, belief, index))
+    return belief.slots[index].probability >= _WORTH_CHECKING and not is_refused
 
 
 @kernel

@@ -6,6 +6,7 @@ from itertools import groupby
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import UNHEARD, Mention
 from sayagain.runtime.records import CallRecord
+from sayagain.runtime.values import HostValue
 
 _REQUESTS = {
     "repeat": "asks to hear it again",
@@ -42,17 +43,19 @@ def transcript(call: CallRecord) -> Iterator[str]:
     yield f"Values:  {values_text(call.values) or 'none'}"
 
 
-def beliefs_text(beliefs: Mapping[str, list[tuple[str | None, float]]]) -> Iterator[str]:
+def beliefs_text(beliefs: Mapping[str, list[tuple[HostValue, float]]]) -> Iterator[str]:
     for name, entries in beliefs.items():
         if shown := [f"{value_text(value)} {chance:.0%}" for value, chance in entries[:3] if chance >= 0.005]:
             yield f"  {name}: {', '.join(shown)}"
 
 
-def values_text(values: Mapping[str, str | None]) -> str:
+def values_text(values: Mapping[str, HostValue]) -> str:
     return ", ".join(f"{name} = {value_text(value)}" for name, value in values.items())
 
 
-def value_text(value: str | None) -> str:
+def value_text(value: HostValue) -> str:
+    if isinstance(value, list):
+        return ", ".join(value) or "(none)"
     return "(any)" if value is None else "(not on the list)" if value == UNHEARD else value
 
 

@@ -20,7 +20,7 @@ from sayagain.runtime.log import CallLog
 from sayagain.runtime.narrowing import Narrowing
 from sayagain.runtime.records import CallRecord, Outcome, TurnRecord
 from sayagain.runtime.state import packed_state
-from sayagain.runtime.values import Score, as_n_best, as_score, as_transcripts
+from sayagain.runtime.values import HostValue, Score, as_n_best, as_score, as_transcripts
 from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 
 if TYPE_CHECKING:
@@ -42,9 +42,9 @@ class Prompt:
     text: str
     act: ActName
     asks: tuple[str, ...]
-    confirms: dict[str, str | None]
+    confirms: dict[str, HostValue]
     """The values read to the caller."""
-    options: tuple[str | None, ...]
+    options: tuple[HostValue, ...]
     """The two values of a `choose`."""
     expects: Literal["speech", "keypad"]
 
@@ -87,9 +87,9 @@ class Call:
     @property
     def prompt(self) -> Prompt:
         """What to say next. Once the call is over, its closing words."""
-        move, text = self.move, self.policy.values.text
+        move, text = self.move, self.policy.values.shown
         return Prompt(
-            text=self.policy.phrasebook.prompt(move, self._turns[-1].heard if self._turns else None),
+            text=self._words(move, self._turns[-1].heard if self._turns else None),
             act=move.act,
             asks=move.asks,
             confirms={name: text(name, parts) for name, parts in move.reads.items()},
@@ -113,7 +113,7 @@ class Call:
 
     def hear_values(
         self,
-        values: Mapping[str, Iterable[tuple[str | None, Score]]] | None = None,
+        values: Mapping[str, Iterable[tuple[HostValue, Score]]] | None = None,
         answer: tuple[str, float | None] | str | None = None,
         *,
         denied: Mapping[str, Iterable[str | None]] | None = None,
@@ -137,7 +137,7 @@ class Call:
         reply = Reply(None if word is None else word == "yes", as_score(score), mentions, request)
         if reply.refuses(self.move.reads) and reply.answer is not False:
             reply = replace(reply, answer=False, answer_score=None)
-        return self.take(self._read(reply))
+        return self.take(self._read(self.policy.listener.pooled(reply, self._context())))
 
     def understand_keys(self, keys: str) -> Reply:
         """Return what `press` would take from key presses, without spending a turn."""
@@ -187,7 +187,7 @@ class Call:
         self._end("abandoned")
 
     @property
-    def values(self) -> dict[str, str | None]:
+    def values(self) -> dict[str, HostValue]:
         """Every slot once completed; otherwise only confirmed and known ones, so that no guess is booked."""
         found = {name: self.policy.values.result(name, self._held(name)) for name in self._settled()}
         if self.outcome == "completed" and self.policy.task.database:
@@ -195,9 +195,9 @@ class Call:
         return found
 
     @property
-    def beliefs(self) -> dict[str, list[tuple[str | None, float]]]:
+    def beliefs(self) -> dict[str, list[tuple[HostValue, float]]]:
         """Each slot's candidates with their probabilities, likeliest first."""
-        text = self.policy.values.text
+        text = self.policy.values.shown
         return {
             name: [(text(name, parts), chance) for parts, chance in slot_belief(self.engine, name)]
             for name in self.names.slots
@@ -223,9 +223,9 @@ class Call:
         """Return the finished call as a log holds it. Raises `ValueError` if it is not over."""
         if self.outcome is None:
             raise ValueError("the call is not over")
-        prompt, before = self.policy.phrasebook.prompt, [None, *(turn.heard for turn in self._turns)]
+        before = [None, *(turn.heard for turn in self._turns)]
         turns = (
-            replace(turn, prompt=prompt(turn.move, previous))
+            replace(turn, prompt=self._words(turn.move, previous))
             for turn, previous in zip(self._turns, before, strict=False)
         )
         return self._record(tuple(turns), self.reason)
@@ -247,6 +247,10 @@ class Call:
             speaker=self.speaker,
             reopened=self.reopened,
         )
+
+    def _words(self, move: Move, previous: Reply | None) -> str:
+        known = {name: self._held(name) for name in self.names.slots_in(self.engine.belief.call.known)}
+        return self.policy.phrasebook.prompt(move, previous, self.today, known)
 
     def _know(self, name: str, value: object) -> None:
         parts = self.policy.values.given(name, value)
@@ -295,7 +299,7 @@ class Call:
 
     def _context(self) -> Context:
         held = {name: parts for name in self.names.slots if set(parts := self._held(name)) != {UNHEARD}}
-        return Context(self.move, held, self.today, self._candidates)
+        return Context(self.move, held, self.today, self._candidates, attempts=self.engine.attempts)
 
     def _read(self, reply: Reply, transcripts: Sequence[tuple[str, float | None]] = ()) -> Reply:
         kept = tuple((text[:MOST_CHARACTERS], score) for text, score in transcripts[:MOST_TRANSCRIPTS])

@@ -14,10 +14,13 @@ from sayagain.dialog.exchange import Reply
 from sayagain.dialog.numbered import new_reply
 from sayagain.dialog.scratch import new_scratch
 from sayagain.dialog.translate import Names
-from sayagain.language.meaning import Move, PartValues
+from sayagain.language.meaning import Attempt, Move, PartValues
 from sayagain.models.tables import Model
 from sayagain.policy.controller import Controller, new_activations
 from sayagain.policy.decide import decide
+
+MOST_ATTEMPTS = 4
+"""Each is weighed again at every turn, and older ones add little."""
 
 
 class Engine:
@@ -29,6 +32,10 @@ class Engine:
         self.belief, self.scratch, self.action = new_belief(model), new_scratch(model), Action.new()
         self.blamed: tuple[str, ...] = ()
         """The slots that the last reply singled out as wrong. The first is asked for next."""
+        self.attempts: dict[str, list[Attempt]] = {}
+        """What was said for each open slot, since it last began afresh."""
+        self.begun: dict[str, PartValues] = {}
+        """The open slots for which the last reply gave only the start of a value. The first is asked for next."""
         tracker.start(model, self.belief, controller.settings.holding)
 
     def take_as_known(self, slot: str, value: PartValues) -> None:
@@ -41,13 +48,13 @@ class Engine:
         passed, activations, no_reply = list[Action](), new_activations(), new_reply(self.model)
         while True:
             action = Action.new()
-            blamed = [self.names.slots.index(name) for name in self.blamed]
-            if blamed and is_allowed(self.model, self.belief, ASK, blamed[0], 0):
-                fill_action(self.model, self.belief, action, ASK, blamed[0], 0)
+            due = [self.names.slots.index(name) for name in (*self.blamed, *self.begun)]
+            if due and is_allowed(self.model, self.belief, ASK, due[0], 0):
+                fill_action(self.model, self.belief, action, ASK, due[0], 0)
             else:
                 decide(self.model, self.controller, self.belief, activations, action)
             if takes_turn(action) or action.act in (FINISH, TRANSFER):
-                self.action, self.move = action, self.names.move(self.belief, action)
+                self.action, self.move = action, self._about_a_piece(self.names.move(self.belief, action))
                 return passed
             passed.append(action)
             tracker.update(self.model, self.belief, action, no_reply, self.scratch)
@@ -67,7 +74,7 @@ class Engine:
     def take(self, reply: Reply) -> None:
         """Update the belief with the reply to the current move."""
         refused, action = self._singled_out(reply), self.action
-        self.blamed = tuple(refused)
+        self.blamed, self.begun = tuple(refused), {}
         if reply.is_only_a_request:
             tracker.pass_turn(self.belief, action)
             # The agent can only repeat and wait, so a caller who keeps asking for more needs a person.
@@ -75,10 +82,32 @@ class Engine:
             return
         if refused:  # "the time is wrong" is a no to the time, and says nothing about the day
             action, reply = self.names.action(Move("read_back", reads=refused)), replace(reply, answer=False)
+        self._keep_attempts(reply)
         # Denying a number does not deny each of its digits.
-        mentions = (one for one in reply.mentions if not one.denied or len(self.names.parts[one.slot]) == 1)
+        mentions = (
+            one
+            for one in reply.mentions
+            if (len(self.names.parts[one.slot]) == 1 if one.denied else one.slot not in self.begun)
+        )
         numbered = self.names.numbered_reply(self.model, replace(reply, mentions=tuple(mentions)))
         tracker.update(self.model, self.belief, action, numbered, self.scratch)
+
+    def _keep_attempts(self, reply: Reply) -> None:
+        for mention in reply.mentions:
+            if attempt := mention.attempt:
+                earlier = self.attempts.get(mention.slot, []) if attempt.change < 1 else []
+                self.attempts[mention.slot] = [*earlier, attempt][-MOST_ATTEMPTS:]
+                if attempt.is_partial:
+                    self.begun[mention.slot] = (mention.hypotheses[0][0],)
+
+    def _about_a_piece(self, move: Move) -> Move:
+        """Narrow a question about an open slot to its doubtful piece, unless that was just asked for."""
+        if move.act not in ("ask", "spell") or move.asks[0] not in self.attempts:
+            return move
+        last = self.attempts[move.asks[0]][-1]
+        if move.asks[0] in self.blamed or (last.piece == last.doubtful and not last.is_partial):
+            return move
+        return replace(move, about=last.doubtful, begun=self.begun.get(move.asks[0], ()))
 
     def _singled_out(self, reply: Reply) -> dict[str, PartValues]:
         """Return the held values that a reply refuses, unless they are just what was read out."""

@@ -1,7 +1,6 @@
 """Lists narrowed to one call's candidates. The tracker then knows no other value, so it can hold no other."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
@@ -32,15 +31,14 @@ _RAREST = 1 / 20
 
 class Narrowing:
     def __init__(self, policy: "Policy", candidates: Mapping[str, Sequence[str]], today: date) -> None:
-        self.names, self.model = policy.names, policy.model_for(today)
+        self.names, self.model = policy.names.for_one_call(), policy.model_for(today)
         self._candidates = {name: {*values, None} for name, values in candidates.items()}
         self._cut_off: set[str] = set()
         if candidates:
             self._narrow(policy, candidates, today)
 
     def _narrow(self, policy: "Policy", candidates: Mapping[str, Sequence[str]], today: date) -> None:
-        task, names = policy.task, copy(policy.names)
-        names.values, names.numbers = list(names.values), list(names.numbers)
+        task, names = policy.task, self.names
         slots, channels = dict(task.slots), dict(policy.channels)
         for name, values in candidates.items():
             part, slot = names.parts[name][0], task.slots[name]
@@ -64,7 +62,7 @@ class Narrowing:
             task = task.model_copy(update={"database": task.database.model_copy(update={"records": records})})
         records_table, record_index = record_tables(task)
         model = rebuilt(self.model, task, channels, today, candidates)
-        self.names, self.model = names, model._replace(records=records_table, record_index=record_index)
+        self.model = model._replace(records=records_table, record_index=record_index)
 
         # Values are now numbered differently, so the tracker cannot move a mention between such slots.
         narrowed = sum(1 << names.slots.index(name) for name in candidates)

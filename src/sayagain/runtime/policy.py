@@ -217,7 +217,7 @@ class Policy:
     def phrasebook(self) -> Phrasebook:
         homophones = {}
         for name, slot in self.task.slots.items():
-            sound = self.channels[Way(name, 0, SPEECH)].sound[: len(slot.values)]
+            sound = self.channels[Way(name, 0, SPEECH)].sound[: len(slot.values) * slot.is_closed_list]
             homophones[name] = {
                 slot.values[index].value for index in np.flatnonzero(np.bincount(sound)[sound] > 1)
             }
@@ -225,7 +225,7 @@ class Policy:
 
     def file_text(self) -> str:
         """Return the text that `save` writes."""
-        values = (value for slot in self.task.slots.values() for value in slot.values)
+        values = (value for slot in self.task.slots.values() if slot.needs_values for value in slot.values)
         texts = (text for value in values for text in (value.value, *value.synonyms))
         self._pronunciations = {
             text: transcription(text, self.task.language, self._pronunciations) for text in texts

@@ -34,6 +34,8 @@ def explain(engine: Engine, passed: Sequence[Action]) -> str:
     )
     if move.act == "ask" and move.asks == engine.blamed[:1]:
         return f"The caller said that the value for {move.asks[0]} is wrong."
+    if move.act == "ask" and move.asks[0] in engine.begun:
+        return f"The caller gave only a part of the value for {move.asks[0]}."
     return opening + facts.behind(move)
 
 
@@ -96,7 +98,7 @@ class _Facts:
         name = move.asks[0]
         if self._among(self._call.held, name):
             state = self._held(name)
-            state += ", and the doubt lies in one piece" if move.piece else ""
+            state += ", and the doubt lies in one piece" if move.piece or move.about else ""
         elif self._form.is_search:
             state = f"Asking for {name} narrows the {self._call.matches:,} matching records"
         else:

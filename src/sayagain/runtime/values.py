@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
+from typing import Any
 
 from sayagain.dialog.numbered import N_BEST
 from sayagain.dialog.translate import Names
@@ -12,6 +13,8 @@ from sayagain.inputs.text import fold, quoted, suggestion
 from sayagain.language.meaning import UNHEARD, Mention, PartValues
 from sayagain.task.schema import Task
 
+HostValue = str | list[str] | None
+"""A list with `multiple` gives a list."""
 Score = float | Sequence[float | None] | None
 """A number, date or code may have one for each part."""
 
@@ -84,7 +87,9 @@ class Values:
             return (None,) if self._task.allows_any(slot) else None
         if slot.is_closed_list:
             return (self._listed[name][fold(text)],) if fold(text) in self._listed[name] else None
-        pieces = slot.split(text)
+        pieces = slot.split(slot.from_host(text))
+        if slot.is_open:
+            return tuple(pieces) or None
         fits = len(pieces) == len(numbers) and all(
             piece in known or piece == UNHEARD for piece, known in zip(pieces, numbers, strict=True)
         )
@@ -93,7 +98,7 @@ class Values:
     def given(self, name: str, value: object) -> PartValues:
         """Return the parts of a value that the host vouches for, or raise ValueError if it is no value."""
         self.check_slot(name)
-        parts = self.parts(name, None if value is None else str(value))
+        parts = self.parts(name, None if value is None else self._task.slots[name].from_host(value))
         if parts is None or (UNHEARD in parts and not self._task.slots[name].is_closed_list):
             raise ValueError(f"{quoted(value)} is not a value of the slot {quoted(name)}")
         return parts
@@ -114,14 +119,23 @@ class Values:
         """Write a value by its name, as it is read to the caller."""
         return None if parts == (None,) else self._task.slots[name].join([part or "" for part in parts])
 
-    def result(self, name: str, parts: PartValues) -> str | None:
-        """Write a value as it is handed back to the host, which is by its ID if it has one."""
+    def shown(self, name: str, parts: PartValues) -> HostValue:
+        """Give a value by its name, in the form that the host gets."""
         text = self.text(name, parts)
-        return text and self._ids[name].get(text, text)
+        return text and self._task.slots[name].for_host(text)
+
+    def result(self, name: str, parts: PartValues) -> HostValue:
+        """Give a value as it is handed back to the host, which is by its ID if it has one."""
+        shown, ids = self.shown(name, parts), self._ids[name]
+        return (
+            [ids.get(each, each) for each in shown]
+            if isinstance(shown, list)
+            else shown and ids.get(shown, shown)
+        )
 
     def parsed(
         self,
-        values: Mapping[str, Iterable[tuple[str | None, Score]]],
+        values: Mapping[str, Iterable[tuple[HostValue, Score]]],
         denied: Mapping[str, Iterable[str | None]],
         trust: Mapping[str, float],
     ) -> tuple[Mention, ...]:
@@ -141,9 +155,11 @@ class Values:
                 mentions += [replace(one, denied=True) for one in self.mentions(name, [(text, None)])]
         return tuple(mention for mention in mentions if mention.trust > 0)
 
-    def mentions(self, name: str, n_best: Iterable[tuple[str | None, Score]]) -> list[Mention]:
+    def mentions(self, name: str, n_best: Iterable[tuple[HostValue, Score]]) -> list[Mention]:
         """Turn a host's own N-best list into mentions, skipping entries that are not values of the slot."""
         self.check_slot(name)
+        if isinstance(n_best, list | tuple):
+            n_best = [self._with_text(name, entry) for entry in n_best]
         entries = [
             (self.parts(name, text), score) for text, score in as_n_best(() if n_best is None else n_best)
         ]
@@ -160,3 +176,10 @@ class Values:
             if hypotheses:
                 mentions.append(Mention(name, tuple(hypotheses.items())[:N_BEST], part=position))
         return mentions
+
+    def _with_text(self, name: str, entry: Any) -> Any:
+        """Write the value of an N-best entry as text, if it is a list for a slot with `multiple`."""
+        match entry:
+            case [list(items), score]:
+                return self._task.slots[name].from_host(items), score
+        return entry

@@ -19,6 +19,7 @@ from sayagain.models.tables import Model
 from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy
 from sayagain.runtime.records import CallRecord
+from sayagain.runtime.values import HostValue
 from sayagain.simulation.calls import call_at, new_calls
 from sayagain.simulation.generation import hear_prompt
 from sayagain.simulation.goal import draw_caller
@@ -88,7 +89,7 @@ class Exchange:
     reason: str = ""
     """Why the agent made the move."""
     prompt: str = ""
-    beliefs: dict[str, list[tuple[str | None, float]]] | None = None
+    beliefs: dict[str, list[tuple[HostValue, float]]] | None = None
     """After the reply. These two are filled in only for `converse(..., detailed=True)`."""
 
 

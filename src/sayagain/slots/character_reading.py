@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
-from sayagain.language.meaning import INEXACT
+from sayagain.language.meaning import INEXACT, Move
 from sayagain.language.numerals import numbers_at
 from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, mention_of
 from sayagain.slots.character_placing import Characters, Positions
+from sayagain.slots.part import Part
 
 STRAINED = 0.8
 """The trust in a run that has the right length only when read in a less usual way."""
@@ -57,6 +59,24 @@ def find_characters(said: Utterance, positions: Positions, letters: bool, contex
             yield Find(start, end, readings={name: reading}, everyday=few and not span)
         elif focus and sum(chunk.plain for chunk in run) > 1:
             yield Find(start, end, "surplus")  # too many, say: no other slot should take a part of them
+
+
+def corrected_characters(
+    said: Utterance, name: str, held: str, allowed: str, context: Context
+) -> Iterator[tuple[Find, str]]:
+    """Yield each correction of a part of an open slot's held characters, with the string that it gives.
+
+    `allowed` has the characters that any position may hold.
+    """
+    as_parts = replace(
+        context, held={name: tuple(held)}, move=Move("confirm", reads={name: tuple(held)}), attempts={}
+    )
+    positions = Positions(name, (Part(tuple(allowed)),) * len(held), as_parts)
+    for find in find_characters(said, positions, not allowed.isdigit(), as_parts):
+        placed = {one.part: one.hypotheses[0][0] or "" for one in find.readings.get(name, ())}
+        is_anchored = any(span.start >= find.start for span, _ in _anchors(said, positions))
+        if placed and (is_anchored or (len(placed) < len(held) - 2 and name not in context.move.asks)):
+            yield find, "".join(placed.get(position, old) for position, old in enumerate(held))
 
 
 def _with_corrections(

@@ -1,7 +1,7 @@
 """A day of the calendar, written 2030-12-31."""
 
 import re
-from calendar import isleap
+from calendar import isleap, monthrange
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
@@ -16,6 +16,7 @@ from sayagain.language.meaning import UNHEARD, Span
 from sayagain.language.speaking import Speaker, fill
 from sayagain.language.utterance import Context, Find, Reading, Utterance
 from sayagain.slots.date_completing import (
+    DAY,
     FIRST_YEAR,
     LAST_YEAR,
     MONTH,
@@ -31,6 +32,7 @@ from sayagain.slots.part import Part
 from sayagain.slots.slot import Slot
 
 _FIRST, _LAST = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31)
+_DAYS_IN_A_YEAR = 366
 _MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _LAYOUTS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%B %d, %Y")
 _RELATIVE = re.compile(r"today\s*(?:([+-])\s*(\d{1,5})\s*([dy]?))?")
@@ -101,22 +103,32 @@ class DateSlot(Slot):
         return tuple(Value(value=text) for text in texts)
 
     def say(self, pieces: Sequence[str], speaker: Speaker) -> str:
-        year, month, day = pieces
-        fields = {
-            "year": year.replace(UNHEARD, ""),
-            "month": "" if month == UNHEARD else speaker.lexicon.month_names[int(month) - 1],
-            "day": speaker.pieces["first_day"] if day == "01" else day.replace(UNHEARD, "").lstrip("0"),
-        }
-        text = fill(speaker.pieces["date_month_first" if speaker.lexicon.month_first else "date"], fields)
-        return " ".join(text.replace(" ,", " ").split()).strip(", ")
+        """Where the range is under a year, give the weekday and no year, as people do."""
+        earliest, latest = self.bounds(date.today())
+        if (latest - earliest).days <= _DAYS_IN_A_YEAR and self._is_a_day(pieces):
+            return self._with_weekday(_worded([UNHEARD, *pieces[1:]], speaker), pieces, speaker)
+        return _worded(pieces, speaker)
 
     def say_in_doubt(self, pieces: Sequence[str], speaker: Speaker) -> str:
         """Add the weekday, since a caller who said "next Friday" cannot check the date without it."""
         text = self.say(pieces, speaker)
-        if UNHEARD in pieces or self._is_birth_date():
-            return text
-        name = speaker.lexicon.weekday_names[date.fromisoformat(self.join(pieces)).weekday()]
-        return fill(speaker.pieces["with_weekday"], {"weekday": name, "date": text})
+        needs_weekday = (
+            text == _worded(pieces, speaker) and self._is_a_day(pieces) and not self._is_birth_date()
+        )
+        return self._with_weekday(text, pieces, speaker) if needs_weekday else text
+
+    def say_range(self, speaker: Speaker, today: date) -> tuple[str, str]:
+        earliest, latest = (self.split(str(end)) for end in self.bounds(today))
+        if earliest[YEAR] == latest[YEAR] == str(today.year):
+            earliest[YEAR] = latest[YEAR] = UNHEARD
+        return _worded(earliest, speaker), _worded(latest, speaker)
+
+    def without_range(self) -> Slot | None:
+        return self.model_copy(update={"range": None}) if self.range else None
+
+    @property
+    def wordings(self) -> str:
+        return "birth_date" if self._is_birth_date() else "date"
 
     def keys_format(self, speaker: Speaker) -> str:
         return speaker.pieces["keys_date_month_first" if speaker.lexicon.month_first else "keys_date"]
@@ -154,11 +166,36 @@ class DateSlot(Slot):
         steps = super().phrases(in_the_year, speaker) if in_the_year else []
         return [*steps, years] if YEAR in span else steps
 
+    def _is_a_day(self, pieces: Sequence[str]) -> bool:
+        return (
+            UNHEARD not in pieces and int(pieces[DAY]) <= monthrange(int(pieces[YEAR]), int(pieces[MONTH]))[1]
+        )
+
+    def _with_weekday(self, text: str, pieces: Sequence[str], speaker: Speaker) -> str:
+        name = speaker.lexicon.weekday_names[date.fromisoformat(self.join(pieces)).weekday()]
+        return fill(speaker.pieces["with_weekday"], {"weekday": name, "date": text})
+
     def _is_birth_date(self) -> bool:
         return is_birth_range(self.bounds(date.today()), date.today())
 
     def _calendar(self, name: str, context: Context) -> Calendar:
         return Calendar(name, self.bounds(context.today), context, bounded=self.range is not None)
+
+
+def _worded(pieces: Sequence[str], speaker: Speaker) -> str:
+    """Word the parts of a date that are not UNHEARD."""
+    year, month, day = pieces
+    endings = speaker.lexicon.prompts["day_endings"]
+    texts = {
+        "day": "" if day == UNHEARD else day.lstrip("0") + endings.get(day.lstrip("0"), endings["default"]),
+        "month": "" if month == UNHEARD else speaker.lexicon.month_names[int(month) - 1],
+    }
+    layout = speaker.pieces["date_month_first" if speaker.lexicon.month_first else "date"]
+    text = fill(layout, texts) if all(texts.values()) else "".join(texts.values())
+    if year == UNHEARD or not text:
+        return text or year.replace(UNHEARD, "")
+    with_year = "with_year_month_first" if speaker.lexicon.month_first and texts["day"] else "with_year"
+    return fill(speaker.pieces[with_year], {"date": text, "year": year})
 
 
 @lru_cache(maxsize=64)

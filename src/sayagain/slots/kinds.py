@@ -14,10 +14,14 @@ KINDS = {
     "code": "sayagain.slots.code:CodeSlot",
     "date": "sayagain.slots.date:DateSlot",
     "time": "sayagain.slots.time:TimeSlot",
+    "name": "sayagain.slots.name:NameSlot",
+    "postcode": "sayagain.slots.postcode:PostcodeSlot",
+    "text": "sayagain.slots.text:TextSlot",
 }
 """The class for each `type`. A kind's module is imported only when a task uses it."""
 
-_LIST_KEYS = ("values", "allow_any")
+_LIST_KEYS = {"values": "takes_values", "allow_any": "is_closed_list"}
+"""Keys that every slot has, with the class attribute that says whether a kind may use them."""
 
 
 class _Typed(Section, extra="ignore"):
@@ -41,7 +45,7 @@ def slot_from(keys: Any) -> Slot:
     name = validated(_Typed, keys).type
     if isinstance(keys.get("values"), str):
         raise Problem("write a list as [one, two] and a file as {file: names.txt}", "values")
-    kind = kind_named(name)
+    kind = kind_named(name).variant(keys)
     misplaced = {key: owners for key in keys if key not in kind.model_fields and (owners := _owners(key))}
     for key, item in keys.items():
         # The key that was meant may be another kind's, as when the `type` was forgotten too.
@@ -49,8 +53,8 @@ def slot_from(keys: Any) -> Slot:
             known = dict.fromkeys(each for other in KINDS for each in kind_named(other).model_fields)
             raise Problem(f"unknown key; {suggestion(str(key), known, 'keys')}", str(key))
     slot = validated(kind, {key: item for key, item in keys.items() if key not in misplaced})
-    for key in _LIST_KEYS:
-        if getattr(slot, key) and not slot.is_closed_list:
+    for key, attribute in _LIST_KEYS.items():
+        if getattr(slot, key) and not getattr(slot, attribute):
             raise _misplaced(key, name)
     for key, owners in misplaced.items():
         # A key that is left empty or at its default says nothing.
@@ -62,9 +66,11 @@ def slot_from(keys: Any) -> Slot:
 def _owners(key: str) -> list[str]:
     """Return the kinds that take a key. This imports every kind, so it is only for keys out of place."""
     if key in _LIST_KEYS:
-        return [name for name in KINDS if kind_named(name).is_closed_list]
+        return [name for name in KINDS if getattr(kind_named(name), _LIST_KEYS[key])]
     return [name for name in KINDS if key in kind_named(name).model_fields]
 
 
 def _misplaced(key: str, name: str) -> Problem:
+    if name in _owners(key):
+        return Problem("this does not go with the slot's other keys", key)
     return Problem(f"this is for slots of `type` {' or '.join(_owners(key))}, not {name}", key)

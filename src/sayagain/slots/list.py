@@ -1,28 +1,42 @@
 """A choice among listed values, such as a station or a drug."""
 
+import builtins
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
+from sayagain.inputs.fields import Section
 from sayagain.inputs.listed import Value
-from sayagain.inputs.problems import Problem
+from sayagain.inputs.problems import Problem, validated
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import Span
 from sayagain.language.speaking import CallerSpeaker, Speaker
 from sayagain.language.utterance import Context, Find, Reading, Utterance, mention_of
+from sayagain.slots.multiple import MultipleSlot
 from sayagain.slots.part import Part
-from sayagain.slots.slot import Slot
+from sayagain.slots.slot import SecondMethod, Slot
 
+_FEW_VALUES = 4
 _SHARED_EVENLY = 1e-4
 """The share of the prior that ignores weights, so that a caller who insists on a weight of 0 is believed."""
 
 
+class _Multiple(Section, extra="ignore"):
+    multiple: bool = False
+
+
 class ListSlot(Slot):
     type: str = "list"
+    multiple: bool = False
+    """List: whether the caller may pick any number of the values."""
 
-    is_closed_list = True
+    is_closed_list = takes_values = needs_values = True
+
+    @classmethod
+    def variant(cls, keys: Mapping[str, Any]) -> "builtins.type[Slot]":
+        return MultipleSlot if validated(_Multiple, keys).multiple else cls
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -40,8 +54,21 @@ class ListSlot(Slot):
         return [text]
 
     @property
-    def second_method(self) -> Literal["spell", "keypad"]:
+    def second_method(self) -> SecondMethod:
         return "spell"
+
+    @property
+    def suits_second_method(self) -> bool:
+        """Say no for a few everyday words, such as yes and no, and for numbers. Nobody spells those."""
+        if len(self.values) > _FEW_VALUES:
+            return any(character.isalpha() for value in self.values for character in value.value)
+        lexicon = self.lexicon
+        phrases = [lexicon.words(value.value) for value in self.values]
+        everyday = (*lexicon.roles.meanings, *lexicon.tables["cardinal"].meanings)
+        return not all(
+            words in everyday or all(word in lexicon.common or word.isdigit() for word in words)
+            for words in phrases
+        )
 
     def spoken(self, part: Part, lexicon: Lexicon) -> tuple[Value, ...]:
         return self.values

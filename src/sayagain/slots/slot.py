@@ -7,6 +7,7 @@ A kind is a subclass of `Slot` that is listed in `kinds.KINDS`. Its fields are i
 It must define `parts`. Every other method has a default that says and finds each part's values as words.
 """
 
+import builtins
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
@@ -20,13 +21,15 @@ from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model
 from sayagain.inputs import limits
 from sayagain.inputs.fields import Amount, Clarity, Name, Probability, Section, Texts, Wording
 from sayagain.inputs.listed import Value, merge_duplicates
-from sayagain.language.lexicon import Lexicon, Words
+from sayagain.language.lexicon import Lexicon, Words, lexicon_for
 from sayagain.language.meaning import BLANK, UNHEARD, Span
 from sayagain.language.speaking import CallerSpeaker, Speaker
 from sayagain.language.utterance import Context, Find, Reading, Utterance, mention_of
 from sayagain.slots.part import Part, cut
 from sayagain.slots.part_reading import find_parts, part_words
+from sayagain.wordlists import WordLists
 
+SecondMethod = Literal["spell", "keypad"] | None
 _MOST_PHRASES = 2000
 """A grammar lists whole values up to this many, which is enough for every minute of a day."""
 
@@ -57,6 +60,10 @@ class Slot(Section):
     """Wordings for the other acts."""
     cues: Texts = ()
     """Words that point at this slot."""
+    spell: bool | None = None
+    """Whether the agent may ask for a spelling. By default as the task's `actions` and the kind say."""
+    keypad: bool | None = None
+    """The same for the keypad."""
     optional: bool = False
     allow_any: bool | None = None
     """Whether "don't care" is an answer. By default only in searches."""
@@ -72,10 +79,18 @@ class Slot(Section):
     """For a list: how results divide among near matches that give their first value 20, 45, 70, 87 and 99%,
     and last, exact ones. By default every simulated result is exact."""
 
+    _language: tuple[str, WordLists | str | None] = ("en-us", None)
+
+    is_open: ClassVar[bool] = False
+    """Whether its values are too many to list, so that a call numbers each as it is heard; see `OpenSlot`."""
+    takes_values: ClassVar[bool] = False
+    """Whether the task file may give it `values`."""
+    needs_values: ClassVar[bool] = False
+    """Whether callers pick among its `values`, which the listener then looks up."""
     is_closed_list: ClassVar[bool] = False
     """Whether the slot's one part is a choice among its `values`.
 
-    Only such a slot takes `values` and `allow_any`, can be narrowed for a call or be a database's column,
+    Only such a slot takes `allow_any`, can be narrowed for a call or be a database's column,
     and has callers who want something unlisted.
     """
     is_character_string: ClassVar[bool] = False
@@ -87,6 +102,29 @@ class Slot(Section):
     """
     depends_on_today: ClassVar[bool] = False
     """Whether `follow` reads `today`, so that a live call needs new tables each day."""
+
+    has_decimals: ClassVar[bool] = False
+    """Whether `read_keys` gets a point where the caller pressed the star key."""
+    offers_second_method: ClassVar[bool] = False
+    """Whether spelling or the keypad is on in a task that lists no `actions`."""
+
+    @classmethod
+    def variant(cls, keys: Mapping[str, Any]) -> "builtins.type[Slot]":
+        """Return the class for a slot of this `type` with these keys, where some keys make it another kind."""
+        return cls
+
+    def in_language(self, language: str, word_lists: WordLists | str | None) -> Self:
+        """Return the slot as part of a task in this language."""
+        if self._language == (language, word_lists):
+            return self
+        copy = self.model_copy()
+        copy._language = language, word_lists
+        return copy
+
+    @property
+    def lexicon(self) -> Lexicon:
+        """The words of its task's language."""
+        return lexicon_for(*self._language)
 
     # The values
 
@@ -120,6 +158,10 @@ class Slot(Section):
         """Return how often callers want each of a part's values, relative to the others."""
         return np.ones(len(part.values))
 
+    def without_range(self) -> "Slot | None":
+        """Return the slot with its range taken off, or None if it has none."""
+        return None
+
     def shares_values_with(self, other: "Slot") -> bool:
         """Tell whether a value of this slot could as well be the other's."""
         return self.type == other.type and self.parts == other.parts
@@ -134,6 +176,14 @@ class Slot(Section):
         """Cut a written value into its pieces. Text that is no value may give any pieces, or none."""
         return cut(text, self.parts)
 
+    def for_host(self, text: str) -> str | list[str]:
+        """Turn a value that `join` wrote into what `call.values` holds."""
+        return text
+
+    def from_host(self, value: object) -> str:
+        """Turn a value that the host program gives into text for `split`."""
+        return str(value)
+
     def meanings(self, text: str) -> list[str]:
         """Return the values that a spreadsheet may have written as this text, as `join` would write them."""
         return []
@@ -141,10 +191,20 @@ class Slot(Section):
     # Speaking to the caller
 
     @property
-    def second_method(self) -> Literal["spell", "keypad"]:
+    def second_method(self) -> SecondMethod:
         """How a caller gives the value when speech fails. By default it is the keypad if it is all digits."""
         pieces = (piece for part in self.parts for piece in part.values if piece != BLANK)
         return "keypad" if all(map(str.isdigit, pieces)) else "spell"
+
+    @property
+    def suits_second_method(self) -> bool:
+        """Whether it makes sense to ask for that method, unless the slot's own key says so."""
+        return self.second_method is not None
+
+    @property
+    def wordings(self) -> str:
+        """Its table under `kinds` and `plain` in prompts.toml. A kind with none gets the general wordings."""
+        return self.type
 
     def label_for(self, name: str) -> str:
         """Return what prompts call the slot, given its name in the task."""
@@ -167,12 +227,20 @@ class Slot(Section):
         """Word a whole, valid value that was just guessed at, with whatever helps the caller to check it."""
         return self.say(pieces, speaker)
 
+    def say_begun(self, text: str, speaker: Speaker) -> str:
+        """Word what has been said of an open slot's value that is not yet whole."""
+        return self.say([text], speaker)
+
     def name_parts(self, span: Sequence[int], speaker: Speaker) -> str:
         """Return what a prompt calls some of the parts: "the year", "the last two characters"."""
         names = [self.parts[position].name for position in span]
         if all(names):
             return speaker.series([speaker.part(name) for name in names])
         return speaker.positions(span, len(self.parts), "character")
+
+    def say_range(self, speaker: Speaker, today: date) -> tuple[str, str]:
+        """Word the two ends of the range. A kind that overrides `without_range` defines this."""
+        raise NotImplementedError
 
     def keys_format(self, speaker: Speaker) -> str:
         """Return what the keypad prompt adds about the order of the keys."""

@@ -86,6 +86,15 @@ class TimeSlot(Slot):
         }
         return fill(speaker.pieces["whole_hour" if minute in ("00", UNHEARD) else "time"], fields).strip()
 
+    def say_range(self, speaker: Speaker, today: date) -> tuple[str, str]:
+        earliest, latest = (
+            self.say([f"{part:02}" for part in divmod(end, 60)], speaker) for end in self.bounds
+        )
+        return earliest, latest
+
+    def without_range(self) -> Slot | None:
+        return self.model_copy(update={"range": None}) if self.range else None
+
     def keys_format(self, speaker: Speaker) -> str:
         return speaker.pieces["keys_time"]
 

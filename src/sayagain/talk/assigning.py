@@ -60,7 +60,11 @@ def mentions_in(said: Utterance, cues: list[Cue], context: Context, answer: bool
             continue
         for mention in filter(lambda one: one.trust > 0, reading):
             mention = replace(mention, denied=claim.denied, marked=claim.marked)
-            apart = claim.find.start if claim.denied or not claim.marked else None
+            apart = (
+                claim.find.start
+                if claim.denied or not claim.marked or claim.slot in context.several
+                else None
+            )
             key = mention.slot, mention.part, apart
             merged[key] = _combined(merged[key], mention) if key in merged else mention
     return list(merged.values()) or _near_a_bound(bounds, context)
@@ -221,6 +225,12 @@ def _may_be_a_longer_name(said: Utterance, find: Find) -> bool:
 
 def _combined(first: Mention, second: Mention) -> Mention:
     """Merge two mentions of one part. A spelled one wins; otherwise the values of both are kept."""
+    if first.attempt and second.attempt and first.hypotheses[0] != second.hypotheses[0]:
+        weights = tuple(
+            one.trust * weight for one in (first, second) if one.attempt for weight in one.attempt.weights
+        )
+        attempt = replace(first.attempt, texts=first.attempt.texts + second.attempt.texts, weights=weights)
+        return replace(first, attempt=attempt, trust=min(max(first.trust, second.trust), INEXACT))
     if (first.method == "spell") != (second.method == "spell"):
         spelled, spoken = (first, second) if first.method == "spell" else (second, first)
         if not spelled.shares:

@@ -43,6 +43,7 @@ def reconciled(reply: Reply, said: Utterance, cues: list[Cue], task: Task, conte
     offered = [mention for mention in mentions if mention.slot in reads and not mention.denied]
     parts_read = len(context.move.piece or ()) or sum(map(len, reads.values()))
     insists = answer is False and context.move.act != "relax" and all(map(repeats, offered))
+    insists &= not any(one.attempt for one in offered)  # "no, Reed" leaves Reid, which the kind will find
     others = [mention for mention in mentions if mention not in offered]
     if insists and len(offered) >= parts_read > 0:
         if len(offered) == 1 and len(offered[0].hypotheses) > 1 and offered[0].trust == TIED:
@@ -133,7 +134,7 @@ def _denial(slot: str, context: Context) -> list[Mention]:
 
 def _with_whole_denials(mentions: list[Mention], task: Task, context: Context) -> list[Mention]:
     """Keep the denial of a number or a date only where it tells which held value is wrong, and then whole."""
-    kept = [one for one in mentions if not one.denied or task.slots[one.slot].is_closed_list]
+    kept = [one for one in mentions if not one.denied or len(task.slots[one.slot].parts) == 1]
     held = {**context.held, **context.move.reads}
     for slot in dict.fromkeys(one.slot for one in mentions if one not in kept):
         parts = held.get(slot, (UNHEARD,))

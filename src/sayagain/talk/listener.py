@@ -13,11 +13,13 @@ from sayagain.inputs.listed import Value
 from sayagain.language.edit_counts import default_edits
 from sayagain.language.inexact import MOST_SPANS, NearMatcher
 from sayagain.language.lists import Listed, find_exact
+from sayagain.language.meaning import Mention
 from sayagain.language.nearness import EditModel
 from sayagain.language.spelling import apply_distinctions, find_spelled
 from sayagain.language.utterance import Context, Cue, Find, Utterance, mention_of, option_reading
 from sayagain.language.vocabulary import ValueIndex
 from sayagain.phonetics.pronounce import NO_TRANSCRIPTIONS, Transcriptions
+from sayagain.slots.open import OpenSlot
 from sayagain.talk import keypad
 from sayagain.talk.answers import answer_in
 from sayagain.talk.assigning import mentions_in
@@ -25,6 +27,8 @@ from sayagain.talk.corrections import reconciled
 from sayagain.talk.cues import Cues
 from sayagain.talk.errands import Errands
 from sayagain.talk.nbest import chances_from, merged
+from sayagain.talk.pooling import pooled
+from sayagain.talk.ranges import out_of_range
 from sayagain.talk.requests import request_in, waits_in
 from sayagain.talk.unlisted import leftovers_in, with_leftovers
 from sayagain.task.schema import Task
@@ -32,6 +36,7 @@ from sayagain.task.schema import Task
 MOST_CHARACTERS, MOST_WORDS = 2000, 200
 """A longer transcript, over a minute of speech, is no answer to a prompt."""
 MOST_TRANSCRIPTS, _MOST_NEARLY_MATCHED = 10, 5
+_MOST_STRAYS_IN_A_REQUEST = 2
 _OPTIONS = ("first_option", "second_option")
 
 
@@ -45,14 +50,17 @@ class Listener:
         self._known_words = self._cues.words | self._errands.asked_about
         sharing: dict[tuple[Value, ...], list[str]] = {}
         for name, slot in task.slots.items():
-            if slot.values:
+            if slot.needs_values and slot.values:
                 sharing.setdefault(slot.values, []).append(name)
-        self._lists = []
-        if sharing:
-            edit_model = EditModel(self._lexicon, default_edits() + task.asr.edits)
-            for values, names in sharing.items():
-                index = ValueIndex(values, self._lexicon, known, edit_model)
-                self._lists.append(Listed(index, tuple(names), frozenset()))
+        self._open = {name: slot for name, slot in task.slots.items() if isinstance(slot, OpenSlot)}
+        self._several = frozenset(name for name, slot in self._open.items() if slot.needs_values)
+        self._unbounded = {name: slot.without_range() for name, slot in task.slots.items()}
+        if sharing or self._open:
+            self._edit_model = EditModel(self._lexicon, default_edits() + task.asr.edits)
+        self._lists = [
+            Listed(ValueIndex(values, self._lexicon, known, self._edit_model), tuple(names), frozenset())
+            for values, names in sharing.items()
+        ]
         self._no_preference = {
             name: tuple(mention_of(name, index, None) for index in range(len(slot.parts)))
             for name, slot in task.slots.items()
@@ -63,7 +71,7 @@ class Listener:
         """Read an N-best list of transcripts with their scores, best first."""
         if not hypotheses:
             return Reply(silent=True)
-        context = replace(context, preferences=frozenset(self._no_preference))
+        context = replace(context, preferences=frozenset(self._no_preference), several=self._several)
         lists, replies, spans = list(self._narrowed(context)), list[Reply](), MOST_SPANS
         for text, _ in hypotheses[:MOST_TRANSCRIPTS]:
             replies.append(self._read(text, lists, context, spans))
@@ -74,11 +82,17 @@ class Listener:
         chances = chances_from(scores)
         # Log likelihoods are no confidences, unless the task has measured what such scores mean.
         is_unmeasured = chances and not (bins and bins.edges and bins.edges[0] < 0)
-        return merged(replies, [None] * len(scores) if is_unmeasured else scores, chances)
+        return self.pooled(
+            merged(replies, [None] * len(scores) if is_unmeasured else scores, chances), context
+        )
+
+    def pooled(self, reply: Reply, context: Context) -> Reply:
+        """Weigh what a reply says for each open slot with the attempts before it."""
+        return pooled(reply, self._task, context, self._edit_model) if self._open else reply
 
     def read_keys(self, keys: str, context: Context) -> Reply:
         """Read key presses. After a confirmation, 1 is yes and 2 is no."""
-        return keypad.read_keys(self._task, keys, context)
+        return self.pooled(keypad.read_keys(self._task, keys, context), context)
 
     def exact_words(self, text: str, context: Context) -> tuple[Utterance, list[Cue]]:
         """Find the values and cues that any text holds word for word, whatever it does with them."""
@@ -111,12 +125,42 @@ class Listener:
             _claim_best(said, matcher.finds(self._cues.within(said), spans))
         cues = self._cues.within(said)
         answer = answer_in(said, cues, context)
-        mentions = tuple(mentions_in(said, cues, context, answer))
+        mentions = self._gathered(mentions_in(said, cues, context, answer), said, context)
         reply = Reply(answer=answer, mentions=mentions, request=request_in(said, context))
         reply = reconciled(reply, said, cues, self._task, context)
+        if whole := self._as_free_text(text, said, reply, context):
+            return whole
+        if name := out_of_range(said, reply, self._unbounded, context):
+            others = tuple(mention for mention in reply.mentions if mention.slot != name)
+            answer = False if name in context.move.reads else reply.answer
+            return replace(reply, answer=answer, mentions=others, out_of_range=name)
         if spans and reply == Reply():
             return Reply(mentions=matcher.guess())
         return with_leftovers(reply, leftovers, context.move)
+
+    def _gathered(self, mentions: list[Mention], said: Utterance, context: Context) -> tuple[Mention, ...]:
+        """Let each open slot make what it will of its own mentions."""
+        kept = [mention for mention in mentions if mention.slot not in self._open]
+        for name, slot in self._open.items():
+            own = [mention for mention in mentions if mention.slot == name]
+            is_a_pick = any(find.indirect for find in said.finds("value"))
+            kept += own if is_a_pick or not own else slot.gathered(name, own, said, context)
+        return tuple(kept)
+
+    def _as_free_text(self, text: str, said: Utterance, reply: Reply, context: Context) -> Reply | None:
+        """Take the whole transcript for a slot that asked for any words, unless it is plainly something else."""
+        move = context.move
+        slot = self._open.get(move.asks[0]) if move.act in ("ask", "ask_confirm") else None
+        if (
+            slot is None
+            or not slot.takes_any_words
+            or all(said.role(at) == "filler" for at in range(len(said)))
+        ):
+            return None
+        is_brief = said.strays() <= _MOST_STRAYS_IN_A_REQUEST
+        if (reply.request not in (None, "question", "options") or reply.answer is False) and is_brief:
+            return None
+        return Reply(mentions=slot.reading(move.asks[0], text))
 
     def _exactly_read(self, text: str, lists: list[Listed], context: Context) -> Utterance:
         """Find the phrases and values that a text holds word for word. Too long a text has no words."""

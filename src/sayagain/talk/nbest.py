@@ -21,6 +21,8 @@ _MOST_DISSENT = 0.25
 """A yes does not count if transcripts that say no have this share of the two."""
 _RANK_POWER, _LEAST_DOUBT = -0.8, 0.025
 """In a near match a transcript weighs its rank to this power, over its doubt, as suits real callers."""
+_ATTEMPT_RANK_POWER, _MOST_TEXTS = -1.5, 8
+"""The same power for an open slot, and how many ways of hearing one attempt are kept."""
 _LEAST_LOG_CHANCE = -50.0
 _DIGITS_KEPT = 4
 
@@ -52,7 +54,13 @@ def merged(
     replies: Sequence[Reply], scores: Sequence[float | None], chances: Sequence[float] | None
 ) -> Reply:
     """Merge the replies. Answers, denials and requests come from the best; others add values and doubt."""
-    best, pool = replies[0], _by_chance if chances else _by_rank
+    best = replies[0]
+
+    def pool(entries: list[_Entry]) -> Mention:
+        if entries[0].mention.attempt:
+            return _as_one_attempt(entries, bool(chances))
+        return _by_chance(entries) if chances else _by_rank(entries)
+
     weights = chances or [ONE_RANK_DOWN**place for place in range(len(replies))]
     refused = {(mention.slot, mention.hypotheses[0][0]) for mention in best.mentions if mention.denied}
     lower: dict[tuple[str, int], list[_Entry]] = defaultdict(list)
@@ -70,7 +78,7 @@ def merged(
         mentions.append(
             pool([entry, *lower[key]]) if times[key] == 1 and not mention.denied else _by_rank([entry])
         )
-    if not best.answer and best.request is None:
+    if not best.answer and best.request is None and not best.out_of_range:
         mentions += [pool(entries) for key, entries in lower.items() if entries and key not in times]
     answer = None if best.answer and _is_disputed(replies, scores, weights) else best.answer
     return replace(
@@ -84,6 +92,29 @@ def _is_disputed(replies: Sequence[Reply], scores: Sequence[float | None], weigh
     pairs = list(zip(replies, confidences if len(confidences) == len(scores) else weights, strict=True))
     yes, no = (sum(weight for reply, weight in pairs if reply.answer is answer) for answer in (True, False))
     return no > _MOST_DISSENT * (yes + no)
+
+
+def _as_one_attempt(entries: list[_Entry], has_chances: bool) -> Mention:
+    """Gather what the transcripts say for an open slot, which its kind then weighs."""
+    first, weights = entries[0], defaultdict[str, float](float)
+    assert first.mention.attempt
+    for entry in entries:
+        attempt = entry.mention.attempt
+        if attempt and (attempt.piece, attempt.change) == (
+            first.mention.attempt.piece,
+            first.mention.attempt.change,
+        ):
+            weight = entry.mention.trust * (entry.weight if has_chances else entry.rank**_ATTEMPT_RANK_POWER)
+            for text, own in zip(attempt.texts, attempt.weights, strict=True):
+                weights[text] += weight * own
+    kept, total = list(weights)[:_MOST_TEXTS], sum(weights.values())
+    shares = tuple(float(f"{weights[text] / total:.{_DIGITS_KEPT}g}") for text in kept)
+    return replace(
+        first.mention,
+        hypotheses=((first.value, first.score),),
+        trust=first.mention.trust * (1 if first.rank == 1 else ONE_RANK_DOWN),
+        attempt=replace(first.mention.attempt, texts=tuple(kept), weights=shares),
+    )
 
 
 def _by_chance(entries: list[_Entry]) -> Mention:

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import INEXACT, UNHEARD, Move, PartValues
 from sayagain.language.speaking import Speaker, fill
+from sayagain.language.wordings import ABOUT_ONE_SLOT
+from sayagain.talk.reading_back import ValueWriter
 from sayagain.task.schema import Task
 
 _COMMA_BEFORE_PUNCTUATION = re.compile(r",(?= ?[,.?!]|$)")
+_QUESTIONS = ("ask", "spell", "keypad")
 
 
 def _listed(wordings: Mapping[str, str | Sequence[str]]) -> dict[str, Sequence[str]]:
@@ -17,27 +21,45 @@ def _listed(wordings: Mapping[str, str | Sequence[str]]) -> dict[str, Sequence[s
 
 
 class Phrasebook:
-    """Words a task's prompts. A slot's wording comes first, then the task's, then the language's."""
+    """Words a task's prompts. A slot's wording comes first, then the task's, its kind's and the language's."""
 
     def __init__(self, task: Task, homophones: Mapping[str, Collection[str]] = {}) -> None:
         """`homophones` gives, for a slot, its values that sound like another. Those are spelled out."""
         data = task.lexicon.prompts
-        self._slots = task.slots
-        self._speaker = Speaker(task.lexicon)
-        self._homophones = {name: frozenset(values) for name, values in homophones.items()}
+        self._slots, self._speaker = task.slots, Speaker(task.lexicon)
+        self._values = ValueWriter(task, homophones)
         self._general = data["acts"] | data["wordings"] | _listed(task.prompts)
-        self._own = {
-            name: _listed(slot.prompts | ({"ask": slot.ask} if slot.ask else {}))
-            for name, slot in task.slots.items()
-        }
+        self._own = {}
+        for name, slot in task.slots.items():
+            usual = data["kinds"].get(slot.wordings, {})
+            plain = data["plain"].get(slot.wordings, {}) if self._values.speaks_for_itself(name) else {}
+            by_task = {
+                key: wordings for key, wordings in _listed(task.prompts).items() if key in ABOUT_ONE_SLOT
+            }
+            self._own[name] = (
+                usual | plain | by_task | _listed(slot.prompts | ({"ask": slot.ask} if slot.ask else {}))
+            )
 
-    def prompt(self, move: Move, previous: Reply | None = None) -> str:
-        """Return the text for a move, with an apology first if the previous reply was silence or no match."""
+    def prompt(
+        self,
+        move: Move,
+        previous: Reply | None = None,
+        today: date | None = None,
+        known: Mapping[str, PartValues] = {},
+    ) -> str:
+        """Return the text for a move, led by an apology or the range if the previous reply calls for one.
+
+        `known` has the values that the host gave, which a task's own read-back may mention.
+        """
         doubted = {one.slot for one in previous.mentions if one.trust <= INEXACT} if previous else set()
-        text = self._follow_up(move, previous) or self._sentence(move, doubted)
-        if previous is not None and previous.kind != "understood" and move.act != "finish":
-            apology = self._say(previous.kind, None, max(0, move.attempt - 1), {})
-            text = f"{apology} {text}".strip()
+        text = self._follow_up(move, previous) or self._sentence(move, doubted, known)
+        if previous is None or move.act == "finish":
+            return text
+        if (name := previous.out_of_range) in self._slots:
+            lowest, highest = self._slots[name].say_range(self._speaker, today or date.today())
+            return f"{self._say('out_of_range', name, 0, {'lowest': lowest, 'highest': highest})} {text}"
+        if previous.kind != "understood":
+            return f"{self._say(previous.kind, None, max(0, move.attempt - 1), {})} {text}".strip()
         return text
 
     def _follow_up(self, move: Move, previous: Reply | None) -> str | None:
@@ -45,89 +67,87 @@ class Phrasebook:
         if not move.begun or not previous or previous.kind != "understood":
             return None
         name, slot = move.asks[0], self._slots[move.asks[0]]
+        if move.about:
+            fields = {"value": slot.say_begun(move.begun[0] or "", self._speaker)} | self._piece_fields(
+                name, move
+            )
+            return self._say("ask_rest" if move.about == "rest" else "ask_missing", name, 0, fields)
         missing = [position for position, piece in enumerate(move.begun) if piece == UNHEARD]
         if all(mention.slot != name for mention in previous.mentions):
             return None
         if move.piece and list(move.piece) != missing:
             return None
-        fields = {"value": self._value(name, move.begun)}
+        fields = {"value": self._values.one(name, move.begun)}
         if not slot.is_character_string:
-            return self._say("ask_missing", name, 0, fields | self._piece_fields(name, missing))
+            return self._say("ask_missing", name, 0, fields | self._piece_fields(name, move, missing))
         # Characters that are missing from the middle were lost, and the caller cannot know which.
         is_cut_short = not move.piece and missing == list(range(missing[0], len(move.begun)))
         return self._say("ask_rest", name, 0, fields) if is_cut_short else None
 
-    def _piece_fields(self, name: str, piece: Sequence[int]) -> dict[str, str]:
-        slot = self._slots[name]
-        plural = len(piece) > 1 or slot.parts[piece[0]].plural
-        return {
-            "piece": slot.name_parts(piece, self._speaker),
-            "is": self._speaker.pieces["are" if plural else "is"],
-        }
+    def _piece_fields(self, name: str, move: Move, positions: Sequence[int] = ()) -> dict[str, str]:
+        """Give what a prompt calls the piece that a move is about, or else some positions."""
+        slot, pieces, positions = self._slots[name], self._speaker.pieces, positions or move.piece or ()
+        if move.about:
+            return {"piece": self._speaker.part(move.about), "is": pieces["is"]}
+        plural = len(positions) > 1 or slot.parts[positions[0]].plural
+        return {"piece": slot.name_parts(positions, self._speaker), "is": pieces["are" if plural else "is"]}
 
-    def _sentence(self, move: Move, doubted: Collection[str]) -> str:
-        act, attempt = move.act, move.attempt
-        if act in ("ask", "spell", "keypad"):
+    def _sentence(self, move: Move, doubted: Collection[str], known: Mapping[str, PartValues]) -> str:
+        act, attempt, values = move.act, move.attempt, self._values
+        if act in _QUESTIONS:
             return self._question(act, move)
         if act == "choose":
             name = move.asks[0]
-            first, second = (self._value(name, option, move.piece) for option in move.options)
+            first, second = (values.one(name, option, move.piece) for option in move.options)
             return self._say(act, name, attempt, {"first": first, "second": second})
         if act in ("confirm", "ask_confirm", "relax"):
             name, parts = next(iter(move.reads.items()))
             piece = self._piece(name, move) if act == "confirm" else None
-            fields = {"value": self._value(name, parts, piece, name in doubted)}
+            fields = {
+                "value": values.one(name, parts, piece, name in doubted),
+                "labelled": values.labelled(name, parts, name in doubted),
+            }
             if act == "ask_confirm":  # whose attempts are about the slot that it confirms
                 fields["question"] = self._question("ask", replace(move, attempt=0))
             if piece:
                 fields["piece"] = self._slots[name].name_parts(piece, self._speaker)
             return self._say("confirm_piece" if piece else act, name, attempt, fields)
-        pieces, series = self._speaker.pieces, self._speaker.series
-        labels = [
-            fill(pieces["the_label"], {"label": self._label(name)}) for name in move.asks or self._slots
-        ]
-        values = [
-            fill(
-                pieces["labelled"],
-                {"label": self._label(name), "value": self._value(name, parts, None, name in doubted)},
-            )
-            for name, parts in move.reads.items()
-        ]
-        key = "ground_nothing" if act == "ground" and not values else act
-        text = self._say(key, None, attempt, {"labels": series(labels), "values": series(values)})
+        the_label = self._speaker.pieces["the_label"]
+        labels = [fill(the_label, {"label": values.label(name)}) for name in move.asks or self._slots]
+        key = "ground_nothing" if act == "ground" and not move.reads else act
+        wording = self._wording(key, None, attempt)
+        fields = {"labels": self._speaker.series(labels)}
+        text = _filled(*values.in_wording(wording, key, move.reads, known, doubted, fields))
         return f"{text} {self._question('ask', move)}" if act == "ground" and move.asks else text
 
     def _question(self, act: str, move: Move) -> str:
         name = move.asks[0]
         slot, piece = self._slots[name], self._piece(name, move)
         fields = {"format": "" if piece else slot.keys_format(self._speaker)}
-        if piece:
-            fields |= self._piece_fields(name, piece)
-        return self._say(f"{act}_piece" if piece else act, name, move.attempt, fields)
+        if not piece and move.about in ("", "rest"):
+            return self._say(act, name, move.attempt, fields)
+        # "The year" needs no more where only one slot has a year, but "the last two digits" do.
+        stands_alone = self._values.is_alone_of_its_kind(name) and not slot.is_character_string
+        key = f"{act}_{'part' if stands_alone and act != 'keypad' else 'piece'}"
+        return self._say(key, name, move.attempt, fields | self._piece_fields(name, move))
 
     def _piece(self, name: str, move: Move) -> range | None:
         return move.piece if len(self._slots[name].parts) > 1 else None
 
-    def _label(self, name: str) -> str:
-        return self._slots[name].label_for(name)
-
-    def _value(self, name: str, parts: PartValues, piece: range | None = None, in_doubt: bool = False) -> str:
-        if piece and len(parts) == len(piece):
-            parts = (
-                (UNHEARD,) * piece.start + parts + (UNHEARD,) * (len(self._slots[name].parts) - piece.stop)
-            )
-        elif piece:
-            parts = tuple(part if index in piece else UNHEARD for index, part in enumerate(parts))
-        pieces = [part for part in parts if part is not None]
-        if len(pieces) < len(parts):
-            return self._speaker.pieces["any"]
-        slot = self._slots[name]
-        text = (slot.say_in_doubt if in_doubt else slot.say)(pieces, self._speaker)
-        return self._speaker.spelled(text) if parts[0] in self._homophones.get(name, ()) else text
-
     def _say(self, key: str, name: str | None, attempt: int, fields: Mapping[str, str]) -> str:
-        wordings = self._general[key]
-        if name is not None:
-            wordings, fields = self._own[name].get(key, wordings), {**fields, "label": self._label(name)}
-        # A spelling ends in a comma, which the wording's own punctuation may replace.
-        return _COMMA_BEFORE_PUNCTUATION.sub("", fill(wordings[min(attempt, len(wordings) - 1)], fields))
+        label = {} if name is None else {"label": self._values.label(name)}
+        return _filled(self._wording(key, name, attempt), {**fields, **label})
+
+    def _wording(self, key: str, name: str | None, attempt: int) -> str:
+        wordings = (self._own[name] if name is not None else {}).get(key) or self._general[key]
+        return wordings[min(attempt, len(wordings) - 1)]
+
+
+def _filled(wording: str, fields: Mapping[str, str]) -> str:
+    # A spelling ends in a comma, which the wording's own punctuation may replace.
+    text = _COMMA_BEFORE_PUNCTUATION.sub("", fill(wording, fields))
+    return (
+        text[:1].upper() + text[1:]
+        if wording.startswith("{") and text.split()[:1] == text.lower().split()[:1]
+        else text
+    )

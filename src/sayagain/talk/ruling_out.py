@@ -120,6 +120,8 @@ def _is_determiner(said: Utterance, no: Find, context: Context) -> bool:
     value = said.owners[no.end] if not said.pause_before(no.end) else None
     if value is None or value.role != "value":
         return False
+    if context.several.issuperset(value.readings):  # "ham, no onions"
+        return True
     if not said.pause_before(no.start) and said.has("having", no.start - 1):
         return True
     move, is_first = context.move, value is said.finds("value")[0]

@@ -7,6 +7,7 @@ from random import Random
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import BLANK, Mention, Move
 from sayagain.language.speaking import CallerSpeaker
+from sayagain.slots.open import OpenSlot
 from sayagain.task.schema import Task
 
 
@@ -30,6 +31,10 @@ class _Caller(CallerSpeaker):
             return ""
         if reply.request or reply.kind == "no_match":
             return self.wording(reply.request or "no_match")
+        for mention in reply.mentions:
+            slot = self.task.slots[mention.slot]
+            if isinstance(slot, OpenSlot) and slot.takes_any_words and mention.slot in self.move.asks:
+                return mention.hypotheses[0][0] or ""
         groups = [list(group) for _, group in groupby(reply.mentions, lambda one: (one.slot, one.denied))]
         if groups and groups[0][0].method == "keypad":
             return self.keys(groups[0])
@@ -73,6 +78,8 @@ class _Caller(CallerSpeaker):
         said = {mention.part: mention.hypotheses[0][0] or BLANK for mention in mentions}
         if slot.is_closed_list and mentions[0].method == "spell":
             return self.spelling(said[0])
+        if isinstance(slot, OpenSlot) and mentions[0].method == "spell":
+            return slot.spell_value(said[0], self.speaker)
         return slot.caller_words(said, self.move.piece, self)
 
     def keys(self, mentions: Sequence[Mention]) -> str:

@@ -23,13 +23,16 @@ def check_task(task: Task) -> None:
                 raise Problem("a slot needs a name")
             if names.setdefault(fold(name), name) != name:
                 raise Problem(f"the name differs from {quoted(names[fold(name)])} only in case or spaces")
+            slot.check_keys()
+    for name, slot in task.slots.items():
+        with under("slots", name):
             _check_slot(task, slot)
     if all(slot.optional for slot in task.slots.values()):
         raise Problem("every slot is optional, so there is nothing to ask for", "slots")
     with under("slots"):
         check_value_count(sum(len(slot.values) for slot in task.slots.values()))
     with under("prompts"):
-        check_wordings(task.prompts, PLACEHOLDERS)
+        check_wordings(task.prompts, PLACEHOLDERS, task.slots)
     _check_actions(task)
     with under("reward"):
         _check_endings(task.reward)
@@ -44,7 +47,7 @@ def check_can_take_calls(task: Task) -> None:
     except InputError as error:
         raise Problem(error.cause, "language") from None
     for name, slot in task.slots.items():
-        if slot.is_closed_list and not slot.values:
+        if slot.needs_values and not slot.values:
             raise Problem("this slot has no `values`; only `solve` works without them", "slots", name)
 
 
@@ -61,9 +64,11 @@ def _check_slot(task: Task, slot: Slot) -> None:
     check_wordings({"ask": slot.ask or ""}, ABOUT_ONE_SLOT)
     with under("prompts"):
         check_wordings(slot.prompts, ABOUT_ONE_SLOT)
-    if slot.is_closed_list and not slot.values and task.asr.levels is None:
+    if slot.needs_values and not slot.values and not (slot.is_closed_list and task.asr.levels):
         raise Problem("the list is empty; give `values` or another `type`", "values")
-    slot.check_keys()
+    for method, what in (("spell", "spelled"), ("keypad", "keyed in")):
+        if getattr(slot, method) and slot.second_method != method:
+            raise Problem(f"this slot's values cannot be {what}", method)
 
 
 def _check_actions(task: Task) -> None:

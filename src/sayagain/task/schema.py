@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, SerializeAsAny, field_validator, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
 
 from sayagain.acts import ActName
 from sayagain.inputs import limits
@@ -303,6 +303,12 @@ class Task(Section):
     fitted: Fitted | None = None
     """Written by `sayagain fit`: which settings were measured, from what, and how surely."""
 
+    @field_validator("slots")
+    @classmethod
+    def _in_language(cls, slots: dict[str, Slot], info: ValidationInfo) -> dict[str, Slot]:
+        language, word_lists = info.data.get("language", "en-us"), info.data.get("word_lists")
+        return {name: slot.in_language(language, word_lists) for name, slot in slots.items()}
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         from sayagain.task.checks import check_task  # The checks need these classes.
@@ -322,14 +328,34 @@ class Task(Section):
     @property
     def has_values(self) -> bool:
         """Whether every list has values. If not, only `solve` can use the task."""
-        return all(slot.values for slot in self.slots.values() if slot.is_closed_list)
+        return all(slot.values for slot in self.slots.values() if slot.needs_values)
 
     @property
     def acts(self) -> frozenset[ActName]:
         """Every act that the task allows."""
         default = SEARCH_ACTS if self.database else FORM_ACTS
         always: tuple[ActName, ...] = ("accept", "finish", "transfer", *(("query",) if self.database else ()))
-        return frozenset((*(default if self.actions is None else self.actions), *always))
+        by_slot = (slot.second_method for slot in self.slots.values() if self.offers_second_method(slot))
+        return frozenset(
+            (*(default if self.actions is None else self.actions), *always, *filter(None, by_slot))
+        )
+
+    def offers_second_method(self, slot: Slot) -> bool:
+        """Tell whether the agent may ask a caller to spell this slot's value, or to key it in."""
+        if (
+            slot.spell is None
+            and slot.keypad is None
+            and self.actions is None
+            and not slot.offers_second_method
+        ):
+            return False
+        if (method := slot.second_method) is None:
+            return False
+        if (own := getattr(slot, method)) is not None:
+            return own
+        return (slot.offers_second_method if self.actions is None else method in self.actions) and (
+            slot.suits_second_method
+        )
 
     def allows_any(self, slot: Slot) -> bool:
         return self.database is not None if slot.allow_any is None else slot.allow_any

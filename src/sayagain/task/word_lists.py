@@ -9,11 +9,23 @@ from sayagain.inputs import limits
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import quoted, read_text, suggestion
 from sayagain.language.lexicon import lexicon_for
-from sayagain.language.wordings import PLACEHOLDER
+from sayagain.language.wordings import ABOUT_ONE_SLOT, PLACEHOLDER, PLACEHOLDERS
 from sayagain.wordlists import BUILT_IN, WordLists, built_in
 
-_FREE_TABLES = ("same_words", "symbols", "cues", "letter_names", "regions", "abbreviations.", "tables.")
+_FREE_TABLES = (
+    "same_words",
+    "symbols",
+    "cues",
+    "letter_names",
+    "regions",
+    "day_endings",
+    "abbreviations.",
+    "tables.",
+)
 """The tables of words.toml whose keys differ from one language to the next."""
+
+_BY_KIND = {**{name: PLACEHOLDERS[name] for name in ABOUT_ONE_SLOT}, "ask_rest": ("value",)}
+_LABELS = {"labels": [""], "labelled": "{label}{value}"}
 
 
 def read_word_lists(written: Any, folder: Path) -> Any:
@@ -52,6 +64,12 @@ def _faults(own: dict[str, Any], english: dict[str, Any], table: str) -> Iterato
     if table.startswith(_FREE_TABLES) and not any(isinstance(entry, dict) for entry in english.values()):
         yield from (f"`{table}{key}` must be text" for key in own if not isinstance(own[key], str))
         return
+    if table.startswith(("kinds.", "plain.")):  # a language words as many of these as it likes
+        usable = {name: ["{" + "}{".join(fields) + "}"] for name, fields in _BY_KIND.items()}
+        english = {key: usable[key] for key in own if key in usable} | {
+            key: _LABELS[key] for key in own if key in _LABELS
+        }
+        english = english if table.count(".") > 1 else {key: {} for key in own}
     for key in own.keys() - english.keys():
         yield f"{quoted(table + key)} is not known; {suggestion(key, english, 'keys')}"
     for key, model in english.items():
