@@ -72,7 +72,8 @@ _rules_for = cache(_Rules)
 def spoken_forms(text: str, language: str) -> list[str]:
     """Return the ways to say a text, the usual one first: "Henry VIII Rd" is "Henry the eighth road".
 
-    A text with nothing to write out comes back alone, as it is. So does any in a language that is not built in.
+    A text with nothing to write out comes back alone, as it is. So does any in a language that is not
+    built in.
     """
     # A word alone has no neighbors to say what it stands for.
     if text.isalpha() or (word_lists := built_in(language)) is None:

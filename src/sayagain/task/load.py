@@ -63,7 +63,8 @@ def load_task(task: str | Path, *, needs_values: bool = False) -> Task:
     """Read a task, with the lists and the database that it names, and return it as a `Task`.
 
     `task` is a task file, a folder that holds task.yaml, or a bundled example's name. With `needs_values`, a
-    list with no values and a language with no word lists are refused. Raises `InputError`, with the file and the line, for any fault.
+    list with no values and a language with no word lists are refused. Raises `InputError`, with the file and
+    the line, for any fault.
     """
     document = read_document(task_path(task))
     try:

@@ -280,7 +280,7 @@ class Task(Section):
     language: Name = "en-us"
     """An eSpeak NG voice."""
     word_lists: Literal["en", "es", "fr"] | WordLists | None = None
-    """For a language that is not built in: a folder of word lists, or the code of the built-in ones to use."""
+    """For a language that is not built in: a folder of word lists, or the code of built-in ones to use."""
     slots: Annotated[
         dict[Annotated[str, Field(max_length=limits.VALUE_LENGTH)], _AnyKindOfSlot],
         Field(min_length=1),
