@@ -68,6 +68,8 @@ def readings(run: list[Chunk]) -> Iterator[tuple[str, ...]]:
 
 def _repeated(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
     times = said.lookup("times", index)
+    if alphabet.digits and (counted := _counted_digits(said, index)):
+        return counted
     if not times and not alphabet.digits and (count := said.lookup("cardinal", index)) and count[1] == 2:
         times = count  # "deux L"
     chunk = times and _chunk(said, times[0], alphabet)
@@ -77,6 +79,15 @@ def _repeated(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
     if alphabet.letters and (named := said.lexicon.letter_names.at(said.words, index)):
         ways = ((named[1],), *ways)  # "double u"
     return Chunk(index, chunk.end, ways)
+
+
+def _counted_digits(said: Utterance, index: int) -> Chunk | None:
+    """Read "tres ceros" as 000."""
+    digit = said.lookup("plural_digit", index + 1)
+    counts = numbers_at(said, index) if digit and not said.pause_before(index + 1) else []
+    if not digit or not counts or counts[0].ordinal or not 2 <= counts[0].value <= 9:
+        return None
+    return Chunk(index, digit[0], ((str(digit[1]),) * counts[0].value,))
 
 
 def _chunk(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
@@ -89,6 +100,11 @@ def _chunk(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
         return Chunk(
             index, letter.end, ((both[::-1] if len(said.words[index]) == 1 else both,),), letter.plain
         )  # "oh", "O"
+    if letter and not letter.plain and said.skip("separator", index) >= letter.end:
+        if said.skip("separator", index) > letter.end:
+            return None  # "y luego"
+        if not said.tokens[index].written.isupper():  # "y" is a letter, or "and"
+            letter = letter._replace(ways=(*letter.ways, ()))
     chunk = letter or digits or (_joined(said, index, alphabet) if alphabet.letters else None)
     if chunk and alphabet.digits and alphabet.letters:
         ways = tuple(tuple(_CONFUSED_IN_CODES.get(one, one) for one in way) for way in chunk.ways)
@@ -133,12 +149,22 @@ def letter_at(said: Utterance, index: int) -> Chunk | None:
         end < example < len(said)
         and (coded or len(said.words[example]) > 2)
         and not numbers_at(said, example)
+        # "A de ele" is three letters.
+        and not (lexicon.letter_names.at(said.words, end) and _is_a_letter_name(said, example))
     ):
         # The example is heard better than the letter, so it decides: "D as in bravo" is a B.
         initial = said.words[example][0].upper()
+        if said.has("seldom_initial", index) and letter.lower() in said.words[example]:
+            initial = letter  # "eñe de España"
         if initial == letter or not said.carries[index]:
             return Chunk(index, coded[0] if coded else example + 1, ((initial,),))
-    return Chunk(index, end, ((letter,),), plain=end > index + 1 or word not in lexicon.common)
+    return Chunk(index, end, (tuple(letter),), plain=end > index + 1 or word not in lexicon.common)
+
+
+def _is_a_letter_name(said: Utterance, index: int) -> bool:
+    """Tell whether a word belongs to the spelling itself, and so is no example of a letter."""
+    named = said.lexicon.letter_names.at(said.words, index)
+    return bool(named or said.lookup("times", index)) or said.has("separator", index)
 
 
 def _joined(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:

@@ -74,6 +74,8 @@ class Lexicon:
         self.language, self._lists = language, lists
         self.month_first: bool = any(language.lower().startswith(voice) for voice in data["month_first"])
         self.twelve_hour: bool = data["twelve_hour"]
+        self.near_days: int = data["near_days"]
+        self.near_days_back: int = data["near_days_back"]
         self.takes_teens = frozenset(data["takes_teens"])
         self.digit_names, self.month_names = items_of(data["digits"]), items_of(data["months"])
         self.weekday_names = items_of(data["weekdays"])
@@ -85,7 +87,7 @@ class Lexicon:
         self._elisions = {f"{word}'" for word in items_of(data["elisions"])}
         patterns = [
             *(rf"\b{word}" for word in sorted(self._elisions)),
-            rf"[0-9]+(?:{'|'.join(items_of(data['ordinal_endings']))})\b",
+            rf"[0-9]+(?:{'|'.join(map(re.escape, items_of(data['ordinal_endings'])))})\b",
             "[0-9]+",
             r"[^\W0-9_]+(?:'[^\W0-9_]+)*",
             *map(re.escape, self._symbols),

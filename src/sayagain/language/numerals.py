@@ -24,11 +24,13 @@ def numbers_at(said: Utterance, start: int) -> list[Number]:
         return []
     word = said.words[start]
     if "0" <= word[0] <= "9":
-        digits = word.rstrip(ascii_lowercase)
+        digits = word.rstrip(ascii_lowercase + ".")
         return [Number(start + 1, digits, digits != word)] if digits.isdecimal() else []
-    if not said.lookup("cardinal", start) and not said.lookup("ordinal", start):
+    is_article = said.has("one", start)
+    if not (is_article or said.lookup("cardinal", start) or said.lookup("ordinal", start)):
         return []
-    return sorted(_continuations(said, start, 0, 0, None), reverse=True)
+    numbers = sorted(_continuations(said, start, 0, 0, None), reverse=True)
+    return numbers[:-1] if is_article and not _is_one(said, start) else numbers
 
 
 def padded_numbers_at(said: Utterance, start: int) -> list[Number]:
@@ -68,6 +70,21 @@ def in_figures(said: Utterance, start: int) -> Iterator[tuple[int, tuple[str, ..
         yield start, key
 
 
+def _is_one(said: Utterance, index: int) -> bool:
+    """Tell whether an article is a number by itself: "la una" and "una y media", but not "una mesa"."""
+    end = said.skip("one", index)
+    after = max(said.skip("plus", end), said.skip("minus", end))
+    minutes = said.lookup("fraction", after) or said.lookup("cardinal", after)
+    if minutes is None and after < len(said) and said.words[after].isdigit():
+        minutes = after + 1, 0
+    return (
+        said.after_fillers(end) == len(said)
+        or said.lexicon.grammar["hour_article"].ends_at(said.words, index)
+        or said.has("meridiem", end)
+        or bool(minutes and (after > end or said.has("meridiem", minutes[0])))
+    )
+
+
 def _figure(number: Number) -> str:
     return f"{number.digits}th" if number.ordinal else number.digits
 
@@ -90,13 +107,17 @@ def _continuations(
     for end, value in tables["ordinal"].all_at(words, index):
         if value < limit:
             yield Number(end, str(thousands + rest + value), ordinal=True)
-    for end, value in tables["cardinal"].all_at(words, index):
-        if value >= 1000 and thousands % (1000 * value) == 0 and (rest or room is None):
+    one = [(said.skip("one", index), 1)] if said.has("one", index) else []
+    for end, value in (*tables["cardinal"].all_at(words, index), *one):
+        if value >= 1000 and thousands % (1000 * value) == 0 and (rest or room is None or value < thousands):
             state = thousands + (rest or 1) * value, 0, 100
-        elif value == 100 and rest < 100 and (rest or room != 0):
-            state = thousands, (rest or 1) * 100, 100
+        elif 100 <= value < 1000 and not rest and room != 0:
+            state = thousands, value, 100
+        # A language with a word for 200 does not multiply: "cinco ciento dos" is 5 and then 102.
+        elif value == 100 and 0 < rest < 100 and 200 not in tables["cardinal"].meanings.values():
+            state = thousands, rest * 100, 100
         elif value < limit and (value or room is None):
-            after = 20 if value in said.lexicon.takes_teens else 10 if value >= 20 else 0
+            after = 20 if value in said.lexicon.takes_teens else 10 if value >= 20 and value % 10 == 0 else 0
             state = thousands, rest + value, after
         else:
             continue

@@ -99,7 +99,7 @@ def spelling_in(said: Utterance, index: int, end: int, stand_ins: Collection[str
         repeated = said.lookup("times", index)
         symbols: Words | str
         if letter and (letter.end > index + 1 or (word,) in said.lexicon.alphabet.meanings):
-            index, symbols = letter.end, letter.ways[0][0].lower()
+            index, symbols = letter.end, "".join(letter.ways[0]).lower()
         elif repeated and repeated[0] < end:
             index, times = repeated
             continue
@@ -129,7 +129,7 @@ def spelling_likeness(lexicon: Lexicon) -> Likeness:
         *lexicon.letter_names.meanings.items(),
         *lexicon.tables["like_digit"].meanings.items(),
     ]:
-        if len(words) == 1:
+        if len(words) == 1 and len(str(meaning)) == 1:
             likeness.setdefault(str(meaning).lower(), {})[words[0]] = 1.0
     return likeness
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import UNHEARD, Mention, Move, PartValues
 
-_PAUSES = frozenset(",.;?!…—\n")
+_PAUSES = frozenset(",.;?!¿¡…—\n")
 _FAR_BEHIND = 0.1
 
 

@@ -170,12 +170,19 @@ def _after_count(said: Utterance, index: int) -> int:
     return said.skip("unit", index)
 
 
+def _is_not(said: Utterance, index: int) -> bool:
+    """Tell whether a no means "not", as in "nueve, no cinco"."""
+    is_placed = said.pause_before(index) or said.has("article", index + 1)
+    return index > 0 and is_placed and said.has("negating", index) and not said.pause_before(index + 1)
+
+
 def _swap(said: Utterance, found: list[list[Chunk]], positions: Positions) -> Find | None:
     """Find a correction such as "nine, not five" or "not five, nine"."""
     negations = [
         (index, match[0])
         for index in range(len(said))
-        if (match := said.lexicon.roles.at(said.words, index)) and match[1] == "negation"
+        if (match := said.lexicon.roles.at(said.words, index))
+        and (match[1] == "negation" or _is_not(said, index))
     ]
     chunks = [chunk for run in found for chunk in run if chunk.plain]
     if not negations or not chunks:

@@ -25,6 +25,7 @@ from sayagain.slots.date_completing import (
     is_birth_range,
 )
 from sayagain.slots.date_figures import from_figures
+from sayagain.slots.date_naming import without_loose_links
 from sayagain.slots.date_reading import find_dates
 from sayagain.slots.layouts import padded_pieces, rewritten, two_digits
 from sayagain.slots.part import Part
@@ -108,7 +109,7 @@ class DateSlot(Slot):
             "day": speaker.pieces["first_day"] if day == "01" else day.replace(UNHEARD, "").lstrip("0"),
         }
         text = fill(speaker.pieces["date_month_first" if speaker.lexicon.month_first else "date"], fields)
-        return " ".join(text.replace(" ,", " ").split()).strip(", ")
+        return without_loose_links(text.replace(" ,", " "), speaker.lexicon).strip(", ")
 
     def say_in_doubt(self, pieces: Sequence[str], speaker: Speaker) -> str:
         """Add the weekday, since a caller who said "next Friday" cannot check the date without it."""

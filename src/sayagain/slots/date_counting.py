@@ -24,8 +24,6 @@ ANY_DAY = 0.9 * FAINT
 """The trust in Monday when only a week is named. This guess keeps the week for the answer to come."""
 _WEEK = timedelta(days=7)
 _SATURDAY = 5
-_NEAR = 3
-"""A Friday at most this many days off is "this Friday", so "next Friday" is likelier the one after."""
 _MOST_OFFSETS = 2
 
 
@@ -64,6 +62,8 @@ def counted_at(
 def _day(said: Utterance, start: int, calendar: Calendar) -> Counted | None:
     """Read a day such as "tomorrow" or "next Friday", with any week that follows it."""
     if ahead := said.lookup("days_ahead", start):
+        if _is_the_morning(said, start, ahead[0]):
+            return None
         counted = Counted(ahead[0], (calendar.today + timedelta(days=ahead[1]),))
     elif (beside := said.lookup("days_beside", start)) and calendar.discussed:  # "no, the day after"
         return Counted(beside[0], (calendar.discussed + timedelta(days=beside[1]),), IMPLIED)
@@ -72,7 +72,9 @@ def _day(said: Utterance, start: int, calendar: Calendar) -> Counted | None:
         weekday = said.lookup("weekday", step[0] if step else start)
         if not weekday:
             return None
-        end = said.skip("step_after", weekday[0])
+        is_another_day = said.lookup("days_ahead", weekday[0])  # "el viernes, pasado mañana"
+        end = weekday[0] if is_another_day else said.skip("step_after", weekday[0])
+        is_this = any(said.lookup("step", at) == (at + 1, 0) for at in (max(start - 1, 0), start))
         if end > weekday[0]:
             step = said.lookup("step", weekday[0])
         following = said.skip("date_link", end)
@@ -82,9 +84,22 @@ def _day(said: Utterance, start: int, calendar: Calendar) -> Counted | None:
         if offset := _from_today(said, end, calendar):  # "Thursday in three weeks"
             return _on_weekday(offset[0], weekday[1], offset[1])
         counted = Counted(end, *_weekday(said, weekday[1], step and step[1], calendar))
+        is_just_gone = 0 < (calendar.today - counted.days[0]).days <= said.lexicon.near_days_back
+        if step and step[1] < 0 and is_just_gone and len(counted.days) > 1 and not is_this:
+            counted = Counted(end, counted.days[::-1], AMBIGUOUS)  # they would have said "yesterday"
     if later := said.lookup("weeks_later", counted.end):  # "Friday week", "jeudi en huit"
         return Counted(later[0], (min(counted.days) + later[1] * _WEEK,), min(counted.trust, IMPLIED))
     return counted
+
+
+def _is_the_morning(said: Utterance, start: int, end: int) -> bool:
+    """Tell whether a word for tomorrow means the morning: "por la mañana", "el martes de mañana"."""
+    if any(said.skip("am", index) >= end for index in range(max(start - 2, 0), start)):
+        return True
+    follows_weekday = start > 1 and said.lookup("weekday", start - 2) and said.has("date_link", start - 1)
+    return bool(follows_weekday) and any(
+        phrase[-1] == said.words[start] for phrase in said.lexicon.grammar["am"].meanings
+    )
 
 
 def _weekday(
@@ -104,7 +119,7 @@ def _weekday(
         if coming != in_week_of(today, weekday):
             return (coming,), IMPLIED
         both = coming, coming + _WEEK
-        return both[::-1] if (coming - today).days <= _NEAR else both, AMBIGUOUS
+        return both[::-1] if (coming - today).days <= said.lexicon.near_days else both, AMBIGUOUS
     weeks = [week[1] for index in range(len(said)) if (week := said.lookup("weeks_ahead", index))]
     if step is None and weeks:  # "next week some time, say Thursday"
         return (in_week_of(today, weekday) + weeks[-1] * _WEEK,), AMBIGUOUS

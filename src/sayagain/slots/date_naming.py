@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from sayagain.language.lexicon import Lexicon
 from sayagain.language.numerals import counts_something, numbers_at, padded_numbers_at
 from sayagain.language.utterance import Utterance
 from sayagain.slots.date_completing import (
@@ -90,6 +91,17 @@ def ordered(first: int, second: int, year: str | None, month_first: bool, swap: 
     return None
 
 
+def without_loose_links(text: str, lexicon: Lexicon) -> str:
+    """Drop the linking words of a date's missing parts: "de abril de" becomes "abril"."""
+    links, words = lexicon.grammar["date_link"].meanings, text.split()
+    while words and (words[0],) in links:
+        del words[0]
+    pairs = zip(words, [*words[1:], None], strict=False)
+    return " ".join(
+        word for word, after in pairs if (word,) not in links or (after and (after,) not in links)
+    )
+
+
 def _weekday_after(said: Utterance, index: int) -> tuple[int, int] | None:
     """Read the weekday of "April sixth, which is a Monday", unless it begins another date."""
     weekday = said.lookup("weekday", said.skip("which_is", index))
@@ -160,6 +172,9 @@ def _items(said: Utterance, index: int, calendar: Calendar) -> Iterator[_Item]:
             yield _Item(end, "l", "0")
     if ahead := said.lookup("years_ahead", index):
         yield _Item(ahead[0], "y", str(calendar.today.year + ahead[1]))
+    if index + 1 < len(said) and said.tokens[index + 1].gap == "." and len(said.words[index + 1]) == 3:
+        if len(digits := "".join(said.words[index : index + 2])) == 4 and digits.isdecimal():
+            yield from _year_items(said, index + 2, digits)  # "1.984"
     numbers = padded_numbers_at(said, index)
     if numbers and len(numbers[-1].digits) == 1:
         four = [

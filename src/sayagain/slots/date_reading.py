@@ -22,7 +22,9 @@ class _Phrase(NamedTuple):
 def find_dates(said: Utterance, calendar: Calendar, context: Context) -> Iterator[Find]:
     """Yield each date. Words that could be something else count only if the prompt was about the slot."""
     focus = context.in_focus(calendar.name)
-    phrases = _with_months_shared(said, list(_phrases(said, calendar, context)))
+    phrases = list(_phrases(said, calendar, context))
+    if not context.expects_characters:  # else "one, two and three" would be two days of one month
+        phrases = _with_months_shared(said, phrases)
     finds = [find for phrase in phrases if (find := _find(phrase, calendar))]
     if any(not find.everyday for find in finds):  # then a bare number is an age, say, unless it corrects
         finds = [find for find in finds if not find.everyday or _is_corrected(said, finds[0].end, find.start)]

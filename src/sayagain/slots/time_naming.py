@@ -19,7 +19,7 @@ class SpokenTime(NamedTuple):
     """The words can be nothing but a time."""
     on_24_hours: bool
     half: str | None = None
-    """The "am", "pm" or "night" that follows it."""
+    """The "am", "pm", "night" or "midday" that follows it."""
     trust: float = 1.0
 
 
@@ -43,7 +43,7 @@ def time_at(said: Utterance, index: int) -> SpokenTime | None:
 
 def half_at(said: Utterance, index: int) -> tuple[int, str] | None:
     """Return the end and the name of a half of the day here. "I am" and "good morning" name none."""
-    for half in ("am", "pm", "night"):
+    for half in ("am", "pm", "night", "midday"):
         if said.has(half, index):
             before = said.lexicon.roles.at(said.words, index - 1) if index else None
             is_verb = index and said.has("personal", index - 1) and said.has("meridiem", index)
@@ -58,12 +58,31 @@ def _is_another_number(said: Utterance, start: int, time: SpokenTime) -> bool:
     gaps = [token.gap for token in said.tokens[start : end + 1]]
     if gaps[0] == ":" or "/" in gaps or grammar["duration"].ends_at(said.words, start):
         return True
-    if time.sure or half_at(said, end):
+    has_article = grammar["day_article"].ends_at(said.words, start) and _is_one_number(said, start, end)
+    if not time.sure and _is_a_year(said, start):
+        return True
+    if time.sure or (_has_hour_article(said, start) and not counts_something(said, start, end)):
         return False
+    if half_at(said, end):
+        return has_article and not said.has("meridiem", end)  # "el 5 por la tarde"
     before_month = not said.has("on", end) and said.lookup("month", said.skip("date_link", end))
     in_date = before_month or _follows_month(said, start)
-    has_article = grammar["day_article"].ends_at(said.words, start) and end == start + 1
     return bool(in_date or has_article) or counts_something(said, start, end)
+
+
+def _is_one_number(said: Utterance, start: int, end: int) -> bool:
+    return end == start + 1 or any(number.end == end for number in numbers_at(said, start))
+
+
+def _has_hour_article(said: Utterance, index: int) -> bool:
+    return said.lexicon.grammar["hour_article"].ends_at(said.words, index) and not said.pause_before(index)
+
+
+def _is_a_year(said: Utterance, index: int) -> bool:
+    """Tell whether a number is linked to the month before it, as in "marzo de 2027"."""
+    months = (said.lookup("month", place) for place in range(max(index - 3, 0), index - 1))
+    is_linked = any(month and said.skip("date_link", month[0]) == index > month[0] for month in months)
+    return is_linked and any(len(number.digits) == 4 for number in numbers_at(said, index))
 
 
 def _follows_month(said: Utterance, index: int) -> bool:
@@ -71,6 +90,17 @@ def _follows_month(said: Utterance, index: int) -> bool:
     if not index or not said.lookup("month", index - 1) or said.pause_before(index):
         return False
     return not any(numbers_at(said, place) for place in range(max(index - 3, 0), index - 1))
+
+
+def _is_no_minutes(said: Utterance, index: int) -> bool:
+    """Tell whether a number is a day or a count: "el 20 para las tres", "somos cinco para las tres"."""
+    grammar = said.lexicon.grammar
+    if not grammar["hour_article"].meanings or said.lookup("fraction", index) or said.pause_before(index):
+        return False
+    follows_weekday = index > 0 and said.lookup("weekday", index - 1) is not None
+    return follows_weekday or any(
+        grammar[name].ends_at(said.words, index) for name in ("day_article", "duration")
+    )
 
 
 def _hour(said: Utterance, index: int) -> Iterator[SpokenTime]:
@@ -108,6 +138,8 @@ def _minutes_first(said: Utterance, index: int) -> SpokenTime | None:
     minutes = minutes_at(said, index)
     if minutes is None or not 0 < minutes[1] <= 30:
         return None
+    if numbers_at(said, index) and _is_no_minutes(said, index):
+        return None
     end = max(said.skip("past", minutes[0]), said.skip("to", minutes[0]))
     hour = next(_hour(said, end), None)
     if hour is None or hour.minutes or (end == minutes[0] and said.lookup("fraction", index) != (end, 30)):
@@ -131,7 +163,10 @@ def _hour_first(said: Utterance, index: int) -> SpokenTime | None:
     if not hour.sure and _follows_month(said, index) and numbers_at(said, hour.end):
         if said.tokens[hour.end].gap != ":":  # "April 5 10 am"
             return hour
+    has_article = _has_hour_article(said, index)
     is_length = said.has("counted", hour.end) and not hour.minutes and len(said.words[index]) != 4
+    if said.lexicon.grammar["hour_article"].meanings and (has_article or 12 < hour.hour < 24):
+        is_length = False  # "las dos horas" and "17 horas" tell the time
     end = hour.end if is_length else said.skip("oclock", hour.end)  # "two hours", but "1400 hours"
     hour = hour._replace(end=end, sure=hour.sure or end > hour.end)
     if hour.minutes or end == len(said):
@@ -143,7 +178,13 @@ def _hour_first(said: Utterance, index: int) -> SpokenTime | None:
     if minutes is None or (said.pause_before(end) and gap != "."):
         return hour
     if after > end and not hour.sure and not said.lookup("fraction", after):
-        return hour  # "entre deux et quatre heures"
+        is_span = said.has("span_link", end) and said.lexicon.grammar["span_start"].ends_at(said.words, index)
+        if (is_span and minutes[1] <= 24) or (said.has("oclock", minutes[0]) and not has_article):
+            return hour  # "entre deux et quatre heures"
+        if not has_article and minutes[1] <= 12:  # "cuatro y cinco" may be two hours
+            if minutes[1] % 5:
+                return hour
+            hour = hour._replace(trust=INEXACT)
     is_figure = said.words[end].isdigit()
     if is_figure and gap.strip() in ("-", "–") and minutes[1] <= 12 and said.words[end][0] != "0":
         return hour  # the span "2-4"

@@ -85,6 +85,7 @@ def find_times(said: Utterance, clock: Clock, context: Context) -> Iterator[Find
         if piece and list(piece) == [HOUR] and not time.minutes:
             reading = reading[:1]
         sure = time.sure or start in spans or (start in plain) + focus + bool(elsewhere) > 1
+        sure |= start in plain and said.has("one", start)  # the "una" of "a la una" is no article
         # Recognizers write "seven oh five" as 7:05 wherever it stands.
         certain = time.sure and not context.expects_characters
         yield Find(start, time.end, readings={name: reading}, everyday=not sure, certain=certain)
@@ -95,10 +96,15 @@ def _half_alone(said: Utterance, halves: list[tuple[int, int, str]], clock: Cloc
     """Read "in the evening" as the half of the day for the hour that is held, or for the one to come."""
     start, end, half = next((one for one in halves if not _is_negated(said, one[0])), halves[0])
     negated, usual = _is_negated(said, start), said.lookup("usual_hour", start)
+    if clock.held_hour == 12 and said.has("until_one", start):
+        half = "midday"
     if clock.held_hour is not None:
         time = (_in_half(clock.held_hour * 60, half) + _NOON * negated) % _DAY
-        while negated and not ((role := said.lexicon.roles.at(said.words, start)) and role[1] == "negation"):
-            start -= 1
+        if negated and said.has("negating", end):
+            end = said.skip("negating", end)
+        elif negated:
+            while not ((role := said.lexicon.roles.at(said.words, start)) and role[1] == "negation"):
+                start -= 1
         reading: Reading = (mention_of(clock.name, HOUR, f"{time // 60:02}"),)
     elif usual and not negated and clock.earliest <= usual[1] * 60 <= clock.latest:
         reading = doubted(clock.reading(usual[1] * 60), ANY_HOUR)
@@ -122,6 +128,10 @@ def _corrects(said: Utterance, index: int) -> bool:
 
 
 def _is_negated(said: Utterance, index: int) -> bool:
+    """Tell whether the half of the day here is refused: "not in the morning", "por la mañana no"."""
+    end = (half_at(said, index) or (index,))[0]
+    if said.has("negating", end) and not said.pause_before(end):
+        return True
     return "negation" in _role_before(said, index) and not said.pause_before(index)
 
 
@@ -164,13 +174,15 @@ def _settle_spans(said: Utterance, times: dict[int, SpokenTime], meanings: dict[
 def _in_half(time: int, half: str) -> int:
     """Move a time on the clock's face, in minutes, into a half of the day."""
     time %= _NOON
-    return time + _NOON * (half == "pm" or (half == "night" and time >= _DAWN))
+    return time + _NOON * (half == "pm" or half == ("night" if time >= _DAWN else "midday"))
 
 
 def _meanings(said: Utterance, time: SpokenTime, half: str | None, clock: Clock) -> list[int]:
     """Return the minutes after midnight that the words may mean, likeliest first."""
     literal = (time.hour * 60 + time.minutes) % _DAY
     if half and time.hour <= 12 and (time.half or not time.on_24_hours):
+        if time.hour == 12 and half == "am" and any(said.has("until_one", at) for at in range(len(said))):
+            return [literal, literal - _NOON] if time.minutes >= 0 else [literal]  # "las doce de la mañana"
         # "Twelve am" is an hour's name, but "in the morning" tells when "quarter to twelve" is.
         if (
             time.hour == 12

@@ -25,6 +25,7 @@ from sayagain.talk.corrections import reconciled
 from sayagain.talk.cues import Cues
 from sayagain.talk.errands import Errands
 from sayagain.talk.nbest import chances_from, merged
+from sayagain.talk.particles import settle_particles
 from sayagain.talk.requests import request_in, waits_in
 from sayagain.talk.unlisted import leftovers_in, with_leftovers
 from sayagain.task.schema import Task
@@ -109,6 +110,7 @@ class Listener:
         matcher = NearMatcher(said, lists, context)
         if spans and request_in(said, context) in (None, "question", "wait"):
             _claim_best(said, matcher.finds(self._cues.within(said), spans))
+        settle_particles(said, context)
         cues = self._cues.within(said)
         answer = answer_in(said, cues, context)
         mentions = tuple(mentions_in(said, cues, context, answer))

@@ -63,7 +63,7 @@ def _is_only(said: Utterance, name: str) -> bool:
     """Tell whether the reply is a phrase of the grammar, said once or more, and otherwise only fillers."""
     index, found = 0, False
     while index < len(said):
-        end = said.skip(name, index) if said.role(index) not in ("value", "yes") else index
+        end = said.skip(name, index) if said.role(index) not in ("value", "yes", "agree") else index
         if end == index and said.role(index) not in ("filler", "agree", "yes"):
             return False
         index, found = max(end, index + 1), found or end > index
