@@ -76,6 +76,8 @@ class Lexicon:
         voice = language.lower().replace("_", "-")
         self.region: str = data["regions"].get(voice) or data["regions"]["default"]
         self.twelve_hour: bool = data["twelve_hour"]
+        self.near_days: int = data["near_days"]
+        self.near_days_back: int = data["near_days_back"]
         self.takes_teens = frozenset(data["takes_teens"])
         self.digit_names, self.month_names = items_of(data["digits"]), items_of(data["months"])
         self.weekday_names = items_of(data["weekdays"])
@@ -87,7 +89,7 @@ class Lexicon:
         self._elisions = {f"{word}'" for word in items_of(data["elisions"])}
         patterns = [
             *(rf"\b{word}" for word in sorted(self._elisions)),
-            rf"[0-9]+(?:{'|'.join(items_of(data['ordinal_endings']))})\b",
+            rf"[0-9]+(?:{'|'.join(map(re.escape, items_of(data['ordinal_endings'])))})\b",
             "[0-9]+",
             r"[^\W0-9_]+(?:'[^\W0-9_]+)*",
             *map(re.escape, self._symbols),

@@ -79,10 +79,11 @@ class TimeSlot(Slot):
         hour, minute = pieces
         if hour == UNHEARD:
             return minute
+        day_parts = speaker.lexicon.prompts["day_parts"]
         fields = {
             "hour": (int(hour) % 12 or 12) if speaker.lexicon.twelve_hour else int(hour),
             "minute": minute,
-            "half": speaker.pieces["am" if int(hour) < 12 else "pm"],
+            "half": day_parts[max((start for start in day_parts if int(start) <= int(hour)), key=int)],
         }
         return fill(speaker.pieces["whole_hour" if minute in ("00", UNHEARD) else "time"], fields).strip()
 

@@ -19,6 +19,7 @@ _FREE_TABLES = (
     "letter_names",
     "regions",
     "day_endings",
+    "day_parts",
     "abbreviations.",
     "tables.",
 )
