@@ -33,6 +33,8 @@ _ENOUGH_ASKING = 2
 _WORTH_CHECKING = 0.35
 _WORTH_OFFERING = 0.01
 """A choice with a rival less likely than this is only a baffling way to confirm."""
+_OPEN_RIVAL = 0.4
+"""Two names or codes are long to listen to, so there the rival needs this much of the held value's chance."""
 _READ_BACKS_IN_DISPUTE = 2
 """One no may be misheard. After more, only confirming the values one by one can tell which is wrong."""
 
@@ -58,7 +60,10 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         acts &= ~(1 << ASK | 1 << ASK_SPELLING)
     if acts & (1 << CONFIRM | 1 << READ_BACK) and _is_given_well_enough(model, belief, slot):
         acts &= ~(ASKING_FOR_SLOT & ~(1 << CHOOSE))
-    if belief.slots[slot].runner_up_probability < _WORTH_OFFERING:
+    least_rival = (
+        _OPEN_RIVAL * belief.slots[slot].probability if model.slots[slot].is_open else _WORTH_OFFERING
+    )
+    if belief.slots[slot].runner_up_probability < max(least_rival, _WORTH_OFFERING):
         acts &= ~(1 << CHOOSE)
     if has(acts, CONFIRM) and belief.call.held & ~belief.call.known == bit(slot):
         acts &= ~(1 << READ_BACK)  # of one value, which would only be a stiffer confirmation

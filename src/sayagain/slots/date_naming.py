@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from sayagain.language.lexicon import Lexicon
 from sayagain.language.numerals import counts_something, numbers_at, padded_numbers_at
 from sayagain.language.utterance import Utterance
 from sayagain.slots.date_completing import (
@@ -89,17 +88,6 @@ def ordered(first: int, second: int, year: str | None, month_first: bool, swap: 
         if 1 <= month <= 12 and 1 <= day <= 31:
             return Fields(year, month, day)
     return None
-
-
-def without_loose_links(text: str, lexicon: Lexicon) -> str:
-    """Drop the linking words of a date's missing parts: "de abril de" becomes "abril"."""
-    links, words = lexicon.grammar["date_link"].meanings, text.split()
-    while words and (words[0],) in links:
-        del words[0]
-    pairs = zip(words, [*words[1:], None], strict=False)
-    return " ".join(
-        word for word, after in pairs if (word,) not in links or (after and (after,) not in links)
-    )
 
 
 def _weekday_after(said: Utterance, index: int) -> tuple[int, int] | None:

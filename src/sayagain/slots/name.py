@@ -32,6 +32,7 @@ _RIVAL_SPELLING = 0.015
 _WORTH_HOLDING = 0.02
 _WHOLE = "only_name"
 """The piece of an attempt by a caller who has said that they have no last name."""
+_SUFFIXES = ("Jr", "Sr")
 _CENSUS = {FIRST: first_names, LAST: last_names}
 
 
@@ -70,12 +71,14 @@ class NameSlot(OpenSlot):
         """Spell out the words that a caller could not check by their sound."""
         words = value.split()
         pieces = self._pieces * len(words) if self.part else [FIRST, *[LAST] * (len(words) - 1)]
-        return " ".join(
-            fill(speaker.pieces["spelled"], {"value": word, "letters": _letters(word, speaker)})
-            if self._needs_spelling(word, piece)
-            else word
-            for word, piece in zip(words, pieces, strict=True)
-        )
+        unclear = [self._needs_spelling(word, piece) for word, piece in zip(words, pieces, strict=True)]
+        # The letters follow the last word that needs them, and run from the first.
+        if not any(unclear):
+            return value
+        start, end = unclear.index(True), len(words) - unclear[::-1].index(True)
+        letters = ", ".join(_letters(word, speaker) for word in words[start:end])
+        spelled = fill(speaker.pieces["spelled"], {"value": " ".join(words[:end]), "letters": letters})
+        return " ".join([spelled, *words[end:]])
 
     def say_begun(self, text: str, speaker: Speaker) -> str:
         return capitalized(text, self.lexicon)
@@ -145,7 +148,7 @@ class NameSlot(OpenSlot):
             _CENSUS[piece](self.lexicon),
             self.lexicon.language,
         )
-        if len(key) < 2 or (key,) in self.lexicon.grammar["name_particle"].meanings:
+        if len(key) < 2 or word in _SUFFIXES or (key,) in self.lexicon.grammar["name_particle"].meanings:
             return False
         if (share := listed.shares.get(key, 0.0)) < _WELL_KNOWN:
             return True
