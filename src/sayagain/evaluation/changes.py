@@ -19,7 +19,7 @@ from sayagain.evaluation.worlds import list_rows, wanting, with_error_odds, with
 from sayagain.kernels import Array
 from sayagain.models.build import build_model
 from sayagain.models.channel import Channel, spelling_channel
-from sayagain.models.recognizer import Way, methods_for, spoken_values
+from sayagain.models.recognizer import Way, spoken_values
 from sayagain.phonetics.spelling import letters
 from sayagain.policy.controller import Controller
 from sayagain.policy.strategy import Rule, Strategy
@@ -28,6 +28,7 @@ from sayagain.simulation.calls import Models
 from sayagain.simulation.outcome import SUCCESS
 from sayagain.simulation.simulator import Player
 from sayagain.task.schema import Task
+from sayagain.task.settings import with_settings
 
 _SWITCH_AFTER = (1, 2, 3)
 """Never from the start, which would look free in a task that counts turns and not seconds."""
@@ -127,34 +128,37 @@ class _OtherMethods:
     """Tries spelling or the keypad for one slot of a task that does not allow it."""
 
     def __init__(self, study: Study, rule: Rule) -> None:
-        self.study, self.rule, task = study, rule, study.task
-        self.task = task.model_copy(update={"actions": (*sorted(task.acts), "spell", "keypad")})
+        self.study, self.rule = study, rule
         self.spelled: dict[int, Channel] = {}
         self.before: Array | None = None
 
     def change(self, name: str) -> TaskChange | None:
-        study, slot = self.study, self.task.slots[name]
-        method = methods_for(self.task, slot)[-1]
-        kind: Literal["spell", "keypad"] = "spell" if method == SPELL else "keypad"
-        if kind in study.task.acts or slot.optional:
+        study, slot = self.study, self.study.task.slots[name]
+        kind = slot.second_method
+        if kind is None or study.task.offers_second_method(slot) or slot.optional:
             return None
+        if getattr(slot, kind) is False or not slot.suits_second_method:
+            return None
+        task = with_settings(study.task, {f"slots.{name}.{kind}": True})
         channels = dict(study.policy.channels)
         if slot.is_closed_list:
             speech = channels[Way(name, 0, SPEECH)]
             if id(speech) not in self.spelled:
-                self.spelled[id(speech)] = _spelling(self.task, name, speech)
+                self.spelled[id(speech)] = _spelling(task, name, speech)
             channels[Way(name, 0, SPELL)] = self.spelled[id(speech)]
-        model = build_model(self.task, channels)
-        players = [Player(Models(model, model), self._switching(name, after)) for after in _SWITCH_AFTER]
+        model = build_model(task, channels)
+        players = [
+            Player(Models(model, model), self._switching(task, name, after)) for after in _SWITCH_AFTER
+        ]
         best = study.best(players, study.calls // 4)
         if self.before is None:
             (self.before,) = study.results([study.player(Strategy(name="", rule=self.rule))], study.calls)
         (after,) = study.results([players[best]], study.calls)
         return TaskChange(kind, name, _gain(self.before, after), _SWITCH_AFTER[best])
 
-    def _switching(self, name: str, after: int) -> Controller:
+    def _switching(self, task: Task, name: str, after: int) -> Controller:
         rule = with_slot_setting(self.rule, [name], "switch_after", after)
-        return Strategy(name="", rule=rule).controller(self.task)
+        return Strategy(name="", rule=rule).controller(task)
 
 
 def _spelling(task: Task, name: str, speech: Channel) -> Channel:

@@ -61,11 +61,13 @@ class CallLogFile:
     def _known(self, call: CallRecord) -> KnownCall:
         task = self._naming.task
         goal: dict[str, PartValues] = {
-            name: (text,) if text is None else tuple(task.slots[name].split(text))
+            name: (text,)
+            if text in (None, UNHEARD) and len(task.slots[name].parts) == 1
+            else tuple(task.slots[name].split(text or UNHEARD))
             for name, text in (call.goal or {}).items()
             if name in task.slots
         }
-        strange = {*call.known, *call.masked, *self._strange(call, goal)}
+        strange = {*call.known, *call.masked, *self._strange(call, goal), *self._naming.free_texts}
         slots = tuple(name for name in task.slots if name not in strange)
         turns = tuple(
             TurnRecord(turn.move, _within(turn.heard, slots), turn.said and _within(turn.said, slots))
@@ -74,7 +76,8 @@ class CallLogFile:
         )
         cancelled = bool(call.turns) and call.turns[-1].heard.request == "cancel"
         hung_up = call.outcome == "abandoned" and not cancelled and _is_whole(call.last_move, slots)
-        return KnownCall(slots, turns, goal, call.last_move if hung_up else None)
+        known = KnownCall(slots, turns, goal, call.last_move if hung_up else None)
+        return known.with_stand_ins(self._naming, call.values)
 
     def _strange(self, call: CallRecord, goal: dict[str, PartValues]) -> Iterator[str]:
         """Yield the slots that had a value, or a part, that the task's do not."""
@@ -82,6 +85,8 @@ class CallLogFile:
 
         def has(slot: str, part: int, value: str | None) -> bool:
             parts = names.parts.get(slot, range(0))
+            if 0 == part < len(parts) and self._naming.task.slots[slot].is_open:
+                return value is not None
             return 0 <= part < len(parts) and value in names.numbers[parts[part]]
 
         def has_whole(slot: str, parts: PartValues) -> bool:

@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from sayagain.dialog.exchange import Reply
 from sayagain.fitting.naming import Naming, answer_name
 from sayagain.fitting.near_matches import garbled_parts, result_behind, transcribed
 from sayagain.fitting.observations import FIRST, NOTHING, Observations, Recognition
+from sayagain.fitting.stand_ins import StandIns
 from sayagain.language.meaning import FAINT, UNHEARD, Mention, Move, PartValues
+from sayagain.language.utterance import values_of
 from sayagain.phonetics.spelling import letters
 from sayagain.runtime.records import TurnRecord
 
 YES_OR_NO = ("confirm", "read_back")
+_AGAIN_AND_AGAIN = 3
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,27 @@ class KnownCall:
     goal: Mapping[str, PartValues]
     """What the caller wanted in the end, where that is known."""
     hung_up_at: Move | None = None
+    originals: Mapping[str, str] = field(default_factory=dict)
+    """For open slots, the caller's own value. The turns and the goal have a stand-in for it."""
+
+    def with_stand_ins(self, naming: Naming, final: Mapping[str, str | None] = {}) -> "KnownCall":
+        """Return the call with examples for its open slots' values. `final` serves where the goal is unknown."""
+        slots = naming.task.slots
+        truths = {
+            name: (self.goal[name][0] if name in self.goal else final.get(name)) or ""
+            for name in self.slots
+            if slots[name].is_open
+        }
+        if not truths:
+            return self
+        stand_ins = StandIns(slots, truths, naming.listener)
+        return KnownCall(
+            self.slots,
+            tuple(map(stand_ins.turn, self.turns)),
+            stand_ins.values(self.goal),
+            self.hung_up_at and stand_ins.move(self.hung_up_at),
+            {name: truth for name, truth in truths.items() if name in self.goal},
+        )
 
 
 def values_in(reply: Reply) -> dict[tuple[str, int], Mention]:
@@ -57,6 +81,7 @@ class _Watch:
         self.call, self.caller, self.naming, self.seen, self.untold = call, caller, naming, seen, untold
         self.task = naming.task
         self.lists = [name for name in call.slots if self.task.slots[name].is_closed_list]
+        self.open = [name for name in call.slots if self.task.slots[name].is_open]
         self.goal = dict(call.goal)
         for turn in reversed(call.turns):  # what they first asked for, in case they changed their mind
             self.goal |= dict(self._listed(turn.said or Reply()))
@@ -81,6 +106,16 @@ class _Watch:
                 self.count("user.dont_care", value is None)
             if value not in (None, UNHEARD):
                 self.seen.wanted[name][str(value)] += 1
+        for name in self.call.originals:
+            self._never_heard(name)
+
+    def _never_heard(self, name: str) -> None:
+        """Count whether an open slot was asked for again and again, and its value never came into view."""
+        asked = [turn for turn in self.call.turns if name in turn.move.asks and not turn.heard.silent]
+        (wanted,) = self.call.goal[name]
+        mentions = [one for turn in self.call.turns for one in turn.heard.mentions if one.slot == name]
+        is_missed = all(wanted not in values_of(mention) for mention in mentions)
+        self.count(f"slots.{name}.never_heard", is_missed and len(asked) >= _AGAIN_AND_AGAIN, bool(asked))
 
     def turn(self, move: Move, said: Reply, heard: Reply) -> None:
         prompts = self.prompts_before(move)
@@ -153,7 +188,7 @@ class _Watch:
         if self.task.asr.grammar == "prompt" and move.act != "greet":
             listened_for = (*move.asks, *move.reads)
         spoken, found = values_in(said), values_in(heard)
-        garbled = garbled_parts(spoken, found, self.lists) if heard.transcripts else ()
+        garbled = garbled_parts(spoken, found, self.lists + self.open) if heard.transcripts else ()
         found = {key: mention for key, mention in found.items() if key not in garbled}
         texts = tuple(text for text, _ in heard.transcripts)
         for (slot, part), mention in spoken.items():
@@ -164,15 +199,16 @@ class _Watch:
                 or slot not in listened_for
             ):
                 continue
+            own = self.call.originals.get(slot) if slot in self.open else value
             for utterance in (
-                transcribed(self.naming, self.caller, move, value, texts) if slot in move.asks else ()
+                transcribed(self.naming, self.caller, move, own, texts) if slot in move.asks else ()
             ):
                 self.seen.add_transcribed(utterance)
             if move.act != "spell" or slot not in move.asks or slot in self.naming.codes:
                 self._spoken(
                     slot, part, value, found.get((slot, part)), bool(texts) and (slot, part - 1) in spoken
                 )
-            elif slot in self.lists:
+            elif slot in self.lists + self.open:
                 self._spelled(slot, str(value), found.get((slot, part)))
         # The simulator picks any slot for an insertion, and makes none if that slot was named.
         free = [name for name in self.lists if name in listened_for and (name, 0) not in spoken]
@@ -181,7 +217,8 @@ class _Watch:
     def _spoken(
         self, slot: str, part: int, value: str | None, mention: Mention | None, same_breath: bool
     ) -> None:
-        result = self._result(f"slots.{slot}.clarity", value, mention) if slot in self.lists else mention
+        has_clarity = slot in self.lists + self.open
+        result = self._result(f"slots.{slot}.clarity", value, mention) if has_clarity else mention
         name, n_best = self.naming.name(slot, part, value), result.hypotheses if result else ()
         names = [self.naming.name(slot, part, each) for each, _ in n_best] or [NOTHING]
         self._add(

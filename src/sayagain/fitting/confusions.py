@@ -107,11 +107,14 @@ def fit_confusions(naming: Naming, seen: Observations, utterances: Utterances, l
     for name in dict.fromkeys(each.slot for each in lists):
         own = [each for each in lists if each.slot == name]
         rows = np.concatenate([each.rows for each in own])
-        whole = _whole_list(ledger.current(f"slots.{name}.values"), [channels[each] for each in own])
+        slot = task.slots[name]
+        listed = ledger.current(f"slots.{name}.values") if slot.is_closed_list else ()
+        whole = _whole_list(listed, [channels[each] for each in own])
         _, lost = levels.fit(f"slots.{name}", rows[~utterances.retry[rows]], whole, overall)
         priors = [_pinned(each, channels[each], ledger, lost[0]) for each in own]
-        measured = _fit_counts(own, priors, utterances, task.slots[name].measured, held_out)
-        ledger.note(f"slots.{name}.measured", measured, len(rows), seen.sources[f"slots.{name}"])
+        measured = _fit_counts(own, priors, utterances, slot.measured, held_out)
+        if not slot.is_open:  # whose results are stand-ins
+            ledger.note(f"slots.{name}.measured", measured, len(rows), seen.sources[f"slots.{name}"])
     return Predictions(wrong, Chances(*before), Chances(*held_out))
 
 

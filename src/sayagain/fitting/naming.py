@@ -10,11 +10,13 @@ from sayagain.acts import SPELL
 from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
 from sayagain.fitting.observations import NO, NOTHING, YES
+from sayagain.fitting.stand_ins import stand_in
 from sayagain.inputs.text import fold
 from sayagain.language.meaning import FAINT, Move, PartValues
 from sayagain.language.utterance import Context
 from sayagain.models.recognizer import is_spoken, spoken_values
 from sayagain.runtime.values import Values
+from sayagain.slots.open import OpenSlot
 from sayagain.talk.listener import Listener
 from sayagain.task.schema import Task
 
@@ -31,6 +33,10 @@ class Naming:
         }
         self.codes = {name for name, slot in task.slots.items() if is_spoken(slot, SPELL)}
         """The lists of codes, which are spelled just as they are said."""
+        self.free_texts = {
+            name for name, slot in task.slots.items() if isinstance(slot, OpenSlot) and slot.takes_any_words
+        }
+        """The slots that take whatever was heard, and so have no errors to fit."""
         digits = task.lexicon.digit_names
         self._lone: dict[str, dict[str, str]] = {}
         for name, slot in task.slots.items():
@@ -76,6 +82,22 @@ class Naming:
         if len(said) == 1:
             return list(heard.values()) if len(heard) == 1 else [NOTHING]
         return [heard.get(part, NOTHING) for part in range(len(said))]
+
+    def stood_in(self, slot: str, said: str, heard: str, text: str) -> tuple[str, str] | None:
+        """Name what was said and heard for an open slot by examples, or return None if `said` is no value."""
+        if slot in self.free_texts or not (truth := self.values.parts(slot, said)):
+            return None
+        found = self.values.parts(slot, heard) if heard else None
+        if text and not heard:
+            mentions = self._understood(text, Move("ask", (slot,))).mentions
+            found = next(
+                ((one.hypotheses[0][0],) for one in mentions if one.slot == slot and one.shares), None
+            )
+        named = (
+            stand_in(self.task.slots[slot], str(truth[0]), each[0]) if each else NOTHING
+            for each in (truth, found)
+        )
+        return str(next(named)), str(next(named))
 
     def answer(self, text: str) -> str:
         return _ANSWERS.get(fold(text), NOTHING)

@@ -11,8 +11,9 @@ from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations, Transcribed
 from sayagain.inputs.fields import CLARITIES
 from sayagain.language.edit_counts import Edits, default_edits
-from sayagain.language.meaning import INEXACT, Mention, Move
+from sayagain.language.meaning import INEXACT, UNHEARD, Mention, Move
 from sayagain.language.symbols import is_code
+from sayagain.slots.open import OpenSlot
 from sayagain.task.schema import Task
 
 EXACT = len(CLARITIES)
@@ -63,14 +64,15 @@ def garbled_parts(spoken: Parts, found: Parts, lists: Collection[str]) -> set[tu
 def transcribed(
     naming: Naming, caller: int, move: Move, said: str | None, texts: tuple[str, ...]
 ) -> Iterator[Transcribed]:
-    """Yield the utterance, if the transcripts are of a listed value that alone was asked for."""
-    if move.act in ("ask", "spell") and texts and said is not None:
-        slot, number = naming.task.slots[move.asks[0]], naming.number(move.asks[0], 0, said)
-        if slot.is_closed_list and number is not None:
-            value = slot.values[number]
-            yield Transcribed(
-                caller, (value.value, *value.synonyms), texts, move.act == "spell" or is_code(said)
-            )
+    """Yield the utterance, if the transcripts are of a listed value, a name or a code that alone was asked for."""
+    if move.act not in ("ask", "spell") or not texts or said in (None, UNHEARD) or move.about:
+        return
+    slot, is_spelled = naming.task.slots[move.asks[0]], move.act == "spell" or is_code(said or "")
+    if isinstance(slot, OpenSlot) and slot.is_heard_as_written:
+        yield Transcribed(caller, (said or "",), texts, is_spelled)
+    elif slot.is_closed_list and (number := naming.number(move.asks[0], 0, said)) is not None:
+        value = slot.values[number]
+        yield Transcribed(caller, (value.value, *value.synonyms), texts, is_spelled)
 
 
 def edits_with(task: Task, utterances: list[Transcribed]) -> Edits:

@@ -33,7 +33,8 @@ def _names(task: Task, measured: dict[str, Measurement]) -> list[str]:
     names = ["asr.levels"] if task.asr.levels else ["asr.error_rate", "asr.lost"]
     for name, slot in task.slots.items():
         keys = [key for key in ("error_rate", "lost", "clarity") if getattr(slot, key) is not None]
-        names += [f"slots.{name}.{key}" for key in (*keys, "measured", *["values"] * (slot.is_closed_list))]
+        keys += ["never_heard"] if slot.is_open else ["measured", *["values"] * slot.is_closed_list]
+        names += [f"slots.{name}.{key}" for key in keys]
     names += [f"asr.{key}" for key in ("inserted", "repeat", "repeat_memory", "caller_spread", "confidence")]
     if uses_scores(task.asr):
         names += ["asr.scores" if task.asr.scores else "asr.auc", "asr.score_repeat"]
@@ -44,7 +45,7 @@ def _names(task: Task, measured: dict[str, Measurement]) -> list[str]:
     names += [
         f"asr.answers.{key}" for key in ("repeat", "scores") if getattr(task.asr.answers, key) is not None
     ]
-    names += ["asr.edits"] * any(slot.is_closed_list for slot in task.slots.values())
+    names += ["asr.edits"] * any(slot.is_closed_list or slot.is_open for slot in task.slots.values())
     names += [f"asr.{act}.error_rate" for act in ("spell", "keypad") if act in task.acts]
     names += [name for key in ("lost", "repeat", "clarity") if (name := f"asr.spell.{key}") in measured]
     applies = {
@@ -63,6 +64,9 @@ def _names(task: Task, measured: dict[str, Measurement]) -> list[str]:
 def _input(task: Task, name: str, measurement: Measurement | None) -> Input:
     value = setting(task, name)
     stated = value != setting(_DEFAULTS, name)
+    if name.startswith("slots."):  # each kind has its own defaults
+        slot, key = name.removeprefix("slots.").rsplit(".", 1)
+        stated = value != type(task.slots[slot]).model_fields[key].default
     if name.endswith(".values"):
         stated = len({each.weight for each in value}) > 1
         shown = "weighted" if stated else "equally likely"

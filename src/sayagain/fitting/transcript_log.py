@@ -52,10 +52,12 @@ def _as_transcripts(given: Any) -> Transcripts:
 
 
 def _as_truth(given: Any) -> Any:
-    """Keep the values that are text or numbers. A log may hold others, for slots that the task lacks."""
+    """Write each value as text, or leave it out. A log may hold any others, for slots that the task lacks."""
     if not isinstance(given, dict):
         return given
-    return {key: value for key, value in given.items() if type(value) in (str, int, float)}
+    plain = {key: json.dumps(value) if isinstance(value, list) else value for key, value in given.items()}
+    words = {key: "yes" if value else "no" for key, value in given.items() if isinstance(value, bool)}
+    return {key: value for key, value in plain.items() if type(value) in (str, int, float)} | words
 
 
 def _as_day(given: Any) -> date:
@@ -145,7 +147,7 @@ class TranscriptLog:
         listener, guesser = Listener(task), Guesser(task, 0)
         for call in placed:
             if turns := tuple(_heard(listener, call, *turn) for turn in call.turns):
-                known = guesser.filled(KnownCall(tuple(call.goal), turns, call.goal))
+                known = guesser.filled(KnownCall(tuple(call.goal), turns, call.goal).with_stand_ins(naming))
                 observe_call(known, call.caller, naming, seen, _UNTOLD)
 
     def _placed(self, call: LoggedCall, number: int, placer: Placer, seen: Observations) -> _Placed:
@@ -175,7 +177,7 @@ class TranscriptLog:
 
     def _goal(self, call: LoggedCall, seen: Observations) -> Iterator[tuple[str, PartValues]]:
         for key, text in call.truth.items():
-            if (name := self._slots.get(fold(key))) and text:
+            if (name := self._slots.get(fold(key))) and text and name not in self._naming.free_texts:
                 if parts := self._value(name, text):
                     yield name, parts
                 elif self._naming.task.slots[name].is_closed_list:

@@ -80,7 +80,11 @@ class UtteranceTable:
             return _Reading([], "skipped: the task has no such slot", quoted(slot))
         by_parts: dict[tuple[tuple[str, str], ...], list[str]] = {}
         for name in slots:
-            if parts := naming.named(name, self._value(name, said)):
+            if naming.task.slots[name].is_open:
+                # Nearly any word could be a name, so a row must say that it is this slot's.
+                if len(slots) == 1 and (pair := naming.stood_in(name, said, heard, text)):
+                    by_parts.setdefault((pair,), []).append(name)
+            elif parts := naming.named(name, self._value(name, said)):
                 found = naming.aligned(name, parts, self._value(name, heard))
                 if text and not heard:
                     found = naming.transcribed(name, parts, text)

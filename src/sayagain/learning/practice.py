@@ -1,7 +1,7 @@
 """Random tasks for the ready-made scorer to practice on, and worlds that differ from what each task says.
 
 Every setting stays at its default now and then, since most users leave it there. A new kind of slot needs
-an entry in `_structured_slot`.
+an entry in `_structured_slot` or `_open_slot`.
 """
 
 import math
@@ -60,10 +60,13 @@ def mistaken_world(task: Task, seed: int) -> Task:
 def _form(draws: _Draws, count: int) -> dict[str, Any]:
     slots: list[dict[str, Any]] = []
     structured = draws.choice([0.0, 0.0, 0.4, 0.7]) if count < 8 else 0.0
+    opened = draws.choice([0.0, 0.0, 0.0, 0.5, 1.0])
     is_transcribed = draws.random() < 0.25
     for position in range(count):
         lists = [slot["values"] for slot in slots if "values" in slot]
-        if draws.random() < structured:
+        if draws.random() < opened:
+            slot = _open_slot(draws)
+        elif draws.random() < structured:
             slot = _structured_slot(draws)
         else:
             slot = {"values": draws.choice(lists) if lists and draws.random() < 0.2 else _values(draws)}
@@ -97,6 +100,33 @@ def _structured_slot(draws: _Draws) -> dict[str, Any]:
             {"type": "time", "range": ["08:00", "20:00"], "step": draws.choice([1, 5, 15, 30])},
         ]
     )
+
+
+def _open_slot(draws: _Draws) -> dict[str, Any]:
+    slot: dict[str, Any] = draws.choice(
+        [
+            {"type": "name"},
+            {"type": "name", "part": "last"},
+            {"type": "postcode", "region": draws.choice(["US", "GB"])},
+            {"type": "code", "pattern": ["AAA 9999", "9999999"]},
+            {"type": "phone"},
+            {"type": "email"},
+            {"type": "address"},
+            {"type": "number", "range": [1, draws.choice([6, 20, 500])]},
+            {"type": "money", "range": [1, 5000]},
+            {"values": draws.sample(_words(), draws.randint(3, 12)), "multiple": True},
+            {"type": "boolean"},
+            {"type": "text"},
+        ]
+    )
+    if slot.get("type") in ("boolean", "text"):
+        return slot
+    fitted = {
+        "clarity": _clarity(draws),
+        "lost": draws.uniform(0.5, 0.95),
+        "error_rate": draws.between(0.05, 0.45),
+    }
+    return slot | (fitted | {"never_heard": draws.between(0.005, 0.2)} if draws.random() < 0.4 else {})
 
 
 def _values(draws: _Draws) -> list[dict[str, Any]]:

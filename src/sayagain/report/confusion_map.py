@@ -24,7 +24,7 @@ def confusion_blocks(task: Task, channels: Channels, world: Model, slots: Sequen
     lists: dict[int, tuple[list[str], list[str], Channel, Array]] = {}
     for name in slots:
         slot, first = task.slots[name], world.slots["first_part"][list(task.slots).index(name)]
-        for position, part in enumerate(slot.parts):
+        for position, part in enumerate(() if slot.is_open else slot.parts):  # examples are heard all alike
             channel = channels[Way(name, position, SPEECH)]
             if id(channel) not in lists:
                 texts = [value.value for value in spoken_values(task, slot, part)]

@@ -5,11 +5,9 @@ from typing import Any
 
 import yaml
 
-from sayagain.acts import SPELL
 from sayagain.evaluation.rule_settings import slot_rule
 from sayagain.evaluation.scores import Scores
 from sayagain.learning.train import Baseline, Training
-from sayagain.models.recognizer import methods_for
 from sayagain.policy.strategy import Rule, SlotRule, threshold_number
 from sayagain.report.figures import number, scaled, score_text, series
 from sayagain.report.page import Block, Bullets, Code, Details, Heading, Table
@@ -112,13 +110,12 @@ def _band(start: float, end: float) -> str:
 def _asking(task: Task, slot: Slot, rule: SlotRule) -> str:
     if slot.optional:
         return "Never; take it if offered"
-    method = methods_for(task, slot)[-1]
-    act, words = ("spell", "spelling") if method == SPELL else ("keypad", "keypad")
-    if rule.switch_after is None or act not in task.acts:
+    words = "spelling" if slot.second_method == "spell" else "keypad"
+    if rule.switch_after is None or not task.offers_second_method(slot):
         return "By speech"
-    if rule.switch_after == 0:
+    if rule.switch_after == 0 and not slot.is_open:
         return f"By {words} from the start"
-    return f"By speech; by {words} after {prompts(rule.switch_after)}"
+    return f"By speech; by {words} after {prompts(max(rule.switch_after, 1))}"
 
 
 def _giving_up(task: Task, rule: SlotRule) -> str:

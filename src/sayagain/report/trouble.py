@@ -57,7 +57,7 @@ def _changes(changes: list[TaskChange]) -> list[Block]:
     if any(change.kind in ("spell", "keypad") for change in changes):
         method += (
             " The policy cannot use an action that the task leaves out, so that was tried on the rule "
-            "tuned-belief. Add the action and train again for the policy's own gain."
+            "tuned-belief. Add the key and train again for the policy's own gain."
         )
     rows = [
         (
@@ -74,8 +74,8 @@ def _changes(changes: list[TaskChange]) -> list[Block]:
 def _advice(change: TaskChange) -> str:
     when = f"After {prompts(change.after)} about it"
     return {
-        "spell": f"{when}, ask for spelling instead of asking again. Add spell to the task's actions.",
-        "keypad": f"{when}, ask for keys instead of asking again. Add keypad to the task's actions.",
+        "spell": f"{when}, ask for spelling instead of asking again. Give the slot `spell: true`.",
+        "keypad": f"{when}, ask for keys instead of asking again. Give the slot `keypad: true`.",
         "halve errors": "Improve its recognition, as with phrase hints. This is the gain if its odds of "
         "error halve.",
         "complete lists": "Add the values that callers ask for and the lists lack. This is the gain if none "

@@ -42,7 +42,7 @@ class NameSlot(OpenSlot):
     clarity: Clarity | None = (0.06, 0.14, 0.2, 0.3, 0.3, 0.0)
     never_heard: Probability = 0.03
 
-    takes_values = True
+    takes_values = is_heard_as_written = True
     usual_error = 0.15
 
     def standard(self, text: str) -> str | None:

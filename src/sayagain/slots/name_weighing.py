@@ -177,11 +177,14 @@ def _ratios(words: NameWords, first: Field, last: Field, piece: str, model: Edit
     else:
         ratios = (np.ones((3, *shape)) if spelled is None else spelled) * odds[:, None, None]
     for letters, is_present in words.hints:
-        counts = np.add.outer(*([key.count(letters) for key in (*field.keys, "")] for field in (first, last)))
+        in_first, in_last = (
+            np.array([key.count(letters) for key in (*each.keys, "")]) for each in (first, last)
+        )
+        counts = _terms(np.add.outer(in_first, in_last), in_first, in_last, shape)
         if is_present:
             ratios *= np.where(counts > 0, _HINTED ** np.minimum(counts, 3), _AGAINST_A_HINT * _HINTED)
         else:
-            ratios *= _HINTED ** -counts.astype(float)
+            ratios *= _HINTED**-counts
     return ratios
 
 

@@ -56,6 +56,8 @@ class OpenSlot(Slot):
     """The share of values that are lost or beyond reading, where `asr.error_rate` is at its default."""
     usual_lost: ClassVar[float] = 0.75
     """The share of those that are lost."""
+    is_heard_as_written: ClassVar[bool] = False
+    """Whether callers say or spell just the value's own letters, so that `fit` can learn edits from it."""
     takes_any_words: ClassVar[bool] = False
     """Whether the whole reply to its question is its value."""
 

@@ -30,7 +30,7 @@ class PatternedSlot(OpenSlot):
     clarity: Clarity | None = (0.12, 0.16, 0.2, 0.3, 0.22, 0.0)
     never_heard: Probability = 0.02
 
-    is_character_string = True
+    is_character_string = is_heard_as_written = True
     usual_error = 0.2
 
     @cached_property

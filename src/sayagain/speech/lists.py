@@ -65,7 +65,7 @@ def spoken_lists(task: Task) -> Iterator[SpokenList]:
             values = spoken_values(task, slot, slot.parts[0])
             words = {value.value: as_spoken(value) for value in values}
             yield SpokenList(name, values, words, move, wording.grammar(move), listener)
-        else:
+        elif not slot.is_open:  # a grammar cannot listen for a value that is on no list
             yield from _parts(task, name, slot)
 
 
@@ -79,7 +79,9 @@ def _parts(task: Task, name: str, slot: Slot) -> Iterator[SpokenList]:
     for kind in dict.fromkeys(lists):
         values = tuple(Value(value=text, synonyms=_written_as(text, lexicon)) for text in kind)
         words = {text: lexicon.digit_names[int(text)] if text in set(digits) else text for text in kind}
-        alone = Task(language=task.language, slots={name: ListSlot(values=values)})
+        alone = Task(
+            language=task.language, word_lists=task.word_lists, slots={name: ListSlot(values=values)}
+        )
         grammar = Grammar(one_of(*map(Phrase, words.values())), task.language)
         yield SpokenList(name, values, words, Move("ask", (name,)), grammar, Listener(alone))
 
