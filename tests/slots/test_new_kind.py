@@ -91,7 +91,7 @@ def test_its_keys_are_loaded_and_saved(task, tmp_path):
         ("{type: seat, front_rows: 40}", "slots.a.front_rows: there are not that many rows"),
         ("{type: seat, row: 4}", "did you mean 'rows'?"),
         ("{type: date, rows: 4}", "this is for slots of `type` seat, not date"),
-        ("{type: seat, values: [1A]}", "this is for slots of `type` list, not seat"),
+        ("{type: seat, values: [1A]}", "this is for slots of `type` list or name, not seat"),
         ("{type: saet}", "did you mean 'seat'?"),
     ],
 )
@@ -108,7 +108,7 @@ def test_the_editors_schema_knows_it():
 def test_prompts_say_its_values_and_name_its_parts(task):
     prompt = Phrasebook(task).prompt
     assert prompt(Move("confirm", reads={"seat": ("12", "C")})) == "Did you say 12 C for the seat?"
-    assert prompt(Move("ask", ("seat",), piece=range(1))) == "What is the row of the seat?"
+    assert prompt(Move("ask", ("seat",), piece=range(1))) == "What is the row?"
     assert prompt(Move("ask", ("roll",), piece=range(1))) == "What is the roll?"
 
 

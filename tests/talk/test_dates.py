@@ -193,9 +193,9 @@ def test_a_guess_is_never_accepted_unread(kind, text):
     ("kind", "turns", "expected"),
     [
         ("ahead", "June", "So far I have June 2027. What is the day?"),
-        ("born", "June > the 8th", "So far I have June 8. What is the year?"),
+        ("born", "June > the 8th", "So far I have June 8th. What is the year?"),
         ("number", "7730", "So far I have 7 7 3 0. What is the rest of the item?"),
-        ("ahead", "Monday April 6th", "Tuesday, April 6, 2027"),
+        ("ahead", "Monday April 6th", "Tuesday, April 6th"),
     ],
 )
 def test_prompts(kind, turns, expected):

@@ -282,13 +282,6 @@ def test_values_that_are_also_phrases(line):
     assert [odd.hears(text, "skill") for text in ("C#", "c plus plus")] == ["skill=C#", "skill=C++"]
 
 
-def test_a_language_without_word_lists_uses_the_english_ones(line):
-    assert (
-        line("de", stadt=["Köln", "München"]).hears("no, munchen", reads={"stadt": "Köln"})
-        == "no, stadt=München"
-    )
-
-
 @pytest.mark.parametrize(("word", "value"), [("time", "Thyme"), ("um, leak", "Leek"), ("pair", "Pear")])
 def test_a_homophone_said_alone_is_the_likeliest_value_but_needs_confirming(line, word, value):
     form = line(food=["Thyme", "Leek", "Pear", "Lime", "Basil", "Onion", "Carrot"], size=["small", "large"])

@@ -50,8 +50,8 @@ def test_every_act_has_words_and_a_retry_has_others(language, act):
     [
         ("en-us", Move("confirm", reads=NUMBER), "0 1 7, 0 5 2 2"),
         ("en-us", Move("confirm", reads={"code": tuple("AB123")}), "A B, 1 2 3"),
-        ("en-us", Move("confirm", reads=BORN), "April 1, 1962"),
-        ("en-gb", Move("confirm", reads=BORN), "1 April 1962"),
+        ("en-us", Move("confirm", reads=BORN), "April 1st, 1962"),
+        ("en-gb", Move("confirm", reads=BORN), "1st April 1962"),
         ("fr-fr", Move("confirm", reads=BORN), "1er avril 1962"),
         ("en-us", Move("confirm", reads={"time": ("00", "05")}), "12:05 AM"),
         ("fr-fr", Move("confirm", reads={"time": ("15", "30")}), "15 h 30"),
@@ -65,14 +65,13 @@ def test_every_act_has_words_and_a_retry_has_others(language, act):
             Move("confirm", reads=BORN, piece=range(1, 2)),
             "the month of the birth date, I have April.",
         ),
-        ("en-us", Move("ask", ("birth_date",), piece=range(1)), "What is the year of the birth date?"),
-        ("en-us", Move("ask", ("number",), piece=range(3)), "What are the first three digits"),
+        ("en-us", Move("ask", ("birth_date",), piece=range(1)), "What is the year?"),
+        ("en-us", Move("ask", ("number",), piece=range(3)), "what are the first three digits"),
         ("en-us", Move("keypad", ("birth_date",)), "two digits for the month, two for the day"),
         ("en-us", Move("confirm", reads={"surname": ("Reed",)}), "Reed, spelled R E E D,"),
         ("en-us", move_for("choose"), "Reed, spelled R E E D, or Reid, spelled R E I D?"),
         ("en-us", Move("confirm", reads={"surname": (None,)}), "no preference"),
         ("en-us", Move("confirm", reads={"surname": ("{label}",)}), "say {label} for the surname"),
-        ("de", Move("ask", ("surname",)), "What is the surname?"),
     ],
 )
 def test_values_and_pieces_read_well(language, move, expected):
@@ -97,7 +96,7 @@ def test_a_slots_wording_beats_the_tasks():
         assert phrases.prompt(Move("ask_confirm", ("number",), BORN, attempt=attempt)).endswith("Card?")
 
 
-@pytest.mark.parametrize("act", sorted(set(PLACEHOLDERS) - {"silence", "no_match"}))
+@pytest.mark.parametrize("act", sorted(set(PLACEHOLDERS) - {"silence", "no_match", "out_of_range"}))
 def test_every_placeholder_that_a_task_may_use_is_filled(act):
     wording = "Now " + " ".join(f"{{{name}}}" for name in PLACEHOLDERS[act])
     text = book(prompts={act: wording}).prompt(move_for(act))

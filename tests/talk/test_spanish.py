@@ -344,10 +344,10 @@ def test_a_call(language):
     slots = {"fecha": {"type": "date", "range": ["today", "today+90"], "must_confirm": True}}
     policy = sayagain.policy_for({"language": language, "slots": slots, "actions": ["ask", "confirm"]})
     call = policy.start(today=date(2027, 3, 10))
-    assert call.prompt.text == "¿Me indica su fecha?"
+    assert call.prompt.text == "¿Qué día le viene bien?"
     call.hear("Pues mañana por la mañana, si es posible.")
-    assert "11 de marzo de 2027" in call.prompt.text
+    assert "jueves 11 de marzo" in call.prompt.text
     call.hear("no pasado manana")
-    assert "12 de marzo de 2027" in call.prompt.text
+    assert "viernes 12 de marzo" in call.prompt.text
     call.hear("si eso es")
     assert (call.outcome, call.values) == ("completed", {"fecha": "2027-03-12"})

@@ -82,6 +82,9 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
 
 @kernel
 def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int, penalty: float) -> bool:
+    is_agreed = model.slots[slot].is_open and has(belief.call.confirmed, slot)
+    if is_agreed and belief.slots[slot].probability >= 0.5 and may_accept(model, belief, slot):
+        return True  # a caller who has just heard their name spelled out will not hear it better again
     needs_yes = has(model.form.must_confirm & ~belief.call.confirmed, slot)
     return (
         stake(model, belief, slot, penalty) <= turn_cost(model)

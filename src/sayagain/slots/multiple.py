@@ -59,7 +59,9 @@ class MultipleSlot(OpenSlot):
         """Find "none" and "all of them". The listener looks up the listed values."""
         for start in range(len(said)) if context.in_focus(name) else ():
             for phrase, meaning in (("none_of_them", NONE_OF_THEM), ("all_of_them", ALL_OF_THEM)):
-                if (end := said.skip(phrase, start)) > start and not said.is_stray(end):
+                if (end := said.skip(phrase, start)) > start and (
+                    said.pause_before(end) or not said.is_stray(end)
+                ):
                     is_an_answer = said.lexicon.roles.skip(said.words, start) >= end
                     if not (is_an_answer and context.move.reads):
                         yield Find(start, end, readings={name: (mention_of(name, 0, meaning),)})

@@ -169,6 +169,8 @@ def _ratios(words: NameWords, first: Field, last: Field, piece: str, model: Edit
         odds = np.array([odds[0] * 0.3, *(1.0 if piece == each else _OTHER_PIECE for each in (FIRST, LAST))])
     shape = len(first.keys) + 1, len(last.keys) + 1
     spelled = _spelled(words, first, last, model, shape) if words.spelling else None
+    if spelled is not None and len(words.spelled) > 1 and not piece:  # two words are two names
+        spelled[1:] *= _OTHER_PIECE**2
     if words.said:
         cuts = range(1, len(words.said))
         both = sum(np.outer(first.said(words.said[:cut]), last.said(words.said[cut:])) for cut in cuts)

@@ -71,6 +71,10 @@ class PatternedSlot(OpenSlot):
         if not context.in_focus(name) or not count or said.reserved.intersection(range(start, end)):
             yield from whole
             return
+        is_plain = all(token.written == token.written.upper() for token in said.tokens[start:end])
+        if whole and is_plain and whole[0].start <= start and end <= whole[0].end:
+            yield whole[0]  # the AT of M64 8AT is no word that stands for a character
+            return
         text, attempts = said.written(start, end), context.attempts.get(name, ())
         is_characters = _share_of_characters(said, start, end) >= _MOSTLY_CHARACTERS
         if attempts and attempts[-1].is_partial and is_characters and not whole:

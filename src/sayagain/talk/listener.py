@@ -29,7 +29,7 @@ from sayagain.talk.errands import Errands
 from sayagain.talk.nbest import chances_from, merged
 from sayagain.talk.particles import settle_particles
 from sayagain.talk.pooling import pooled
-from sayagain.talk.ranges import out_of_range
+from sayagain.talk.ranges import Ranges
 from sayagain.talk.requests import request_in, waits_in
 from sayagain.talk.unlisted import leftovers_in, with_leftovers
 from sayagain.task.schema import Task
@@ -55,7 +55,7 @@ class Listener:
                 sharing.setdefault(slot.values, []).append(name)
         self._open = {name: slot for name, slot in task.slots.items() if isinstance(slot, OpenSlot)}
         self._several = frozenset(name for name, slot in self._open.items() if slot.needs_values)
-        self._unbounded = {name: slot.without_range() for name, slot in task.slots.items()}
+        self._ranges = Ranges(task.slots)
         if sharing or self._open:
             self._edit_model = EditModel(self._lexicon, default_edits() + task.asr.edits)
         self._lists = [
@@ -132,7 +132,7 @@ class Listener:
         reply = reconciled(reply, said, cues, self._task, context)
         if whole := self._as_free_text(text, said, reply, context):
             return whole
-        if name := out_of_range(said, reply, self._unbounded, context):
+        if name := self._ranges.exceeded(said, reply, context):
             others = tuple(mention for mention in reply.mentions if mention.slot != name)
             answer = False if name in context.move.reads else reply.answer
             return replace(reply, answer=answer, mentions=others, out_of_range=name)
@@ -160,7 +160,8 @@ class Listener:
         ):
             return None
         is_brief = said.strays() <= _MOST_STRAYS_IN_A_REQUEST
-        if (reply.request not in (None, "question", "options") or reply.answer is False) and is_brief:
+        is_other = reply.request not in (None, "question", "options") or reply.answer is False
+        if reply.request == "person" or (is_other and is_brief):
             return None
         return Reply(mentions=slot.reading(move.asks[0], text))
 

@@ -1,34 +1,44 @@
 """Telling that a caller gave a value which the slot's range does not allow."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from sayagain.dialog.exchange import Reply
-from sayagain.language.meaning import FAINT, INEXACT
+from sayagain.language.meaning import FAINT, INEXACT, Mention
 from sayagain.language.utterance import Context, Utterance
 from sayagain.slots.slot import Slot
 
 
-def out_of_range(
-    said: Utterance, reply: Reply, unbounded: Mapping[str, Slot | None], context: Context
-) -> str:
-    """Name the slot in focus whose value the words would give but for its range, or return "".
+class Ranges:
+    def __init__(self, slots: Mapping[str, Slot]) -> None:
+        self._slots = slots
+        self._unbounded = {name: copy for name, slot in slots.items() if (copy := slot.without_range())}
 
-    `unbounded` has each slot with its range taken off.
-    """
-    if reply.request not in (None, "question") or said.finds("negation"):
+    def exceeded(self, said: Utterance, reply: Reply, context: Context) -> str:
+        """Name the slot whose value the words would give but for its range, or return ""."""
+        if reply.request not in (None, "question") or said.finds("negation"):
+            return ""
+        for name, unbounded in self._unbounded.items():
+            given = [one for one in reply.mentions if one.slot == name and one.trust >= FAINT]
+            for find in unbounded.find(said, name, context) if context.invites(name) else ():
+                reading = find.readings.get(name, ())
+                is_whole = len(reading) == len(unbounded.parts) and all(
+                    one.trust >= INEXACT / 2 for one in reading
+                )
+                if (
+                    not is_whole
+                    or self._allows(name, reading, context)
+                    or (find.everyday and not context.in_focus(name))
+                ):
+                    continue
+                # Some of its words may have been read as a value in range, as the 3 of "twenty 3" may.
+                taken = [
+                    owner for owner in said.owners[find.start : find.end] if owner and owner.role == "value"
+                ]
+                is_another = self._allows(name, given, context) and not 0 < len(taken) < find.end - find.start
+                if not is_another and all(name in owner.readings for owner in taken):
+                    return name
         return ""
-    given = {mention.slot for mention in reply.mentions if mention.trust >= FAINT}
-    for name, slot in unbounded.items():
-        if slot is None or not context.invites(name):
-            continue
-        for find in slot.find(said, name, context):
-            reading = find.readings.get(name, ())
-            is_whole = len(reading) == len(slot.parts) and all(one.trust >= INEXACT / 2 for one in reading)
-            if not is_whole or (find.everyday and not context.in_focus(name)):
-                continue
-            # Words of it that were read as a value are a part of the one that is out of range.
-            taken = [index for index in range(find.start, find.end) if said.role(index) == "value"]
-            owners = {slot for index in taken if (owner := said.owners[index]) for slot in owner.readings}
-            if owners <= {name} and (name not in given or 0 < len(taken) < find.end - find.start):
-                return name
-    return ""
+
+    def _allows(self, name: str, mentions: Iterable[Mention], context: Context) -> bool:
+        pieces = [one.hypotheses[0][0] or "" for one in sorted(mentions, key=lambda one: one.part)]
+        return self._slots[name].is_valid(pieces, context.today)

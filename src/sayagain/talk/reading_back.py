@@ -85,7 +85,8 @@ class ValueWriter:
         """
         placeholders, held = PLACEHOLDER.findall(wording), {**known, **reads}
         named = [name for name in placeholders if name not in PLACEHOLDERS.get(act, ())]
-        if not held.keys() >= {*named}:
+        has_no_others = named and "values" in placeholders and reads.keys() <= {*named}
+        if has_no_others or not held.keys() >= {*named}:
             wording, named = self._prompts["acts"][act][0], []
         filling = {name: self.one(name, held[name], None, name in doubted) for name in named}
         rest = {name: parts for name, parts in reads.items() if name not in named}
