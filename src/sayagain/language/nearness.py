@@ -88,7 +88,7 @@ class EditModel:
     def _symbols_in(self, text: str) -> tuple[str, ...]:
         """Give the symbols of a text, supposing that it is a spelling."""
         said = Utterance(text, self.lexicon)
-        return tuple(spelling_in(said, 0, len(said), self.stand_ins))[:LONGEST]
+        return tuple(spelling_in(said, 0, len(said), self.stand_ins, marks_words=True))[:LONGEST]
 
     def characters(self, heard: Heard) -> str:
         """Give the likeliest character for each symbol of a spelling."""

@@ -91,15 +91,24 @@ def looks_spelled(said: Utterance) -> bool:
     return characters > 1 and len(said) > 2 and spelled_look(said, 0, len(said)) >= HALF_SPELLED
 
 
-def spelling_in(said: Utterance, index: int, end: int, stand_ins: Collection[str] = ()) -> Iterator[str]:
-    """Yield the symbols of some words, supposing that they are a spelling."""
+def spelling_in(
+    said: Utterance, index: int, end: int, stand_ins: Collection[str] = (), marks_words: bool = False
+) -> Iterator[str]:
+    """Yield the symbols of some words, supposing that they are a spelling.
+
+    With `marks_words`, a letter that was given by a word, as in "foxtrot", is a capital, since it is far surer.
+    """
     times = 1
     while index < end:
         word, letter, numbers = said.words[index], letter_at(said, index), numbers_at(said, index)
         repeated = said.lookup("times", index)
         symbols: Words | str
         if letter and (letter.end > index + 1 or (word,) in said.lexicon.alphabet.meanings):
-            index, symbols = letter.end, "".join(letter.ways[0]).lower()
+            is_sure = marks_words and len(said.words[letter.end - 1]) > 3 and len(letter.ways[0]) == 1
+            index, symbols = (
+                letter.end,
+                "".join(letter.ways[0]).upper() if is_sure else "".join(letter.ways[0]).lower(),
+            )
         elif not numbers and (example := _garbled_example(said, index, end)):
             index, symbols = index + 3, example[0]
         elif repeated and repeated[0] < end:
@@ -142,7 +151,7 @@ def spelling_likeness(lexicon: Lexicon) -> Likeness:
     """List for each character the words that the language's lists give for it."""
     likeness: Likeness = {character: {} for character in CHARACTERS}
     for letter in ascii_lowercase:
-        likeness[letter][example_of(letter)] = 0.3
+        likeness[letter] |= {example_of(letter): 0.3, letter.upper(): 0.3}
     for words, meaning in [
         *lexicon.letter_names.meanings.items(),
         *lexicon.tables["like_digit"].meanings.items(),

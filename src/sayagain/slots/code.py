@@ -8,6 +8,7 @@ import builtins
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import prod
 from typing import Any
 
 from sayagain.inputs import limits
@@ -20,6 +21,8 @@ from sayagain.slots.characters import CharacterSlot
 from sayagain.slots.part import Part
 from sayagain.slots.patterned import MARKS, PatternedSlot, filled
 from sayagain.slots.slot import Slot
+
+_BY_SIZE = 0.25
 
 
 class CodeSlot(CharacterSlot):
@@ -57,7 +60,9 @@ class SeveralPatternsSlot(PatternedSlot):
 
     @cached_property
     def patterns(self) -> Mapping[str, float]:
-        return dict.fromkeys(self.pattern, 1.0)
+        """Take a pattern that holds more codes to be somewhat commoner."""
+        sizes = {pattern: prod(len(MARKS.get(mark, " ")) for mark in pattern) for pattern in self.pattern}
+        return {pattern: size**_BY_SIZE for pattern, size in sizes.items()}
 
     def check_keys(self) -> None:
         _check_patterns(self.pattern)

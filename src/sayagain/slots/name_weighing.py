@@ -280,7 +280,7 @@ def _candidates(
             )
         for way, symbols in enumerate(_symbols(words, model) if words.spelling and rank < 2 else ()):
             letters = "".join(model.stand_ins.get(symbol, symbol[0]) for symbol in symbols)
-            letters = "".join(filter(str.isalpha, letters))
+            letters = "".join(filter(str.isalpha, letters.lower()))
             sizes = range(2, min(len(letters), _LONGEST_NAME) + 1)
             ends = [letters[-size:] if is_last else letters[:size] for size in sizes]
             spelled |= dict.fromkeys(ends[:_LONGEST_LISTED])

@@ -56,7 +56,7 @@ class PatternWeigher:
             ratio = np.zeros(len(strings))
             for text, weight in zip(attempt.texts, attempt.weights, strict=True):
                 heard = model.symbols_in(text)
-                is_as_written = np.array(strings) == "".join(heard)
+                is_as_written = np.array(strings) == "".join(heard).lower()
                 ratio += weight * aligner.ratios(heard) * np.where(is_as_written, _AS_WRITTEN, 1.0)
             average = self.weights @ _position_ratios(self, attempt.texts, attempt.weights, model)[0]
             ratios.append((ratio + _GARBLED * average) ** _POWER)

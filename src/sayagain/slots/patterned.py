@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 from random import Random
 from string import ascii_uppercase, digits
 
@@ -66,14 +67,13 @@ class PatternedSlot(OpenSlot):
         return ", ".join(in_groups(group) for group in re.findall(r"\w+", value))
 
     def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
+        if written := list(self._written_values(said, name)):
+            yield from written
+            return
         start, end = answer_span(said)
         count, whole = len([*spelling_in(said, start, end)]), list(self._whole_values(said, name))
         if not context.in_focus(name) or not count or said.reserved.intersection(range(start, end)):
             yield from whole
-            return
-        is_plain = all(token.written == token.written.upper() for token in said.tokens[start:end])
-        if whole and is_plain and whole[0].start <= start and end <= whole[0].end:
-            yield whole[0]  # the AT of M64 8AT is no word that stands for a character
             return
         text, attempts = said.written(start, end), context.attempts.get(name, ())
         is_characters = _share_of_characters(said, start, end) >= _MOSTLY_CHARACTERS
@@ -102,6 +102,24 @@ class PatternedSlot(OpenSlot):
             if any(_fits(begun, pattern[: len(begun)]) for pattern in map(_characters_of, self.patterns)):
                 return Weighed({}, "rest", begun)
         return Weighed(shares if sum(shares.values()) >= _WORTH_HOLDING else {})
+
+    def _written_values(self, said: Utterance, name: str) -> Iterator[Find]:
+        """Yield values that are written out in capitals and figures. The AT of M64 8AT is then no word."""
+        is_written = [
+            token.written == token.written.upper() and token.written.isascii() for token in said.tokens
+        ]
+        for is_run, places in groupby(range(len(said)), is_written.__getitem__):
+            start, *others = places
+            end = start + 1 + len(others)
+            is_long = any(len(word) > 1 and word.isalpha() for word in said.words[start:end])
+            beside = (at for at in (start - 1, end) if 0 <= at < len(said))
+            if is_run and is_long and (value := self.standard("".join(said.words[start:end]))):
+                if not any(len(said.words[at]) == 1 and not said.carries[at] for at in beside):
+                    yield Find(
+                        start,
+                        end,
+                        readings={name: self.reading(name, " ".join(_characters_of(value)), value)},
+                    )
 
     def _whole_values(self, said: Utterance, name: str) -> Iterator[Find]:
         """Yield the runs of characters that are a valid value just as they stand."""

@@ -19,7 +19,9 @@ class Ranges:
             return ""
         for name, unbounded in self._unbounded.items():
             given = [one for one in reply.mentions if one.slot == name and one.trust >= FAINT]
-            for find in unbounded.find(said, name, context) if context.invites(name) else ():
+            if not context.invites(name) or 0 < len(given) < len(unbounded.parts):
+                continue
+            for find in unbounded.find(said, name, context):
                 reading = find.readings.get(name, ())
                 is_whole = len(reading) == len(unbounded.parts) and all(
                     one.trust >= INEXACT / 2 for one in reading
