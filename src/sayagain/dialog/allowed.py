@@ -81,7 +81,8 @@ def call_acts(model: Model, belief: Belief) -> int:
     acts = 1 << TRANSFER
     if call.turns == 0 and empty & (empty - 1):
         acts |= 1 << GREET
-    if empty & (empty - 1):
+    together = empty & ~model.form.asked_alone
+    if together & (together - 1):
         acts |= 1 << ASK_OPEN
     if call.held & ~call.known:
         acts |= 1 << READ_BACK | 1 << GROUND
@@ -105,7 +106,7 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
         acts |= 1 << ASK_PIECE
     if has(call.held, index):
         acts |= 1 << CONFIRM
-        if empty_slots(model, belief):
+        if empty_slots(model, belief) & ~model.form.asked_alone:
             acts |= 1 << ASK_CONFIRM
         # Once only: a second choice would mostly repeat the first one's errors.
         acts |= int(slot.runner_up != NONE and slot.uses[CHOOSE] == 0) << CHOOSE
@@ -133,6 +134,8 @@ def may_accept(model: Model, belief: Belief, index: int) -> bool:
 def is_allowed(model: Model, belief: Belief, act: int, slot: int, others: SlotSet) -> bool:
     """Tell whether an action, as `fill_action` takes it, may be taken now."""
     if others & ~empty_slots(model, belief):
+        return False
+    if others & model.form.asked_alone and act in (ASK_CONFIRM, ASK_OPEN):
         return False
     if slot == NONE:
         return has(call_acts(model, belief), act)

@@ -225,6 +225,7 @@ def _form(task: Task) -> FormModel:
     return FormModel.new(
         required=_slot_set(task, [name for name, slot in task.slots.items() if not slot.optional]),
         must_confirm=_slot_set(task, [name for name, slot in task.slots.items() if slot.must_confirm]),
+        asked_alone=_slot_set(task, [name for name, slot in task.slots.items() if slot.is_yes_or_no]),
         acts=acts.acts_where(lambda act: act.name in task.acts),
         max_turns=task.turn_limit,
         max_misses=task.max_misses,

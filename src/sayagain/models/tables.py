@@ -192,6 +192,8 @@ class FormModel(Record):
 
     required: SlotSet
     must_confirm: SlotSet
+    asked_alone: SlotSet
+    """The slots that take a yes or no, which would be unclear after a prompt with anything else in it."""
     acts: int
     """One bit for each act that the task allows."""
     max_turns: int

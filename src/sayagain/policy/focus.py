@@ -99,7 +99,10 @@ def options(model: Model, belief: Belief, slot: int) -> int:
     acts = slot_acts(model, belief, slot)
     if not has(call.held, slot):
         return acts | general & _WHILE_EMPTY
-    if next_to_ask(model, belief) != NONE:
+    following = next_to_ask(model, belief)
+    if following != NONE:
+        if has(model.form.asked_alone, following):
+            acts &= ~(1 << ASK_CONFIRM)
         return acts | general & (1 << GROUND | 1 << TRANSFER)
     return acts & ~(1 << ASK_CONFIRM) | general & (1 << READ_BACK | 1 << TRANSFER)
 
@@ -118,7 +121,7 @@ def fill_at_focus(model: Model, belief: Belief, action: Action, act: int, slot: 
 @subroutine
 def open_question(model: Model, belief: Belief) -> SlotSet:
     """Find the next few slots that would be asked for."""
-    left, chosen = empty_slots(model, belief), SlotSet(0)
+    left, chosen = empty_slots(model, belief) & ~model.form.asked_alone, SlotSet(0)
     for _ in range(OPEN_QUESTION_SLOTS):
         slot = most_narrowing(model, belief, left) if model.form.is_search else NONE
         if slot == NONE and (not model.form.is_search or chosen & (chosen - 1) == 0):

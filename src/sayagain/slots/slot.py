@@ -100,6 +100,8 @@ class Slot(Section):
 
     One caller's errors then repeat across positions, and a part that is missing was lost.
     """
+    is_yes_or_no: ClassVar[bool] = False
+    """Whether callers answer it with the words that also answer a check, so that it must be asked alone."""
     depends_on_today: ClassVar[bool] = False
     """Whether `follow` reads `today`, so that a live call needs new tables each day."""
 

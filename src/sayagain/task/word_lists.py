@@ -20,6 +20,7 @@ _FREE_TABLES = (
     "regions",
     "day_endings",
     "day_parts",
+    "currencies",
     "abbreviations.",
     "tables.",
 )
