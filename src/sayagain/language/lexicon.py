@@ -115,6 +115,11 @@ class Lexicon:
         for name, table in data["tables"].items():
             listed.setdefault(name, []).extend((text, int(number)) for number, text in table.items())
         self.tables = {name: self._phrases(entries) for name, entries in listed.items()}
+        self.address_tables: dict[str, dict[str, str]] = data["address"]
+        self.address_words = {
+            name: self._phrases((text, written) for written, text in table.items())
+            for name, table in self.address_tables.items()
+        }
         self.letter_names = self._phrases((text, letter) for letter, text in data["letter_names"].items())
         self.alphabet = self._phrases(
             (word, word[0].upper()) for word in items_of(_unaccented(data["alphabet"]["words"]))

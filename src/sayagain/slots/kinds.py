@@ -19,6 +19,7 @@ KINDS = {
     "boolean": "sayagain.slots.boolean:BooleanSlot",
     "name": "sayagain.slots.name:NameSlot",
     "postcode": "sayagain.slots.postcode:PostcodeSlot",
+    "address": "sayagain.slots.address:AddressSlot",
     "text": "sayagain.slots.text:TextSlot",
 }
 """The class for each `type`. A kind's module is imported only when a task uses it."""

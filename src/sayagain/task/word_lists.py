@@ -23,10 +23,12 @@ _FREE_TABLES = (
     "currencies",
     "abbreviations.",
     "tables.",
+    "address.",
 )
 """The tables of words.toml whose keys differ from one language to the next."""
 
 _BY_KIND = {**{name: PLACEHOLDERS[name] for name in ABOUT_ONE_SLOT}, "ask_rest": ("value",)}
+_BY_KIND |= {"spell_part": ("piece",), "spell_piece": ("piece",)}
 _LABELS = {"labels": [""], "labelled": "{label}{value}"}
 
 
