@@ -18,7 +18,7 @@ from evi import calls_in, is_held_out
 import sayagain
 from sayagain.evaluation.scores import Z95, share_interval
 
-ITEMS = ("listed_name", "listed_postcode", "birth_date")
+ITEMS = ("listed_name", "listed_postcode", "birth_date", "name", "postcode")
 MARGINS = (0.05, 0.1, 0.15, 0.2, 0.3, 9)
 ASKING = "holds: likeliest\ndefault: {reject_below: 1, accept_from: never, give_up_after: never}\n"
 

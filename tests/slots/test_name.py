@@ -1,27 +1,15 @@
 import random
 import string
+from functools import partial
 
 import pytest
 
-import sayagain
 from sayagain.language.speaking import Speaker
 
+from . import calls
+
 FULL, LAST = {"type": "name"}, {"type": "name", "part": "last"}
-_POLICIES = {}
-
-
-def phone(slot, *turns, language="en-us"):
-    key = repr(slot), language
-    if key not in _POLICIES:
-        _POLICIES[key] = sayagain.policy_for({"language": language, "slots": {"name": slot}})
-    call = _POLICIES[key].start()
-    for turn in turns:
-        call.hear(turn)
-    return call
-
-
-def likeliest(call):
-    return next(iter(call.beliefs["name"]), (None,))[0]
+talk, likeliest = partial(calls.talk, name="name"), partial(calls.likeliest, name="name")
 
 
 @pytest.mark.parametrize(
@@ -60,7 +48,7 @@ def likeliest(call):
     ],
 )
 def test_names_as_people_give_them(slot, turns, name):
-    assert likeliest(phone(slot, *turns)) == name
+    assert likeliest(talk(slot, *turns)) == name
 
 
 @pytest.mark.parametrize(
@@ -73,7 +61,7 @@ def test_names_as_people_give_them(slot, turns, name):
     ],
 )
 def test_other_languages(language, text, name):
-    assert likeliest(phone(FULL, text, language=language)) == name
+    assert likeliest(talk(FULL, text, language=language)) == name
 
 
 @pytest.mark.parametrize(
@@ -88,17 +76,17 @@ def test_other_languages(language, text, name):
     ],
 )
 def test_other_talk_is_no_name(text):
-    assert phone(FULL).understand(text).mentions == ()
+    assert talk(FULL).understand(text).mentions == ()
 
 
 def test_only_the_missing_or_doubtful_name_is_asked_for():
-    assert phone(FULL, "Mary").prompt.text == "So far I have Mary. What is the last name?"
-    assert "last name" in phone(FULL, "Barbara Reed", "no").prompt.text
+    assert talk(FULL, "Mary").prompt.text == "So far I have Mary. What is the last name?"
+    assert "last name" in talk(FULL, "Barbara Reed", "no").prompt.text
 
 
 def test_a_name_is_spelled_out_only_if_its_sound_leaves_doubt():
-    assert "R E E D" in phone(LAST, "Reed").prompt.text
-    assert "spelled" not in phone(LAST, "Washington").prompt.text
+    assert "R E E D" in talk(LAST, "Reed").prompt.text
+    assert "spelled" not in talk(LAST, "Washington").prompt.text
 
 
 def invented(rng):
@@ -109,12 +97,12 @@ def invented(rng):
 @pytest.mark.parametrize("language", ["en-us", "fr", "es"])
 @pytest.mark.parametrize("slot", [FULL, LAST], ids=["full", "last"])
 def test_any_name_comes_back_as_itself(slot, language):
-    rng, task = random.Random(language), phone(slot, language=language).policy.task
+    rng, task = random.Random(language), talk(slot, language=language).policy.task
     kind, speaker = task.slots["name"], Speaker(task.lexicon)
     unlisted = [" ".join(invented(rng) for _ in range(1 if slot is LAST else 2)) for _ in range(15)]
     for name in [*(kind.example(rng) for _ in range(25)), *unlisted]:
         for text in (kind.say_value(name, speaker), kind.spell_value(name, speaker)):
-            assert likeliest(phone(slot, text, language=language)) == name, text
+            assert likeliest(talk(slot, text, language=language)) == name, text
 
 
 @pytest.mark.parametrize("language", ["en-us", "fr", "es"])
@@ -126,7 +114,7 @@ def test_junk_never_gives_an_invalid_name(language):
         "",
     ]
     for _ in range(80):
-        call = phone(FULL, language=language)
+        call = talk(FULL, language=language)
         for _ in range(4):
             if call.outcome is None:
                 call.hear(yes if rng.random() < 0.3 else " ".join(rng.choices(words, k=rng.randint(1, 9))))

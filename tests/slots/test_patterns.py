@@ -10,23 +10,10 @@ from sayagain.language.edit_counts import default_edits
 from sayagain.language.edits import EditTable
 from sayagain.language.speaking import Speaker
 
+from .calls import likeliest, talk
+
 MEMBER = {"type": "code", "pattern": ["AA 9999", "9999999"]}
 POSTCODE = {"type": "postcode"}
-_POLICIES = {}
-
-
-def phone(slot, *turns, language="en-us"):
-    key = repr(slot), language
-    if key not in _POLICIES:
-        _POLICIES[key] = sayagain.policy_for({"language": language, "slots": {"item": slot}})
-    call = _POLICIES[key].start()
-    for turn in turns:
-        call.press(turn[1:]) if turn[:1] == "#" else call.hear(turn)
-    return call
-
-
-def likeliest(call):
-    return next(iter(call.beliefs["item"]), (None,))[0]
 
 
 def test_ratios_by_position_are_the_sums_over_every_string():
@@ -68,19 +55,19 @@ def test_ratios_by_position_are_the_sums_over_every_string():
     ],
 )
 def test_values_as_people_give_them(slot, language, turns, value):
-    assert likeliest(phone(slot, *turns, language=language)) == value
+    assert likeliest(talk(slot, *turns, language=language)) == value
 
 
 def test_attempts_add_up_to_a_value_that_neither_gave():
-    call = phone(MEMBER, [("4 8 2 1 1", None)], "no", language="en-gb")
+    call = talk(MEMBER, [("4 8 2 1 1", None)], "no", language="en-gb")
     assert likeliest(call) != "4821107"
-    call = phone(MEMBER, "K T 4 8 2 blah", "no", "blah T 4 8 2 1", language="en-gb")
+    call = talk(MEMBER, "K T 4 8 2 blah", "no", "blah T 4 8 2 1", language="en-gb")
     assert likeliest(call) == "KT 4821"
 
 
 @pytest.mark.parametrize("text", ["I don't know", "one moment", "is it ok", "can you say that again", "no"])
 def test_other_talk_is_no_postcode(text):
-    assert phone(POSTCODE, language="en-gb").understand(text).mentions == ()
+    assert talk(POSTCODE, language="en-gb").understand(text).mentions == ()
 
 
 @pytest.mark.parametrize(
@@ -89,11 +76,11 @@ def test_other_talk_is_no_postcode(text):
     + [(MEMBER, each) for each in ("en-us", "fr", "es")],
 )
 def test_any_value_comes_back_as_itself_and_junk_as_nothing_invalid(slot, language):
-    rng, task = random.Random(language), phone(slot, language=language).policy.task
+    rng, task = random.Random(language), talk(slot, language=language).policy.task
     kind, speaker = task.slots["item"], Speaker(task.lexicon)
     for value in (kind.example(rng) for _ in range(40)):
         for text in (value, kind.say_value(value, speaker)):
-            assert likeliest(phone(slot, text, language=language)) == value, text
+            assert likeliest(talk(slot, text, language=language)) == value, text
     shape = (
         r"[A-Z]{2} \d{4}|\d{7}"
         if slot is MEMBER
@@ -101,7 +88,7 @@ def test_any_value_comes_back_as_itself_and_junk_as_nothing_invalid(slot, langua
     )
     words = [*"0123456789ABS", *"double oh for ends in , - ٣ é 1st hundred".split()]
     for _ in range(40):
-        call = phone(slot, language=language)
+        call = talk(slot, language=language)
         for turn in (" ".join(rng.choices(words, k=rng.randint(1, 9))), "#1") * 2:
             if call.outcome is None:
                 call.press("1") if turn == "#1" else call.hear(turn)

@@ -33,7 +33,7 @@ class KnownCall:
     """For open slots, the caller's own value. The turns and the goal have a stand-in for it."""
 
     def with_stand_ins(self, naming: Naming, final: Mapping[str, str | None] = {}) -> "KnownCall":
-        """Return the call with examples for its open slots' values. `final` serves where the goal is unknown."""
+        """Return the call with examples for its open slots' values. `final` serves for an unknown goal."""
         slots = naming.task.slots
         truths = {
             name: (self.goal[name][0] if name in self.goal else final.get(name)) or ""

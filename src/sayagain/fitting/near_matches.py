@@ -64,7 +64,7 @@ def garbled_parts(spoken: Parts, found: Parts, lists: Collection[str]) -> set[tu
 def transcribed(
     naming: Naming, caller: int, move: Move, said: str | None, texts: tuple[str, ...]
 ) -> Iterator[Transcribed]:
-    """Yield the utterance, if the transcripts are of a listed value, a name or a code that alone was asked for."""
+    """Yield the utterance, if it is of a listed value, a name or a code that alone was asked for."""
     if move.act not in ("ask", "spell") or not texts or said in (None, UNHEARD) or move.about:
         return
     slot, is_spelled = naming.task.slots[move.asks[0]], move.act == "spell" or is_code(said or "")

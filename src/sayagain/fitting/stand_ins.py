@@ -1,7 +1,7 @@
 """Putting an open slot's examples in the place of real callers' values.
 
-The simulator treats an open slot as a list of its examples, so that is how its errors are fitted. It also keeps
-callers' names and numbers out of the fitted task.
+The simulator treats an open slot as a list of its examples, so that is how its errors are fitted. It also
+keeps callers' names and numbers out of the fitted task.
 """
 
 from collections.abc import Mapping

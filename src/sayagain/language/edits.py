@@ -88,9 +88,9 @@ class EditTable:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Compare what was heard with patterns, in which each position is one of some symbols.
 
-        `chances` is [position, pattern, symbol], and 0 past a pattern's end. Returns each pattern's likelihood
-        ratio, and in the shape of `chances` the ratio given that a position has a symbol. That takes the
-        forward sum above and its mirror image.
+        `chances` is [position, pattern, symbol], and 0 past a pattern's end. Returns each pattern's
+        likelihood ratio, and in the shape of `chances` the ratio given that a position has a symbol. That
+        takes the forward sum above and its mirror image.
         """
         listed, codes = self.coded(symbols), self.coded(heard[:LONGEST])
         is_used = chances.any(axis=2)
@@ -148,7 +148,7 @@ class Aligner:
         cuts: tuple[np.ndarray, np.ndarray],
         backwards: bool,
     ) -> None:
-        """`kept` gives, for heard symbols' codes, [heard, position, value]: the chance of that over a drop."""
+        """`kept` gives, for heard symbols' codes, [heard, position, value]: their chance over a drop."""
         self._table, self._kept, self._step = table, kept, -1 if backwards else 1
         # Over the chance of dropping all symbols so far, the deletions in α become a running total.
         all_dropped = np.ones(cuts[0].shape)

@@ -96,7 +96,8 @@ def spelling_in(
 ) -> Iterator[str]:
     """Yield the symbols of some words, supposing that they are a spelling.
 
-    With `marks_words`, a letter that was given by a word, as in "foxtrot", is a capital, since it is far surer.
+    With `marks_words`, a letter that was given by a word, as in "foxtrot", is a capital, since it is far
+    surer.
     """
     times = 1
     while index < end:
@@ -130,7 +131,7 @@ def spelling_in(
 
 
 def _garbled_example(said: Utterance, index: int, end: int) -> str:
-    """Return the "Sugar" of "S for Sugar" where that came out as "S 4 Sugar" or "yes for Sugar", or else ""."""
+    """Return the "Sugar" of "S 4 Sugar" or "yes for Sugar", which were "S for Sugar", or else ""."""
     if index + 2 >= end or len(example := said.words[index + 2]) < _LONGEST_RUN_TOGETHER:
         return ""
     if (example,) in said.lexicon.alphabet.meanings or numbers_at(said, index + 2):

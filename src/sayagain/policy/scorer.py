@@ -51,6 +51,8 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         expected = worth_of_finishing(model, belief, penalty)
         if model.reward.success + model.reward.completion - expected <= turn_cost(model):
             return 1 << FINISH
+        if _is_all_agreed(model, belief, penalty):
+            acts &= ~(1 << READ_BACK)
         return acts & ~(1 << (FINISH if expected < model.reward.transfer else TRANSFER))
     if belief.slots[slot].probability < 0.5 and has_turns_left(model, belief):
         acts &= ~(1 << ACCEPT)
@@ -82,15 +84,26 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
 
 @kernel
 def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int, penalty: float) -> bool:
-    is_agreed = model.slots[slot].is_open and has(belief.call.confirmed, slot)
-    if is_agreed and belief.slots[slot].probability >= 0.5 and may_accept(model, belief, slot):
-        return True  # a caller who has just heard their name spelled out will not hear it better again
     needs_yes = has(model.form.must_confirm & ~belief.call.confirmed, slot)
-    return (
-        stake(model, belief, slot, penalty) <= turn_cost(model)
-        and may_accept(model, belief, slot)
-        and not needs_yes
-    )
+    return _is_settled(model, belief, slot, penalty) and may_accept(model, belief, slot) and not needs_yes
+
+
+@kernel
+def _is_settled(model: Model, belief: Belief, slot: int, penalty: float) -> bool:
+    is_agreed = model.slots[slot].is_open and has(belief.call.confirmed, slot)
+    if is_agreed and belief.slots[slot].probability >= 0.5:
+        return True  # a caller who has just heard their name spelled out will not hear it better again
+    return stake(model, belief, slot, penalty) <= turn_cost(model)
+
+
+@kernel
+def _is_all_agreed(model: Model, belief: Belief, penalty: float) -> bool:
+    """Tell whether every value has had a yes that settled it, so that a read-back would only repeat them."""
+    call = belief.call
+    for slot in members(call.held & ~call.known):
+        if not (has(call.confirmed, slot) and _is_settled(model, belief, slot, penalty)):
+            return False
+    return True
 
 
 @kernel
@@ -113,7 +126,7 @@ def _is_asked_enough(model: Model, belief: Belief, index: int) -> bool:
 
 @kernel
 def _is_given_well_enough(model: Model, belief: Belief, index: int) -> bool:
-    """Tell whether a value was keyed in, or is an open slot's and likely, so that it is checked and not asked for.
+    """Tell whether a value should be checked and not asked for: it was keyed in, or is open and likely.
 
     A caller who has just spelled a name or keyed a date takes the same question for not listening.
     """

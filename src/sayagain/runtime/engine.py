@@ -35,7 +35,7 @@ class Engine:
         self.attempts: dict[str, list[Attempt]] = {}
         """What was said for each open slot, since it last began afresh."""
         self.begun: dict[str, PartValues] = {}
-        """The open slots for which the last reply gave only the start of a value. The first is asked for next."""
+        """The open slots whose value the last reply only began. The first is asked for next."""
         tracker.start(model, self.belief, controller.settings.holding)
 
     def take_as_known(self, slot: str, value: PartValues) -> None:

@@ -192,7 +192,7 @@ class AddressSlot(RegionalSlot):
 
     def _part(self, piece: str) -> str:
         """Give a piece's key in `parts` of prompts.toml, where the postcode has two."""
-        return self._conventions.postcodes.wordings if piece == POSTCODE else piece
+        return self._conventions.postcodes.wordings(piece) if piece == POSTCODE else piece
 
     @property
     def _conventions(self) -> Conventions:

@@ -85,7 +85,7 @@ class AddressReader:
                 # Without its label the find is just that of a postcode slot, which the label then prefers.
                 start = said.skip("introducing", said.skip("postcode_label", start))
         if not pieces and (changed := self._other_type()):
-            (start, pieces), end = changed, changed[0] + 1
+            start, end, pieces = changed[0], changed[0] + 1, dict(changed[1])
         if pieces:
             if pieces.keys() != {POSTCODE} or self._is_only_topic:
                 start, end = self._led_from(start), self._denial_end(end)

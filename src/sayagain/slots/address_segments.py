@@ -148,6 +148,8 @@ class Segmenter:
         lengths, postcodes = self._conventions.postcode_lengths, self._conventions.postcodes
         if not lengths:
             return
+        for start, end, written in postcodes.written_values(self.said):
+            yield Segment(POSTCODE, start, end, written, _MARKED)
         for run in runs(self.said, Alphabet(digits=True, letters=postcodes.second_method == "spell")):
             for first in range(len(run)):
                 for last in range(first + 1, min(first + max(lengths), len(run)) + 1):

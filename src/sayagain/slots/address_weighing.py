@@ -1,6 +1,7 @@
 """The likely texts of each piece of an address, given all the attempts, and the addresses that they make."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from sayagain.slots.address_lines import (
     Conventions,
 )
 from sayagain.slots.address_reading import address_in
+from sayagain.slots.number_speaking import alikes_of
 from sayagain.slots.open import accumulated
 
 SAID, SPELLED, READ_OUT, EARLIER = "said", "spelled", "read out", "earlier"
@@ -89,7 +91,7 @@ def likely_addresses(chances: Mapping[str, Chances]) -> list[tuple[Address, floa
     """Combine the pieces' texts, the likeliest address first."""
     found: list[tuple[Address, float]] = [({}, 1.0)]
     for piece, texts in chances.items():
-        longer = [
+        longer: list[tuple[Address, float]] = [
             ({**each, piece: text}, share * chance) for each, share in found for text, chance in texts.items()
         ]
         found = sorted(longer, key=lambda pair: -pair[1])[:_MOST_ADDRESSES]
@@ -149,12 +151,9 @@ def _weighed(piece: str, tries: Sequence[tuple[Attempt, bool]], conventions: Con
 
 def _sound_alikes(text: str, conventions: Conventions) -> Iterator[str]:
     """Yield the text with 40 for 14, and so on, where that is the end of its number."""
-    head = text.rstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-    for pair in conventions.lexicon.address_tables["alike"].items():
-        for one, other in (pair, pair[::-1]):
-            before = head.removesuffix(one)
-            if before != head and (len(one) > 1 or not before[-1:].isdigit()):
-                yield before + other + text[len(head) :]
+    if number := re.search(r"[1-9][0-9]*(?=[A-Z]?$)", text):
+        for other in alikes_of(int(number[0]), conventions.lexicon):
+            yield f"{text[: number.start()]}{other}{text[number.end() :]}"
 
 
 def _agreeing(states: Chances, postcodes: Chances, conventions: Conventions) -> tuple[Chances, Chances]:

@@ -6,7 +6,7 @@ _LEADING = ("filler", "yes", "agree", "no", "wrong", "neither", "correction")
 
 
 def answer_span(said: Utterance) -> tuple[int, int]:
-    """Return the start and the end. A small word that may be a character, as "oh" and "I" may, stays inside."""
+    """Return the start and the end. A word that may be a character, such as "oh" or "I", stays inside."""
     start = index = 0
     while index < len(said):
         role = said.lexicon.roles.at(said.words, index)

@@ -32,8 +32,10 @@ def find_answers(said: Utterance, name: str, topic: Collection[str], context: Co
     is_stalling = any(mark.role in _STALLING for mark in marks)
     statements = [] if is_stalling else list(_statements(said, marks, topic))
     if move.asks == (name,):
-        yield from _answer(said, name, _bearing(said, marks, statements, topic), is_stalling or bool(move.reads))
-    elif move.act == "confirm" and name in move.reads:
+        yield from _answer(
+            said, name, _bearing(said, marks, statements, topic), is_stalling or bool(move.reads)
+        )
+    elif move.act in ("confirm", "read_back") and [*move.reads] == [name]:
         if not is_stalling:
             yield from _check(said, name, _bearing(said, marks, statements, topic), move.reads[name][0])
     else:
@@ -116,7 +118,9 @@ def _bearing(
     """Return the phrases that bear on the answer. "I do not" and "not okay" are each one, and a no."""
     inside = {index for one in statements for index in range(one.start, one.end)}
     kept: list[_Mark] = []
-    for mark in sorted([*statements, *(one for one in marks if inside.isdisjoint(range(one.start, one.end)))]):
+    for mark in sorted(
+        [*statements, *(one for one in marks if inside.isdisjoint(range(one.start, one.end)))]
+    ):
         last = kept[-1] if kept else None
         is_close = last and not any(map(said.pause_before, range(last.end, mark.start + 1)))
         if mark.role not in (*_FOR, *_AGAINST):
@@ -144,7 +148,11 @@ def _stands_alone(said: Utterance, mark: _Mark, topic: Collection[str]) -> bool:
             index = role[0]
         elif said.has("contrast", index):
             break
-        elif said.words[index] in said.lexicon.carriers or said.words[index] in topic or said.has("them", index):
+        elif (
+            said.words[index] in said.lexicon.carriers
+            or said.words[index] in topic
+            or said.has("them", index)
+        ):
             index += 1
         else:
             return False

@@ -126,8 +126,7 @@ class DateSlot(Slot):
     def without_range(self) -> Slot | None:
         return self.model_copy(update={"range": None}) if self.range else None
 
-    @property
-    def wordings(self) -> str:
+    def wordings(self, name: str) -> str:
         return "birth_date" if self._is_birth_date() else "date"
 
     def keys_format(self, speaker: Speaker) -> str:

@@ -18,6 +18,8 @@ KINDS = {
     "money": "sayagain.slots.money:MoneySlot",
     "boolean": "sayagain.slots.boolean:BooleanSlot",
     "name": "sayagain.slots.name:NameSlot",
+    "email": "sayagain.slots.email:EmailSlot",
+    "phone": "sayagain.slots.phone:PhoneSlot",
     "postcode": "sayagain.slots.postcode:PostcodeSlot",
     "address": "sayagain.slots.address:AddressSlot",
     "text": "sayagain.slots.text:TextSlot",

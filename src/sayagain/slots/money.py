@@ -63,7 +63,9 @@ class MoneySlot(OpenSlot):
     @cached_property
     def bounds(self) -> tuple[int, int]:
         """The lowest and the highest amount, in the currency's smallest unit."""
-        lowest, highest = (round(Fraction(str(end)) * 10**self.decimals) for end in self.range or (0, LARGEST))
+        lowest, highest = (
+            round(Fraction(str(end)) * 10**self.decimals) for end in self.range or (0, LARGEST)
+        )
         return lowest, highest
 
     def check_keys(self) -> None:

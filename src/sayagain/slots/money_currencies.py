@@ -1,4 +1,4 @@
-"""The words and signs of a currency. A language's everyday ones are in prompts.toml, and Babel has the rest."""
+"""The words and signs of a currency. The everyday ones are in prompts.toml, and Babel has the rest."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -46,7 +46,7 @@ def currency_for(code: str, lexicon: Lexicon) -> Currency:
             major, minor = tuple(items_of(whole)[:2]) or major, tuple(items_of(small)[:2])
             signs += whole
             names += [(other, Unit(False, other != code)) for other in items_of(codes)]
-    if not (words := lexicon.words(code))[0] in lexicon.common:  # TRY and ALL are words too
+    if (words := lexicon.words(code))[0] not in lexicon.common:  # TRY and ALL are words too
         names.append((words[0], Unit(False, False)))
     units = Phrases((lexicon.words(text), unit) for text, unit in names)
     return Currency(get_currency_precision(code), major, minor, signs, units)

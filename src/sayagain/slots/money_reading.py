@@ -83,19 +83,28 @@ def _as_change(said: Utterance, found: Quantity, per_unit: int) -> tuple[Fractio
     split = [
         number.value + (found.value - number.value) / per_unit
         for number in numbers_at(said, found.start)
-        if number.value % 100 == 0 and found.value - number.value < 100 and said.has("number_link", number.end)
+        if number.value % 100 == 0
+        and found.value - number.value < 100
+        and said.has("number_link", number.end)
     ]
     return (*split, found.value / per_unit)
 
 
 def _change(said: Utterance, index: int, currency: Currency, is_marked: bool) -> Sum | None:
     """Read the cents that follow the whole units."""
-    start, per_unit = max(said.skip("change_link", index), said.skip("number_link", index)), 10**currency.decimals
+    start, per_unit = (
+        max(said.skip("change_link", index), said.skip("number_link", index)),
+        10**currency.decimals,
+    )
     numbers = [one for one in padded_numbers_at(said, start) if not one.ordinal]
     if not numbers and said.has("article", start):
         unit = _unit_at(said, start + 1, currency)
         is_one = unit and unit[1].is_minor
-        return Sum(index, unit[0], (Fraction(1, per_unit),), True, not unit[1].is_foreign) if unit and is_one else None
+        return (
+            Sum(index, unit[0], (Fraction(1, per_unit),), True, not unit[1].is_foreign)
+            if unit and is_one
+            else None
+        )
     for number in (one for one in numbers if one.value < per_unit):
         value, unit = Fraction(number.value, per_unit), _unit_at(said, number.end, currency)
         if unit and unit[1].is_minor:

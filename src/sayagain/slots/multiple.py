@@ -48,8 +48,7 @@ class MultipleSlot(OpenSlot):
         items = [value] if fold(value) in self._by_any_name else value.replace(";", ",").split(",")
         return value if self.standard(value) else json.dumps([item for item in items if item.strip()])
 
-    @property
-    def wordings(self) -> str:
+    def wordings(self, name: str) -> str:
         return "multiple"
 
     def say_value(self, value: str, speaker: Speaker) -> str:
@@ -82,7 +81,7 @@ class MultipleSlot(OpenSlot):
             adds = any(said.has("adding", index) for index in range(len(said)))
             restates = name in context.move.asks or any(said.has("only", index) for index in range(len(said)))
             if adds or ruled_out or not (restates or {*held} & {*items}):
-                # "No, olives" may add them or take the place of something, so the caller must hear the result.
+                # "No, olives" may add them or replace something, so the caller must hear the result.
                 items, is_plain = [*held, *items], is_plain and bool(adds or ruled_out)
         chosen = set(items) - ruled_out
         weights = {self._written(chosen): 1.0}

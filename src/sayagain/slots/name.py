@@ -59,8 +59,7 @@ class NameSlot(OpenSlot):
     def second_method(self) -> SecondMethod:
         return "spell"
 
-    @property
-    def wordings(self) -> str:
+    def wordings(self, name: str) -> str:
         return self._pieces[0] if self.part else "name"
 
     def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
@@ -199,7 +198,7 @@ class NameSlot(OpenSlot):
 
     @cached_property
     def _favored_pairs(self) -> dict[tuple[str, str], float]:
-        """For each whole name among the `values`, how much commoner it is than its two names would make it."""
+        """For each whole name among the `values`, how much commoner it is than its two names imply."""
         total, pairs = sum(weight for _, weight in self._own_keys), {}
         for keys, weight in self._own_keys:
             if len(keys) == 2 and weight:

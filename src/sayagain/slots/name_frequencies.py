@@ -19,7 +19,7 @@ from sayagain.language.lexicon import Lexicon, letters_of
 from sayagain.wordlists import items_of
 
 UNLISTED = 0.15
-"""The share of people whose name is on no list. The census's own lists cover 90%, and other countries' less."""
+"""The share of people whose name is on no list. The lists cover 90% in the US, and less elsewhere."""
 _COMMON = {"first": 1e-3, "last": 5e-4}
 """The share of about the 200th commonest name in the census."""
 _FAVORED = 0.7
@@ -56,12 +56,12 @@ class Frequencies:
         return self.shares.get(name) or UNLISTED * self.likeness(name)
 
     def likeness(self, name: str) -> float:
-        """Give the chance of a string, where each letter follows the one before as it does in listed names."""
+        """Give the chance of a string, where each letter follows the one before as in listed names."""
         codes = _coded(f" {name} ")
         return float(self._letter_pairs[codes[:-1], codes[1:]].prod())
 
     def near(self, words: Sequence[str], count: int) -> list[str]:
-        """List common names that are a few edits from any of some words, the best for a word's length first."""
+        """List common names that are a few edits from any of some words, the likeliest first."""
         if not words:
             return []
         edits = process.cdist(

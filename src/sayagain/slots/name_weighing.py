@@ -1,12 +1,12 @@
 """The likely names, given all the attempts at one.
 
-A name is a first name f and a last name l. Each has a few candidates, which are the words heard and the listed
-names near them, and one more that stands for all other names. A transcript may give both, or only one:
+A name is a first name f and a last name l. Each has a few candidates, which are the words heard and the
+listed names near them, and one more that stands for all other names. A transcript may give both, or only one:
 
     L(f, l) = Σ over its cuts S(start | f) · S(end | l)  +  a · S(all | f)  +  b · S(all | l),
 
-where S is the edit model's likelihood ratio, by letters and sounds for what is said and by characters for what
-is spelled. Transcripts are averaged and attempts multiplied. Either name may change between attempts.
+where S is the edit model's likelihood ratio, by letters and sounds for what is said and by characters for
+what is spelled. Transcripts are averaged and attempts multiplied. Either name may change between attempts.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -42,7 +42,7 @@ class Weighting(NamedTuple):
     """The power of a transcript's average ratio by which it is divided, or the longest would count most."""
     same_sound: float = 1.0
     as_written: float = 1.0
-    """The log factors on a name that is pronounced as the words are, and on one that is written as they are."""
+    """The log factors on a name that sounds as the words do, and on one that is written as they are."""
     known_word: float = -12.0
     """The least log prior of a word that the recognizer wrote as a name."""
     said_other: float = -1.5
@@ -58,8 +58,8 @@ class Weighting(NamedTuple):
 WEIGHTING = Weighting()
 # These are judgments, since real callers' data has few plain spellings of rare names.
 _PLAINLY_SPELLED = (1e5, 300.0)
-"""Where no garbled word is among the letters, the factors on the name that they spell, and on one that has one
-other letter. The edit model then knows that F may be S, but is hardly ever K."""
+"""Where no garbled word is among the letters, the factors on the name that they spell, and on one that has
+one other letter. The edit model then knows that F may be S, but is hardly ever K."""
 _HINTED, _AGAINST_A_HINT = 30.0, 1e-5
 _FURTHER_WORD = 0.03
 """The chance that a first or a last name goes on with one more word."""
@@ -227,7 +227,7 @@ def _if_plain(letters: str, keys: Sequence[str]) -> np.ndarray:
 
 
 def _symbols(words: NameWords, model: EditModel) -> list[Sequence[str]]:
-    """Give a spelling's symbols. A word amid the letters may be no stand-in, but a part of the name said whole."""
+    """Give a spelling's symbols. A word amid the letters may also be a part of the name, said whole."""
     if words.spelled:
         return [key_of("".join(words.spelled), model.lexicon)[:LONGEST]]
     symbols, letters = model.symbols_in(words.spelling), key_of(words.spelling, model.lexicon)[:LONGEST]
@@ -241,7 +241,7 @@ def _field(
     lists: Mapping[str, Frequencies],
     model: EditModel,
 ) -> Field:
-    """Gather the candidates for one of the two names. Where several forms have one key, the last given wins."""
+    """Gather the candidates for one of the two names. Of several forms of one key, the last given wins."""
     listed = lists.get(piece) or (first_names(model.lexicon) if piece == FIRST else last_names(model.lexicon))
     forms: dict[str, str] = {}
     priors: dict[str, float] = {}
@@ -264,7 +264,7 @@ def _made(
 def _candidates(
     transcripts: tuple[NameWords, ...], is_last: bool, listed: Frequencies, model: EditModel
 ) -> list[tuple[str, str, float]]:
-    """List one attempt's candidates, each as its key, its form and its prior, with the best transcript's last."""
+    """List one attempt's candidates, each as its key, form and prior. The best transcript's are last."""
     lexicon = model.lexicon
     found: list[tuple[str, str, float]] = []
     said, spelled = dict[str, None](), dict[str, None]()

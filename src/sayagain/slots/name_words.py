@@ -1,4 +1,4 @@
-"""The words in which a name is given, sorted into what is said, what is spelled, and hints such as "with an E"."""
+"""The words that give a name, sorted into those said, those spelled, and hints such as "with an E"."""
 
 import re
 from functools import lru_cache
@@ -35,7 +35,7 @@ class NameWords(NamedTuple):
 @lru_cache(maxsize=1024)
 def name_words(text: str, lexicon: Lexicon) -> NameWords:
     said = Utterance(text, lexicon)
-    hints, hinting = _hints(said)
+    hints, hinting = hints_in(said)
     kept = [index for index in range(len(said)) if index not in hinting]
     letters = _plain_letters(said, kept)
     words = [index for index in kept if index not in letters]
@@ -75,7 +75,7 @@ def capitalized(name: str, lexicon: Lexicon) -> str:
     return " ".join(words)
 
 
-def _hints(said: Utterance) -> tuple[tuple[Hint, ...], set[int]]:
+def hints_in(said: Utterance) -> tuple[tuple[Hint, ...], set[int]]:
     """Find each "with an E" and "without the H", and the places of their words."""
     hints, places = [], set[int]()
     for index in range(len(said)):
@@ -87,7 +87,7 @@ def _hints(said: Utterance) -> tuple[tuple[Hint, ...], set[int]]:
 
 
 def _plain_letters(said: Utterance, places: list[int]) -> dict[int, str]:
-    """Give the letter or the sign that each word of a spelling adds, with a space before one that follows a pause.
+    """Give the letter or the sign that each word of a spelling adds, with a space for a pause before it.
 
     The other words of "B as in bravo" add nothing. A lone letter amid words is left out, as an initial is.
     """
@@ -103,7 +103,7 @@ def _plain_letters(said: Utterance, places: list[int]) -> dict[int, str]:
             (end, times), text = repeated, ""
         elif signs and index - 1 in letters:
             end, text = signs[0]
-        elif letter and _is_a_letter(said, index, letter.end, index - 1 in letters):
+        elif letter and is_a_letter(said, index, letter.end, index - 1 in letters):
             is_accented = letter.end == index + 1 and len(said.tokens[index].written) == 1
             one = said.tokens[index].written if is_accented else letter.ways[0][0]
             end, text, times = letter.end, one.lower() * times, 1
@@ -118,7 +118,7 @@ def _plain_letters(said: Utterance, places: list[int]) -> dict[int, str]:
 _SIGNS = (("hyphen", "-"), ("apostrophe", "'"), ("space", " "))
 
 
-def _is_a_letter(said: Utterance, start: int, end: int, follows_one: bool) -> bool:
+def is_a_letter(said: Utterance, start: int, end: int, follows_one: bool) -> bool:
     """Tell a letter from a name such as Mike or Kay, which is one only amid other letters."""
     if len(said.words[start]) == 1 or end > start + 1:
         return True

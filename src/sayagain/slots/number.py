@@ -13,7 +13,7 @@ from sayagain.inputs.problems import Problem
 from sayagain.language.meaning import INEXACT
 from sayagain.language.speaking import Speaker
 from sayagain.language.utterance import Context, Find, Utterance, doubted
-from sayagain.slots.number_counting import AGES, Subject, counts_in
+from sayagain.slots.number_counting import AGES, Count, Subject, counts_in
 from sayagain.slots.number_speaking import SOUND_ALIKE_ODDS, alikes_of, for_voice
 from sayagain.slots.open import OpenSlot
 from sayagain.slots.slot import SecondMethod, Slot
@@ -64,6 +64,12 @@ class NumberSlot(OpenSlot):
     def suits_second_method(self) -> bool:
         return self.bounds[1] >= _LEAST_WORTH_KEYING
 
+    def wordings(self, name: str) -> str:
+        """Ask "How many rooms?" where the label is what is counted."""
+        label = Utterance(self.label_for(name), self.lexicon)
+        is_counted = any(0 < label.skip(nouns, 0) == len(label) for nouns in ("counted", *AGES))
+        return "count" if is_counted and not label.has("people", 0) else self.type
+
     def say_value(self, value: str, speaker: Speaker) -> str:
         return for_voice(int(value), speaker.lexicon)
 
@@ -72,6 +78,12 @@ class NumberSlot(OpenSlot):
 
     def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
         counts = counts_in(said, self._subject(name), name, context)
+        if name in context.move.asks and not context.move.reads:
+            like = said.lookup("like_digit", 0)
+            if like and like[0] == len(said) and like[1]:  # "for", "too"
+                counts = [Count(0, len(said), {like[1]: 1.0}, is_plain=False)]
+            elif 0 < said.skip("none_of_them", 0) == len(said) and self.range and not self.range[0]:
+                counts = [Count(0, len(said), {0: 1.0}, is_plain=True)]
         allowed = [
             {str(value): weight for value, weight in count.weights.items() if self.standard(str(value))}
             for count in counts
@@ -80,7 +92,9 @@ class NumberSlot(OpenSlot):
             if weights:
                 reading = self.reading(name, weights)
                 is_plain = count.is_plain and all(allowed)  # in "four, no, forty" the four is not meant
-                yield Find(count.start, count.end, readings={name: doubted(reading, 1.0 if is_plain else INEXACT)})
+                yield Find(
+                    count.start, count.end, readings={name: doubted(reading, 1.0 if is_plain else INEXACT)}
+                )
 
     def _subject(self, name: str) -> Subject:
         """Work out what is counted from the label, or else from the question."""

@@ -88,7 +88,7 @@ def _numbered(said: Utterance, found: Quantity, subject: Subject, expected: bool
     value, is_run_on = int(found.value), bool(found.tail)
     is_article = said.skip("article", start) == end
     if noun := _noun_at(said, end, subject):
-        return _Term(start, noun.end, value * noun.value, noun.kind, True, is_run_on)
+        return _Term(_lead(said, start, "owning"), noun.end, value * noun.value, noun.kind, True, is_run_on)
     if is_time_or_date(said, found, expected) or (is_run_on and not expected):
         return None
     if counts_something(said, start, end) and (subject.heads or not expected):
@@ -103,7 +103,9 @@ def _numbered(said: Utterance, found: Quantity, subject: Subject, expected: bool
 
 
 def _unnumbered(said: Utterance, start: int, subject: Subject) -> _Term | None:
-    """Read "me", "my wife" or "a child"."""
+    """Read "me", "my wife", "a child" or "no children"."""
+    if said.has("none_of", start) and (noun := _noun_at(said, said.skip("none_of", start), subject)):
+        return _Term(start, noun.end, 0, noun.kind)
     if (end := max(said.skip("article", start), said.skip("owning", start))) > start:
         is_article = said.has("article", start)
         kin = said.lookup("companion", end)
@@ -155,7 +157,9 @@ def _adds(said: Utterance, group: Sequence[_Term], term: _Term) -> bool:
     if last.end == term.start:  # "two adults, three kids", "me, my wife and our son"
         if last.kind == _SELF:
             return term.kind in (*AGES, "companions") and not said.has("speaker", last.start)
-        return kinds <= {*AGES, "companions"} and (len(kinds) > 1 or said.words[last.end - 1] != said.words[term.end - 1])
+        return kinds <= {*AGES, "companions"} and (
+            len(kinds) > 1 or said.words[last.end - 1] != said.words[term.end - 1]
+        )
     if said.skip("joining", last.end) != term.start:
         return False
     if term.kind == _SELF:  # not "four people, and I would like a window"
@@ -207,7 +211,9 @@ def _count(said: Utterance, group: Sequence[_Term], subject: Subject, name: str,
         is_plain = False
         if end - first.start == 2 and said.words[first.start] == said.words[end - 1]:
             weights[int(str(total)[: len(str(total)) // 2] or 0)] = _LESS_LIKELY
-    is_plain &= len(weights) == 1 and _OTHER not in kinds and (is_party or kinds <= {_OWN, _BARE, subject.heads})
+    is_plain &= (
+        len(weights) == 1 and _OTHER not in kinds and (is_party or kinds <= {_OWN, _BARE, subject.heads})
+    )
     is_plain &= not (len(group) > 1 and _BARE in kinds and _SELF not in kinds)
     start = _lead(said, first.start, "party_of") if is_party else first.start
     if is_party and start == first.start and kinds == {_BARE} and follows(said, "for_count", start):

@@ -67,18 +67,22 @@ def is_time_or_date(said: Utterance, found: Quantity, is_asked: bool) -> bool:
         return True
     if follows(said, "day_article", start):
         return True
-    if not said.pause_before(start) and (said.lookup("month", start - 1) or said.lookup("weekday", start - 1)):
+    if not said.pause_before(start) and (
+        said.lookup("month", start - 1) or said.lookup("weekday", start - 1)
+    ):
         return True
     near = range(max(start - 4, 0), start)
     if 1900 <= found.value < 2100 and any(said.lookup("month", index) for index in near):
         return True
     # "Half past seven" and "ten past seven" hold more than the number.
     times = ((index, time_at(said, index)) for index in (*near, start))
-    return any(time and time.sure and time.end >= end and (index, time.end) != (start, end) for index, time in times)
+    return any(
+        time and time.sure and time.end >= end and (index, time.end) != (start, end) for index, time in times
+    )
 
 
 def is_uncertain(said: Utterance, start: int, end: int) -> bool:
-    """Tell whether some words give only a guess, a bound or one end of a span: "about four", "four or five"."""
+    """Tell whether some words give a guess, a bound or one end of a span: "about four", "four or five"."""
     if follows(said, "guessing_amount", start) or said.has("open_ended", end):
         return True
     after = said.skip("span_link", end)

@@ -1,7 +1,7 @@
 """The base of kinds whose values are too many to list, such as names and amounts.
 
-An open slot has one part. In a live call its `find` marks the words that give a value, and those are kept as an
-`Attempt`. Its `weigh` then turns all the attempts so far into a chance for each likely value, to which the
+An open slot has one part. In a live call its `find` marks the words that give a value, and those are kept as
+an `Attempt`. Its `weigh` then turns all the attempts so far into a chance for each likely value, to which the
 tracker adds what the caller said to checks. Simulated callers want one of its `examples`, and are heard as
 clearly as the slot's `clarity` says, just as on a list.
 """
@@ -91,7 +91,7 @@ class OpenSlot(Slot):
         return {}
 
     def pieces(self, value: str) -> Mapping[str, str]:
-        """Cut a value into the pieces that can be asked for alone, by their keys in `parts` of prompts.toml."""
+        """Cut a value into the pieces that can be asked for alone, keyed as in `parts` of prompts.toml."""
         return {}
 
     def say_value(self, value: str, speaker: Speaker) -> str:

@@ -20,7 +20,7 @@ Shape = tuple[str, ...]
 Standard = Callable[[str], str | None]
 """Writes a string of characters as a value, or returns None if it is not valid."""
 
-# These were chosen on real callers' postcodes; `benchmarks/open_slots.py` scores them on other speakers.
+# These were chosen on two thirds of the real callers' speakers; `benchmarks/real_callers.py` scores the rest.
 _POWER = 1.0
 """On an attempt's likelihood ratio."""
 _GARBLED = 0.005

@@ -67,8 +67,11 @@ class PatternedSlot(OpenSlot):
         return ", ".join(in_groups(group) for group in re.findall(r"\w+", value))
 
     def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
-        if written := list(self._written_values(said, name)):
-            yield from written
+        if written := list(self.written_values(said)):
+            for start, end, value in written:
+                yield Find(
+                    start, end, readings={name: self.reading(name, " ".join(_characters_of(value)), value)}
+                )
             return
         start, end = answer_span(said)
         count, whole = len([*spelling_in(said, start, end)]), list(self._whole_values(said, name))
@@ -103,8 +106,11 @@ class PatternedSlot(OpenSlot):
                 return Weighed({}, "rest", begun)
         return Weighed(shares if sum(shares.values()) >= _WORTH_HOLDING else {})
 
-    def _written_values(self, said: Utterance, name: str) -> Iterator[Find]:
-        """Yield values that are written out in capitals and figures. The AT of M64 8AT is then no word."""
+    def written_values(self, said: Utterance) -> Iterator[tuple[int, int, str]]:
+        """Yield the start, the end and the value of each that is written out in capitals and figures.
+
+        The AT of M64 8AT is then no word.
+        """
         is_written = [
             token.written == token.written.upper() and token.written.isascii() for token in said.tokens
         ]
@@ -115,11 +121,7 @@ class PatternedSlot(OpenSlot):
             beside = (at for at in (start - 1, end) if 0 <= at < len(said))
             if is_run and is_long and (value := self.standard("".join(said.words[start:end]))):
                 if not any(len(said.words[at]) == 1 and not said.carries[at] for at in beside):
-                    yield Find(
-                        start,
-                        end,
-                        readings={name: self.reading(name, " ".join(_characters_of(value)), value)},
-                    )
+                    yield start, end, value
 
     def _whole_values(self, said: Utterance, name: str) -> Iterator[Find]:
         """Yield the runs of characters that are a valid value just as they stand."""

@@ -34,8 +34,7 @@ class PostcodeSlot(PatternedSlot, RegionalSlot):
     def allows(self, value: str) -> bool:
         return bool(self._rule.fullmatch(value))
 
-    @property
-    def wordings(self) -> str:
+    def wordings(self, name: str) -> str:
         return "zip" if region_data(self.country)[self.country].get("zip_name_type") == "zip" else "postcode"
 
     def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:

@@ -112,7 +112,7 @@ class Slot(Section):
 
     @classmethod
     def variant(cls, keys: Mapping[str, Any]) -> "builtins.type[Slot]":
-        """Return the class for a slot of this `type` with these keys, where some keys make it another kind."""
+        """Return the class for a slot of this `type` with these keys, which may make it another kind."""
         return cls
 
     def in_language(self, language: str, word_lists: WordLists | str | None) -> Self:
@@ -203,9 +203,8 @@ class Slot(Section):
         """Whether it makes sense to ask for that method, unless the slot's own key says so."""
         return self.second_method is not None
 
-    @property
-    def wordings(self) -> str:
-        """Its table under `kinds` and `plain` in prompts.toml. A kind with none gets the general wordings."""
+    def wordings(self, name: str) -> str:
+        """Name its table under `kinds` and `plain` in prompts.toml. Without one it gets general wordings."""
         return self.type
 
     def label_for(self, name: str) -> str:

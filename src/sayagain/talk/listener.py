@@ -150,7 +150,7 @@ class Listener:
         return tuple(kept)
 
     def _as_free_text(self, text: str, said: Utterance, reply: Reply, context: Context) -> Reply | None:
-        """Take the whole transcript for a slot that asked for any words, unless it is plainly something else."""
+        """Take the whole transcript for a slot that takes any words, unless it is plainly something else."""
         move = context.move
         slot = self._open.get(move.asks[0]) if move.act in ("ask", "ask_confirm") else None
         if (

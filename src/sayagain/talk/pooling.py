@@ -17,7 +17,7 @@ _DIGITS_KEPT = 4
 
 
 def pooled(reply: Reply, task: Task, context: Context, edit_model: EditModel) -> Reply:
-    """Give each open slot's mention the likely values by all attempts. Words that are no value are dropped."""
+    """Give each open slot's mention the likely values by all attempts, and drop those that have none."""
     mentions, seen = [], set()
     for mention in reply.mentions:
         slot = task.slots[mention.slot]

@@ -21,7 +21,7 @@ def _listed(wordings: Mapping[str, str | Sequence[str]]) -> dict[str, Sequence[s
 
 
 class Phrasebook:
-    """Words a task's prompts. A slot's wording comes first, then the task's, its kind's and the language's."""
+    """Words a task's prompts. A slot's wording beats the task's, then its kind's and the language's."""
 
     def __init__(self, task: Task, homophones: Mapping[str, Collection[str]] = {}) -> None:
         """`homophones` gives, for a slot, its values that sound like another. Those are spelled out."""
@@ -29,10 +29,11 @@ class Phrasebook:
         self._slots, self._speaker = task.slots, Speaker(task.lexicon)
         self._values = ValueWriter(task, homophones)
         self._general = data["acts"] | data["wordings"] | _listed(task.prompts)
+        self._words_its_read_back = "read_back" in task.prompts
         self._own = {}
         for name, slot in task.slots.items():
-            usual = data["kinds"].get(slot.wordings, {})
-            plain = data["plain"].get(slot.wordings, {}) if self._values.speaks_for_itself(name) else {}
+            usual = data["kinds"].get(slot.wordings(name), {})
+            plain = data["plain"].get(slot.wordings(name), {}) if self._values.speaks_for_itself(name) else {}
             by_task = {
                 key: wordings for key, wordings in _listed(task.prompts).items() if key in ABOUT_ONE_SLOT
             }
@@ -100,6 +101,8 @@ class Phrasebook:
             name = move.asks[0]
             first, second = (values.one(name, option, move.piece) for option in move.options)
             return self._say(act, name, attempt, {"first": first, "second": second})
+        if act == "read_back" and len(move.reads) == 1 and not self._words_its_read_back:
+            act = "confirm"  # of one value, which the slot words better
         if act in ("confirm", "ask_confirm", "relax"):
             name, parts = next(iter(move.reads.items()))
             piece = self._piece(name, move) if act == "confirm" else None

@@ -14,7 +14,8 @@ class ValueWriter:
     def __init__(self, task: Task, homophones: Mapping[str, Collection[str]]) -> None:
         self._slots, self._speaker, self._prompts = task.slots, Speaker(task.lexicon), task.lexicon.prompts
         self._homophones = {name: frozenset(values) for name, values in homophones.items()}
-        self._counts = Counter(slot.wordings for slot in task.slots.values())
+        self._tables = {name: slot.wordings(name) for name, slot in task.slots.items()}
+        self._counts = Counter(self._tables.values())
 
     def label(self, name: str) -> str:
         """Give what prompts call a slot. Where that is its name, words such as ID get their capitals."""
@@ -25,11 +26,11 @@ class ValueWriter:
         return slot.label or " ".join(words)
 
     def is_alone_of_its_kind(self, name: str) -> bool:
-        return self._counts[self._slots[name].wordings] == 1
+        return self._counts[self._tables[name]] == 1
 
     def speaks_for_itself(self, name: str) -> bool:
         """Tell whether a slot's label says no more than its kind does, as "day" does for the only date."""
-        plain = self._prompts["plain"].get(self._slots[name].wordings, {})
+        plain = self._prompts["plain"].get(self._tables[name], {})
         words = self._speaker.lexicon.words
         return self.is_alone_of_its_kind(name) and words(self.label(name)) in map(
             words, plain.get("labels", ())
@@ -49,19 +50,21 @@ class ValueWriter:
         return self._speaker.spelled(text) if parts[0] in self._homophones.get(name, ()) else text
 
     def labelled(self, name: str, parts: PartValues, in_doubt: bool = False) -> str:
-        """Word a value with as much as shows which slot it is for: "from Leeds", "York for the destination"."""
+        """Word a value so as to show which slot it is for: "from Leeds", "York for the destination"."""
         slot, pieces = self._slots[name], self._speaker.pieces
         fields = {"label": self.label(name), "value": self.one(name, parts, None, in_doubt)}
         cue = next(iter(slot.cue_words(name, slot.lexicon)), "")
         if None not in parts and not slot.cues and slot.lexicon.words(cue) and cue in slot.lexicon.carriers:
             return fill(pieces["cued"], fields | {"cue": cue})
-        by_kind = self._prompts["plain" if self.speaks_for_itself(name) else "kinds"].get(slot.wordings, {})
+        by_kind = self._prompts["plain" if self.speaks_for_itself(name) else "kinds"].get(
+            self._tables[name], {}
+        )
         return fill(by_kind.get("labelled", pieces["labelled"]), fields)
 
     def several(self, values: Mapping[str, PartValues], doubted: Collection[str]) -> str:
         """Word some values as a series. A plain date and time go together: "Friday, March 12th at 3 PM"."""
         texts = {name: self.labelled(name, parts, name in doubted) for name, parts in values.items()}
-        plain = {self._slots[name].wordings: name for name in values if self.speaks_for_itself(name)}
+        plain = {self._tables[name]: name for name in values if self.speaks_for_itself(name)}
         if {"date", "time"} <= plain.keys():
             day, time = plain["date"], plain["time"]
             fields = {"date": texts[day], "time": self.one(time, values[time], None, time in doubted)}

@@ -1,0 +1,20 @@
+# Booking a table.
+name: restaurant
+language: en-us
+slots:
+  people: {type: number, range: [1, 12], label: number of people, ask: "For how many people?"}
+  day: {type: date, range: [today, today+60]}
+  time: {type: time, range: ["11:30", "22:00"], step: 15}
+  name: {type: name, part: last, ask: ["What last name should I put it under?", "Could you say the last name again?"]}
+  phone: {type: phone}
+  outside: {type: boolean, label: outdoor table, ask: "Would you like to sit outside?"}
+prompts:
+  greet: Hello, this is the restaurant. How can I help you?
+  read_back: That's a table for {people} on {day} at {time}, under {name}. Is that right?
+  finish: Thank you. Your table is booked for {day} at {time}.
+
+# An assumption about the recognizer. `sayagain fit` replaces it with what your logs show.
+asr: {error_rate: 0.15}
+
+# Time counts as well as turns, so a long read-back costs more than a short one.
+reward: {turn: -0.5, second: -0.05}

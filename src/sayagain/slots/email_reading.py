@@ -1,0 +1,194 @@
+"""Finding an email address, or one side of it, among a transcript's segments.
+
+What was heard of a side is a text with spaces between its words and with the spelled letters in capitals:
+"JOE marsh . 42". Taking out the spaces, in lower case, gives the characters.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from sayagain.language.utterance import Utterance
+from sayagain.slots.email_domains import ending_for, is_an_ending, provider_named
+from sayagain.slots.email_words import Segment
+
+SAME_WORD = 0.55
+"""Letters that are this like some words are taken to spell them."""
+_LEADING = ("yes", "no", "wrong", "neither", "correction", "agree", "filler")
+_MOST_IN_A_LABEL = 40
+
+
+class Address(NamedTuple):
+    start: int
+    end: int
+    local: str
+    """What comes before the at sign. Either side may be empty."""
+    domain: str
+    is_plain: bool = True
+    """Nothing had to be supplied, such as the at sign or the ending."""
+
+
+def characters_of(heard: str) -> str:
+    return heard.replace(" ", "").lower()
+
+
+def addresses_in(said: Utterance, segments: Sequence[Segment], is_asked: bool) -> Iterator[Address]:
+    """Yield each domain with what comes before it. Unless one was asked for, it needs its at sign."""
+    place = floor = 0
+    while place < len(segments):
+        is_at = segments[place].text == "@"
+        domain = _domain_from(said, segments, place + is_at, is_at) if is_at or is_asked else None
+        # In "reach me at jo dot li at gmail dot com" only the second "at" is a sign.
+        if not domain or (domain[0] < len(segments) and segments[domain[0]].text == "@"):
+            place += 1
+            continue
+        end, text, is_plain = domain
+        before = list(segments[floor:place])
+        if not is_at and before and before[-1].text == ".":  # the recognizer wrote a dot for "at"
+            before.pop()
+        local = local_part(said, before, is_asked)
+        start = (local or segments[place:])[0].start
+        is_plain &= is_at or not local
+        yield Address(start, segments[end - 1].end, heard_text(said, local), text, is_plain)
+        place = floor = end
+
+
+def local_part(said: Utterance, segments: Sequence[Segment], is_asked: bool) -> Sequence[Segment]:
+    """Return the last of some segments, without the words that only lead up to an address."""
+    first = len(segments)
+    while first and not _leads_up(said, segments, first - 1, is_asked):
+        first -= 1
+    while first < len(segments) - 1 and _is_small_talk(said, segments[first], segments[first + 1]):
+        first += 1
+    return segments[first:]
+
+
+def heard_text(said: Utterance, segments: Sequence[Segment]) -> str:
+    """Write segments as what was heard. In "marsh, that's M A R S H" the letters replace the word."""
+    words: list[str] = []
+    for place, segment in enumerate(segments):
+        is_linked = segment.is_word and not segment.is_written and _is_in_a_link(said, segment.start)
+        if is_linked and place + 1 < len(segments):
+            continue
+        if words and segment.text.isupper() and words[-1].isupper():
+            words[-1] += segment.text
+        elif words and segment.text.isdigit() and words[-1].isdigit():
+            words[-1] += segment.text
+        else:
+            words.append(segment.text)
+    kept: list[str] = []
+    for word in words:
+        kept = [*kept[: _first_respelled(kept, word)], word]
+    return " ".join(kept)
+
+
+def _first_respelled(words: Sequence[str], letters: str) -> int:
+    """Return the place of the first of the last few words that some letters spell again, or else the end."""
+    starts = [
+        start
+        for start in range(max(len(words) - 3, 0), len(words))
+        if letters.isupper()
+        and len(letters) > 1
+        and all(word.isalpha() and word.islower() for word in words[start:])
+    ]
+    scores = {start: Indel.normalized_similarity("".join(words[start:]), letters.lower()) for start in starts}
+    return max(
+        (start for start in starts if scores[start] >= SAME_WORD), key=scores.__getitem__, default=len(words)
+    )
+
+
+def _is_in_a_link(said: Utterance, index: int) -> bool:
+    """Tell whether a word belongs to a phrase such as "that's spelled" that a letter follows."""
+    ends = (said.skip("spelling_link", start) for start in range(max(index - 3, 0), index + 1))
+    return any(index < end < len(said) and len(said.words[end]) == 1 for end in ends)
+
+
+def _domain_from(
+    said: Utterance, segments: Sequence[Segment], first: int, follows_at: bool
+) -> tuple[int, str, bool] | None:
+    """Read a domain, and give its end, what was heard and whether it was whole.
+
+    With no at sign before it, it must be a well-known provider's.
+    """
+    found: tuple[int, str, bool] | None = None
+    for end in range(first + 1, min(first + _MOST_IN_A_LABEL * 3, len(segments)) + 1):
+        last, following = segments[end - 1], segments[end] if end < len(segments) else None
+        if last.text in ("@", "_", "+") or segments[first].is_sign or (not follows_at and end > first + 12):
+            break
+        if last.is_sign or (following and _goes_on(said, last, following)):
+            continue
+        name, dot, ending = heard_text(said, segments[first:end]).rpartition(" . ")
+        if not dot:
+            if not found and (provider := provider_named(characters_of(ending), said.lexicon)):
+                found = end, provider, False
+            continue
+        standard = ending_for(characters_of(ending), said.lexicon)
+        is_provider = provider_named(characters_of(name.partition(" . ")[0]), said.lexicon)
+        is_ending = (
+            is_an_ending(standard)
+            or (segments[end - 2].text == "." and standard.isalpha())
+            or ending.isupper()
+        )
+        if is_ending and len(standard) > 1 and (follows_at or is_provider):
+            found = end, f"{name} . {ending if standard == ending.lower() else standard}", True
+            if not following or following.text != ".":
+                break
+    return found
+
+
+def _goes_on(said: Utterance, last: Segment, following: Segment) -> bool:
+    """Tell whether two segments belong to one word, as spelled letters do."""
+    if following.start == following.end or following.is_sign:
+        return False
+    is_spelled = last.text.isupper() and following.text.isupper() and not said.pause_before(following.start)
+    return is_spelled or not said.tokens[following.start].gap
+
+
+def _leads_up(said: Utterance, segments: Sequence[Segment], place: int, is_asked: bool) -> bool:
+    """Tell whether a segment comes before the address, given that all after it belong to it."""
+    segment, following = segments[place], segments[place + 1] if place + 1 < len(segments) else None
+    if segment.text == "@":
+        return True
+    if not segment.is_word or segment.is_written:
+        is_apart = following and not following.is_sign and not segment.is_sign
+        return bool(
+            is_apart
+            and following
+            and following.is_word
+            and not is_asked
+            and said.pause_before(following.start)
+        )
+    if following and following.text.isupper() and _is_in_a_link(said, segment.start):
+        letters = "".join(each.text for each in segments[place + 1 :] if each.text.isupper())
+        earlier = [each.text for each in segments[:place] if not _is_in_a_link(said, each.start)]
+        return _first_respelled(earlier, letters) == len(earlier)
+    grammar = said.lexicon.grammar
+    if (
+        following
+        and following.is_sign
+        and not (said.pause_before(segment.end) and _role_ending(said, segment.start, segment.end))
+    ):
+        return False
+    if any(
+        grammar[name].ends_at(said.words, segment.end) for name in ("introducing", "email_noun", "email_lead")
+    ):
+        return True
+    role = next(
+        (role for start in range(segment.end) if (role := _role_ending(said, start, segment.end))), None
+    )
+    if role in _LEADING and (said.pause_before(segment.end) or role in ("yes", "no", "correction")):
+        return True
+    is_apart = said.carries[segment.start] or (
+        said.pause_before(segment.end) and following and following.is_word
+    )
+    return bool(following and is_apart and (following.is_written or not is_asked))
+
+
+def _role_ending(said: Utterance, start: int, end: int) -> str | None:
+    return said.lexicon.roles.meanings.get(said.words[start:end]) if end - start <= 4 else None
+
+
+def _is_small_talk(said: Utterance, segment: Segment, following: Segment) -> bool:
+    is_small = said.carries[segment.start] or _role_ending(said, segment.start, segment.end) in _LEADING
+    return is_small and segment.is_word and not segment.is_written and not following.is_sign

@@ -1,0 +1,107 @@
+"""Seeded properties of the kinds that have no such test of their own."""
+
+import re
+from random import Random
+from string import ascii_lowercase, digits
+
+import phonenumbers
+import pytest
+from email_validator import validate_email
+
+from sayagain.language.speaking import Speaker
+
+from .calls import likeliest, policy_of, talk
+
+LANGUAGES = ["en-us", "en-gb", "fr", "es"]
+JUNK = """
+0 1 7 42 555 0142 617 1,5 3.50 99999999999999999999 $ € - + @ . _ , ' a j o x at dot com gmail double oh
+hundred and no not arobase point punto arroba cent euros mil con dollars half point ½ ² ٣ é 北 1st none me
+kids plus non sí
+""".split()
+
+
+def any_email(rng, slot):
+    def word(characters):
+        return "".join(rng.choices(characters, k=rng.randint(1, 7)))
+
+    local = word(ascii_lowercase + digits) + "".join(
+        rng.choice("._-+") + word(ascii_lowercase + digits) for _ in range(rng.randint(0, 2))
+    )
+    own = word(ascii_lowercase) + rng.choice(["", "-x", ".mail", "24"])
+    own += rng.choice([".com", ".co.uk", ".fr", ".museum"])
+    return f"{local}@{rng.choice([own, own, 'gmail.com', 'me.com', 'yahoo.co.uk'])}"
+
+
+def any_phone(rng, slot):
+    usual = phonenumbers.example_number(rng.choice([slot.country] * 3 + ["US", "GB", "DE", "MX", "IT"]))
+    while True:
+        tail = "".join(rng.choices(digits, k=len(str(usual.national_number)) - 1))
+        text = phonenumbers.format_number(usual, phonenumbers.PhoneNumberFormat.E164)[: -len(tail)] + tail
+        if phonenumbers.is_valid_number(number := phonenumbers.parse(text)):
+            return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+
+
+def any_size(rng):
+    return rng.randint(1, 10 ** rng.randint(1, 7))
+
+
+KINDS = {
+    "email": ({}, any_email, lambda value: validate_email(value, check_deliverability=False)),
+    "phone": ({}, any_phone, lambda value: phonenumbers.is_valid_number(phonenumbers.parse(value))),
+    "number": (
+        {"range": [1, 10**7]},
+        lambda rng, _: str(any_size(rng)),
+        lambda value: 1 <= int(value) <= 10**7,
+    ),
+    "money": (
+        {"range": [0.5, 10**8]},
+        lambda rng, _: f"{any_size(rng)}.{rng.choice([0, 1, rng.randrange(100)]):02}",
+        lambda value: re.fullmatch(r"\d+\.\d\d", value) and 0.5 <= float(value) <= 10**8,
+    ),
+    "boolean": ({}, lambda rng, _: rng.choice(["yes", "no"]), lambda value: value in ("yes", "no")),
+}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_any_value_comes_back_as_itself(kind, language):
+    keys, draw, _ = KINDS[kind]
+    keys, rng = keys | {"type": kind}, Random(kind + language)
+    task = policy_of({"item": keys}, language).task
+    slot, speaker = task.slots["item"], Speaker(task.lexicon)
+    for value in (draw(rng, slot) for _ in range(60)):
+        turns = [slot.say([value], speaker), *[value] * (kind != "boolean")]
+        if slot.second_method == "keypad" and not slot.say([value], speaker).startswith(
+            speaker.pieces["plus"]
+        ):
+            turns.append("#" + slot.caller_keys([value], task.lexicon))
+        for turn in turns:
+            assert likeliest(talk(keys, turn, language=language)) == value, turn
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_junk_never_completes_with_an_invalid_value(kind, language):
+    keys, _, is_valid = KINDS[kind]
+    rng = Random(kind + language)
+    for _ in range(60):
+        call = talk(keys | {"type": kind}, language=language)
+        for turn in range(6):
+            if call.outcome is None and turn % 3 == 2:
+                call.press(rng.choice(["1", "1", "0*", "6175550142"]))
+            elif call.outcome is None:
+                call.hear(
+                    "".join(
+                        word + rng.choice(["", " ", " ", " "])
+                        for word in rng.choices(JUNK, k=rng.randint(1, 9))
+                    )
+                )
+        assert call.outcome != "completed" or is_valid(call.values["item"])
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_any_text_comes_back_as_it_came(language):
+    rng = Random(language)
+    for _ in range(30):
+        text = " ".join(["zebra", "crossing", "signs", *rng.choices(JUNK, k=rng.randint(0, 9))])
+        assert likeliest(talk({"type": "text"}, text, language=language)) == text
