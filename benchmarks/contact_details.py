@@ -31,11 +31,18 @@ ENGLISH = lexicon_for("en-us")
 PROVIDERS = ["gmail.com"] * 4 + ["yahoo.com", "hotmail.com", "outlook.com", "icloud.com", "comcast.net"]
 AREA_CODES = "206 212 303 312 404 415 503 512 602 617 702 713 718 808 919".split()
 TOWNS = [
-    ("Akron", "Ohio", "OH", "443"), ("Boise", "Idaho", "ID", "837"), ("Durham", "North Carolina", "NC", "277"),
-    ("Eugene", "Oregon", "OR", "974"), ("Fresno", "California", "CA", "937"), ("Laredo", "Texas", "TX", "780"),
-    ("Peoria", "Illinois", "IL", "616"), ("Tacoma", "Washington", "WA", "984"), ("Tampa", "Florida", "FL", "336"),
-    ("Worcester", "Massachusetts", "MA", "016"), ("Yonkers", "New York", "NY", "107"),
-]  # fmt: skip
+    ("Akron", "Ohio", "OH", "443"),
+    ("Boise", "Idaho", "ID", "837"),
+    ("Durham", "North Carolina", "NC", "277"),
+    ("Eugene", "Oregon", "OR", "974"),
+    ("Fresno", "California", "CA", "937"),
+    ("Laredo", "Texas", "TX", "780"),
+    ("Peoria", "Illinois", "IL", "616"),
+    ("Tacoma", "Washington", "WA", "984"),
+    ("Tampa", "Florida", "FL", "336"),
+    ("Worcester", "Massachusetts", "MA", "016"),
+    ("Yonkers", "New York", "NY", "107"),
+]
 
 
 class Wish(NamedTuple):
@@ -194,9 +201,10 @@ def report(kind: str, calls: int, seed: int, line: Line, show: bool) -> None:
             if show and len(caller.turns) > 2:
                 print(wish.value, *caller.turns, f"=> {value}", sep="\n    ")
         own = rows[name] = np.array(outcomes, float)
+        behind = losses(own) - losses(rows["ready-made policy"])
         print(
-            f"{kind}, {name}: right {share(own[:, 0])}, wrong {int(own[:, 1].sum())}, {mean(own[:, 2])} turns, "
-            f"loss {mean(losses(own))}, behind ours by {mean(losses(own) - losses(rows['ready-made policy']))}",
+            f"{kind}, {name}: right {share(own[:, 0])}, wrong {int(own[:, 1].sum())}, "
+            f"{mean(own[:, 2])} turns, loss {mean(losses(own))}, behind ours by {mean(behind)}",
             flush=True,
         )
 

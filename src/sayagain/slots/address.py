@@ -35,6 +35,7 @@ from sayagain.slots.address_weighing import (
     Given,
     decoded,
     encoded,
+    has_garbled_postcode,
     likely_addresses,
     piece_chances,
 )
@@ -119,7 +120,11 @@ class AddressSlot(RegionalSlot):
             pieces = self._merged(statement, {} if is_another else held, source)
             if line := self._conventions.written({piece: given.text for piece, given in pieces.items()}):
                 reading = self.reading(
-                    name, encoded(pieces), line, piece=context.about(name), replaces=is_another
+                    name,
+                    encoded(pieces, statement.has_garbled_postcode),
+                    line,
+                    piece=context.about(name),
+                    replaces=is_another,
                 )
                 is_sure = statement.is_plain or POSTCODE in statement.pieces
                 yield Find(
@@ -135,7 +140,8 @@ class AddressSlot(RegionalSlot):
             return Weighed({})
         found = likely_addresses(chances)
         best = found[0][0]
-        if missing := self._missing(best):
+        is_unheard = POSTCODE not in best and has_garbled_postcode(attempts[-1].texts[0])
+        if missing := self._missing(best) or POSTCODE * is_unheard:
             return Weighed({}, self._part(missing), conventions.written(best))
         shares: dict[str, float] = {}
         for address, share in found:

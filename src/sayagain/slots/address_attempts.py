@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from sayagain.language.characters import Alphabet, readings, runs
 from sayagain.language.lexicon import letters_of
 from sayagain.language.utterance import Context, Utterance
 from sayagain.slots.address_lines import (
@@ -33,6 +34,8 @@ class Statement(NamedTuple):
     """The pieces that were spelled."""
     is_plain: bool
     """Whether the words show by themselves that they are part of an address."""
+    has_garbled_postcode: bool
+    """Whether figures that are no postcode follow the town or the state."""
 
 
 class AddressReader:
@@ -89,7 +92,19 @@ class AddressReader:
         if pieces:
             if pieces.keys() != {POSTCODE} or self._is_only_topic:
                 start, end = self._led_from(start), self._denial_end(end)
-            yield Statement(spans[start][0], spans[end - 1][1], pieces, frozenset(spelled), is_plain)
+            is_placed = POSTCODE not in pieces and (TOWN in pieces or STATE in pieces)
+            is_garbled = is_placed and self._conventions.has_postcodes and self._are_figures(end)
+            end = len(said) if is_garbled else end
+            yield Statement(
+                spans[start][0], spans[end - 1][1], pieces, frozenset(spelled), is_plain, is_garbled
+            )
+
+    def _are_figures(self, start: int) -> bool:
+        """Tell whether the reply ends in three or more digits from this word on, and nothing else."""
+        said = self._said
+        for run in runs(said, Alphabet(digits=True, letters=False), frozenset(range(start))):
+            return (run[0].start, run[-1].end) == (start, len(said)) and len(next(readings(run))) > 2
+        return False
 
     def _pieces_of(self, chain: Chain) -> Address:
         """Return a chain's pieces if it was meant as part of the address, and otherwise none."""
@@ -117,6 +132,9 @@ class AddressReader:
                 if STREET in self._held and self._is_like(STREET, street.text):
                     return {**pieces, STREET: self._renamed(street.text)}
                 return pieces
+        elif self._is_only_topic and not is_answer and {STATE, POSTCODE} <= pieces.keys():
+            # The words before these were garbled, so what seems a street's name is more likely the town.
+            return {piece: text for piece, text in pieces.items() if piece in (TOWN, STATE, POSTCODE)}
         elif first.is_marked and not street:
             if not first.text:  # "there isn't one"
                 is_ours = UNIT in self._held if first.piece == UNIT else self._about in (NUMBER, "")
@@ -205,7 +223,7 @@ class AddressReader:
         return not any(types.at(words, index) for index in range(len(words)))
 
     def _is_plain(self, chain: Chain) -> bool:
-        return any(each.is_marked for each in chain.segments)
+        return any(each.is_marked for each in chain.segments) or {STATE, POSTCODE} <= chain.address.keys()
 
     def _likeness(self, piece: str, text: str) -> float:
         words = self._said.lexicon.words
@@ -219,7 +237,7 @@ class AddressReader:
         """Tell whether only small words lie between two chains, so that they are about one address."""
         said = self._said
         small = (said.carries[at] or said.lexicon.roles.at(said.words, at) for at in range(start, end))
-        return self._is_only_topic and all(small)
+        return self._is_only_topic and sum(not each for each in small) <= 1
 
     def _denial_end(self, end: int) -> int:
         """Return the end of a "not 42" that follows a correction, or else `end`."""

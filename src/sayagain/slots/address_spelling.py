@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from sayagain.language.characters import Alphabet, Chunk, runs
+from sayagain.language.characters import Alphabet, Chunk, readings, runs
 from sayagain.language.lexicon import letters_of
 from sayagain.language.numerals import numbers_at
 from sayagain.language.utterance import Utterance
@@ -14,6 +14,7 @@ _FEWEST_LETTERS = 3
 """Two letters are more often a state or the start of a postcode."""
 ALIKE = 0.55
 """Names that share this much of their letters are taken for tries at the same one, as Elm and Elk are."""
+_MISHEARD_ALIKE = 0.42
 
 
 class Respelled(NamedTuple):
@@ -35,7 +36,9 @@ def respelled(said: Utterance, known: Sequence[str]) -> Respelled:
             is_type = is_joined and said.lexicon.address_words["street_types"].at(said.words, index)
             gap = (
                 " "
-                if is_type or (not token.gap and token.word.isalpha() and said.words[index - 1].isalpha())
+                if is_type
+                or (is_joined and token.gap == "-")
+                or (not token.gap and token.word.isalpha() and said.words[index - 1].isalpha())
                 else token.gap
             )
             words.append((gap + token.written, index, index + 1))
@@ -73,7 +76,11 @@ def _spellings(said: Utterance) -> Iterator[list[Chunk]]:
             run = run[1:]
         while run and not _is_letter(said, run[-1], run):
             run = run[:-1]
-        if len(run) < _FEWEST_LETTERS or said.lexicon.address_words["boxes"].at(said.words, run[0].start):
+        if (
+            len(run) < 2
+            or len(next(readings(run))) < _FEWEST_LETTERS
+            or said.lexicon.address_words["boxes"].at(said.words, run[0].start)
+        ):
             continue
         end = run[-1].end
         # In "3 B, N W 1" the letters belong to the numbers beside them.
@@ -86,9 +93,13 @@ def _is_letter(said: Utterance, chunk: Chunk, run: list[Chunk]) -> bool:
     word = said.words[chunk.start]
     if len(word) == 1 or chunk.end > chunk.start + 1:
         return True
-    others = "".join(each.ways[0][0] for each in run if each is not chunk).lower()
+    others = "".join("".join(each.ways[0]) for each in run if each is not chunk).lower()
     is_word = len(word) > 2 and Indel.normalized_similarity(word, others) > ALIKE
-    return chunk.plain and len(chunk.ways[0]) == 1 and not is_word
+    # A recognizer runs some letters together, as in SCHU-B-E-R-T, but "MA" after a spelling is the state.
+    is_joined = chunk is run[0] or said.tokens[chunk.start].gap == "-"
+    return (
+        chunk.plain and (len(chunk.ways[0]) == 1 or is_joined) and not (is_word and len(word) >= len(others))
+    )
 
 
 def _said_before(said: Utterance, end: int, letters: str) -> tuple[int, int]:
@@ -107,7 +118,9 @@ def _said_before(said: Utterance, end: int, letters: str) -> tuple[int, int]:
     scores = {
         span: Indel.normalized_similarity(letters_of(said.words[slice(*span)]), letters) for span in spans
     }
-    return max((span for span in spans if scores[span] >= ALIKE), key=scores.__getitem__, default=(end, end))
+    # One word that sounds a little like it is more likely the name misheard than another word of it.
+    alike = (span for span in spans if scores[span] >= (_MISHEARD_ALIKE if span == (end - 1, end) else ALIKE))
+    return max(alike, key=scores.__getitem__, default=(end, end))
 
 
 def _with_type_apart(letters: str, said: Utterance) -> str:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sayagain.language.lexicon import letters_of
 from sayagain.language.meaning import Attempt
 from sayagain.language.nearness import EditModel
 from sayagain.slots.address_lines import (
@@ -25,6 +26,7 @@ from sayagain.slots.address_lines import (
 from sayagain.slots.address_reading import address_in
 from sayagain.slots.number_speaking import alikes_of
 from sayagain.slots.open import accumulated
+from sayagain.slots.word_weighing import likely_words
 
 SAID, SPELLED, READ_OUT, EARLIER = "said", "spelled", "read out", "earlier"
 """Where an attempt has a piece from. It repeats those it does not give, since old attempts are forgotten."""
@@ -42,6 +44,7 @@ _PRIOR = 0.01
 _LEAST_CHANGE, _CHANGE_IF_SINGLED_OUT = 0.05, 0.95
 """The chance that a piece is another than before: where all was said again, and where just a part was."""
 _MOST_TEXTS, _MOST_ADDRESSES, _LEAST_SHARE = 4, 6, 0.002
+_GARBLED = "garbled"
 
 Chances = dict[str, float]
 
@@ -51,9 +54,14 @@ class Given(NamedTuple):
     source: str
 
 
-def encoded(pieces: Mapping[str, Given]) -> str:
+def encoded(pieces: Mapping[str, Given], has_garbled_postcode: bool) -> str:
     """Write one transcript's pieces as the text of an attempt."""
-    return json.dumps({piece: pieces[piece] for piece in PIECES if piece in pieces}, ensure_ascii=False)
+    entries = {piece: pieces[piece] for piece in PIECES if piece in pieces}
+    return json.dumps(entries | ({_GARBLED: POSTCODE} if has_garbled_postcode else {}), ensure_ascii=False)
+
+
+def has_garbled_postcode(text: str) -> bool:
+    return text.endswith(f'"{_GARBLED}": "{POSTCODE}"}}')
 
 
 def decoded(text: str, conventions: Conventions) -> dict[str, Given]:
@@ -78,6 +86,8 @@ def piece_chances(
         if piece == POSTCODE:
             spaced = [replace(each, texts=tuple(map(" ".join, each.texts))) for each, _ in tries]
             shares = dict(conventions.postcodes.weigh(spaced, model).shares)
+        elif piece in (STREET, TOWN) and any(is_spelled for _, is_spelled in tries):
+            shares = _by_letters(piece, tries, conventions, model)
         chances[piece] = shares or _weighed(piece, tries, conventions)
     if STATE in chances and POSTCODE in chances:
         chances[STATE], chances[POSTCODE] = _agreeing(chances[STATE], chances[POSTCODE], conventions)
@@ -127,6 +137,25 @@ def _tries_at(
             (Attempt(tuple(weights), shares, change=change if tries else 1.0), best.source == SPELLED)
         )
     return tries
+
+
+def _by_letters(
+    piece: str, tries: Sequence[tuple[Attempt, bool]], conventions: Conventions, model: EditModel
+) -> Chances:
+    """Weigh a name that was spelled letter by letter, so that hearings which each have a slip add up."""
+    forms, kind, attempts = dict[str, str](), "", list[Attempt]()
+    for attempt, is_spelled in tries:
+        keys = []
+        for text in attempt.texts[::-1]:
+            name, own_kind = conventions.name_and_type(text) if piece == STREET else (text, "")
+            keys.append(letters_of(conventions.lexicon.words(name)))
+            forms[keys[-1]], kind = name, own_kind or kind
+        texts = tuple(key.upper() if is_spelled else key for key in keys[::-1])
+        # Spelling a name out is another try at it, though it singles the piece out.
+        change = min(attempt.change, _LEAST_CHANGE) if attempts else 1.0
+        attempts += [replace(attempt, texts=texts, change=change)] * all(texts)
+    found = likely_words(attempts, model)
+    return {conventions.street(forms.get(key, key.title()), kind): share for key, share in found.items()}
 
 
 def _weighed(piece: str, tries: Sequence[tuple[Attempt, bool]], conventions: Conventions) -> Chances:

@@ -20,16 +20,16 @@ from sayagain.slots.email_reading import (
     SAME_WORD,
     Address,
     addresses_in,
-    characters_of,
     heard_text,
     local_part,
 )
-from sayagain.slots.email_weighing import likely_domains, likely_locals, side_of
+from sayagain.slots.email_weighing import likely_domains, side_of
 from sayagain.slots.email_words import SIGNS, Segment, segments_in
 from sayagain.slots.name_frequencies import first_names, last_names
 from sayagain.slots.name_words import hints_in
 from sayagain.slots.open import NEGLIGIBLE, OpenSlot, Weighed, most_doubtful
 from sayagain.slots.slot import SecondMethod
+from sayagain.slots.word_weighing import characters_of, likely_words
 
 LOCAL_PART, DOMAIN = "local_part", "domain"
 _SAYABLE = re.compile(r"[a-z0-9._+'-]{1,64}@[a-z0-9.-]{1,120}")
@@ -113,7 +113,7 @@ class EmailSlot(OpenSlot):
             yield from self._one_side(said, segments, name, context, held)
 
     def weigh(self, attempts: Sequence[Attempt], edit_model: EditModel) -> Weighed:
-        locals_ = likely_locals(side_of(attempts, 0), edit_model)
+        locals_ = likely_words(side_of(attempts, 0), edit_model)
         domains = likely_domains(side_of(attempts, 1), edit_model)
         if not locals_ or not domains:
             best = max(locals_ or domains, key=(locals_ or domains).__getitem__, default="")
@@ -170,12 +170,16 @@ class EmailSlot(OpenSlot):
         if not given or not _may_be_an_address(said, given):
             return
         text, about, start = heard_text(said, given), context.about(name), given[0].start
+        # One who was asked for the address gives all of a side, however badly it was heard before.
+        is_all = len(characters_of(text)) >= (0.5 if name in context.move.asks else 0.8) * len(
+            characters_of(local)
+        )
         if text.startswith(". ") and domain:  # "no, dot org"
             yield self._correction(name, start, end, [f"{local}@{domain.partition('.')[0]}{text}"])
         elif about == DOMAIN and "." in text and is_an_ending(characters_of(text).rpartition(".")[2]):
             yield self._found(name, Address(start, end, "", text), context)
         elif local and domain and (changed := respelled(local, text, said.lexicon)):
-            if changed == text:
+            if changed == text or is_all:
                 yield self._found(name, Address(start, end, text, ""), context)
             else:
                 yield self._correction(name, start, end, [f"{changed}@{domain}"])

@@ -7,12 +7,12 @@ from rapidfuzz.distance import Indel, Levenshtein
 
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.utterance import Utterance
-from sayagain.slots.email_reading import SAME_WORD, characters_of, heard_text, local_part
-from sayagain.slots.email_weighing import names_in
+from sayagain.slots.email_reading import SAME_WORD, heard_text, local_part
 from sayagain.slots.email_words import Segment
 from sayagain.slots.name_frequencies import first_names, last_names
 from sayagain.slots.name_words import hints_in
 from sayagain.slots.number_setting import follows
+from sayagain.slots.word_weighing import characters_of, names_in
 
 _MOST_WAYS = 3
 

@@ -1,7 +1,6 @@
 """Finding an email address, or one side of it, among a transcript's segments.
 
-What was heard of a side is a text with spaces between its words and with the spelled letters in capitals:
-"JOE marsh . 42". Taking out the spaces, in lower case, gives the characters.
+What was heard of a side is written as `word_weighing` takes it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,7 @@ from rapidfuzz.distance import Indel
 from sayagain.language.utterance import Utterance
 from sayagain.slots.email_domains import ending_for, is_an_ending, provider_named
 from sayagain.slots.email_words import Segment
+from sayagain.slots.word_weighing import characters_of
 
 SAME_WORD = 0.55
 """Letters that are this like some words are taken to spell them."""
@@ -29,10 +29,6 @@ class Address(NamedTuple):
     """Nothing had to be supplied, such as the at sign or the ending."""
 
 
-def characters_of(heard: str) -> str:
-    return heard.replace(" ", "").lower()
-
-
 def addresses_in(said: Utterance, segments: Sequence[Segment], is_asked: bool) -> Iterator[Address]:
     """Yield each domain with what comes before it. Unless one was asked for, it needs its at sign."""
     place = floor = 0
@@ -45,6 +41,11 @@ def addresses_in(said: Utterance, segments: Sequence[Segment], is_asked: bool) -
             continue
         end, text, is_plain = domain
         before = list(segments[floor:place])
+        if not is_at and not is_plain and local_part(said, before, is_asked):  # "William Shaw"
+            place += 1
+            continue
+        if not is_at and "".join(each.text for each in before[-2:]) == "AT":
+            del before[-2:]
         if not is_at and before and before[-1].text == ".":  # the recognizer wrote a dot for "at"
             before.pop()
         local = local_part(said, before, is_asked)
@@ -190,5 +191,7 @@ def _role_ending(said: Utterance, start: int, end: int) -> str | None:
 
 
 def _is_small_talk(said: Utterance, segment: Segment, following: Segment) -> bool:
+    if segment.text == "." and not is_an_ending(following.text):
+        return True  # no address begins with a dot
     is_small = said.carries[segment.start] or _role_ending(said, segment.start, segment.end) in _LEADING
     return is_small and segment.is_word and not segment.is_written and not following.is_sign

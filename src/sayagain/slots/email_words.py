@@ -69,13 +69,23 @@ def _signs_before(said: Utterance, index: int) -> Iterator[Segment]:
 def _is_in_a_spelling(said: Utterance, index: int) -> bool:
     """Tell whether the mark before a word only divides spelled characters or the words of a number."""
     before, token = said.tokens[index - 1], said.tokens[index]
-    if token.gap == "-" and said.lookup("cardinal", index - 1) and said.lookup("cardinal", index):
+    if token.gap == ".":
+        pair = before.written + token.written
+        return len(pair) == 2 and pair.isalpha() and pair.isupper()
+    if token.gap != "-":
+        return False
+    if said.lookup("cardinal", index - 1) and said.lookup("cardinal", index):
         return True
-    pair = before.written + token.written
-    are_characters = len(before.word) == 1 and (len(token.word) == 1 or token.word.isdigit())
-    if token.gap == "-" and are_characters and pair == pair.upper():
-        return any(each.written.isupper() for each in said.tokens) or "@" not in said.text
-    return token.gap == "." and len(pair) == 2 and pair.isalpha() and pair.isupper()
+    start, end = index - 1, index + 1
+    while start and said.tokens[start].gap == "-":
+        start -= 1
+    while end < len(said) and said.tokens[end].gap == "-":
+        end += 1
+    joined = [each.written for each in said.tokens[start:end]]
+    if "@" in said.text and not any(map(str.isupper, joined)):
+        return False
+    singles = sum(len(word) == 1 for word in joined)
+    return singles > 1 or (singles == 1 and all(len(word) < 3 and word.isupper() for word in joined))
 
 
 def _is_written(said: Utterance, index: int) -> bool:

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import permutations
 from random import Random
 
+import numpy as np
 import phonenumbers
 from phonenumbers import PhoneNumber, PhoneNumberFormat, ValidationResult
+from rapidfuzz.distance import Levenshtein
 
 from sayagain.inputs.problems import Problem
 from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
@@ -17,7 +20,7 @@ from sayagain.language.nearness import EditModel
 from sayagain.language.speaking import Speaker, in_groups
 from sayagain.language.utterance import Context, Find, Utterance, doubted
 from sayagain.slots.character_reading import corrected_characters
-from sayagain.slots.open import Weighed
+from sayagain.slots.open import Weighed, accumulated
 from sayagain.slots.regional import RegionalSlot
 from sayagain.slots.slot import SecondMethod, Slot
 
@@ -27,6 +30,9 @@ _NORTH_AMERICA = 1
 """Only there do all callers think of a number as an area code and the rest."""
 _LESS_USUAL_READING = 0.3
 """A judgment: the weight of reading "twenty one" as 20 and then 1."""
+_MISHEARD_DIGIT, _GARBLED = 0.02, 1e-5
+"""Judgments: the likelihood of a number for each digit that was heard otherwise, and of any number."""
+_MOST_BLENDED = 4
 _UNFINISHED = (ValidationResult.TOO_SHORT, ValidationResult.IS_POSSIBLE_LOCAL_ONLY)
 
 
@@ -99,7 +105,28 @@ class PhoneSlot(RegionalSlot):
                 is_local and phonenumbers.country_code_for_region(self.country) == _NORTH_AMERICA
             )
             return Weighed({}, AREA_CODE if lacks_area_code else REST, digits)
-        return super().weigh([each for each in attempts if not each.is_partial], edit_model)
+        tries = [each for each in attempts if not each.is_partial]
+        heard = list(
+            dict.fromkeys(filter(None, (self.standard(text) for each in tries[::-1] for text in each.texts)))
+        )
+        values = list(
+            dict.fromkeys([*heard, *filter(None, map(self.standard, _blends(heard[:_MOST_BLENDED])))])
+        )
+        ratios = [np.array([self._likelihood(each, value) for value in values]) for each in tries]
+        chances = accumulated(np.full(len(values), 1 / len(values)), tries, ratios)
+        weighed = self.with_doubtful_piece(dict(zip(values, chances.tolist(), strict=True)))
+        # If the piece that was just given is still in doubt, the rest may be what is wrong.
+        return Weighed(weighed.shares) if tries[-1].piece else weighed
+
+    def _likelihood(self, attempt: Attempt, value: str) -> float:
+        """Give a number's likelihood by how many digits differ from those heard, in the piece given."""
+        own, total = self.pieces(value).get(attempt.piece, value), _GARBLED
+        for text, weight in zip(attempt.texts, attempt.weights, strict=True):
+            if heard := self.standard(text):
+                total += weight * _MISHEARD_DIGIT ** Levenshtein.distance(
+                    self.pieces(heard).get(attempt.piece, heard), own
+                )
+        return total
 
     def _with_a_correction(self, said: Utterance, find: Find, name: str, context: Context) -> Find:
         """Apply words such as "no, sorry, 0143" to the number before them."""
@@ -230,6 +257,14 @@ class _AnyPhoneSlot(PhoneSlot):
     def _is_allowed(self, number: PhoneNumber) -> bool:
         digits = phonenumbers.format_number(number, PhoneNumberFormat.E164)
         return self._length_of(digits) == ValidationResult.IS_POSSIBLE
+
+
+def _blends(numbers: Sequence[str]) -> Iterator[str]:
+    """Yield each number with one digit taken from another, since two hearings may each have a slip."""
+    for one, other in permutations(numbers, 2):
+        for place in range(len(one)) if len(one) == len(other) else ():
+            if one[place] != other[place]:
+                yield one[:place] + other[place] + one[place + 1 :]
 
 
 def _joined_runs(said: Utterance) -> Iterator[list[Chunk]]:

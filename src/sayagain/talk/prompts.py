@@ -130,7 +130,7 @@ class Phrasebook:
         if not piece and move.about in ("", "rest"):
             return self._say(act, name, move.attempt, fields)
         # "The year" needs no more where only one slot has a year, but "the last two digits" do.
-        stands_alone = self._values.is_alone_of_its_kind(name) and not slot.is_character_string
+        stands_alone = self._values.is_alone_of_its_kind(name) and not (piece and slot.is_character_string)
         key = f"{act}_{'part' if stands_alone and act != 'keypad' else 'piece'}"
         return self._say(key, name, move.attempt, fields | self._piece_fields(name, move))
 
