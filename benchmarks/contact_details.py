@@ -3,9 +3,9 @@
 pip install -e ".[speech]" torch transformers
 python benchmarks/contact_details.py [KIND ...] [--calls 60] [--seed 1] [--cache FILE] [--show]
 
-Piper's voices say made-up values over a telephone band. The rival reads back each value and starts again after
-a no, when the caller spells. It uses our own reader, so only the weighing and the questions differ. Neither
-may use the keypad. Callers answer checks truthfully with a bare yes or no, which is never misheard.
+Piper's voices say made-up values over a telephone band. The rival reads back each value and starts again
+after a no, when the caller spells. It uses our own reader, so only the weighing and the questions differ.
+Neither may use the keypad. Callers answer checks truthfully with a bare yes or no, which is never misheard.
 """
 
 import argparse
@@ -135,6 +135,8 @@ class Line:
 
 
 class Caller:
+    last_checked = ""
+
     def __init__(self, number: int, wish: Wish, line: Line) -> None:
         self.wish, self.turns, self._number, self._line, self._said = (
             wish,
@@ -146,12 +148,16 @@ class Caller:
 
     def gives(self, question: str, spells: bool) -> str:
         question = re.split(r"[.?] ", question)[-1] if question.startswith(("So far", "Sorry")) else question
+        if "whichever" in question:  # "the street or the town"
+            is_street_right = self.wish.said["the street"] in self.last_checked
+            question = "the town" if is_street_right else "the street"
         forms = self.wish.spelled if spells else self.wish.said
         words = next(words for piece, words in forms.items() if piece in question)
         self._said.append(words)
         return self._line.heard(self._number, words, self._said.count(words) - 1)
 
     def has(self, value: object) -> bool:
+        self.last_checked = str(value)
         return str(value).casefold() == self.wish.value.casefold()
 
 

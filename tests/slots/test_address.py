@@ -231,3 +231,24 @@ def test_junk_never_becomes_an_invalid_value(language):
 @pytest.mark.parametrize("language", ["en", "fr", "es"])
 def test_the_lists_would_pass_as_a_users_own(language):
     check_word_lists(built_in(language), language)
+
+
+@pytest.mark.parametrize(
+    ("turns", "value"),
+    [
+        (["670 Shubut SCHU-B-E-R-T Drive, Akron"], "670 Schubert Drive, Akron"),
+        (["76 Lakes BLA, KE Avenue, Akron"], "76 Blake Avenue, Akron"),
+        (["271 Ling Street, Akron", "no", "L-I-M-K Street", "no"], "271 Link Street, Akron"),
+        (["271 Link Street, Akron, Ohio, 4405.", "44305"], "271 Link Street, Akron, OH 44305"),
+        (["271 Link Street, Akron, Ohio, 4405.", "4405"], "271 Link Street, Akron, OH"),
+        (
+            ["37 Morris and Dry, Fresno, California, 93706.", "37 Morrison Drive"],
+            "37 Morrison Drive, Fresno, CA 93706",
+        ),
+    ],
+)
+def test_what_a_recognizer_garbled_is_mended_or_asked_for(turns, value):
+    call = policy("en-us").start()
+    for turn in turns:
+        call.hear(turn)
+    assert call.beliefs["home"][0][0] == value

@@ -1,5 +1,6 @@
 """Seeded properties of the kinds that have no such test of their own."""
 
+import json
 import re
 from random import Random
 from string import ascii_lowercase, digits
@@ -8,6 +9,7 @@ import phonenumbers
 import pytest
 from email_validator import validate_email
 
+import sayagain
 from sayagain.language.speaking import Speaker
 
 from .calls import likeliest, policy_of, talk
@@ -105,3 +107,39 @@ def test_any_text_comes_back_as_it_came(language):
     for _ in range(30):
         text = " ".join(["zebra", "crossing", "signs", *rng.choices(JUNK, k=rng.randint(0, 9))])
         assert likeliest(talk({"type": "text"}, text, language=language)) == text
+
+
+def test_every_kind_survives_saving_a_policy_and_a_call(tmp_path):
+    slots = {
+        kind: {"type": kind} for kind in ("name", "email", "phone", "postcode", "address", "money", "text")
+    }
+    slots |= {"extras": {"values": ["ham", "egg"], "multiple": True}, "member": {"type": "boolean"}}
+    slots |= {"plate": {"type": "code", "pattern": ["AA99", "9999"]}, "rooms": {"type": "number"}}
+    answers = {
+        "name": "Maria Lopez",
+        "email": "jo at gmail dot com",
+        "phone": "617 555 0142",
+        "postcode": "02108",
+        "address": "42 Elm Street, Akron",
+        "money": "twenty dollars",
+        "text": "My boiler is making a noise",
+        "extras": "ham and egg",
+        "member": "yes",
+        "plate": "K T 4 8",
+        "rooms": "three",
+    }
+    policy_of(slots).save(tmp_path / "policy.json")
+    policy = sayagain.load_policy(tmp_path / "policy.json")
+    call = policy.start()
+    while call.outcome is None:
+        call.hear(answers[call.prompt.asks[0]] if call.prompt.asks else "yes")
+        before, call = call.prompt, policy.resume(json.loads(json.dumps(call.save())))
+        assert call.prompt == before
+    assert call.values == answers | {
+        "email": "jo@gmail.com",
+        "phone": "+16175550142",
+        "money": "20.00",
+        "extras": ["ham", "egg"],
+        "plate": "KT48",
+        "rooms": "3",
+    }

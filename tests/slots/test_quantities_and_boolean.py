@@ -62,7 +62,10 @@ def test_an_unclear_amount_is_never_accepted_unread(text):
 
 
 def test_both_readings_of_an_amount_are_kept():
-    assert likeliest(talk(AMOUNT, "forty five fifty", "no")) == "4550.00"
+    assert {value for value, _ in talk(AMOUNT, "forty five fifty").beliefs["item"][:2]} == {
+        "45.50",
+        "4550.00",
+    }
 
 
 @pytest.mark.parametrize(
@@ -108,9 +111,10 @@ def test_a_yes_or_no_question_is_never_put_together_with_a_check():
         while call.outcome is None:
             asks = call.prompt.asks
             assert "insured" not in asks or (asks == ("insured",) and not call.prompt.confirms)
-            call.hear(
-                {("insured",): "no", ("people",): "four", (): "yes"}.get(asks, "Leeds")
-                if call.turns
-                else "Leeds"
-            )
+            answers = {
+                ("insured",): "no",
+                ("people",): "four",
+                (): "yes" if call.prompt.confirms else "Leeds",
+            }
+            call.hear(answers.get(asks, "Leeds"))
         assert call.values == {"town": "Leeds", "insured": "no", "people": "4"}

@@ -45,6 +45,7 @@ from sayagain.slots.slot import SecondMethod
 
 _USUAL_DOUBT = 0.08
 """Any piece is about this doubtful after one hearing, so only what exceeds it makes one stand out."""
+_DOUBT_ONCE_SPELLED = 0.25
 _WITH_A_UNIT = 0.25
 """The share of examples that have one."""
 
@@ -148,6 +149,18 @@ class AddressSlot(RegionalSlot):
             if value := self.standard(conventions.written(address)):
                 shares[value] = shares.get(value, 0.0) + share
         doubts = {piece: max(1 - texts[best[piece]] - _USUAL_DOUBT, 0.0) for piece, texts in chances.items()}
+        spelled = {
+            piece
+            for attempt in attempts
+            for piece, given in decoded(attempt.texts[0], conventions).items()
+            if given.source == SPELLED
+        }
+        if STREET in spelled and TOWN in doubts and TOWN not in spelled:
+            # If the address is still wrong, it is time to try the other name.
+            doubts |= {
+                STREET: max(doubts[STREET] - _DOUBT_ONCE_SPELLED, 0.0),
+                TOWN: doubts[TOWN] + _USUAL_DOUBT,
+            }
         if not conventions.agrees(best.get(STATE, ""), best.get(POSTCODE, "")):
             doubts[POSTCODE] += doubts.pop(STATE) + 1  # it is far likelier than the state to be the wrong one
         return Weighed(shares, self._part(most_doubtful(doubts)))

@@ -89,6 +89,9 @@ class AddressReader:
                 start = said.skip("introducing", said.skip("postcode_label", start))
         if not pieces and (changed := self._other_type()):
             start, end, pieces = changed[0], changed[0] + 1, dict(changed[1])
+        if not pieces and self._about == POSTCODE and TOWN in self._held and self._are_figures(0):
+            # It was garbled again, so go on without it unless the slot needs it.
+            yield Statement(0, spans[-1][1], {TOWN: self._held[TOWN]}, frozenset(), True, False)
         if pieces:
             if pieces.keys() != {POSTCODE} or self._is_only_topic:
                 start, end = self._led_from(start), self._denial_end(end)

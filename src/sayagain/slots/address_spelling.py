@@ -97,6 +97,7 @@ def _is_letter(said: Utterance, chunk: Chunk, run: list[Chunk]) -> bool:
     is_word = len(word) > 2 and Indel.normalized_similarity(word, others) > ALIKE
     # A recognizer runs some letters together, as in SCHU-B-E-R-T, but "MA" after a spelling is the state.
     is_joined = chunk is run[0] or said.tokens[chunk.start].gap == "-"
+    is_joined |= bool(said.lexicon.address_words["street_types"].at(said.words, chunk.end))
     return (
         chunk.plain and (len(chunk.ways[0]) == 1 or is_joined) and not (is_word and len(word) >= len(others))
     )

@@ -21,7 +21,7 @@ _RIVALS = 3
 
 class MultipleSlot(OpenSlot):
     type: str = "list"
-    multiple: bool = True
+    multiple: bool
     clarity: Clarity | None = (0.0, 0.0, 0.02, 0.05, 0.13, 0.8)
 
     takes_values = needs_values = True
