@@ -104,7 +104,7 @@ def test_what_cannot_be_used_is_reported(task, calls, write):
     result = sayagain.fit(task, write("calls.jsonl", as_lines([*calls[:5], *odd]) + '{"truth": {"surn'))
     assert {remark.what: remark.example for remark in result.skipped} == {
         "skipped: a turn's prompt could not be placed": '"Lovely weather, isn\'t it?"',
-        "skipped: the truth has no value for a slot of the task": "'town'",
+        "skipped: the truth has no value for a slot of the task": "'town, insured'",
         "skipped: the line is cut off": "calls.jsonl, line 9",
         "skipped: a turn has no `caller`": "'ask'",
     }

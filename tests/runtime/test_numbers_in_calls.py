@@ -184,7 +184,7 @@ def ruled(names, extra=(), **settings):
 
 def test_read_backs_group_digits_and_name_the_month():
     assert "4 1 7, 0 5 2 2" in ruled("number", accept_from="never").say("4170522").call.prompt.text
-    assert "April 5, 1962" in ruled("birth_date", accept_from="never").say("4/5/62").call.prompt.text
+    assert "April 5th, 1962" in ruled("birth_date", accept_from="never").say("4/5/62").call.prompt.text
 
 
 @pytest.mark.parametrize(

@@ -140,3 +140,43 @@ def test_a_task_words_its_read_back_as_one_sentence_and_nothing_goes_unread():
         slots, "Dr. Lind on Friday at 3 pm", prompts={"read_back": "Is {day} at {time} right?"}
     )
     assert partial == "I have Dr. Lind for the doctor. Is Friday, March 12th at 3 PM right?"
+
+
+@pytest.mark.parametrize("example", ["clinic", "restaurant"])
+def test_a_yes_to_the_whole_read_back_ends_the_call(example):
+    answers = {
+        "name": "Maria Lopez" if example == "clinic" else "Lopez",
+        "birth_date": "May 3rd 1980",
+        "phone": "617 555 0142",
+        "zip": "02108",
+        "services": "a checkup",
+        "people": "four",
+        "day": "tomorrow",
+        "time": "1 pm",
+    }
+    call, acts = sayagain.policy_for(example).start(), []
+    while call.outcome is None:
+        acts.append(call.prompt.act)
+        call.hear(answers.get(call.prompt.asks[0], "yes") if call.prompt.asks else "yes")
+    assert call.outcome == "completed" and "read_back" not in acts[:-1]
+
+
+@pytest.fixture
+def booking():
+    known = {"name": "Al Bo", "phone": "6175550142", "zip": "02108", "insured": "no", "services": ["checkup"]}
+    return sayagain.policy_for("clinic").start(today=date(2027, 1, 1), known=known)
+
+
+@pytest.mark.parametrize("text", ["I'd like to come in on February 9th", "the day is Tuesday, February 9th"])
+def test_a_day_with_no_year_is_no_date_of_birth(booking, text):
+    reply = booking.hear(text)
+    assert {mention.slot for mention in reply.mentions} == {"day"} and "between" not in booking.prompt.text
+
+
+def test_a_date_of_birth_is_not_asked_for_once_given_nor_changed_by_a_day_out_of_range(booking):
+    booking.hear("I was born on March 18th 1980")
+    while "day" not in booking.prompt.asks:
+        assert "birth_date" not in booking.prompt.asks
+        booking.hear("yes")
+    reply = booking.hear("June 22nd")
+    assert not reply.mentions and "between January 1st" in booking.prompt.text

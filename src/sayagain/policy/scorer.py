@@ -35,6 +35,7 @@ _WORTH_OFFERING = 0.01
 """A choice with a rival less likely than this is only a baffling way to confirm."""
 _OPEN_RIVAL = 0.4
 """Two names or codes are long to listen to, so there the rival needs this much of the held value's chance."""
+_SETTLED_BY_A_READ_BACK = 0.9
 _READ_BACKS_IN_DISPUTE = 2
 """One no may be misheard. After more, only confirming the values one by one can tell which is wrong."""
 
@@ -90,9 +91,13 @@ def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int, penalty: float
 
 @kernel
 def _is_settled(model: Model, belief: Belief, slot: int, penalty: float) -> bool:
-    is_agreed = model.slots[slot].is_open and has(belief.call.confirmed, slot)
-    if is_agreed and belief.slots[slot].probability >= 0.5:
-        return True  # a caller who has just heard their name spelled out will not hear it better again
+    """Tell whether a value is sure enough to leave alone, or has had a yes that another would not better."""
+    if has(belief.call.confirmed, slot):
+        own = belief.slots[slot]
+        if model.slots[slot].is_open and own.probability >= 0.5:
+            return True  # a caller who has just heard their name spelled out will not hear it better again
+        if own.uses[READ_BACK] and own.probability >= _SETTLED_BY_A_READ_BACK and penalty == 0.0:
+            return True  # after "yes, that's all right", a check sounds like not listening
     return stake(model, belief, slot, penalty) <= turn_cost(model)
 
 
@@ -126,12 +131,13 @@ def _is_asked_enough(model: Model, belief: Belief, index: int) -> bool:
 
 @kernel
 def _is_given_well_enough(model: Model, belief: Belief, index: int) -> bool:
-    """Tell whether a value should be checked and not asked for: it was keyed in, or is open and likely.
+    """Tell whether a likely value is to be checked, not asked for: it was keyed, is open, or came unasked.
 
-    A caller who has just spelled a name or keyed a date takes the same question for not listening.
+    A caller who has just spelled a name or keyed a date takes a question about it for not listening.
     """
-    layout = model.slots[index]
-    if not (layout.is_open or belief.parts[layout.first_part].last_method == KEYPAD):
+    layout, own = model.slots[index], belief.slots[index]
+    came_unasked = own.uses[ASK] == 0 and own.probability >= 0.5
+    if not (layout.is_open or belief.parts[layout.first_part].last_method == KEYPAD or came_unasked):
         return False
     is_refused = was_refused(model, belief, index, held_value(model, belief, index))
     return belief.slots[index].probability >= _WORTH_CHECKING and not is_refused

@@ -32,6 +32,8 @@ NEGLIGIBLE = 1e-5
 _UNRELATED = 0.002
 """The likelihood of a value that an attempt does not resemble, where that of the value heard is 1."""
 _TYPICAL_PRIOR = 0.01
+_SHARPNESS = 2.5
+"""A judgment, by which the first of three values in an N-best list is about nine tenths likely."""
 
 
 class Weighed(NamedTuple):
@@ -173,10 +175,10 @@ class OpenSlot(Slot):
 
     def _likelihoods(self, attempt: Attempt) -> dict[str, float]:
         likelihoods: dict[str, float] = {}
-        for text, weight in zip(attempt.texts, attempt.weights, strict=True):
+        for text, weight in zip(attempt.texts, weights_of_values(attempt), strict=True):
             for other, odds in {text: 1.0, **({} if attempt.is_keyed else self.sound_alikes(text))}.items():
                 if (value := self.standard(other)) is not None:
-                    likelihoods[value] = likelihoods.get(value, 0.0) + odds * weight / sum(attempt.weights)
+                    likelihoods[value] = likelihoods.get(value, 0.0) + odds * weight
         return likelihoods
 
 
@@ -190,6 +192,15 @@ def accumulated(prior: np.ndarray, attempts: Sequence[Attempt], ratios: Sequence
         chances = ((1 - attempt.change) * chances + attempt.change * prior) * likelihoods**power
         chances /= chances.sum()
     return chances
+
+
+def weights_of_values(attempt: Attempt) -> list[float]:
+    """Give the chance of each text where the texts are whole values, and not words that only resemble one.
+
+    A recognizer lists other numbers even when it is right, so lower ones count for less than words do.
+    """
+    weights = [weight**_SHARPNESS for weight in attempt.weights]
+    return [weight / sum(weights) for weight in weights]
 
 
 def powers_of(attempts: Sequence[Attempt]) -> list[float]:

@@ -20,7 +20,7 @@ from sayagain.language.nearness import EditModel
 from sayagain.language.speaking import Speaker, in_groups
 from sayagain.language.utterance import Context, Find, Utterance, doubted
 from sayagain.slots.character_reading import corrected_characters
-from sayagain.slots.open import Weighed, accumulated
+from sayagain.slots.open import Weighed, accumulated, weights_of_values
 from sayagain.slots.regional import RegionalSlot
 from sayagain.slots.slot import SecondMethod, Slot
 
@@ -109,8 +109,9 @@ class PhoneSlot(RegionalSlot):
         heard = list(
             dict.fromkeys(filter(None, (self.standard(text) for each in tries[::-1] for text in each.texts)))
         )
+        firsts = list(dict.fromkeys(filter(None, (self.standard(each.texts[0]) for each in tries))))
         values = list(
-            dict.fromkeys([*heard, *filter(None, map(self.standard, _blends(heard[:_MOST_BLENDED])))])
+            dict.fromkeys([*heard, *filter(None, map(self.standard, _blends(firsts[-_MOST_BLENDED:])))])
         )
         ratios = [np.array([self._likelihood(each, value) for value in values]) for each in tries]
         chances = accumulated(np.full(len(values), 1 / len(values)), tries, ratios)
@@ -121,7 +122,7 @@ class PhoneSlot(RegionalSlot):
     def _likelihood(self, attempt: Attempt, value: str) -> float:
         """Give a number's likelihood by how many digits differ from those heard, in the piece given."""
         own, total = self.pieces(value).get(attempt.piece, value), _GARBLED
-        for text, weight in zip(attempt.texts, attempt.weights, strict=True):
+        for text, weight in zip(attempt.texts, weights_of_values(attempt), strict=True):
             if heard := self.standard(text):
                 total += weight * _MISHEARD_DIGIT ** Levenshtein.distance(
                     self.pieces(heard).get(attempt.piece, heard), own

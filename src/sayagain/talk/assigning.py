@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sayagain.language.lists import MOST_HYPOTHESES
-from sayagain.language.meaning import INEXACT, Mention
+from sayagain.language.meaning import BLANK, INEXACT, UNHEARD, Mention
 from sayagain.language.utterance import Context, Cue, Find, Utterance, doubted, mention_of, values_of
 from sayagain.talk.clauses import Clause, clause_at, clauses_of, unaccounted
 from sayagain.talk.cues import pointed_at
@@ -52,7 +52,7 @@ def mentions_in(said: Utterance, cues: list[Cue], context: Context, answer: bool
     claims = list(_without_retracted(said, claims, context))
     _give_slots(said, claims, context, answer)
     merged: dict[tuple[object, ...], Mention] = {}
-    for claim in claims:
+    for claim in (claim for claim in claims if not _is_a_stray_piece(said, claim, context)):
         reading = doubted(claim.find.readings[claim.slot], _plausibility(said, clauses, claim, context))
         # "Don't care" needs a slot that the prompt or a cue names, and is not meant by "any day but Friday".
         named = claim.marked and (claim.cued or context.in_focus(claim.slot))
@@ -141,13 +141,28 @@ def _give_slots(said: Utterance, claims: list[Claim], context: Context, answer: 
         free = [slot for slot in claim.options if slot not in taken] or claim.options
         refused = [other.slot for other in claims if other.denied and other.marked and other.slot in free]
         asked, read = ([slot for slot in free if slot in slots] for slots in (move.asks, move.reads))
-        likely = refused[:1] or (read or asked if answer is False else asked or read) or free
+        likely = refused[:1] or (read or asked if answer is False else asked or read) or _fullest(claim, free)
         claim.slot = likely[0]
         # "Yes, Leeds" may restate the origin just read or answer the question about the destination.
         restates = bool(answer) and any(claim.equals(slot, move.reads[slot]) for slot in read)
         claim.marked = len(likely) == 1 and not (restates and asked)
         if len(free) < len(claim.options) and any(not other.marked for other in claims[:place]):
             claim.marked = False
+
+
+def _fullest(claim: Claim, slots: list[str]) -> list[str]:
+    """Keep the slots for which the words are a value from its start: "May 3rd" is no whole date of birth."""
+    return [slot for slot in slots if claim.find.readings[slot][0].part == 0] or slots
+
+
+def _is_a_stray_piece(said: Utterance, claim: Claim, context: Context) -> bool:
+    """Tell whether the words are a piece of a value that nothing points at, when another was asked for."""
+    if claim.cued or context.invites(claim.slot) or said.finds("no", "wrong", "correction"):
+        return False
+    parts = {one.part for one in claim.find.readings[claim.slot]}
+    held = context.held.get(claim.slot, ())
+    is_piece = 0 not in parts or (len(parts) < len(held) and UNHEARD not in held and BLANK not in held)
+    return bool(context.move.asks) and is_piece
 
 
 def _goes_with(said: Utterance, earlier: Claim, claim: Claim) -> bool:

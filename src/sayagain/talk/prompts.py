@@ -53,6 +53,8 @@ class Phrasebook:
         `known` has the values that the host gave, which a task's own read-back may mention.
         """
         doubted = {one.slot for one in previous.mentions if one.trust <= INEXACT} if previous else set()
+        if previous and previous.kind != "understood" and move.act == "ask_confirm":
+            move = replace(move, attempt=max(move.attempt, 1))  # "Got it" cannot follow an apology
         text = self._follow_up(move, previous) or self._sentence(move, doubted, known)
         if previous is None or move.act == "finish":
             return text

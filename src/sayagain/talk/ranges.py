@@ -37,7 +37,8 @@ class Ranges:
                     owner for owner in said.owners[find.start : find.end] if owner and owner.role == "value"
                 ]
                 is_another = self._allows(name, given, context) and not 0 < len(taken) < find.end - find.start
-                if not is_another and all(name in owner.readings for owner in taken):
+                others = {one.slot for one in reply.mentions} - {name}
+                if not is_another and all(others.isdisjoint(owner.readings) for owner in taken):
                     return name
         return ""
 

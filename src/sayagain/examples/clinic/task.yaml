@@ -10,11 +10,15 @@ slots:
   services:
     values: [checkup, vaccine, blood test, {value: prescription renewal, synonyms: [refill]}]
     multiple: true
+    label: visit
     ask: "What do you need: a checkup, a vaccine, a blood test or a prescription renewal?"
   day: {type: date, range: [today, today+90], ask: "What day would you like to come in?"}
   time: {type: time, range: ["08:00", "17:30"], step: 15}
 prompts:
   greet: Hello, this is the clinic. How can I help you?
+  read_back: >-
+    I have {name}, born on {birth_date}, with the phone number {phone} and the ZIP code {zip}.
+    It's a {insured} to insurance. You need {services}, on {day} at {time}. Is that right?
   finish: Thank you. We will see you on {day} at {time}.
 
 # An assumption about the recognizer. `sayagain fit` replaces it with what your logs show.

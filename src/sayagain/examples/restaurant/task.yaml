@@ -7,10 +7,12 @@ slots:
   time: {type: time, range: ["11:30", "22:00"], step: 15}
   name: {type: name, part: last, ask: ["What last name should I put it under?", "Could you say the last name again?"]}
   phone: {type: phone}
-  outside: {type: boolean, label: outdoor table, ask: "Would you like to sit outside?"}
+  outside: {type: boolean, label: sitting outside, ask: "Would you like to sit outside?"}
 prompts:
   greet: Hello, this is the restaurant. How can I help you?
-  read_back: That's a table for {people} on {day} at {time}, under {name}. Is that right?
+  read_back: >-
+    That's a table for {people} on {day} at {time}, under {name}.
+    Your number is {phone}, and it's a {outside} to sitting outside. Is that right?
   finish: Thank you. Your table is booked for {day} at {time}.
 
 # An assumption about the recognizer. `sayagain fit` replaces it with what your logs show.
