@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import sayagain
+from sayagain.language.speaking import Speaker
 
 FIRST_REPLY = """
 import sys, time, sayagain
@@ -51,8 +52,8 @@ def report_first_reply(name: str, function: str, source: object, reply: str, rep
     )
 
 
-def garbled_name(name: str, chance: random.Random) -> str:
-    letters = (chance.choice(["", *"aeinorst "]) if chance.random() < 0.12 else each for each in name.lower())
+def garbled_name(name: str, chance: random.Random, rate: float = 0.12) -> str:
+    letters = (chance.choice(["", *"aeinorst "]) if chance.random() < rate else each for each in name.lower())
     return "".join(letters)
 
 
@@ -92,11 +93,30 @@ def report_replies(
             call.hear(n_best)
             times.append(1000 * (time.process_time() - started))
         right += call.values == goal
+    print(f"{name:30} {spread(times)}, {right} of {calls} calls right")
+
+
+def report_open_kind(kind: str, calls: int) -> None:
+    """Time the replies of callers who give a value three times, and say no whenever it is read back."""
+    policy = sayagain.policy_for({"language": "en-gb", "slots": {"item": {"type": kind}}})
+    slot, speaker = policy.task.slots["item"], Speaker(policy.task.lexicon)
+    chance, times = random.Random(0), []
+    for _ in range(calls):
+        call, value = policy.start(), slot.example(chance)
+        for words in (value, value, slot.spell_value(value, speaker)):
+            if call.outcome is None and call.prompt.confirms:
+                call.hear("no")
+            if call.outcome is None:
+                n_best = [(garbled_name(words, chance, 0.04), None) for _ in range(N_BEST)]
+                started = time.process_time()
+                call.hear(n_best)
+                times.append(1000 * (time.process_time() - started))
+    print(f"{kind:30} {spread(times)}")
+
+
+def spread(times: list[float]) -> str:
     median, high, most = np.percentile(times, [50, 99, 100])
-    print(
-        f"{name:30} median {median:4.1f}, 99th percentile {high:4.1f}, most {most:5.1f} ms of CPU; "
-        f"{len(times):,} replies, {right} of {calls} calls right"
-    )
+    return f"median {median:4.1f}, 99th percentile {high:4.1f}, most {most:5.1f} ms of CPU; {len(times):,} replies"
 
 
 def listed_goal(policy: sayagain.Policy) -> Callable[[random.Random], Goal]:
@@ -134,6 +154,7 @@ def main() -> None:
         for row in (
             ("load_policy, stations", "load_policy", stored, near),
             ("policy_for, trains", "policy_for", "trains", near),
+            ("policy_for, clinic", "policy_for", "clinic", "this is Mariah Lopes"),
             ("policy_for, stations", "policy_for", stations, near),
             ("load_policy, 88,799 surnames", "load_policy", surnames, "Richerdsen"),
         ):
@@ -145,6 +166,8 @@ def main() -> None:
     for name, check in (("16 digits", None), ("16 digits, check: luhn", "luhn")):
         task = {"slots": {"card": {"type": "digits", "length": 16, "check": check}}}
         report_replies(name, sayagain.policy_for(task), card_goal, arguments.calls)
+    for kind in ("name", "email", "postcode", "address"):
+        report_open_kind(kind, arguments.calls)
 
 
 if __name__ == "__main__":
