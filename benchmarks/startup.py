@@ -116,7 +116,8 @@ def report_open_kind(kind: str, calls: int) -> None:
 
 def spread(times: list[float]) -> str:
     median, high, most = np.percentile(times, [50, 99, 100])
-    return f"median {median:4.1f}, 99th percentile {high:4.1f}, most {most:5.1f} ms of CPU; {len(times):,} replies"
+    figures = f"median {median:4.1f}, 99th percentile {high:4.1f}, most {most:5.1f} ms of CPU"
+    return f"{figures}; {len(times):,} replies"
 
 
 def listed_goal(policy: sayagain.Policy) -> Callable[[random.Random], Goal]:

@@ -151,6 +151,7 @@ def test_a_yes_to_the_whole_read_back_ends_the_call(example):
         "zip": "02108",
         "services": "a checkup",
         "people": "four",
+        "seating": "outside",
         "day": "tomorrow",
         "time": "1 pm",
     }

@@ -143,3 +143,73 @@ def test_every_kind_survives_saving_a_policy_and_a_call(tmp_path):
         "plate": "KT48",
         "rooms": "3",
     }
+
+
+SEVERAL = {"values": ["ham", "egg", "tuna"], "multiple": True}
+
+
+@pytest.mark.parametrize(
+    ("slot", "language", "turns", "value"),
+    [
+        (SEVERAL, "en-us", ["ham, that's all"], ["ham"]),
+        (SEVERAL, "en-us", ["all I need is ham"], ["ham"]),
+        (SEVERAL, "en-us", ["both ham and egg"], ["ham", "egg"]),
+        (SEVERAL, "en-us", ["everything except tuna"], ["ham", "egg"]),
+        (SEVERAL, "fr", ["tuna, c'est tout"], ["tuna"]),
+        (SEVERAL, "es", ["todo menos tuna"], ["ham", "egg"]),
+        ("name", "en-us", ["Mary Beth Jones"], "Mary Beth Jones"),
+        ("name", "en-us", ["John Smith, no sorry, James Smith"], "James Smith"),
+        ("name", "en-us", ["my name is John Smith, sorry, James"], "James Smith"),
+        ("name", "en-us", ["Li Na"], "Li Na"),
+        ("name", "en-us", ["It's for my son, David Miller"], "David Miller"),
+        ("name", "en-us", ["Dr. Patel", "Dr. Patel"], "Patel"),
+        ("postcode", "en-us", ["02108, sorry, 02109"], "02109"),
+        ("postcode", "en-gb", ["EH12", "9DN"], "EH12 9DN"),
+        ("postcode", "fr", ["quatre-vingt-douze cent"], "92100"),
+        ({"type": "code", "pattern": ["AAA 999", "999999"]}, "en-us", ["#123456"], "123456"),
+        ("money", "fr", ["12€50"], "12.50"),
+        ("text", "en-us", ["[BLANK_AUDIO]"], None),
+        ("text", "en-us", ["Thanks for watching!"], None),
+        ("text", "en-us", ["Can you hear me?"], None),
+        *(
+            (kind, language, [text], text)
+            for kind, language, text in [
+                ("text", "en-us", "The agent who came yesterday broke my door"),
+                ("address", "en-us", "123 1/2 Main Street, Dayton, OH 45402"),
+                ("address", "en-us", "12 County Road 15, Elkhart, IN 46516"),
+                ("address", "en-us", "2100 Route 66 West, Flagstaff, AZ 86001"),
+                ("address", "en-us", "450 South 300 East, Salt Lake City, UT 84111"),
+                ("address", "en-gb", "Rose Cottage, Church Lane, Little Snoring, Norfolk NR21 0HZ"),
+            ]
+        ),
+    ],
+)
+def test_forms_that_are_easily_misread(slot, language, turns, value):
+    keys = {"type": slot} if isinstance(slot, str) else slot
+    assert likeliest(talk(keys, *turns, language=language)) == value
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "second"),
+    [
+        ("phone", "+16175550142", "+15085550199"),
+        ("email", "jo@gmail.com", "al@yahoo.com"),
+        ("postcode", "02108", "60614"),
+        ("name", "Maria Lopez", "John Miller"),
+        ("address", "42 Elm Street, Akron", "7 Oak Road, Tampa"),
+        ("money", "20.00", "300.00"),
+        ("number", "4", "9"),
+    ],
+)
+def test_two_slots_of_a_kind_each_get_their_own_answer(kind, first, second):
+    answers = {"old": first, "new": second}
+    call = policy_of({name: {"type": kind} for name in answers}, actions=["ask", "confirm"]).start()
+    while call.outcome is None:
+        call.hear(answers[call.prompt.asks[0]] if call.prompt.asks else "yes")
+    assert call.values == answers
+
+
+def test_a_parser_may_give_numbers_and_booleans_as_they_are():
+    call = policy_of({kind: {"type": kind} for kind in ("number", "money", "boolean")}).start()
+    call.hear_values({"number": [(8, None)], "money": [(12.5, None)], "boolean": [(True, None)]})
+    assert [likeliest(call, name) for name in call.beliefs] == ["8", "12.50", "yes"]

@@ -18,6 +18,8 @@ INSURED = {"type": "boolean", "label": "insurance", "ask": "Do you have insuranc
         (PARTY, "en-us", "me and my five cousins", "6"),
         (PARTY, "en-us", "six people including two kids", "6"),
         (PARTY, "en-us", "a table for 2 at 7", "2"),
+        (PARTY, "en-us", "4 plus a baby", "5"),
+        (PARTY, "en-us", "4 plus 1", "5"),
         (PARTY, "en-us", "half a dozen", "6"),
         (PARTY, "en-us", "four, no, five", "5"),
         (PARTY, "en-us", "for", "4"),
@@ -92,7 +94,7 @@ def test_counts_go_to_what_they_count():
     assert likeliest(call, "children") == "0"
 
 
-@pytest.mark.parametrize("text", ["not sure", "why do you ask?", "I used to"])
+@pytest.mark.parametrize("text", ["not sure", "why do you ask?", "I used to", "cash is fine"])
 def test_other_talk_answers_no_question(text):
     call = talk(INSURED, text)
     assert call.prompt.asks == ("item",) and not call.prompt.confirms

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from sayagain.dialog.exchange import Request
 from sayagain.runtime.call import Prompt
 from sayagain.runtime.records import Outcome
-from sayagain.runtime.values import HostValue
+from sayagain.runtime.values import GivenValue, HostValue
 
 NBest = list[tuple[str | None, float | None]]
 
@@ -20,7 +20,7 @@ class Message(BaseModel):
 class Start(Message):
     model_config = ConfigDict(json_schema_extra={"examples": [{}]})
 
-    known: dict[str, HostValue] = Field(default={})
+    known: dict[str, GivenValue] = Field(default={})
     """Values that are trusted and not asked for."""
     candidates: dict[str, list[str]] = Field(default={})
     """For a slot, the only values that this caller can want."""
@@ -41,7 +41,7 @@ class Speech(InCall):
 
 
 class Parsed(InCall):
-    values: dict[str, list[tuple[HostValue, float | list[float | None] | None]]] = Field(default={})
+    values: dict[str, list[tuple[GivenValue, float | list[float | None] | None]]] = Field(default={})
     """For each slot, an N-best list of [value, score]."""
     answer: tuple[Literal["yes", "no"], float | None] | None = None
     denied: dict[str, list[str | None]] = Field(default={})

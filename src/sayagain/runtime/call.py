@@ -20,7 +20,7 @@ from sayagain.runtime.log import CallLog
 from sayagain.runtime.narrowing import Narrowing
 from sayagain.runtime.records import CallRecord, Outcome, TurnRecord
 from sayagain.runtime.state import packed_state
-from sayagain.runtime.values import HostValue, Score, as_n_best, as_score, as_transcripts
+from sayagain.runtime.values import GivenValue, HostValue, Score, as_n_best, as_score, as_transcripts
 from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class Call:
 
     def hear_values(
         self,
-        values: Mapping[str, Iterable[tuple[HostValue, Score]]] | None = None,
+        values: Mapping[str, Iterable[tuple[GivenValue, Score]]] | None = None,
         answer: tuple[str, float | None] | str | None = None,
         *,
         denied: Mapping[str, Iterable[str | None]] | None = None,

@@ -14,6 +14,8 @@ from sayagain.language.meaning import UNHEARD, Mention, PartValues
 from sayagain.task.schema import Task
 
 HostValue = str | list[str] | None
+GivenValue = HostValue | bool | int | float
+"""What a host may give for a slot. It always gets a `HostValue` back."""
 """A list with `multiple` gives a list."""
 Score = float | Sequence[float | None] | None
 """A number, date or code may have one for each part."""
@@ -135,7 +137,7 @@ class Values:
 
     def parsed(
         self,
-        values: Mapping[str, Iterable[tuple[HostValue, Score]]],
+        values: Mapping[str, Iterable[tuple[GivenValue, Score]]],
         denied: Mapping[str, Iterable[str | None]],
         trust: Mapping[str, float],
     ) -> tuple[Mention, ...]:
@@ -155,7 +157,7 @@ class Values:
                 mentions += [replace(one, denied=True) for one in self.mentions(name, [(text, None)])]
         return tuple(mention for mention in mentions if mention.trust > 0)
 
-    def mentions(self, name: str, n_best: Iterable[tuple[HostValue, Score]]) -> list[Mention]:
+    def mentions(self, name: str, n_best: Iterable[tuple[GivenValue, Score]]) -> list[Mention]:
         """Turn a host's own N-best list into mentions, skipping entries that are not values of the slot."""
         self.check_slot(name)
         if isinstance(n_best, list | tuple):
@@ -178,8 +180,8 @@ class Values:
         return mentions
 
     def _with_text(self, name: str, entry: Any) -> Any:
-        """Write the value of an N-best entry as text, if it is a list for a slot with `multiple`."""
+        """Write the value of an N-best entry as text, if it is a list, a number, true or false."""
         match entry:
-            case [list(items), score]:
-                return self._task.slots[name].from_host(items), score
+            case [list() | int() | float() as value, score]:
+                return self._task.slots[name].from_host(value), score
         return entry

@@ -94,6 +94,8 @@ def _fit(chain: Chain, new: Segment, said: Utterance, conventions: Conventions, 
         return _ASKED_FOR * (new.piece == about) + _OUT_OF_ORDER * (is_town and not new.is_marked)
     last = chain.segments[-1]
     is_next = last.end == new.start
+    if new.piece == last.piece == TOWN and not conventions.state_names and said.pause_before(new.start):
+        return -(new.end - new.start) - _LINK  # a county, which is worth reading only to reach a postcode
     if new.piece in had:
         return _OUT_OF_ORDER / 2 if new.piece == last.piece == UNIT and new.is_marked and new.text else None
     if new.piece == NUMBER and is_house_name(new.text) and not new.is_marked:

@@ -73,7 +73,11 @@ class Segmenter:
             more = "".join(chunk.ways[0])
             if digits and said.pause_before(end) and follows_negation(said, start):
                 return  # "not 42, 44"
+            if digits and said.words[end : end + 2] == ("1", "2") and said.tokens[end + 1].gap == "/":
+                yield end + 2, f"{digits} 1/2", bonus + _LIKELY
+                return
             if digits:
+                more = f"/{more}" if said.tokens[end].gap == "/" else more
                 in_figures = said.words[end].isdigit() and len(more) > 1 and len(said.words[end - 1]) > 1
                 more = f"-{more}" if in_figures and said.tokens[end].gap == "-" else more
                 bonus += 2 * _UNLIKELY * (said.pause_before(end) or (in_figures and more[0] != "-"))
@@ -176,6 +180,7 @@ class Segmenter:
         yield from self._after_type(start)
         if not self._type_first:
             yield from self._before_type(start)
+            yield from self._on_a_grid(start)
         for end, name in self._names(start, article=True):
             bonus = 2 * _UNLIKELY + _shorter(start, end) - _LIKELY
             yield Segment(STREET, start, end, name, bonus, is_everyday=self._is_everyday(start, end))
@@ -186,7 +191,7 @@ class Segmenter:
         if not kind or not (self._type_first or said.has("leading_type", start)):
             return
         after, word = kind
-        if " " in word:
+        if " " in word and self._type_first:
             yield Segment(STREET, start, after, word, _MARKED, True)
         if self._breaks_before(after):
             return
@@ -210,6 +215,20 @@ class Segmenter:
             names.append(letter)
         for end, name in names:
             yield Segment(STREET, start, end, f"{word} {name}", _MARKED - _LIKELY, True)
+            if side := self._last_direction(end):
+                yield Segment(STREET, start, side[0], f"{word} {name} {side[1]}", _MARKED, True)
+
+    def _on_a_grid(self, start: int) -> Iterator[Segment]:
+        """Yield streets such as "South 300 East"."""
+        lead = self._words["directions"].at(self.said.words, start)
+        for number in numbers_at(self.said, lead[0])[:1] if lead else ():
+            if lead and (side := self._last_direction(number.end)):
+                yield Segment(STREET, start, side[0], f"{lead[1]} {number.digits} {side[1]}", _MARKED, True)
+
+    def _last_direction(self, index: int) -> tuple[int, str] | None:
+        """Read a direction that ends a street's name, as a pause after it shows."""
+        side = None if self.said.pause_before(index) else self._words["directions"].at(self.said.words, index)
+        return side if side and self.said.pause_before(side[0]) else None
 
     def _before_type(self, start: int) -> Iterator[Segment]:
         """Yield streets such as "North Fifth Avenue" and "Main St NW"."""

@@ -33,4 +33,6 @@ def _may_be_a_character(said: Utterance, start: int, end: int) -> bool:
     token = said.tokens[start]
     if end > start + 1 or (said.pause_before(end) and end < len(said)):
         return False
+    if end < len(said) and not said.tokens[end].gap:  # the EH of EH12
+        return True
     return bool(said.lookup("like_digit", start)) or (token.written.isupper() and not said.text.isupper())

@@ -166,13 +166,18 @@ def _answer(said: Utterance, name: str, marks: Sequence[_Mark], in_doubt: bool) 
     telling = [mark for mark in marks if mark.role not in ("agree", "not_minding")] or marks
     if not telling or (in_doubt and not particles):
         return
+    covered = {index for mark in marks for index in range(mark.start, mark.end)}
+    if all(mark.role == "agree" for mark in marks) and any(
+        said.is_stray(index) and not said.lexicon.roles.at(said.words, index)
+        for index in range(marks[0].start)
+    ):
+        return  # "inside is fine" is no yes to sitting outside
     value = (particles or telling)[-1].value
-    inside = {index for mark in marks for index in range(mark.start, mark.end)}
-    for index in set(range(len(said))) - inside:
+    for index in set(range(len(said))) - covered:
         role = said.lexicon.roles.at(said.words, index)
         in_doubt |= role is not None and role[1] in ("negation", "correction") and value == YES
         in_doubt |= said.has("reservation", index) or said.has("contrast", index)
-        in_doubt |= said.has("retelling", index) and said.skip("retelling", index) not in inside
+        in_doubt |= said.has("retelling", index) and said.skip("retelling", index) not in covered
     in_doubt |= any(mark.value != value for mark in telling)
     in_doubt |= any(mark.role == "not_minding" for mark in marks) and (value == NO or len(marks) == 1)
     yield from (_found(mark, name, value, not in_doubt) for mark in marks)

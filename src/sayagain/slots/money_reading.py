@@ -1,5 +1,6 @@
 """Finding amounts of money: "$45.00", "a dollar fifty", "cuarenta y cinco con cincuenta"."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
@@ -28,10 +29,29 @@ def sums_in(said: Utterance, currency: Currency, is_asked: bool) -> Iterator[Sum
         found = quantity_at(said, index)
         if not found and said.has("article", index) and _unit_at(said, index + 1, currency):
             found = Quantity(index, index + 1, Fraction(1))
+        if found and (glued := _around_its_sign(said, found, currency)):
+            yield glued
+            index = glued.end
+            continue
         amount = _sum_from(said, found, currency, is_asked) if found and not is_broken(said, found) else None
         if amount:
             yield amount._replace(is_plain=amount.is_plain and not is_uncertain(said, index, amount.end))
         index = amount.end if amount else found.end if found else index + 1
+
+
+def _around_its_sign(said: Utterance, found: Quantity, currency: Currency) -> Sum | None:
+    """Read "12€50"."""
+    end = found.end
+    sign = said.tokens[end].gap.lstrip() if end < len(said) else ""
+    if len(sign) != 1 or sign not in "€£" or not re.fullmatch("[0-9]{2}", said.words[end]):
+        return None
+    return Sum(
+        found.start,
+        end + 1,
+        (found.value + Fraction(int(said.words[end]), 100),),
+        True,
+        sign in currency.signs,
+    )
 
 
 def _sum_from(said: Utterance, found: Quantity, currency: Currency, is_asked: bool) -> Sum | None:

@@ -58,8 +58,14 @@ class MultipleSlot(OpenSlot):
         """Find "none" and "all of them". The listener looks up the listed values."""
         for start in range(len(said)) if context.in_focus(name) else ():
             for phrase, meaning in (("none_of_them", NONE_OF_THEM), ("all_of_them", ALL_OF_THEM)):
-                if (end := said.skip(phrase, start)) > start and (
-                    said.pause_before(end) or not said.is_stray(end)
+                end = said.skip(phrase, start)
+                is_over = (
+                    said.pause_before(end) or said.carries[end] or said.lexicon.roles.at(said.words, end)
+                )
+                if (
+                    end > start
+                    and is_over
+                    and not (meaning == ALL_OF_THEM and _only_closes(said, start, end))
                 ):
                     is_an_answer = said.lexicon.roles.skip(said.words, start) >= end
                     if not (is_an_answer and context.move.reads):
@@ -73,10 +79,12 @@ class MultipleSlot(OpenSlot):
         if not wanted and not ruled_out.intersection(held):
             return ()
         items = [one.hypotheses[0][0] for one in wanted]
-        if ALL_OF_THEM in items:
+        if items and set(items) == {ALL_OF_THEM}:
             items = [value.value for value in self.values]
         is_plain = all(one.trust > INEXACT and not one.shares for one in wanted)
-        is_plain &= not said.finds("alternative")
+        is_plain &= not said.finds("alternative") and all(
+            one.hypotheses[0][0] != ALL_OF_THEM for one in wanted
+        )
         if held and NONE_OF_THEM not in items:
             adds = any(said.has("adding", index) for index in range(len(said)))
             restates = name in context.move.asks or any(said.has("only", index) for index in range(len(said)))
@@ -109,3 +117,8 @@ class MultipleSlot(OpenSlot):
         return {text: value for text, value in others.items() if text} | {
             fold(each.value): each.value for each in self.values
         }
+
+
+def _only_closes(said: Utterance, start: int, end: int) -> bool:
+    """Tell whether an "all" is that of "that's all" or "all I need"."""
+    return any(said.skip("that_is_all", index) >= end for index in range(max(start - 3, 0), start + 1))

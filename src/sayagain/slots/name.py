@@ -29,7 +29,7 @@ _WELL_KNOWN = 5e-5
 """A rarer name is spelled out when it is read back."""
 _RIVAL_SPELLING = 0.015
 """So is one that sounds like another with this much of its frequency."""
-_WORTH_HOLDING = 0.02
+_WORTH_HOLDING, _IF_UNLIKELY = 0.02, 0.4
 _WHOLE = "only_name"
 """The piece of an attempt by a caller who has said that they have no last name."""
 _SUFFIXES = ("Jr", "Sr")
@@ -60,7 +60,12 @@ class NameSlot(OpenSlot):
         return "spell"
 
     def wordings(self, name: str) -> str:
-        return self._pieces[0] if self.part else "name"
+        if self.part:
+            return self._pieces[0]
+        words, plain = self.lexicon.words, self.lexicon.prompts["plain"].get("name", {})
+        label = words(self.label_for(name))
+        says_name = any((word,) in self.lexicon.grammar["name_noun"].meanings for word in label)
+        return "name" if says_name or label in map(words, plain.get("labels", ())) else "person"
 
     def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
         own = lexicon.grammar[self._pieces[0] if self.part else "name_noun"]
@@ -120,6 +125,8 @@ class NameSlot(OpenSlot):
         shares = self._valid(_likeliest(found))
         if max(shares.values(), default=0.0) >= _WORTH_HOLDING:
             return Weighed(shares, most_doubtful({FIRST: 1 - of_first.max(), LAST: 1 - of_last.max()}))
+        if as_heard := self._all_there_is(attempts):
+            return Weighed({as_heard: _IF_UNLIKELY})
         if of_first.max() >= of_last.max():
             return (
                 Weighed({}, LAST, found.firsts[of_first.argmax()])
@@ -131,6 +138,12 @@ class NameSlot(OpenSlot):
             if of_last.max() >= _WORTH_HOLDING
             else Weighed({})
         )
+
+    def _all_there_is(self, attempts: Sequence[Attempt]) -> str | None:
+        """Give the words heard if they are written as a whole name, or are one name given again and again."""
+        *_, before, last = [(), *(name_words(each.texts[0], self.lexicon).said for each in attempts)]
+        is_whole = len(last) > 1 and all(map(str.istitle, last)) and not attempts[-1].piece
+        return self.standard(" ".join(last)) if is_whole or before == last else None
 
     def _valid(self, chances: Iterable[tuple[str, float]]) -> dict[str, float]:
         shares: dict[str, float] = {}

@@ -22,7 +22,7 @@ class NameSpan(NamedTuple):
     text: str
     piece: str = ""
     is_garbled: bool = False
-    """Its words look like no name, but they are all the answer that there is."""
+    """It may not be a name as it stands: its words look like none, or it was corrected."""
 
 
 def name_spans(said: Utterance, in_focus: bool, is_asked: bool) -> Iterator[NameSpan]:
@@ -32,9 +32,27 @@ def name_spans(said: Utterance, in_focus: bool, is_asked: bool) -> Iterator[Name
         texts = {span.piece: span.text for span in introduced}
         yield NameSpan(introduced[0].start, introduced[1].end, f"{texts[FIRST]}, {texts[LAST]}")
     elif introduced:
-        yield from introduced
+        yield from (*introduced[:-1], _as_corrected(said, introduced[-1]))
     elif in_focus and (span := _answer(said, is_asked)):
-        yield span
+        yield _as_corrected(said, span)
+
+
+def _as_corrected(said: Utterance, span: NameSpan) -> NameSpan:
+    """Take the second name of "John Smith, no sorry, James Smith", with any of the first that it leaves."""
+    start, roles = span.end, set()
+    while (role := said.lexicon.roles.at(said.words, start)) and role[1] in ("no", "correction", "filler"):
+        start = said.skip("introducing", role[0])
+        roles.add(role[1])
+    end = _end_of_name(said, start, expected=True)
+    if not roles - {"filler"} or not any(_is_known(said, index) for index in range(start, end)):
+        return span
+    old, new = span.text.split(), said.written(start, end)
+    if end == start + 1 and len(old) == 2:
+        is_first = first_names(said.lexicon).chance(new.lower()) > last_names(said.lexicon).chance(
+            new.lower()
+        )
+        new = f"{new} {old[1]}" if is_first else f"{old[0]} {new}"
+    return NameSpan(span.start, end, new, span.piece, is_garbled=True)
 
 
 def _introduced(said: Utterance, in_focus: bool) -> Iterator[NameSpan]:

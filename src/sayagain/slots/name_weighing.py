@@ -247,7 +247,8 @@ def _field(
     priors: dict[str, float] = {}
     for transcripts in heard:
         for key, form, prior in _candidates(tuple(transcripts), piece == LAST, listed, model):
-            if key not in forms or (form != key and (" " not in form or prior >= priors[key])):
+            is_double = piece == FIRST and all(word.lower() in listed.shares for word in form.split())
+            if key not in forms or (form != key and (" " not in form or is_double or prior >= priors[key])):
                 forms[key] = form
             priors[key] = max(priors.get(key, 0.0), prior)
     return _made(tuple((forms or {"": ""}).items()), tuple(priors.values()) or (0.0,), model, piece == LAST)

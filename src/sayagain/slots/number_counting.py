@@ -97,6 +97,7 @@ def _numbered(said: Utterance, found: Quantity, subject: Subject, expected: bool
     if value == 1 and (follows(said, "pointing", start) or (is_article and not is_last)):
         return None  # "that one", "une table"
     goes_on = is_last or said.words[end] in said.lexicon.carriers or said.has("in_all", end)
+    goes_on = goes_on or said.has("joining", end)
     goes_on = goes_on or any(said.lookup(table, end) for table in ("days_ahead", "weekday", "step"))
     kind = _BARE if goes_on or _lead(said, start, "party_of") < start else _OTHER
     return _Term(start, said.skip("in_all", end), value, kind, True, is_run_on)
@@ -168,6 +169,8 @@ def _adds(said: Utterance, group: Sequence[_Term], term: _Term) -> bool:
         return all(one.kind != _SELF for one in group) and (is_company or not is_subject)
     if last.kind == _SELF:
         return True
+    if said.words[last.end : term.start] == said.lexicon.words("+"):
+        return _OTHER not in kinds
     return not kinds & {_OTHER, _OWN} and term.kind != _BARE and kinds != {_BARE, "people"}
 
 

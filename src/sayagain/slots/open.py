@@ -114,7 +114,7 @@ class OpenSlot(Slot):
 
     def read_keys(self, keys: str, name: str, context: Context, lexicon: Lexicon) -> Reading:
         """Read the keys as the value, if the kind is one to key in. They replace all that was said."""
-        value = self.standard(keys) if self.second_method == "keypad" else None
+        value = self.standard(keys) if self.second_method == "keypad" or self.is_character_string else None
         return () if value is None else self.reading(name, value, replaces=True)
 
     # What all open kinds share

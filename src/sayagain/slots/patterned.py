@@ -75,7 +75,13 @@ class PatternedSlot(OpenSlot):
             return
         start, end = answer_span(said)
         count, whole = len([*spelling_in(said, start, end)]), list(self._whole_values(said, name))
-        if not context.in_focus(name) or not count or said.reserved.intersection(range(start, end)):
+        is_plain = bool(whole) and not self._has_letters and (whole[0].start, whole[-1].end) == (start, end)
+        if (
+            not context.in_focus(name)
+            or not count
+            or is_plain
+            or said.reserved.intersection(range(start, end))
+        ):
             yield from whole
             return
         text, attempts = said.written(start, end), context.attempts.get(name, ())

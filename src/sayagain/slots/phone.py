@@ -91,7 +91,14 @@ class PhoneSlot(RegionalSlot):
         return _with_plus(in_groups(text.lstrip("+")), text, speaker)
 
     def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
-        found = list(_joined_runs(said))
+        # Words that are reserved may be this very number, as another phone slot found it.
+        found = list(_joined_runs(said, frozenset(said.reserved)))
+        found += [
+            run
+            for run in _joined_runs(said, frozenset())
+            if run not in found and self._whole(said, run, name)
+        ]
+        found.sort(key=lambda run: run[0].start)
         if whole := [find for run in found if (find := self._whole(said, run, name))]:
             yield from [*whole[:-1], self._with_a_correction(said, whole[-1], name, context)]
         else:
@@ -268,10 +275,10 @@ def _blends(numbers: Sequence[str]) -> Iterator[str]:
                 yield one[:place] + other[place] + one[place + 1 :]
 
 
-def _joined_runs(said: Utterance) -> Iterator[list[Chunk]]:
+def _joined_runs(said: Utterance, taken: frozenset[int]) -> Iterator[list[Chunk]]:
     """Yield the runs of digits. The words of "area code 617, and the number is 555 0142" do not end one."""
     joined: list[Chunk] = []
-    for run in runs(said, Alphabet(digits=True, letters=False), frozenset(said.reserved)):
+    for run in runs(said, Alphabet(digits=True, letters=False), taken):
         follows_area_code = joined and said.lexicon.grammar["area_code"].ends_at(
             said.words, joined[0].start - said.has("is", joined[0].start - 1)
         )

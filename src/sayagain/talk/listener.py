@@ -5,6 +5,7 @@ sought only in what is left. Then each value is given to a slot, and trusted les
 utterance stays unexplained.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -37,7 +38,8 @@ from sayagain.task.schema import Task
 MOST_CHARACTERS, MOST_WORDS = 2000, 200
 """A longer transcript, over a minute of speech, is no answer to a prompt."""
 MOST_TRANSCRIPTS, _MOST_NEARLY_MATCHED = 10, 5
-_MOST_STRAYS_IN_A_REQUEST = 2
+_MOST_STRAYS_IN_A_REQUEST, _MOST_WORDS_IN_A_REQUEST = 2, 7
+_NOISE_TAGS = re.compile(r"(\s*[\[(<][^\])>]*[\])>])+\W*")
 _OPTIONS = ("first_option", "second_option")
 
 
@@ -153,15 +155,11 @@ class Listener:
         """Take the whole transcript for a slot that takes any words, unless it is plainly something else."""
         move = context.move
         slot = self._open.get(move.asks[0]) if move.act in ("ask", "ask_confirm") else None
-        if (
-            slot is None
-            or not slot.takes_any_words
-            or all(said.role(at) == "filler" for at in range(len(said)))
-        ):
+        if slot is None or not slot.takes_any_words or _says_nothing(said):
             return None
-        is_brief = said.strays() <= _MOST_STRAYS_IN_A_REQUEST
         is_other = reply.request not in (None, "question", "options") or reply.answer is False
-        if reply.request == "person" or (is_other and is_brief):
+        is_brief = said.strays() <= _MOST_STRAYS_IN_A_REQUEST
+        if (is_other and is_brief) or (reply.request == "person" and len(said) <= _MOST_WORDS_IN_A_REQUEST):
             return None
         return Reply(mentions=slot.reading(move.asks[0], text))
 
@@ -227,6 +225,15 @@ class Listener:
                 yield find
                 if find.certain:
                     said.reserved.update(range(find.start, find.end))
+
+
+def _says_nothing(said: Utterance) -> bool:
+    """Tell whether a transcript is only hesitation, or what recognizers write for noise: "[BLANK_AUDIO]"."""
+    small = (said.role(at) == "filler" or said.carries[at] for at in range(len(said)))
+    is_known_noise = said.skip("no_content", said.after_fillers(0)) == len(said) or said.skip(
+        "no_content", 0
+    ) == len(said)
+    return all(small) or is_known_noise or bool(_NOISE_TAGS.fullmatch(said.text))
 
 
 def _rank(find: Find, context: Context) -> tuple[int, int]:

@@ -18,7 +18,7 @@ prompts:
   greet: Hello, this is the clinic. How can I help you?
   read_back: >-
     I have {name}, born on {birth_date}, with the phone number {phone} and the ZIP code {zip}.
-    It's a {insured} to insurance. You need {services}, on {day} at {time}. Is that right?
+    You said {insured} to having insurance. Your visit is on {day} at {time}, for: {services}. Is that right?
   finish: Thank you. We will see you on {day} at {time}.
 
 # An assumption about the recognizer. `sayagain fit` replaces it with what your logs show.
