@@ -246,7 +246,8 @@ def gather_loss(model: Model, belief: Belief, index: int, method: int, evidence:
     echo, scale = echo_chance(vocabulary, count), error_scale(model, belief, vocabulary, 0.0)
     fresh, for_any_goal, loss = 1.0 - count * echo, echo * times + NEVER_SURE, vocabulary.loss * scale
     begin_evidence(evidence, fresh * loss + for_any_goal, fresh * max(vocabulary.lost, loss) + for_any_goal)
-    is_short = vocabulary.count <= _FEW_VALUES
+    # An open slot's listed values are only the simulator's examples, which no caller must be offered.
+    is_short = vocabulary.count <= _FEW_VALUES and not model.slots[model.parts[index].slot].is_open
     for each in range(vocabulary.count if is_short else part.count):
         value = each if is_short else part.values[each]
         row = value_of(model, vocabulary, value)
