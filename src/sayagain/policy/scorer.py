@@ -24,7 +24,7 @@ from sayagain.kernels import Array, dot, kernel, subroutine
 from sayagain.models.asr import are_answers_reliable
 from sayagain.models.tables import LOST, Model, has_parts
 from sayagain.policy.controller import Layer
-from sayagain.policy.features import stake, turn_cost
+from sayagain.policy.features import loss_if_wrong, stake, turn_cost
 from sayagain.policy.focus import options
 from sayagain.sets import NONE, bit, has, member, members
 
@@ -36,6 +36,8 @@ _WORTH_OFFERING = 0.01
 _OPEN_RIVAL = 0.4
 """Two names or codes are long to listen to, so there the rival needs this much of the held value's chance."""
 _SETTLED_BY_A_READ_BACK = 0.9
+_GRAVE = 6.0
+"""Where a wrong value loses this many successes, a second check is worth the caller's impatience."""
 _READ_BACKS_IN_DISPUTE = 2
 """One no may be misheard. After more, only confirming the values one by one can tell which is wrong."""
 
@@ -92,11 +94,12 @@ def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int, penalty: float
 @kernel
 def _is_settled(model: Model, belief: Belief, slot: int, penalty: float) -> bool:
     """Tell whether a value is sure enough to leave alone, or has had a yes that another would not better."""
-    if has(belief.call.confirmed, slot):
+    is_grave = loss_if_wrong(model, slot, penalty) > _GRAVE * (model.reward.success + model.reward.completion)
+    if has(belief.call.confirmed, slot) and not is_grave:
         own = belief.slots[slot]
         if model.slots[slot].is_open and own.probability >= 0.5:
             return True  # a caller who has just heard their name spelled out will not hear it better again
-        if own.uses[READ_BACK] and own.probability >= _SETTLED_BY_A_READ_BACK and penalty == 0.0:
+        if own.uses[READ_BACK] and own.probability >= _SETTLED_BY_A_READ_BACK:
             return True  # after "yes, that's all right", a check sounds like not listening
     return stake(model, belief, slot, penalty) <= turn_cost(model)
 
