@@ -35,6 +35,9 @@ class Names:
         self.owners = [name for name, parts in self.parts.items() for _ in parts]
         self._open = {self.parts[name][0] for name, slot in task.slots.items() if slot.is_open}
 
+    def is_open(self, part: int) -> bool:
+        return part in self._open
+
     def for_one_call(self) -> "Names":
         """Return a copy that can number the values of open slots as they are heard."""
         own = copy(self)

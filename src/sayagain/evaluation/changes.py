@@ -70,7 +70,7 @@ def slot_changes(study: Study, slots: Sequence[str], belief_rule: Rule, results:
     `results` are the policy's own, without any change.
     """
     changes, before = [], results[: study.calls]
-    if study.world.slots["unlisted"].any():
+    if study.world.slots["unlisted"][~study.world.slots["is_open"]].any():
         (after,) = study.results([study.player(world=with_full_lists(study.world))], study.calls)
         changes.append(TaskChange("complete lists", None, _gain(before, after)))
     methods = _OtherMethods(study, belief_rule)

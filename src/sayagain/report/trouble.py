@@ -47,7 +47,7 @@ def _by_slot(slots: list[SlotTrouble], calls: int) -> list[Block]:
         Note(
             f"Shares of {calls:,} simulated calls. A failed call counts at the slot that was wrong or where "
             "it broke off. “Value not listed” is the part of those failures in which the caller wanted "
-            "something that the list lacks."
+            "something that the list lacks or, for a name or the like, that the recognizer never gets."
         ),
     ]
 

@@ -134,7 +134,9 @@ class _Facts:
         unlisted = self._slots["unlisted_probability"]
         if unlisted.max() >= 0.5:
             name = self._names.slots[unlisted.argmax()]
-            return f"It is {_percent(unlisted.max())} likely that the caller's {name} is not on the list."
+            is_open = self._names.is_open(self._names.parts[name][0])
+            cause = "cannot be recognized" if is_open else "is not on the list"
+            return f"It is {_percent(unlisted.max())} likely that the caller's {name} {cause}."
         unsettled = self._names.slots_in((self._form.required | call.held) & ~call.accepted)
         about = f" to settle {', '.join(unsettled)}" if unsettled else ""
         return f"After {call.turns} turns, the policy expects more from a person than from prompts{about}."

@@ -2,7 +2,7 @@
 name: restaurant
 language: en-us
 slots:
-  people: {type: number, range: [1, 12], label: number of people, ask: "For how many people?"}
+  people: {type: number, range: [1, 12], label: number of people}
   day: {type: date, range: [today, today+60]}
   time: {type: time, range: ["11:30", "22:00"], step: 15}
   name: {type: name, part: last, ask: ["What last name should I put it under?", "Could you say the last name again?"]}
