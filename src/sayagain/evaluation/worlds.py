@@ -31,10 +31,10 @@ def wanting(world: Model, slot: int, value: int) -> Model:
     return world
 
 
-def with_full_lists(world: Model) -> Model:
-    """Return a world in which no caller wants a value that a list lacks. Open slots have no list."""
+def with_full_lists(world: Model, slot: int | None = None) -> Model:
+    """Return a world in which no caller wants a value that this slot's list lacks, or any list."""
     slots = world.slots.copy()
-    slots["unlisted"][~slots["is_open"]] = 0.0
+    slots["unlisted"][~slots["is_open"] if slot is None else slot] = 0.0
     return world._replace(slots=slots)
 
 

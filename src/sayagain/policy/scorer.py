@@ -30,12 +30,12 @@ from sayagain.sets import NONE, bit, has, member, members
 
 _TRIES_BEFORE_TRANSFER = 2
 _ENOUGH_ASKING = 2
-_WORTH_CHECKING = 0.35
+_WORTH_CHECKING, _GOOD_GUESS = 0.35, 0.6
 _WORTH_OFFERING = 0.01
 """A choice with a rival less likely than this is only a baffling way to confirm."""
 _OPEN_RIVAL = 0.4
 """Two names or codes are long to listen to, so there the rival needs this much of the held value's chance."""
-_SETTLED_BY_A_READ_BACK = 0.9
+_SETTLED_BY_A_READ_BACK = 0.97
 _GRAVE = 6.0
 """Where a wrong value loses this many successes, a second check is worth the caller's impatience."""
 _READ_BACKS_IN_DISPUTE = 2
@@ -61,6 +61,8 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         acts &= ~(1 << ACCEPT)
     if has(acts, CONFIRM) and has(unconfirmed_guesses(model, belief), slot):
         acts &= ~(1 << ACCEPT)
+        if belief.slots[slot].probability >= _GOOD_GUESS and not _is_refused(model, belief, slot):
+            acts &= ~ASKING_FOR_SLOT  # it needs its yes anyway, so nothing else is quicker
     if has(acts, CONFIRM) and _is_asked_enough(model, belief, slot):
         acts &= ~(1 << ASK | 1 << ASK_SPELLING)
     if acts & (1 << CONFIRM | 1 << READ_BACK) and _is_given_well_enough(model, belief, slot):
@@ -127,23 +129,27 @@ def _is_asked_enough(model: Model, belief: Belief, index: int) -> bool:
         or slot.uses[ASK] + slot.uses[ASK_SPELLING] < _ENOUGH_ASKING
     ):
         return False
-    return are_answers_reliable(model) and not was_refused(
-        model, belief, index, held_value(model, belief, index)
-    )
+    return are_answers_reliable(model) and not _is_refused(model, belief, index)
 
 
 @kernel
 def _is_given_well_enough(model: Model, belief: Belief, index: int) -> bool:
-    """Tell whether a likely value is to be checked, not asked for: it was keyed, is open, or came unasked.
+    """Tell whether a value is likely enough to be checked and not asked for again.
 
-    A caller who has just spelled a name or keyed a date takes a question about it for not listening.
+    A caller who has just spelled a name, keyed a date or given one unasked takes a question about it for not
+    listening.
     """
     layout, own = model.slots[index], belief.slots[index]
-    came_unasked = own.uses[ASK] == 0 and own.probability >= 0.5
-    if not (layout.is_open or belief.parts[layout.first_part].last_method == KEYPAD or came_unasked):
+    came_unasked = has_parts(layout) and own.uses[ASK] == 0 and own.probability >= 0.5
+    was_keyed = belief.parts[layout.first_part].last_method == KEYPAD
+    if not (layout.is_open or was_keyed or came_unasked):
         return False
-    is_refused = was_refused(model, belief, index, held_value(model, belief, index))
-    return belief.slots[index].probability >= _WORTH_CHECKING and not is_refused
+    return own.probability >= _WORTH_CHECKING and not _is_refused(model, belief, index)
+
+
+@kernel
+def _is_refused(model: Model, belief: Belief, index: int) -> bool:
+    return was_refused(model, belief, index, held_value(model, belief, index))
 
 
 @kernel
