@@ -99,6 +99,7 @@ def perturb(request, monkeypatch):
         else:
             monkeypatch.setattr(tracker, "MAY_CHANGE_MIND", 0.3)
             monkeypatch.setattr(results, "_WRITTEN_SO", 0.5)
+            monkeypatch.setattr(results, "NEVER_SURE", 0.1)
         task = policy.task.model_copy(update={"slots": slots})
         return Policy(task, channels, policy.strategy, fingerprint=policy.fingerprint)
 

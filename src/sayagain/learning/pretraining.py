@@ -26,6 +26,8 @@ from sayagain.simulation.simulator import Player, Simulator, derived_seed
 TASKS = 900
 """They are `practice_task`'s first seeds, so later seeds give tasks that the scorer has never met."""
 _MISTAKEN_EVERY = 3
+_SEED = 1
+"""Seeds differ on near ties, such as whether to greet on `pharmacy`, so run the tests after a rebuild."""
 _HIDDEN_UNITS = 32
 _TRIALS = (100, 100, 100, 150, 200, 200, 300, 400, 500, 700, 900, 1000, 1000)
 """For each task, by round. The first rounds' gains are large, so few trials show them."""
@@ -43,7 +45,7 @@ def pretrained_network(tasks: int = TASKS, progress: Progress = quiet) -> Networ
         world = build_model(mistaken_world(task, number)) if is_mistaken else simulator.world
         practice.append((simulator, Models(world, simulator.world)))
 
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(_SEED)
     trainer, kept = Trainer(_untrained_network(rng), rng), deque[Lessons](maxlen=_ROUNDS_KEPT)
     for round_, softness in enumerate(np.geomspace(*_SOFTNESS, len(_TRIALS))):
         progress("Learning", sum(_TRIALS[:round_]) / sum(_TRIALS))
