@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from sayagain.collector import collector_paused
 from sayagain.registration import register_with_gymnasium
 
 register_with_gymnasium()
@@ -36,4 +37,6 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'sayagain' has no attribute {name!r}")
-    return getattr(import_module(f"sayagain.{_HOMES[name]}"), name)
+    with collector_paused():
+        found = globals()[name] = getattr(import_module(f"sayagain.{_HOMES[name]}"), name)
+    return found

@@ -172,7 +172,7 @@ class Aligner:
             onward = kept * alpha[:-1]
             alpha *= inserted
             alpha[1:] += onward
-            yield np.cumsum(alpha, axis=0, out=alpha)
+            yield np.add.accumulate(alpha, out=alpha)
 
 
 def _cuts(

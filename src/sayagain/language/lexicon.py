@@ -163,13 +163,11 @@ class Lexicon:
         for text, meaning in lists:
             for entry in items_of(text):
                 words = self.words(entry)
-                # Some recognizers write no apostrophes: "c est", "cest".
-                for form in (
-                    words,
-                    tuple(word.rstrip("'") for word in words),
-                    self.words(entry.replace("'", "")),
-                ):
-                    entries.append((form, meaning))
+                entries.append((words, meaning))
+                if not entry.isascii() or "'" in entry:
+                    # Some recognizers write no apostrophes: "c est", "cest".
+                    bare = tuple(word.rstrip("'") for word in words), self.words(entry.replace("'", ""))
+                    entries += [(form, meaning) for form in bare]
         return Phrases(entries)
 
 

@@ -25,7 +25,7 @@ from sayagain.language.symbols import (
     spelling_likeness,
 )
 from sayagain.language.utterance import Utterance
-from sayagain.phonetics.distance import distances, pack
+from sayagain.phonetics.distance import distances_to, pack
 
 
 class Comparisons(NamedTuple):
@@ -95,9 +95,9 @@ class EditModel:
         return "".join(self.stand_ins.get(symbol, symbol[0]) for symbol in heard.spelling)
 
     def compare(self, heard: Heard, values: Sequence[Listing]) -> Comparisons:
-        letters, every = [value.letters for value in values], np.arange(len(values))
+        letters = [value.letters for value in values]
         phonemes = [value.phonemes.split()[:LONGEST] for value in values]
-        distance = distances(pack(phonemes), pack([heard.phonemes.split()[:LONGEST]]), every, 0)
+        distance = distances_to(pack(phonemes), heard.phonemes.split()[:LONGEST])
         spelling = self.spelling.log_ratios(heard.spelling, letters)
         if heard.spelled_look >= HALF_SPELLED and len(heard.spelling) < len(heard.letters):
             # A word amid the letters may be no stand-in, but a part of the value said whole.

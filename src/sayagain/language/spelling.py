@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
@@ -16,7 +17,7 @@ from sayagain.language.utterance import Context, Find, Reading, Utterance, value
 def spelled_runs(said: Utterance, context: Context, digits: bool) -> Iterator[list[Chunk]]:
     """Yield the runs of words that are plainly a spelling."""
     asked = context.move.act == "spell"
-    for run in runs(said, Alphabet(digits=digits, letters=True, run_together=asked)):
+    for run in _all_runs(said, Alphabet(digits=digits, letters=True, run_together=asked)):
         spoken = [chunk for chunk in run if chunk.plain and _is_spelled(said, chunk)]
         letters = sum(len(chunk.ways[0]) for chunk in run)
         if asked:
@@ -27,6 +28,11 @@ def spelled_runs(said: Utterance, context: Context, digits: bool) -> Iterator[li
             )
         if is_spelling:
             yield run
+
+
+@lru_cache(maxsize=2)  # every list looks at the same transcript
+def _all_runs(said: Utterance, alphabet: Alphabet) -> list[list[Chunk]]:
+    return list(runs(said, alphabet))
 
 
 def find_spelled(said: Utterance, listed: Listed, context: Context) -> Iterator[Find]:

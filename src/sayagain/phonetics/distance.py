@@ -85,8 +85,8 @@ def pack(pronunciations: Sequence[Sequence[str]], weights: Weights = WEIGHTS) ->
 
     # Rolling wraps around to an opening position, which is neither a consonant nor spoken.
     consonant, voiceless = IS_CONSONANT[code] & spoken, IS_VOICELESS[code] & spoken
-    in_cluster = consonant & (np.roll(consonant, 1) | np.roll(consonant, -1))
-    first, last = ~np.roll(spoken, 1), ~np.roll(spoken, -1)
+    in_cluster = consonant & (_rolled(consonant, 1) | _rolled(consonant, -1))
+    first, last = ~_rolled(spoken, 1), ~_rolled(spoken, -1)
     deletion = (
         costs.deletion[code]
         * np.where(in_cluster, weights.beside_consonant, 1)
@@ -94,12 +94,12 @@ def pack(pronunciations: Sequence[Sequence[str]], weights: Weights = WEIGHTS) ->
         * np.where(last, weights.at_end, 1)
     )
     salience = np.where(stressed, weights.stressed, 1) * np.where(first, weights.onset, 1)
-    relief_after = (consonant | np.roll(consonant, -1)) * (1 - weights.beside_consonant)
+    relief_after = (consonant | _rolled(consonant, -1)) * (1 - weights.beside_consonant)
 
-    leans_to = np.where(np.roll(voiceless, 1) | np.roll(voiceless, -1), DEVOICED[code], NONE)
+    leans_to = np.where(_rolled(voiceless, 1) | _rolled(voiceless, -1), DEVOICED[code], NONE)
     factor = np.where(consonant, weights.devoiced, 1)
     vowels = np.flatnonzero(~consonant)  # with the opening positions, which keep words apart
-    for other in (np.roll(vowels, 1), np.roll(vowels, -1)):
+    for other in (_rolled(vowels, 1), _rolled(vowels, -1)):
         pull = weights.harmony ** (1 + stressed[other])
         alike = (VOWEL_SERIES[code[vowels]] == VOWEL_SERIES[code[other]]) & (code[vowels] != code[other])
         pulled = alike & spoken[other] & (pull < factor[vowels])
@@ -108,9 +108,26 @@ def pack(pronunciations: Sequence[Sequence[str]], weights: Weights = WEIGHTS) ->
     return Packed(Positions(code, leans_to.astype(np.int16), *factors), starts, costs)
 
 
+def _rolled(row: np.ndarray, shift: int) -> np.ndarray:
+    """Do as `np.roll` does, in a fifth of its time on the short rows of a live call."""
+    return np.concatenate((row[-shift:], row[:-shift]))
+
+
 def distance(said: Pronunciation, heard: Pronunciation) -> float:
     """Return the distance from one pronunciation to another."""
-    return float(distances(pack([said]), pack([heard]), 0, 0))
+    return float(distances_to(pack([said]), heard)[0])
+
+
+def distances_to(said: Packed, heard: Sequence[str]) -> np.ndarray:
+    """Return the distance from each of a few words to one that was heard."""
+    words = np.arange(len(said.starts) - 1)
+    codes = [_MARKED_CODES[phoneme] % len(CODES) for phoneme in heard]
+    alphabet = sorted(set(codes))
+    edits = edit_costs(said, words, np.array(alphabet, int))
+    columns = first_columns(edits)
+    for code in codes:
+        columns = next_columns(edits, words, np.array(alphabet.index(code)), columns)
+    return columns[-1]
 
 
 def distances(

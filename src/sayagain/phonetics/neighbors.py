@@ -97,8 +97,9 @@ def _compute(entries: Entries, progress: Progress) -> Neighbors:
         rows = np.arange(start, min(start + step, size))
         index, distance, likeness = _nearest(entries, tree, owners, rows)
         far = (sample != rows[:, None]) & ~(sample[:, None] == index[:, None, :]).any(axis=2)
-        sampled = compare(entries, rows[:, None], sample)[1]
-        background = (sampled * far).sum(axis=1) / np.maximum(far.sum(axis=1), 1)
+        sampled, (row, column) = np.zeros(far.shape, np.float32), far.nonzero()
+        sampled[far] = compare(entries, rows[row], sample[column])[1]
+        background = sampled.sum(axis=1) / np.maximum(far.sum(axis=1), 1)
         own = compare(entries, rows, rows)[1]
         chunks.append((index, distance, likeness / own[:, None], background / own))
     return Neighbors(*map(np.concatenate, zip(*chunks, strict=True)))

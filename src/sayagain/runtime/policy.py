@@ -1,8 +1,6 @@
 """A policy, ready to take calls."""
 
-import gc
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from sayagain.acts import SPEECH
+from sayagain.collector import collector_paused
 from sayagain.dialog.translate import Names
 from sayagain.errors import InputError
 from sayagain.files import write_text
@@ -31,7 +30,6 @@ from sayagain.runtime.rebuilding import rebuilt
 from sayagain.runtime.records import CallRecord, record_reader
 from sayagain.runtime.state import StateError, unpacked_state
 from sayagain.runtime.values import Values
-from sayagain.runtime.version_1 import FirstVersion
 from sayagain.slots.date_completing import FIRST_YEAR, LAST_YEAR
 from sayagain.talk.listener import Listener
 from sayagain.talk.prompts import Phrasebook
@@ -73,7 +71,7 @@ class Policy:
 
     def prepare(self) -> Self:
         """Build now all that would keep the first caller waiting, and return the policy."""
-        with _without_garbage_collection():
+        with collector_paused():
             for name in (
                 "listener",
                 "phrasebook",
@@ -126,9 +124,7 @@ class Policy:
         version, text = unpacked_state(saved, self.fingerprint)
         try:
             call = (
-                self._migrated(FirstVersion.read(text))
-                if version == 1
-                else self._replayed(record_reader().validate_json(text))
+                self._migrated(text) if version == 1 else self._replayed(record_reader().validate_json(text))
             )
         except (LookupError, ValueError, OverflowError, CallEnded) as error:
             raise StateError("the saved call is damaged") from error
@@ -157,7 +153,10 @@ class Policy:
             raise ValueError("the last move does not lead to the outcome")
         return call
 
-    def _migrated(self, saved: FirstVersion) -> Call:
+    def _migrated(self, text: bytes) -> Call:
+        from sayagain.runtime.version_1 import FirstVersion  # Few processes need it.
+
+        saved = FirstVersion.read(text)
         call = self.start(saved.known, saved.named_candidates(self.names), saved.today, speaker=saved.speaker)
         saved.replay(call)
         return call
@@ -243,7 +242,7 @@ def policy_for(task: TaskSource) -> Policy:
     `task` is a path, a bundled example's name, a dict of what a task file would hold, or a `Task`.
     Raises `InputError` if it cannot be read or is not valid.
     """
-    with _without_garbage_collection():
+    with collector_paused():
         task = as_task(task)
         # Of the task alone, so that a saved call still resumes under a release with another scorer.
         fingerprint = fingerprint_of(task.model_dump_json(exclude_defaults=True).encode())
@@ -263,24 +262,8 @@ def load_policy(path: str | Path) -> Policy:
     if names_a_task(path):
         return policy_for(path)
     path = Path(path) / "policy.json" if Path(path).is_dir() else Path(path)
-    with _without_garbage_collection():
+    with collector_paused():
         policy = Policy(*read_policy(path))
         if not policy.task.has_values:
             raise InputError(_NO_VALUES, path)
         return policy.prepare()
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Pause the collector, which would go over a long list's million new objects again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():
-            # This moves them to the oldest generation unexamined, so that the first reply does not pay.
-            gc.freeze()
-            gc.unfreeze()
-        if was_on:
-            gc.enable()

@@ -165,13 +165,13 @@ class OpenSlot(Slot):
 
     def _examples(self) -> Iterator[str]:
         """Yield different examples, as many as EXAMPLES unless the slot has few values."""
-        rng, drawn = Random(0), set[str]()
-        for _ in range(50 * EXAMPLES):
-            if len(drawn) < EXAMPLES and (value := self.example(rng)) not in drawn:
+        rng, drawn, in_vain = Random(0), set[str](), 0
+        while len(drawn) < EXAMPLES and in_vain < 3 * EXAMPLES:
+            in_vain += 1
+            if (value := self.example(rng)) not in drawn:
                 drawn.add(value)
+                in_vain = 0
                 yield value
-            if len(drawn) == EXAMPLES:
-                return
 
     def _likelihoods(self, attempt: Attempt) -> dict[str, float]:
         likelihoods: dict[str, float] = {}

@@ -15,10 +15,8 @@ from sayagain.slots.kinds import slot_from
 from sayagain.slots.list import ListSlot
 from sayagain.slots.slot import Slot
 from sayagain.task.checks import check_can_take_calls, check_value_count
-from sayagain.task.database import resolve_database
 from sayagain.task.examples import TASK_FILE, examples
 from sayagain.task.schema import Task, slots_by_name
-from sayagain.task.values import ValuesFile, read_values
 from sayagain.task.word_lists import read_word_lists
 
 TaskSource = Task | dict[str, Any] | str | Path
@@ -117,6 +115,8 @@ def _resolve(data: Any, folder: Path) -> Task:
         slots = _resolve_slots(slots_by_name(data["slots"]), folder)
     if data.get("database") is None:
         return validated(Task, data | {"slots": slots})
+    from sayagain.task.database import resolve_database  # Most tasks need no reader of tables.
+
     database, slots = resolve_database(data["database"], slots, folder)
     return validated(Task, data | {"slots": slots, "database": database})
 
@@ -149,6 +149,8 @@ def _values(
         if id(written) not in lists:
             lists[id(written)] = validated(ListSlot, {"values": written}).values
         return lists[id(written)]
+    from sayagain.task.values import ValuesFile, read_values  # Most tasks need no reader of tables.
+
     with under("values"):
         source = validated(ValuesFile, written)
         if not (folder / source.file).is_file():

@@ -1,0 +1,21 @@
+"""Keeping the garbage collector from slowing a start."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Pause the collector, which would go over a long list's million new objects again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():
+            # This moves them to the oldest generation unexamined, so that the first reply does not pay.
+            gc.freeze()
+            gc.unfreeze()
+        if was_on:
+            gc.enable()
