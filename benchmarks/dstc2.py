@@ -109,7 +109,7 @@ def tracked(
     controller = Strategy(name="", rule=Rule(holds="likeliest")).controller(task)
     slots = set(task.slots)
     for each in calls:
-        engine, named = Engine(model, controller, names), set()
+        engine, named = Engine(task, model, controller, names), set()
         for turn, goal in zip(each.call.turns, each.goals, strict=True):
             move = turn.move if {*turn.move.asks, *turn.move.reads} <= slots else Move("ground")
             held = {

@@ -73,14 +73,14 @@ def test_a_bare_answer(tracked, answer):
     assert_believes(call, posterior(HEARD_RED * answered, (1 - LOST) / 4 * if_wrong(LOST)))
 
 
-def test_a_second_no_counts_for_less_than_the_first(tracked):
+def test_a_second_no_rules_out_even_the_commonest_value(tracked):
     values = [{"value": "red", "weight": 10_000}, *COLORS[1:]]
     call, odds = tracked(flat({"color": {"values": values}})).turn("ask", "color", "red"), []
-    for _ in range(3):
+    for _ in range(2):
         odds.append(call.chances("color")["red"] / (1 - call.chances("color")["red"]))
         call.turn("confirm", "color", answer=False)
-    assert odds[0] / odds[1] > 20
-    assert odds[1] / odds[2] < 3
+    assert odds[0] / odds[1] > 20 and odds[1] > 1
+    assert call.chances("color")["red"] < 1e-6
 
 
 def test_scores_weigh_as_their_table_says(tracked):

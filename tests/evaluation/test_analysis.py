@@ -86,14 +86,14 @@ def test_the_gain_of_spelling_is_that_of_a_task_that_allows_it():
     spelling = rule.model_copy(
         update={"default": rule.default.model_copy(update={"switch_after": change.after})}
     )
-    compared = evaluate(
-        task_of(asr={"error_rate": 0.5}, actions=[*task.acts, "spell"]),
-        Strategy(name="", rule=spelling),
-        against=Strategy(name="", rule=rule),
-        dialogs=30_000,
-        workers=1,
+    before, after = (
+        evaluate(each, Strategy(name="", rule=its_rule), dialogs=60_000, workers=1).reward.mean
+        for each, its_rule in (
+            (task, rule),
+            (task_of(asr={"error_rate": 0.5}, actions=[*task.acts, "spell"]), spelling),
+        )
     )
-    assert change.gain.reward.low > 0 and agree(change.gain.reward, compared.difference.reward)
+    assert change.gain.reward.low > 0 and change.gain.reward.mean == pytest.approx(after - before, abs=1)
 
 
 def test_failures_are_laid_to_the_hard_slot_even_when_callers_leave_at_a_read_back():

@@ -68,7 +68,7 @@ def test_every_rule_that_the_search_can_reach_is_a_valid_rule_file(holds, tmp_pa
 
 def test_a_race_spends_as_many_turns_on_long_calls_as_on_short_ones():
     def turns_spent(error_rate):
-        task = varied("trains", {"asr.error_rate": error_rate, "user.hangs_up": 0})
+        task = varied("trains", {"asr.error_rate": error_rate, "user.hangs_up": 0, "max_setbacks": 100})
         simulator, played = Simulator(task, workers=1), []
         race, play = Race(simulator, FIXED_RULES["always-confirm"], seed=0), simulator.play
         simulator.play = lambda *given, **named: played.append(chunk := play(*given, **named)) or chunk

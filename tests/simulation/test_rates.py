@@ -142,7 +142,8 @@ def test_patience_runs_out_after_the_third_prompt():
 def test_a_line_that_gives_nothing_is_not_kept_to_the_turn_limit():
     assert set(outcomes(Rule(), user={"silent": 1, "hangs_up": 0})["turns"]) == {4}
     asr = {"error_rate": 1, "lost": 1, "inserted": 0}
-    assert set(outcomes(Rule(), user={"silent": 0, "hangs_up": 0}, asr=asr)["turns"]) == {8}
+    assert set(outcomes(Rule(), user={"silent": 0, "hangs_up": 0}, asr=asr)["turns"]) == {6}
+    assert set(outcomes(Rule(), user={"silent": 0, "hangs_up": 0}, asr=asr, max_setbacks=50)["turns"]) == {8}
 
 
 def test_unlisted_wishes_never_succeed_and_rewards_add_up():

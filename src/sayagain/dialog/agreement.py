@@ -1,6 +1,6 @@
 """What the caller has agreed to and what they dispute. No belief stands in for a yes, or undoes a no."""
 
-from sayagain.acts import RELAX
+from sayagain.acts import READ_BACK, RELAX
 from sayagain.dialog.action import Action, wants_yes_or_no
 from sayagain.dialog.belief import LIKELIEST, CallBelief
 from sayagain.dialog.scratch import TurnNotes
@@ -10,7 +10,9 @@ from sayagain.sets import NONE, SlotSet
 
 
 @kernel
-def note_agreement(call: CallBelief, action: Action, turn: TurnNotes, answer: int, changed: SlotSet) -> None:
+def note_agreement(
+    call: CallBelief, action: Action, turn: TurnNotes, answer: int, is_clear: bool, changed: SlotSet
+) -> None:
     """Update the confirmed and the disputed slots. `changed` are those that now hold another value."""
     if call.holding == LIKELIEST:
         call.confirmed &= ~turn.contradicted
@@ -19,6 +21,7 @@ def note_agreement(call: CallBelief, action: Action, turn: TurnNotes, answer: in
         call.disputed = 0
     if answer == YES and wants_yes_or_no(action):
         call.confirmed |= action.reads & ~(changed | turn.contradicted)
+        call.agreed |= action.reads if is_clear else 0
         call.disputed &= ~action.reads
     elif answer == NO and action.act != RELAX:
         call.disputed |= _unexplained(call, turn, action.reads, changed)
@@ -26,6 +29,8 @@ def note_agreement(call: CallBelief, action: Action, turn: TurnNotes, answer: in
     call.disputed = (call.disputed | turn.denied & turn.contradicted & ~changed) & call.held & ~restated
     call.confirmed &= ~call.disputed
     call.accepted &= ~call.disputed
+    call.agreed &= call.confirmed
+    call.has_agreed_to_all = action.act == READ_BACK and is_clear and action.reads & ~call.agreed == 0
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Which actions may be taken. Every policy chooses among these, so none can break a task's limits."""
+"""Which actions may be taken. Every policy chooses among these, so none can break limits or manners."""
 
 from sayagain.acts import (
     ACCEPT,
@@ -20,7 +20,8 @@ from sayagain.acts import (
     TAKING_A_TURN,
     TRANSFER,
 )
-from sayagain.dialog.belief import LIKELIEST, Belief
+from sayagain.dialog.belief import Belief
+from sayagain.dialog.manners import impolite_acts, may_read_back, unconfirmed_guesses
 from sayagain.dialog.offers import held_value
 from sayagain.kernels import kernel
 from sayagain.models.tables import Model
@@ -32,13 +33,27 @@ _ASKING = ASKING_FOR_SLOT & ~set_of([ASK_PIECE, CHOOSE])
 
 @kernel
 def empty_slots(model: Model, belief: Belief) -> SlotSet:
-    """Find the slots that the agent may ask for and holds nothing for."""
-    return model.form.required & ~belief.call.held
+    """Find the slots that the call needs, and holds nothing for."""
+    return belief.call.required & ~belief.call.held
+
+
+@kernel
+def askable_slots(model: Model, belief: Belief) -> SlotSet:
+    """Find the empty slots that may be asked for now. In a form of fixed order that is only the first."""
+    empty = empty_slots(model, belief)
+    return empty & -empty if model.form.in_order and not model.form.is_search else empty
 
 
 @kernel
 def has_turns_left(model: Model, belief: Belief) -> bool:
-    return belief.call.turns < model.form.max_turns and belief.call.misses < model.form.max_misses
+    call, form = belief.call, model.form
+    return call.turns < form.max_turns and call.misses < form.max_misses and not stalled_slots(model, belief)
+
+
+@kernel
+def stalled_slots(model: Model, belief: Belief) -> SlotSet:
+    """Find the empty slots that may not be asked for again, so that the call cannot be completed."""
+    return belief.call.stalled & empty_slots(model, belief)
 
 
 @kernel
@@ -47,18 +62,9 @@ def _within_turn_limit(model: Model, belief: Belief, acts: int) -> int:
 
 
 @kernel
-def unconfirmed_guesses(model: Model, belief: Belief) -> SlotSet:
-    """Find the guessed values that still need a yes. A rule that holds the last value heard needs none."""
-    call = belief.call
-    return (
-        call.guessed & ~call.confirmed if call.holding == LIKELIEST and has(model.form.acts, CONFIRM) else 0
-    )
-
-
-@kernel
 def may_finish(model: Model, belief: Belief) -> bool:
     call, form = belief.call, model.form
-    if call.disputed or call.unanswered or form.must_confirm & call.held & ~call.confirmed:
+    if call.disputed or call.unanswered or form.must_confirm & (call.held | call.required) & ~call.confirmed:
         return False
     if unconfirmed_guesses(model, belief):
         return False
@@ -78,14 +84,16 @@ def needs_narrowing(model: Model, belief: Belief) -> bool:
 def call_acts(model: Model, belief: Belief) -> int:
     """Give the set of allowed acts that are about no one slot."""
     call, empty = belief.call, empty_slots(model, belief)
+    if call.has_agreed_to_all and may_finish(model, belief):
+        return 1 << FINISH
     acts = 1 << TRANSFER
     if call.turns == 0 and empty & (empty - 1):
         acts |= 1 << GREET
-    together = empty & ~model.form.asked_alone
+    together = askable_slots(model, belief) & ~model.form.asked_alone
     if together & (together - 1):
         acts |= 1 << ASK_OPEN
     if call.held & ~call.known:
-        acts |= 1 << READ_BACK | 1 << GROUND
+        acts |= int(may_read_back(model, belief)) << READ_BACK | 1 << GROUND
     if not call.queried:
         acts |= 1 << QUERY
     if may_finish(model, belief):
@@ -97,7 +105,7 @@ def call_acts(model: Model, belief: Belief) -> int:
 def slot_acts(model: Model, belief: Belief, index: int) -> int:
     """Give the set of allowed acts that are about one slot."""
     call, slot, layout = belief.call, belief.slots[index], model.slots[index]
-    if has(call.known, index):
+    if not has(askable_slots(model, belief) | call.held & ~call.known, index):
         return 0
     acts = _ASKING
     if layout.is_open and not has(call.referred, index) and has(layout.acts, ASK):
@@ -106,7 +114,7 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
         acts |= 1 << ASK_PIECE
     if has(call.held, index):
         acts |= 1 << CONFIRM
-        if empty_slots(model, belief) & ~model.form.asked_alone:
+        if askable_slots(model, belief) & ~model.form.asked_alone:
             acts |= 1 << ASK_CONFIRM
         # Once only: a second choice would mostly repeat the first one's errors.
         acts |= int(slot.runner_up != NONE and slot.uses[CHOOSE] == 0) << CHOOSE
@@ -118,7 +126,7 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
             and held_value(model, belief, index) != layout.any_value
         ):
             acts |= 1 << RELAX
-    return _within_turn_limit(model, belief, acts & layout.acts)
+    return _within_turn_limit(model, belief, acts & layout.acts & ~impolite_acts(model, belief, index))
 
 
 @kernel
@@ -127,13 +135,15 @@ def may_accept(model: Model, belief: Belief, index: int) -> bool:
     waiting = call.held & ~(call.known | call.accepted | call.disputed)
     if not has(acts, READ_BACK):  # else a read-back can get the yes later
         waiting &= call.confirmed | ~model.form.must_confirm
+    if has(acts, CONFIRM) or not has(acts, READ_BACK):
+        waiting &= ~unconfirmed_guesses(model, belief)
     return has(waiting, index) and has(acts, ACCEPT) and not call.unanswered
 
 
 @kernel
 def is_allowed(model: Model, belief: Belief, act: int, slot: int, others: SlotSet) -> bool:
     """Tell whether an action, as `fill_action` takes it, may be taken now."""
-    if others & ~empty_slots(model, belief):
+    if others & ~askable_slots(model, belief):
         return False
     if others & model.form.asked_alone and act in (ASK_CONFIRM, ASK_OPEN):
         return False

@@ -47,6 +47,15 @@ def note_answer(model: Model, belief: Belief, action: Action, scratch: Scratch) 
 
 
 @kernel
+def is_clear_yes(model: Model, scratch: Scratch) -> bool:
+    """Tell whether the reply to a check is a yes whose score, if it has one, does not speak against it."""
+    vocabulary, bin = model.vocabularies[ANSWERS], scratch.turn.answer_bin
+    if scratch.reply.head.answer != YES:
+        return False
+    return score_chance(vocabulary, bin, True) >= score_chance(vocabulary, bin, False)
+
+
+@kernel
 def _scale_if_wrong(model: Model, belief: Belief, action: Action) -> float:
     """Give the factor on errors for a no: a caller whose value was misheard is a harder caller."""
     # The belief already counts an error with the chance that the value is wrong. This is the rest of one.
@@ -160,7 +169,10 @@ def weigh_answer(model: Model, belief: Belief, action: Action, scratch: Scratch)
                 slot.offer_answer[offer] = slot.last_answer = answer
                 slot.offer_bin[offer] = slot.last_answer_bin = bin
             if answer != LOST:
-                slot.offer_refused[offer] = answer == NO
+                slot.offer_refusals[offer] = slot.offer_refusals[offer] + 1 if answer == NO else 0
+        if wants_yes_or_no(action) and (answer != LOST or scratch.turn.mentioned & action.reads):
+            slot.offer_checks[offer] += action.reads == bit(index)
+            slot.offer_read_backs[offer] += action.reads != bit(index)
     if wants_yes_or_no(action):
         belief.call.errors += answer == LOST
         belief.call.usual_errors += model.vocabularies[ANSWERS].loss

@@ -5,9 +5,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from sayagain.acts import ACTS
-from sayagain.kernels import Array, Record, fill, kernel
+from sayagain.kernels import Array, Record, fill, kernel, subroutine
 from sayagain.models.tables import MOST_REMEMBERED, Model
-from sayagain.sets import NONE, SlotSet
+from sayagain.sets import NONE, SlotSet, bit
 
 CANDIDATES = 80
 OFFERS = 12
@@ -88,6 +88,13 @@ class SlotBelief(Record):
     prompts: int
     uses: Annotated[Array, np.int16, ACTS]
     """How many of those prompts were each act."""
+    setbacks: int
+    """How many of them got nowhere; see `manners`."""
+    best_probability: float
+    heard_parts: int
+    """How far the slot has ever come: the highest `probability`, and the most parts heard."""
+    clashes: int
+    """How often its value was dropped for being another slot's."""
     nearly_matched: bool
     """Some mention of it was only a near match."""
 
@@ -97,7 +104,11 @@ class SlotBelief(Record):
     """In a slot of several parts, the factor that answers have put on the whole value."""
     offer_answer: Annotated[Array, int, OFFERS]
     offer_bin: Annotated[Array, int, OFFERS]
-    offer_refused: Annotated[Array, np.int8, OFFERS]
+    offer_refusals: Annotated[Array, np.int16, OFFERS]
+    """How often the caller has refused it since they last agreed to it."""
+    offer_checks: Annotated[Array, np.int16, OFFERS]
+    offer_read_backs: Annotated[Array, np.int16, OFFERS]
+    """How often they have replied to a check of it alone, and to one with other values."""
     last_answer: int
     last_answer_bin: int
 
@@ -107,17 +118,32 @@ class CallBelief(Record):
     turns: int
     misses: int
     """Replies in a row with nothing understood, where silence counts twice; see `Task.max_misses`."""
+    required: SlotSet
+    """The slots that the call needs now: those that are not optional, skipped or ruled out by `when`."""
+    skipped: SlotSet
     held: SlotSet
     """The slots for which the agent holds a whole value."""
+    dormant: SlotSet
+    """There is a whole value, but it is not held, since the slot's `when` is not met."""
+    clashed: SlotSet
+    """The last reply gave these slots one value, which `distinct` forbids."""
+    stalled: SlotSet
+    """The slot has had all its setbacks."""
     known: SlotSet
     """The host gave the value."""
     accepted: SlotSet
     confirmed: SlotSet
     """The caller said yes to the held value, and nothing since has put that in doubt."""
+    agreed: SlotSet
+    """Those of the confirmed whose yes was clear."""
+    has_agreed_to_all: bool
+    """The last reply was a clear yes to a read-back."""
     disputed: SlotSet
     """The caller said no to the held value, alone or among others, and that is not yet explained."""
     guessed: SlotSet
-    """The held value rests on near matches alone, or was refused, so it needs a yes however likely it is."""
+    """The held value was not plainly said, or was refused, so it needs a yes however likely it is."""
+    unsaid: SlotSet
+    """Those of the guessed that were never heard at all."""
     unanswered: bool
     """The last prompt asked for a yes or no, and nothing was heard. That must not pass for a yes."""
     referred: SlotSet
@@ -159,21 +185,55 @@ def reset_to_prior(model: Model, belief: Belief, holding: int) -> None:
     """Forget everything, as at the start of a call."""
     call = belief.call
     call.holding, call.turns, call.misses, call.current, call.unanswered = holding, 0, 0, NONE, False
-    call.held = call.known = call.accepted = call.confirmed = call.disputed = call.guessed = 0
-    call.referred = call.relaxed = 0
+    call.required, call.has_agreed_to_all = model.form.required, False
+    call.referred = call.clashed = 0
     call.heard_score = call.errors = call.usual_errors = call.lost_place = 0.0
-    call.matches, call.sampled, call.matches_stale, call.queried = 0, 0, True, False
+    call.matches = call.sampled = 0
     for index in range(len(model.slots)):
-        slot, layout = belief.slots[index], model.slots[index]
-        slot.probability, slot.runner_up_probability, slot.unlisted_probability = 0.0, 0.0, layout.unlisted
-        slot.score, slot.prompts, slot.offers, slot.nearly_matched = np.nan, 0, 0, False
-        slot.runner_up = slot.last_answer = slot.last_answer_bin = NONE
-        slot.piece_start, slot.piece_end = layout.first_part, layout.end_part
-        fill(slot.uses, 0)
-        for position in range(layout.first_part, layout.end_part):
-            part = belief.parts[position]
-            part.count = part.present = part.hearings = part.results = part.trials = 0
-            part.best = part.second = part.held = part.last_heard = part.last_method = NONE
-            part.others_prior = part.total = part.difficulty = 1.0
-            part.others_level, part.unlisted = 1.0 - layout.unlisted, layout.unlisted
-            part.held_score, part.held_probability, part.errors, part.firm = np.nan, 0.0, 0.0, False
+        forget_slot(model, belief, index)
+
+
+@kernel
+def forget_slot(model: Model, belief: Belief, index: int) -> None:
+    """Forget all about one slot, as if it had never come up."""
+    call, slot, others = belief.call, belief.slots[index], ~bit(index)
+    call.skipped &= others
+    call.stalled &= others
+    call.relaxed &= others
+    slot.prompts = slot.offers = slot.setbacks = slot.heard_parts = slot.clashes = 0
+    slot.best_probability, slot.last_answer, slot.last_answer_bin = 0.0, NONE, NONE
+    fill(slot.uses, 0)
+    forget_value(model, belief, index)
+
+
+@subroutine
+def forget_value(model: Model, belief: Belief, index: int) -> None:
+    """Forget what was heard for a slot, but not what the agent has asked and offered."""
+    call, slot, layout, others = belief.call, belief.slots[index], model.slots[index], ~bit(index)
+    withdraw_agreement(belief, index)
+    call.held &= others
+    call.dormant &= others
+    call.known &= others
+    call.disputed &= others
+    call.guessed &= others
+    call.unsaid &= others
+    slot.probability, slot.runner_up_probability, slot.unlisted_probability = 0.0, 0.0, layout.unlisted
+    slot.score, slot.nearly_matched, slot.runner_up = np.nan, False, NONE
+    slot.piece_start, slot.piece_end = layout.first_part, layout.end_part
+    for position in range(layout.first_part, layout.end_part):
+        part = belief.parts[position]
+        part.count = part.present = part.hearings = part.results = part.trials = 0
+        part.best = part.second = part.held = part.last_heard = part.last_method = NONE
+        part.others_prior = part.total = part.difficulty = 1.0
+        part.others_level, part.unlisted = 1.0 - layout.unlisted, layout.unlisted
+        part.held_score, part.held_probability, part.errors, part.firm = np.nan, 0.0, 0.0, False
+
+
+@kernel
+def withdraw_agreement(belief: Belief, index: int) -> None:
+    """Undo all that rested on a slot's value, now that it holds another."""
+    call = belief.call
+    call.confirmed &= ~bit(index)
+    call.agreed &= ~bit(index)
+    call.accepted &= ~bit(index)
+    call.matches_stale, call.queried = True, False

@@ -68,9 +68,9 @@ def weigh_choice(model: Model, belief: Belief, action: Action, scratch: Scratch,
     raise_standing(part, picked, standing)
     raise_standing(part, other, DISCUSSED)
     if is_no:
-        slot.offer_refused[remember_offer(model, belief, action.slot, picked)] = True
+        slot.offer_refusals[remember_offer(model, belief, action.slot, picked)] += 1
     if is_no or pick != NONE:
-        slot.offer_refused[remember_offer(model, belief, action.slot, other)] = True
+        slot.offer_refusals[remember_offer(model, belief, action.slot, other)] += 1
     notes = scratch.slots[action.slot]
     notes.naming = notes.naming_if_held = at_count(model.user.corrects, slot.prompts) + NEVER_SURE
 

@@ -25,11 +25,17 @@ class Reply:
     """The caller said what was read out again, in place of a yes or no."""
     out_of_range: str = field(default="", repr=False)
     """The slot for which the caller gave a value outside its range, if they did."""
+    unavailable: tuple[Mention, ...] = field(default=(), repr=False)
+    """What the caller wanted that is none of the host's options, or that the host has rejected."""
+    picks: bool = field(default=False, repr=False)
+    """The caller pointed at one of those options without saying it."""
+    changes: Mapping[str, str | None] = field(default_factory=dict, repr=False, hash=False)
+    """For each known value that the caller objects to, what they gave in its place, or None."""
 
     @property
     def is_only_a_request(self) -> bool:
         """Tell whether it is something like "say that again", which says nothing about any value."""
-        return bool(self.request) and self.answer is None and not self.mentions
+        return bool(self.request) and self.answer is None and not (self.mentions or self.unavailable)
 
     @property
     def ends_the_call(self) -> bool:
@@ -50,6 +56,6 @@ class Reply:
         """What became of the input. A question alone is no match, so that the host can answer it."""
         if self.silent:
             return "silence"
-        has_value = any(mention.trust >= FAINT for mention in self.mentions)
+        has_value = self.changes or self.unavailable or any(one.trust >= FAINT for one in self.mentions)
         has_request = self.request not in (None, "question")
         return "understood" if has_value or has_request or self.answer is not None else "no_match"

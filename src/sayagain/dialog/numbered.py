@@ -39,6 +39,8 @@ class NumberedMention(Record):
 class ReplyHead(Record):
     silent: bool
     restates: bool
+    skips: bool
+    """The caller declines to give the slot that the prompt is about."""
     answer: int
     """YES, NO or LOST."""
     answer_score: float
@@ -79,7 +81,7 @@ def clarity_of(mention: NumberedMention) -> float:
 @kernel
 def clear(reply: NumberedReply) -> None:
     head = reply.head
-    head.silent, head.answer, head.answer_score, head.count = False, LOST, np.nan, 0
+    head.silent, head.skips, head.answer, head.answer_score, head.count = False, False, LOST, np.nan, 0
 
 
 @kernel

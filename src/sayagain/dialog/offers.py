@@ -27,7 +27,8 @@ def remember_offer(model: Model, belief: Belief, index: int, first_value: int) -
         slot, layout = belief.slots[index], model.slots[index]
         offer = slot.offers % OFFERS
         slot.offers += 1
-        slot.offer_weight[offer], slot.offer_refused[offer] = 1.0, False
+        slot.offer_weight[offer] = 1.0
+        slot.offer_refusals[offer] = slot.offer_checks[offer] = slot.offer_read_backs[offer] = 0
         slot.offer_answer[offer], slot.offer_bin[offer] = NONE, NONE
         for position in range(layout.first_part, layout.end_part):
             belief.parts[position].offered[offer] = belief.parts[position].held
@@ -36,9 +37,14 @@ def remember_offer(model: Model, belief: Belief, index: int, first_value: int) -
 
 
 @kernel
-def was_refused(model: Model, belief: Belief, index: int, first_value: int) -> bool:
+def refusals_of(model: Model, belief: Belief, index: int, first_value: int) -> int:
     offer = find_offer(model, belief, index, first_value)
-    return offer != NONE and belief.slots[index].offer_refused[offer] != 0
+    return 0 if offer == NONE else belief.slots[index].offer_refusals[offer]
+
+
+@kernel
+def was_refused(model: Model, belief: Belief, index: int, first_value: int) -> bool:
+    return refusals_of(model, belief, index, first_value) > 0
 
 
 @kernel

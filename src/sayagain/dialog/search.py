@@ -45,7 +45,7 @@ def most_narrowing(model: Model, belief: Belief, among: SlotSet) -> int:
     best, most = NONE, 0.0
     for slot in members(among if belief.call.sampled > 1 else SlotSet(0)):
         worth = _narrowing(model, belief, slot)
-        if worth > most:
+        if worth > most and not (model.form.in_order and best != NONE):
             best, most = slot, worth
     return best
 
@@ -101,7 +101,7 @@ def unsuited_chance(model: Model, belief: Belief) -> float:
     """
     firm, changed = 1.0 - model.user.relaxes, model.form.no_match / len(model.slots)
     risk, all_met = 0.0, 1.0
-    for slot in members(model.form.required & ~belief.call.held):
+    for slot in members(belief.call.required & ~belief.call.held):
         unmet = firm * _not_presented(model, belief, slot)
         risk += changed * unmet + firm * model.slots[slot].unlisted
         all_met *= 1.0 - unmet

@@ -4,11 +4,12 @@ import numpy as np
 
 from sayagain.acts import KEYPAD
 from sayagain.dialog.action import Action
-from sayagain.dialog.belief import LIKELIEST, Belief, PartBelief
+from sayagain.dialog.belief import LIKELIEST, OFFERS, Belief, PartBelief, withdraw_agreement
 from sayagain.dialog.candidates import NAMED, find, probability_at, rank, times_heard, value_at
 from sayagain.dialog.difficulty import allow_for_difficulty, count_errors, difficulty
 from sayagain.dialog.last_heard import propose_last_heard
-from sayagain.dialog.offers import held_value, was_refused
+from sayagain.dialog.manners import MOST_REFUSALS
+from sayagain.dialog.offers import held_value, refusals_of, was_refused
 from sayagain.dialog.pieces import mark_doubtful_piece
 from sayagain.dialog.scratch import Scratch
 from sayagain.dialog.search import condition_on_matches
@@ -22,6 +23,7 @@ _WORTH_CONFIRMING = 0.1
 """Below this probability, an optional slot's value is taken for a stray word."""
 _WORTH_GUESSING = 0.25
 """A digit that is lost again and again is offered if the losses alone make one digit this likely."""
+_RULED_OUT = 1e-9
 _STATES_OF_A_LENGTH = 2
 """A number has ended or not. One with more states before its last digit has a check digit."""
 
@@ -33,6 +35,8 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
     first, mentioned = belief.parts[layout.first_part], has(scratch.turn.mentioned, index)
     if not has_parts(layout):  # the errors of a number's digits would count against each other every turn
         allow_for_difficulty(model, call, first)
+    if belief.slots[index].offers:
+        _discount_refused(model, belief, index)
     for position in range(layout.first_part, layout.end_part):
         rank(belief.parts[position])
     if model.form.is_search and first.hearings == 1 and mentioned and not has(call.held, index):
@@ -41,7 +45,11 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
         _propose_likeliest(model, belief, scratch, index)
     else:
         propose_last_heard(model, belief, action, scratch, index)
-    is_whole = _weigh_whole(model, belief, scratch, index) if has_parts(layout) else True
+    is_whole = True
+    if has_parts(layout):
+        is_whole = _weigh_whole(model, belief, scratch, index)
+    elif _is_barred(model, belief, index, scratch.proposed[layout.first_part]):
+        scratch.proposed[layout.first_part] = NONE
 
     changed = False
     for position in range(layout.first_part, layout.end_part):
@@ -53,9 +61,12 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
         count_errors(call, part)
     if has_parts(layout):
         is_whole = _summarize_parts(model, belief, index, is_whole, mentioned)
+        is_whole &= not _is_barred(model, belief, index, first.held)
     else:
-        _summarize_one_part(belief, index, first)
+        _summarize_one_part(model, belief, index, first)
     call.held = with_member(call.held, index, is_whole)
+    call.unsaid = with_member(call.unsaid, index, is_whole and _is_unsaid(model, belief, index))
+    call.guessed |= call.unsaid
     if is_whole and was_refused(model, belief, index, first.held):
         if call.turns < model.form.max_turns and are_answers_reliable(model):
             call.guessed |= bit(index)  # hearing it again may be the same error again
@@ -65,12 +76,25 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
 
 
 @kernel
-def withdraw_agreement(belief: Belief, index: int) -> None:
-    """Undo all that rested on a slot's value, now that it holds another."""
-    call = belief.call
-    call.confirmed &= ~bit(index)
-    call.accepted &= ~bit(index)
-    call.matches_stale, call.queried = True, False
+def _is_barred(model: Model, belief: Belief, index: int, first_value: int) -> bool:
+    """Tell whether a value may not be held: it was refused twice, or is "don't care" where that will not do."""
+    if first_value == model.slots[index].any_value and has(model.form.needs_value, index):
+        return True
+    return refusals_of(model, belief, index, first_value) >= MOST_REFUSALS
+
+
+@subroutine
+def _discount_refused(model: Model, belief: Belief, index: int) -> None:
+    """Take the weight from the values that were refused twice, so that the next best can be held."""
+    slot, part = belief.slots[index], belief.parts[model.slots[index].first_part]
+    for offer in range(min(slot.offers, OFFERS)):
+        if slot.offer_refusals[offer] >= MOST_REFUSALS:
+            slot.offer_weight[offer], at = _RULED_OUT, find(part, part.offered[offer])
+            if at != NONE and not has_parts(model.slots[index]):
+                rank(part)
+                part.weights[at] = min(
+                    part.weights[at], _RULED_OUT * (part.total - part.weights[at]) + 1e-300
+                )
 
 
 @kernel
@@ -154,6 +178,21 @@ def _summarize_parts(model: Model, belief: Belief, index: int, is_whole: bool, m
 
 
 @kernel
+def _is_unsaid(model: Model, belief: Belief, index: int) -> bool:
+    """Tell whether some part of the held value was only inferred, and never heard."""
+    for position in range(model.slots[index].first_part, model.slots[index].end_part):
+        part = belief.parts[position]
+        at = find(part, part.held)
+        if (
+            times_heard(part, at) == 0
+            and part.standing[at] != NAMED
+            and part.held != model.parts[position].blank
+        ):
+            return True
+    return False
+
+
+@kernel
 def _may_be_short(model: Model, belief: Belief, index: int) -> bool:
     """Tell whether a spoken number of ranged length would be just as valid if a digit of it had been lost."""
     last = model.slots[index].end_part - 1
@@ -165,12 +204,13 @@ def _may_be_short(model: Model, belief: Belief, index: int) -> bool:
 
 
 @kernel
-def _summarize_one_part(belief: Belief, index: int, part: PartBelief) -> None:
+def _summarize_one_part(model: Model, belief: Belief, index: int, part: PartBelief) -> None:
     call, slot = belief.call, belief.slots[index]
     rival = part.second if part.held == value_at(part, part.best) else part.best
     # A choice between two values that nobody said would baffle the caller.
     was_said = times_heard(part, part.best) + times_heard(part, part.second) > 0
-    slot.runner_up = value_at(part, rival) if was_said else NONE
+    is_offerable = was_said and not _is_barred(model, belief, index, value_at(part, rival))
+    slot.runner_up = value_at(part, rival) if is_offerable else NONE
     slot.probability, slot.runner_up_probability = part.held_probability, probability_at(part, rival)
     slot.unlisted_probability, slot.score = part.unlisted / part.total, part.held_score
     is_guessed = slot.nearly_matched and part.held != NONE and part.standing[find(part, part.held)] != NAMED

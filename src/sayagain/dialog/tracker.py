@@ -16,7 +16,8 @@ and perhaps a result r for the part, and
 These are the probabilities that the simulator draws from. Slots are taken as independent, but for two
 links: all errors inform one estimate of how hard the caller is (`difficulty`), and a no to several values
 is shared among them. The agent then holds one value for each slot (`settling`, `whole_values`), and keeps
-what the caller agreed to apart from what it believes (`agreement`).
+what the caller agreed to apart from what it believes (`agreement`). Last come the task's own ties between
+slots (`relations`).
 
 Call `start`, and then `update` after every action.
 """
@@ -32,19 +33,28 @@ from sayagain.dialog.action import (
 )
 from sayagain.dialog.agreement import note_agreement
 from sayagain.dialog.allowed import empty_slots
-from sayagain.dialog.answers import expect_after_reading, note_answer, weigh_answer
-from sayagain.dialog.belief import LIKELIEST, Belief, reset_to_prior
+from sayagain.dialog.answers import expect_after_reading, is_clear_yes, note_answer, weigh_answer
+from sayagain.dialog.belief import (
+    LIKELIEST,
+    Belief,
+    forget_slot,
+    forget_value,
+    reset_to_prior,
+    withdraw_agreement,
+)
 from sayagain.dialog.candidates import admit, make_room, rank
 from sayagain.dialog.choices import find_pick, weigh_choice, weigh_relaxing
 from sayagain.dialog.evidence import NamingChances
 from sayagain.dialog.last_heard import discounted
+from sayagain.dialog.manners import count_setbacks
 from sayagain.dialog.matches import count_matches
 from sayagain.dialog.numbered import NumberedMention, NumberedReply, is_exact, is_guess
 from sayagain.dialog.pieces import prepare_parts
+from sayagain.dialog.relations import part_alike_values, reopen_dependents, review_needs
 from sayagain.dialog.results import FIRM, remembered
 from sayagain.dialog.scratch import Scratch
 from sayagain.dialog.search import most_narrowing
-from sayagain.dialog.settling import settle, withdraw_agreement
+from sayagain.dialog.settling import settle
 from sayagain.dialog.understanding import naming_chance, track_place, understand
 from sayagain.dialog.weighing import weigh_denial, weigh_loss, weigh_mention
 from sayagain.kernels import Array, kernel
@@ -60,7 +70,7 @@ from sayagain.models.tables import (
     sound_of,
     vocabulary_of,
 )
-from sayagain.sets import NONE, SlotSet, bit, has, members
+from sayagain.sets import NONE, SlotSet, bit, has, member, members
 
 # Assumptions about live callers, who do these things even where the model's callers do not.
 MAY_CHANGE_MIND = 0.005
@@ -79,7 +89,7 @@ _ANSWERS_AFTER_NO = 0.05
 def start(model: Model, belief: Belief, holding: int) -> None:
     """Begin a call. `holding` says which value the agent holds for a slot, such as LIKELIEST."""
     reset_to_prior(model, belief, holding)
-    _review_search(model, belief)
+    review(model, belief)
 
 
 @kernel
@@ -93,11 +103,16 @@ def update(model: Model, belief: Belief, action: Action, reply: NumberedReply, s
         return
     call.turns += 1
     call.misses += 2 if reply.head.silent else 1
-    call.heard_score, scratch.turn.mentioned = 0.0, 0
-    if not reply.head.silent:
+    call.heard_score, scratch.turn.mentioned, call.clashed, call.has_agreed_to_all = 0.0, 0, 0, False
+    skipped = skipped_by(model, action) if reply.head.skips else SlotSet(0)
+    if skipped:
+        forget_value(model, belief, member(skipped, 0))
+        call.skipped, call.misses = call.skipped | skipped, 0
+    elif not reply.head.silent:
+        call.held, call.dormant = call.held | call.dormant, 0  # `review` parts them again
         understand(model, belief, action, reply, scratch.reply)
         _weigh_reply(model, belief, action, scratch)
-    about, is_answered = action.asks | action.reads, reply.head.answer != LOST
+    about, is_answered = action.asks | action.reads, reply.head.answer != LOST or skipped != 0
     for index in members(about):
         belief.slots[index].prompts += 1
         belief.slots[index].uses[action.act] += 1
@@ -106,20 +121,41 @@ def update(model: Model, belief: Belief, action: Action, reply: NumberedReply, s
     call.current = action.slot
     if action.act == RELAX and (is_answered or belief.slots[action.slot].uses[RELAX] > 1):
         call.relaxed |= action.reads
-    _review_search(model, belief)
+    count_setbacks(model, belief, action)
+    review(model, belief)
+
+
+@kernel
+def skipped_by(model: Model, action: Action) -> SlotSet:
+    """Find the slot that "skip that" declines: the only one that the prompt is about, if it is skippable."""
+    about = action.asks if action.asks else action.reads
+    return about & model.form.skippable if about & (about - 1) == 0 else SlotSet(0)
 
 
 def pass_turn(belief: Belief, action: Action) -> None:
     """Count a turn that said nothing about any value, such as a request to repeat the prompt."""
     belief.call.turns += 1
-    belief.call.unanswered = wants_yes_or_no(action)
+    belief.call.unanswered, belief.call.clashed = wants_yes_or_no(action), 0
+
+
+def weigh_unasked(
+    model: Model, belief: Belief, action: Action, reply: NumberedReply, scratch: Scratch
+) -> None:
+    """Weigh values as if they answered a question, but count neither the question nor a turn."""
+    call = belief.call
+    misses, scratch.turn.mentioned = call.misses, 0
+    call.held, call.dormant = call.held | call.dormant, 0
+    understand(model, belief, action, reply, scratch.reply)
+    _weigh_reply(model, belief, action, scratch)
+    call.misses, call.referred = misses, call.referred | scratch.turn.mentioned
+    review(model, belief)
 
 
 def hold(model: Model, belief: Belief, index: int, values: Array) -> None:
     """Hold a given value for a slot, whatever the weights say, because it is the one that was read out."""
     layout, probability = model.slots[index], 1.0
     parts = belief.parts[layout.first_part : layout.end_part]
-    if has(belief.call.held, index) and (parts["held"] == values).all():
+    if has(belief.call.held | belief.call.dormant, index) and (parts["held"] == values).all():
         return
     for position, (part, value) in enumerate(zip(parts, values, strict=True), layout.first_part):
         make_room(part)
@@ -130,12 +166,13 @@ def hold(model: Model, belief: Belief, index: int, values: Array) -> None:
     belief.slots[index].probability = probability
     belief.call.held |= bit(index)
     withdraw_agreement(belief, index)
-    _review_search(model, belief)
+    review(model, belief)
 
 
 def take_as_known(model: Model, belief: Belief, index: int, values: Array) -> None:
-    """Take a slot's value as certain, before the first turn."""
+    """Take a slot's value as certain, whatever was heard for it."""
     layout, call = model.slots[index], belief.call
+    forget_slot(model, belief, index)
     for part, value in zip(belief.parts[layout.first_part : layout.end_part], values, strict=True):
         part.others_level = part.unlisted = 0.0
         part.weights[admit(part, value, 0.0)] = 1.0
@@ -176,7 +213,12 @@ def _weigh_reply(model: Model, belief: Belief, action: Action, scratch: Scratch)
     for index in members(touched):
         if settle(model, belief, action, scratch, index):
             changed |= bit(index)
-    note_agreement(call, action, turn, scratch.reply.head.answer, changed)
+    is_clear = wants_yes_or_no(action) and is_clear_yes(model, scratch)
+    note_agreement(call, action, turn, scratch.reply.head.answer, is_clear, changed)
+    if changed & model.form.distinct:
+        part_alike_values(model, belief, changed)
+    if changed and model.form.conditional:
+        reopen_dependents(model, belief, changed)
     if model.user.loses_place > 0.0:
         call.lost_place = track_place(model, call.lost_place, action, turn.mentioned)
 
@@ -285,7 +327,9 @@ def _change_of_mind(
 
 
 @kernel
-def _review_search(model: Model, belief: Belief) -> None:
+def review(model: Model, belief: Belief) -> None:
+    """Bring up to date what follows from the held values: the slots that are needed, and a search's matches."""
+    review_needs(model, belief)
     if model.form.is_search:
         count_matches(model, belief)
         belief.call.narrows_most = most_narrowing(model, belief, empty_slots(model, belief))

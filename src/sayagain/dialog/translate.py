@@ -1,7 +1,7 @@
 """Converting between the kernels' numbers and a task's own names, for actions and for replies."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from sayagain.acts import ASK, ASK_PIECE, CHOOSE, METHODS, TABLE, act_named
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import Belief
-from sayagain.dialog.exchange import Reply
+from sayagain.dialog.exchange import Reply, Request
 from sayagain.dialog.numbered import N_BEST, NumberedReply, add_mention, new_reply
 from sayagain.kernels import Array
 from sayagain.language.meaning import MOST_SHARES, UNHEARD, Mention, Move, PartValues
@@ -43,6 +43,17 @@ class Names:
         own = copy(self)
         own.values = [list(each) if part in self._open else each for part, each in enumerate(self.values)]
         own.numbers = [dict(each) if part in self._open else each for part, each in enumerate(self.numbers)]
+        return own
+
+    def with_slots(self, task: Task, names: Collection[str]) -> "Names":
+        """Return a copy in which the named slots have the values that another task gives them."""
+        own = copy(self)
+        own.values, own.numbers = list(self.values), list(self.numbers)
+        for name in names:
+            slot = task.slots[name]
+            for position, part in zip(self.parts[name], slot.parts, strict=True):
+                values = own.values[position] = part.values + (None,) * task.allows_any(slot)
+                own.numbers[position] = {value: number for number, value in enumerate(values)}
         return own
 
     def number(self, part: int, piece: str | None) -> int:
@@ -104,6 +115,7 @@ class Names:
         """Number a reply. Every value in it must be one of its part's."""
         numbered = new_reply(model)
         numbered.head.silent, numbered.head.restates = reply.silent, reply.restates
+        numbered.head.skips = reply.request == "skip"
         if reply.answer is not None:
             numbered.head.answer, numbered.head.answer_score = (
                 YES if reply.answer else NO,
@@ -139,7 +151,8 @@ class Names:
                 )
             )
         answer = None if head.answer == LOST else bool(head.answer == YES)
-        return Reply(answer, _score(head.answer_score), tuple(mentions), silent=bool(head.silent))
+        request: Request | None = "skip" if head.skips else None
+        return Reply(answer, _score(head.answer_score), tuple(mentions), request, bool(head.silent))
 
 
 def _number(score: float | None) -> float:

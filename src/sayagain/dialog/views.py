@@ -22,7 +22,7 @@ def level(model: Model, belief: Belief, slot: int) -> int:
     """Give Young's level for a slot. One with no score is medium, and an absent optional one is closed."""
     call, score = belief.call, belief.slots[slot].score
     if not has(call.held, slot):
-        return UNKNOWN if has(model.form.required, slot) else CLOSED
+        return UNKNOWN if has(call.required, slot) else CLOSED
     if has(call.accepted | call.confirmed, slot):
         return CLOSED
     if has(call.disputed, slot) or score < model.channel.low_below:

@@ -33,6 +33,9 @@ class CallLogFile:
     def observe(self, calls: Iterable[CallRecord], seen: Observations) -> None:
         guesser, guessed = None, False
         for number, logged in enumerate(calls):
+            if logged.was_logged_before:
+                seen.remark("skipped: the call is logged a second time, since the host sent it back", "")
+                continue
             call, live = self._known(logged), logged.goal is None
             for name in _slots_in(logged) - {*call.slots, *logged.known}:
                 seen.remark("used without a slot that is masked, or has values not in the task", quoted(name))

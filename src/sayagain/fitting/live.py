@@ -89,7 +89,7 @@ class Guesser:
 
     def filled(self, call: KnownCall) -> KnownCall:
         """Fill in what the caller said, and any goal that the call lacks."""
-        engine = Engine(self._model, self._controller, self._names)
+        engine = Engine(self._task, self._model, self._controller, self._names)
         for turn in call.turns:
             engine.follow(turn.move)
             engine.take(turn.heard)

@@ -26,7 +26,7 @@ _ANSWERS = {YES: YES, NO: NO, "oui": YES, "non": NO}
 class Naming:
     def __init__(self, task: Task) -> None:
         self.task, self.names = task, Names(task)
-        self.values = Values(task, self.names)
+        self.values = Values(task)
         self.spoken = {
             name: [spoken_values(task, slot, part) for part in slot.parts]
             for name, slot in task.slots.items()

@@ -52,6 +52,10 @@ def _as_list(data: Any) -> Any:
     return [data] if isinstance(data, str | int | float) else data
 
 
+def _with_yes_and_no(data: Any) -> Any:
+    return ("yes" if data else "no") if isinstance(data, bool) else data
+
+
 def _distinct(texts: tuple[str, ...]) -> tuple[str, ...]:
     if len(texts := tuple(dict.fromkeys(texts))) > limits.ALTERNATIVES:
         raise Problem(f"more items than the limit of {limits.ALTERNATIVES}")
@@ -95,6 +99,12 @@ Texts = Annotated[
     BeforeValidator(_as_list, json_schema_input_type=str | float | list[str | float]),
 ]
 """A list, or a single text."""
+Wanted = Annotated[
+    Texts,
+    Field(min_length=1),
+    BeforeValidator(_with_yes_and_no, json_schema_input_type=str | float | bool | list[str | float]),
+]
+"""The values that a condition allows."""
 Cell = Annotated[str, BeforeValidator(lambda cell: "" if cell is None else cell)]
 _Prompt = Annotated[str, Field(min_length=1, max_length=limits.PROMPT_LENGTH)]
 Wording = _Prompt | Annotated[tuple[_Prompt, ...], Field(min_length=1, max_length=limits.ALTERNATIVES)]

@@ -24,6 +24,12 @@ VALUES = 500_000
 """In one list."""
 VALUES_IN_ALL = 2_000_000
 RECORDS = 1_000_000
+PEOPLE = 5_000_000
+"""In a directory."""
+OPTIONS = 2_000
+"""For one slot in one call."""
+HOST_STEPS = 100
+"""Offers and rejections in one call."""
 VALUE_LENGTH = 200
 """Characters in a value, a synonym, an ID or a name."""
 PROMPT_LENGTH = 2_000

@@ -45,6 +45,10 @@ class Move:
     """For an `ask`, the value if only some of its parts are held, so that its words can ask for the rest."""
     about: str = field(default="", compare=False, repr=False)
     """For a question about an open slot, the one piece that it asks for, such as `last_name`."""
+    offered: tuple[PartValues, ...] = field(default=(), repr=False)
+    """For an `ask`, those of the host's options that it names."""
+    is_a_pick: bool = field(default=False, compare=False, repr=False)
+    """For a `confirm`, that the caller pointed at the value, as by "the earliest", and did not say it."""
 
 
 @dataclass(frozen=True)

@@ -55,11 +55,11 @@ class Speaker:
         }
         return fill(self.pieces[size], fields)
 
-    def series(self, items: Sequence[str]) -> str:
-        """Join items with commas and a last "and"."""
+    def series(self, items: Sequence[str], joiner: str = "and") -> str:
+        """Join items with commas and a last "and", or "or"."""
         if len(items) < 2:
             return "".join(items)
-        return f"{', '.join(items[:-1])} {self.pieces['and']} {items[-1]}"
+        return f"{', '.join(items[:-1])} {self.pieces[joiner]} {items[-1]}"
 
 
 class CallerSpeaker:

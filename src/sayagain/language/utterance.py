@@ -61,6 +61,11 @@ def mention_of(slot: str, index: int, *values: str | None, trust: float = 1.0) -
     return Mention(slot, tuple((value, None) for value in dict.fromkeys(values)), index, trust=trust)
 
 
+def whole_reading(slot: str, value: PartValues) -> Reading:
+    """Make the plain reading of a whole value."""
+    return tuple(mention_of(slot, part, piece) for part, piece in enumerate(value))
+
+
 def option_reading(move: Move, option: int) -> Reading:
     """Return the reading for one of the two values of a `choose`."""
     values = move.options[option]

@@ -8,6 +8,7 @@ from sayagain.policy.decide import state_number
 from sayagain.policy.strategy import Step
 from sayagain.runtime.policy import Policy
 from sayagain.runtime.records import CallRecord
+from sayagain.runtime.resuming import before_turns
 from sayagain.task.schema import Task
 
 
@@ -18,7 +19,7 @@ def replay(policy: Policy, call: CallRecord, success: bool | None) -> list[tuple
         raise InputError("a call with masked values cannot be replayed; learn from the live call instead")
     ending, steps = _final_reward(task, call, success), []
     try:
-        engine, is_chosen = policy.before_turns(call).engine, True
+        engine, is_chosen = before_turns(policy, call).engine, True
         for move, reply in (*((turn.move, turn.heard) for turn in call.turns), (call.last_move, None)):
             step, reward = _step(move), 0.0 if reply is None else rewards_of(task).turn
             # What the caller or the turn limit forces is no choice: it follows from the step before.

@@ -1,6 +1,6 @@
 """From a task and its channels to the tables that kernels read."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import date
 from typing import TypeVar
@@ -17,6 +17,7 @@ from sayagain.models.channel import Channel, flat_channel
 from sayagain.models.priors import wanted_values
 from sayagain.models.recognizer import Channels, Way, is_spoken, predict_channels, spoken_values
 from sayagain.models.records import record_tables
+from sayagain.models.relations import relation_tables
 from sayagain.models.scores import boundaries, score_model, uses_scores
 from sayagain.models.tables import (
     COUNTS,
@@ -137,6 +138,7 @@ def build_model(task: Task, channels: Channels | None = None, today: date | None
         np.concatenate(transitions),
         np.concatenate(up_to),
         *record_tables(task),
+        *relation_tables(task),
     )
 
 
@@ -192,7 +194,7 @@ def _slot_model(task: Task, name: str, channels: Channels) -> SlotModel:
     unsuited |= acts.acts_where(lambda act: Way(name, 0, METHODS.index(act.method)) not in channels)
     if not task.offers_second_method(slot):
         unsuited |= acts.BY_SPELLING | acts.BY_KEYPAD
-    if not task.allows_any(slot):
+    if not task.allows_any(slot) or _needs_value(slot):
         unsuited |= set_of([acts.RELAX])
     if slot.optional:
         unsuited |= acts.ASKING_FOR_SLOT
@@ -203,12 +205,20 @@ def _slot_model(task: Task, name: str, channels: Channels) -> SlotModel:
         siblings=_slot_set(
             task, [other for other in task.slots if other != name and share_values(task, name, other)]
         ),
+        depends_on=_slot_set(task, slot.when),
+        differs_from=_slot_set(
+            task, [other for group in task.distinct if name in group for other in group if other != name]
+        ),
         is_open=slot.is_open,
         any_value=len(slot.values) if task.allows_any(slot) else NONE,
         unlisted=1 - (1 - task.user.unlisted) ** (1 / len(lists)) if name in lists else never_heard,
         wrong_reward=task.reward.wrong if slot.wrong_cost is None else -slot.wrong_cost,
         second_method_error=1.0,
     )
+
+
+def _needs_value(slot: Slot) -> bool:
+    return slot.must_confirm and slot.allow_any is None
 
 
 def share_values(task: Task, name: str, other: str) -> bool:
@@ -222,13 +232,22 @@ def _slot_set(task: Task, names: Collection[str]) -> int:
 
 
 def _form(task: Task) -> FormModel:
+    def slots_where(holds: Callable[[Slot], object]) -> int:
+        return _slot_set(task, [name for name, slot in task.slots.items() if holds(slot)])
+
     return FormModel.new(
-        required=_slot_set(task, [name for name, slot in task.slots.items() if not slot.optional]),
-        must_confirm=_slot_set(task, [name for name, slot in task.slots.items() if slot.must_confirm]),
-        asked_alone=_slot_set(task, [name for name, slot in task.slots.items() if slot.is_yes_or_no]),
+        required=slots_where(lambda slot: not slot.optional),
+        conditional=slots_where(lambda slot: slot.when),
+        skippable=slots_where(lambda slot: slot.skippable),
+        distinct=_slot_set(task, [name for group in task.distinct for name in group]),
+        in_order=task.order == "fixed",
+        must_confirm=slots_where(lambda slot: slot.must_confirm),
+        needs_value=slots_where(_needs_value),
+        asked_alone=slots_where(lambda slot: slot.is_yes_or_no),
         acts=acts.acts_where(lambda act: act.name in task.acts),
         max_turns=task.turn_limit,
         max_misses=task.max_misses,
+        max_setbacks=task.setback_limit,
         is_search=task.database is not None,
         results=task.database.results if task.database else 0,
         no_match=task.database.no_match if task.database else 0.0,

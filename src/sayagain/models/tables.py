@@ -6,6 +6,7 @@ import numpy as np
 
 from sayagain.acts import METHODS, SPEECH
 from sayagain.inputs.fields import CLARITIES
+from sayagain.inputs.limits import PARTS
 from sayagain.kernels import Array, Float32, Record, kernel
 from sayagain.sets import SlotSet
 
@@ -114,6 +115,9 @@ class SlotModel(Record):
     """One bit for each act that suits the slot."""
     siblings: SlotSet
     """The other slots with the same values."""
+    depends_on: SlotSet
+    differs_from: SlotSet
+    """The slots that its `when` names, and those that may not hold its value."""
     is_open: bool
     any_value: int
     """The value that means "don't care", if there is one."""
@@ -141,6 +145,7 @@ class UserModel(Record):
     agrees_wrongly: Annotated[Array, float, COUNTS]
     catches_implicit: Annotated[Array, float, COUNTS]
     hangs_up: Annotated[Array, float, COUNTS]
+    skips: float
     dont_care: float
     relaxes: float
     changes_mind: float
@@ -191,16 +196,32 @@ class FormModel(Record):
     """What is to be collected, and within which limits."""
 
     required: SlotSet
+    """Every slot that is not optional. `CallBelief.required` has those that a call needs now."""
+    conditional: SlotSet
+    skippable: SlotSet
+    distinct: SlotSet
+    in_order: bool
     must_confirm: SlotSet
+    needs_value: SlotSet
+    """The slots of a search for which "don't care" will not do, since they must be confirmed."""
     asked_alone: SlotSet
     """The slots that take a yes or no, which would be unclear after a prompt with anything else in it."""
     acts: int
     """One bit for each act that the task allows."""
     max_turns: int
     max_misses: int
+    max_setbacks: int
     is_search: bool
     results: int
     no_match: float
+
+
+class Condition(Record):
+    """A value of the slot `on` that `slot` is collected for. There is a row for each such value."""
+
+    slot: int
+    on: int
+    values: Annotated[Array, int, PARTS]
 
 
 class Holders(Record):
@@ -238,6 +259,9 @@ class Model(NamedTuple):
     records: Array
     """[record, slot] A search's values, NONE for an empty cell, in a fixed random order."""
     record_index: RecordIndex
+    conditions: Array
+    labels: Array
+    """For `distinct`: where each part's labels begin, and then for each value a number for its text."""
 
 
 @kernel
@@ -261,6 +285,12 @@ def prior_of(model: Model, part: int, value: int) -> float:
 def sound_of(model: Model, vocabulary: Vocabulary, value: int) -> int:
     """Give the value that the recognizer writes for this one's sound."""
     return value_of(model, vocabulary, value).sound if value < vocabulary.count else value
+
+
+@kernel
+def label_of(model: Model, part: int, value: int) -> int:
+    """Give a number that a value shares with those of other slots that are written the same, or NONE."""
+    return model.labels[model.labels[part] + value]
 
 
 @kernel

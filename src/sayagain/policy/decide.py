@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sayagain.acts import ACCEPT, ASK_OPEN, CONFIRM, TRANSFER
+from sayagain.acts import ASK_OPEN
 from sayagain.dialog.action import Action, fill_action
-from sayagain.dialog.allowed import is_allowed, unconfirmed_guesses
+from sayagain.dialog.allowed import is_allowed
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.views import flags_state, levels_state
 from sayagain.kernels import Array, kernel, subroutine
@@ -14,7 +14,7 @@ from sayagain.policy.features import describe
 from sayagain.policy.focus import fill_at_focus, focus, open_question
 from sayagain.policy.scorer import best_act, worth_scoring
 from sayagain.policy.thresholds import by_thresholds
-from sayagain.sets import NONE, has, member
+from sayagain.sets import NONE, member
 
 
 @kernel
@@ -31,8 +31,6 @@ def decide(model: Model, controller: Controller, belief: Belief, activations: Ar
         if acts & (acts - 1):
             describe(model, belief, slot, penalty, activations[0])
             act = best_act(controller.layers, activations, acts)
-    if act == ACCEPT and has(unconfirmed_guesses(model, belief), slot):
-        act = CONFIRM if is_allowed(model, belief, CONFIRM, slot, 0) else TRANSFER
     fill_at_focus(model, belief, action, act, slot)
 
 

@@ -6,10 +6,10 @@ A stored network names its features, so one can be added here, but the meaning o
 import math
 
 from sayagain.acts import ASK_CONFIRM, ASK_KEYPAD, ASK_SPELLING, CONFIRM, READ_BACK, SPEECH
-from sayagain.dialog.allowed import unconfirmed_guesses
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.candidates import value_at
 from sayagain.dialog.difficulty import difficulty
+from sayagain.dialog.manners import unconfirmed_guesses
 from sayagain.kernels import Array, fill, kernel, subroutine
 from sayagain.models.tables import ANSWERS, COUNTS, LOST, NO, YES, Model, has_parts, vocabulary_of
 from sayagain.models.user import at_count
@@ -109,7 +109,7 @@ def _describe_call(
             others_stake += stake(model, belief, other, penalty)
             others_right *= belief.slots[other].probability
     left, pending = (
-        size_of(model.form.required & ~call.held & others),
+        size_of(call.required & ~call.held & others),
         size_of(call.held & ~call.accepted & others),
     )
     features[FIRST_TURN], features[LOST_PLACE] = call.turns == 0, call.lost_place

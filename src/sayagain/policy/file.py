@@ -107,6 +107,10 @@ def fingerprint_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
+NOT_STORED: dict[str, Any] = {"identify": {"file"}}
+"""Where the people were is no part of a policy."""
+
+
 def policy_json(parts: PolicyParts) -> str:
     """Return the text of a policy file, which is the same for the same parts."""
     stored: dict[int, dict[str, Any]] = {}
@@ -123,7 +127,7 @@ def policy_json(parts: PolicyParts) -> str:
         "version": VERSION,
         "strategy": parts.strategy.model_dump(mode="json", exclude_none=True),
         # Defaults are written out, so that a later release's defaults cannot change this policy.
-        "task": parts.task.model_dump(mode="json", exclude={"slots"})
+        "task": parts.task.model_dump(mode="json", exclude={"slots": True, **NOT_STORED})
         | parts.task.model_dump(mode="json", include={"slots"}, exclude_defaults=True),
         # Tables go by the slots' order, which a tool that sorts keys would change.
         "slot_order": list(parts.task.slots),

@@ -1,6 +1,7 @@
 """Rules and the scorer work through a call one slot at a time. This says which, and what it allows."""
 
 from sayagain.acts import (
+    ACCEPT,
     ASK_CONFIRM,
     ASK_OPEN,
     CONFIRM,
@@ -13,7 +14,7 @@ from sayagain.acts import (
     TRANSFER,
 )
 from sayagain.dialog.action import Action, fill_action
-from sayagain.dialog.allowed import call_acts, empty_slots, needs_narrowing, slot_acts
+from sayagain.dialog.allowed import askable_slots, call_acts, needs_narrowing, slot_acts
 from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.dialog.matches import constraints, matching
 from sayagain.dialog.search import most_narrowing
@@ -22,7 +23,7 @@ from sayagain.models.tables import Model
 from sayagain.sets import NONE, SlotSet, bit, has, member, members, set_of
 
 OPEN_QUESTION_SLOTS = 3
-MOST_REFUSALS = 3
+_MOST_IN_VAIN = 3
 """Offers to relax that came to nothing, after which a search gives up."""
 _AT_THE_END = set_of([READ_BACK, FINISH, TRANSFER])
 _WHILE_EMPTY = set_of([GREET, ASK_OPEN, GROUND, TRANSFER])
@@ -33,6 +34,8 @@ def focus(model: Model, belief: Belief) -> int:
     """Find a slot with a value to decide on, or else one to ask for, or NONE at the ending."""
     call = belief.call
     pending = call.held & ~call.accepted
+    if model.form.in_order and not model.form.is_search:  # a value that came early waits for its turn
+        pending &= askable_slots(model, belief) - 1
     if call.current != NONE and has(pending, call.current):
         return call.current
     if pending:
@@ -44,9 +47,11 @@ def focus(model: Model, belief: Belief) -> int:
 
 @kernel
 def next_to_ask(model: Model, belief: Belief) -> int:
-    call, empty = belief.call, empty_slots(model, belief)
+    call, empty = belief.call, askable_slots(model, belief)
     if model.form.is_search:
-        return call.narrows_most if needs_narrowing(model, belief) else NONE
+        if needs_narrowing(model, belief):
+            return call.narrows_most
+        empty &= model.form.must_confirm
     return call.current if call.current != NONE and has(empty, call.current) else member(empty, 0)
 
 
@@ -73,7 +78,7 @@ def _blocking_slot(model: Model, belief: Belief) -> int:
             open_to_question |= bit(slot)
             if matching(model, belief, wishes & ~bit(slot), 0):
                 blocking |= bit(slot)
-    if refusals >= MOST_REFUSALS or not matching(model, belief, wishes & ~open_to_question, 0):
+    if refusals >= _MOST_IN_VAIN or not matching(model, belief, wishes & ~open_to_question, 0):
         return NONE
     return _most_doubtful(belief, blocking if blocking else open_to_question)
 
@@ -90,6 +95,8 @@ def _acts_for_no_match(model: Model, belief: Belief, slot: int) -> int:
 def options(model: Model, belief: Belief, slot: int) -> int:
     """Give the set of allowed acts that make sense at this focus."""
     call, general = belief.call, call_acts(model, belief)
+    if general == 1 << FINISH:
+        return general if slot == NONE else 1 << ACCEPT
     if slot == NONE:
         if has(general, QUERY):
             return 1 << QUERY
@@ -121,7 +128,7 @@ def fill_at_focus(model: Model, belief: Belief, action: Action, act: int, slot: 
 @subroutine
 def open_question(model: Model, belief: Belief) -> SlotSet:
     """Find the next few slots that would be asked for."""
-    left, chosen = empty_slots(model, belief) & ~model.form.asked_alone, SlotSet(0)
+    left, chosen = askable_slots(model, belief) & ~model.form.asked_alone, SlotSet(0)
     for _ in range(OPEN_QUESTION_SLOTS):
         slot = most_narrowing(model, belief, left) if model.form.is_search else NONE
         if slot == NONE and (not model.form.is_search or chosen & (chosen - 1) == 0):

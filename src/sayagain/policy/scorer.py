@@ -16,15 +16,16 @@ from sayagain.acts import (
     READING_SLOT,
     TRANSFER,
 )
-from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish, unconfirmed_guesses
+from sayagain.dialog.allowed import has_turns_left, may_accept, may_finish
 from sayagain.dialog.belief import Belief
+from sayagain.dialog.manners import unconfirmed_guesses
 from sayagain.dialog.offers import held_value, was_refused
 from sayagain.dialog.reward import worth_of_finishing
 from sayagain.kernels import Array, dot, kernel, subroutine
 from sayagain.models.asr import are_answers_reliable
 from sayagain.models.tables import LOST, Model, has_parts
 from sayagain.policy.controller import Layer
-from sayagain.policy.features import loss_if_wrong, stake, turn_cost
+from sayagain.policy.features import stake, turn_cost
 from sayagain.policy.focus import options
 from sayagain.sets import NONE, bit, has, member, members
 
@@ -35,11 +36,6 @@ _WORTH_OFFERING = 0.01
 """A choice with a rival less likely than this is only a baffling way to confirm."""
 _OPEN_RIVAL = 0.4
 """Two names or codes are long to listen to, so there the rival needs this much of the held value's chance."""
-_SETTLED_BY_A_READ_BACK = 0.97
-_GRAVE = 6.0
-"""Where a wrong value loses this many successes, a second check is worth the caller's impatience."""
-_READ_BACKS_IN_DISPUTE = 2
-"""One no may be misheard. After more, only confirming the values one by one can tell which is wrong."""
 
 
 @kernel
@@ -48,25 +44,18 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
     if slot != NONE and _is_not_worth_a_turn(model, belief, slot, penalty):
         return 1 << ACCEPT
     acts = options(model, belief, slot)
+    if acts & (acts - 1) == 0:
+        return acts
     if slot == NONE:
         if not has(acts, FINISH):
-            return acts & ~(1 << TRANSFER) if acts != 1 << TRANSFER else acts
+            return acts & ~(1 << TRANSFER)
         expected = worth_of_finishing(model, belief, penalty)
         if model.reward.success + model.reward.completion - expected <= turn_cost(model):
             return 1 << FINISH
-        if _is_all_agreed(model, belief, penalty):
-            acts &= ~(1 << READ_BACK)
         return acts & ~(1 << (FINISH if expected < model.reward.transfer else TRANSFER))
     if belief.slots[slot].probability < 0.5 and has_turns_left(model, belief):
         acts &= ~(1 << ACCEPT)
-    if has(acts, CONFIRM) and has(unconfirmed_guesses(model, belief), slot):
-        acts &= ~(1 << ACCEPT)
-        if belief.slots[slot].probability >= _GOOD_GUESS and not _is_refused(model, belief, slot):
-            acts &= ~ASKING_FOR_SLOT  # it needs its yes anyway, so nothing else is quicker
-    if has(acts, CONFIRM) and _is_asked_enough(model, belief, slot):
-        acts &= ~(1 << ASK | 1 << ASK_SPELLING)
-    if acts & (1 << CONFIRM | 1 << READ_BACK) and _is_given_well_enough(model, belief, slot):
-        acts &= ~(ASKING_FOR_SLOT & ~(1 << CHOOSE))
+    acts &= ~_needless_questions(model, belief, slot, acts)
     least_rival = (
         _OPEN_RIVAL * belief.slots[slot].probability if model.slots[slot].is_open else _WORTH_OFFERING
     )
@@ -74,11 +63,8 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         acts &= ~(1 << CHOOSE)
     if has(acts, CONFIRM) and belief.call.held & ~belief.call.known == bit(slot):
         acts &= ~(1 << READ_BACK)  # of one value, which would only be a stiffer confirmation
-    if has(acts, ASK) and _was_just_refused(model, belief, slot):
+    if acts & ASKING_FOR_SLOT & ~(1 << CHOOSE) and _was_just_refused(model, belief, slot):
         acts &= ~(READING_SLOT | READING_HEARD)
-    disputed, read_backs = belief.call.disputed, belief.slots[slot].uses[READ_BACK]
-    if disputed & (disputed - 1) and read_backs >= _READ_BACKS_IN_DISPUTE and has(acts, CONFIRM):
-        acts &= ~(1 << READ_BACK)
     if acts != 1 << TRANSFER and (
         belief.slots[slot].prompts < _TRIES_BEFORE_TRANSFER
         or (may_finish(model, belief) and worth_of_finishing(model, belief, penalty) > model.reward.transfer)
@@ -89,67 +75,37 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
 
 @kernel
 def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int, penalty: float) -> bool:
-    needs_yes = has(model.form.must_confirm & ~belief.call.confirmed, slot)
-    return _is_settled(model, belief, slot, penalty) and may_accept(model, belief, slot) and not needs_yes
-
-
-@kernel
-def _is_settled(model: Model, belief: Belief, slot: int, penalty: float) -> bool:
-    """Tell whether a value is sure enough to leave alone, or has had a yes that another would not better."""
-    is_grave = loss_if_wrong(model, slot, penalty) > _GRAVE * (model.reward.success + model.reward.completion)
-    if has(belief.call.confirmed, slot) and not is_grave:
-        own = belief.slots[slot]
-        if model.slots[slot].is_open and own.probability >= 0.5:
-            return True  # a caller who has just heard their name spelled out will not hear it better again
-        if own.uses[READ_BACK] and own.probability >= _SETTLED_BY_A_READ_BACK:
-            return True  # after "yes, that's all right", a check sounds like not listening
-    return stake(model, belief, slot, penalty) <= turn_cost(model)
-
-
-@kernel
-def _is_all_agreed(model: Model, belief: Belief, penalty: float) -> bool:
-    """Tell whether every value has had a yes that settled it, so that a read-back would only repeat them."""
     call = belief.call
-    for slot in members(call.held & ~call.known):
-        if not (has(call.confirmed, slot) and _is_settled(model, belief, slot, penalty)):
-            return False
-    return True
+    is_settled = has(call.agreed, slot) or stake(model, belief, slot, penalty) <= turn_cost(model)
+    return (
+        is_settled
+        and may_accept(model, belief, slot)
+        and not has(model.form.must_confirm & ~call.confirmed, slot)
+    )
 
 
 @kernel
-def _is_asked_enough(model: Model, belief: Belief, index: int) -> bool:
-    """Tell whether a listed value is likely and was asked for twice, so that it is time to check it.
+def _needless_questions(model: Model, belief: Belief, index: int, acts: int) -> int:
+    """Give the questions that a value is too likely for, so that it is time to check it.
 
-    Simulated callers are heard clearly in the end, but a real one is mostly misheard in the same way again.
+    Simulated callers are heard clearly in the end. A real one is mostly misheard in the same way again, and
+    takes a question about what they have just spelled, keyed or given unasked for not listening.
     """
-    slot, layout = belief.slots[index], model.slots[index]
-    if (
-        has_parts(layout)
-        or slot.probability < 0.5
-        or slot.uses[ASK] + slot.uses[ASK_SPELLING] < _ENOUGH_ASKING
-    ):
-        return False
-    return are_answers_reliable(model) and not _is_refused(model, belief, index)
-
-
-@kernel
-def _is_given_well_enough(model: Model, belief: Belief, index: int) -> bool:
-    """Tell whether a value is likely enough to be checked and not asked for again.
-
-    A caller who has just spelled a name, keyed a date or given one unasked takes a question about it for not
-    listening.
-    """
-    layout, own = model.slots[index], belief.slots[index]
-    came_unasked = has_parts(layout) and own.uses[ASK] == 0 and own.probability >= 0.5
-    was_keyed = belief.parts[layout.first_part].last_method == KEYPAD
-    if not (layout.is_open or was_keyed or came_unasked):
-        return False
-    return own.probability >= _WORTH_CHECKING and not _is_refused(model, belief, index)
-
-
-@kernel
-def _is_refused(model: Model, belief: Belief, index: int) -> bool:
-    return was_refused(model, belief, index, held_value(model, belief, index))
+    layout, slot = model.slots[index], belief.slots[index]
+    if not acts & (1 << CONFIRM | 1 << READ_BACK) or not has(belief.call.held, index):
+        return 0
+    if was_refused(model, belief, index, held_value(model, belief, index)):
+        return 0
+    if has(unconfirmed_guesses(model, belief), index) and slot.probability >= _GOOD_GUESS:
+        return ASKING_FOR_SLOT  # it needs its yes anyway, so nothing else is quicker
+    if layout.is_open or belief.parts[layout.first_part].last_method == KEYPAD:
+        is_given = slot.probability >= _WORTH_CHECKING
+    elif has_parts(layout):
+        is_given = slot.probability >= 0.5 and slot.uses[ASK] == 0
+    else:
+        is_asked_enough = slot.uses[ASK] + slot.uses[ASK_SPELLING] >= _ENOUGH_ASKING
+        is_given = slot.probability >= 0.5 and is_asked_enough and are_answers_reliable(model)
+    return ASKING_FOR_SLOT & ~(1 << CHOOSE) if is_given else 0
 
 
 @kernel

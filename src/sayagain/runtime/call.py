@@ -1,13 +1,12 @@
 """One live call."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from sayagain.acts import ASK_PIECE, CHOOSE, FINISH, RELAX, TABLE, ActName, act_named
-from sayagain.dialog.action import Action
-from sayagain.dialog.allowed import has_turns_left
+from sayagain.acts import ActName
 from sayagain.dialog.exchange import Reply, Request
 from sayagain.inputs import limits
 from sayagain.inputs.text import quoted
@@ -15,22 +14,22 @@ from sayagain.language.meaning import UNHEARD, Move, PartValues
 from sayagain.language.utterance import Context
 from sayagain.runtime import reasons
 from sayagain.runtime.beliefs import slot_belief
+from sayagain.runtime.course import Course
 from sayagain.runtime.engine import Engine
-from sayagain.runtime.log import CallLog
-from sayagain.runtime.narrowing import Narrowing
-from sayagain.runtime.records import CallRecord, Outcome, TurnRecord
+from sayagain.runtime.moves import check_move, check_value
+from sayagain.runtime.records import CallRecord, HostStep, Outcome, TurnRecord
+from sayagain.runtime.scope import Scope
 from sayagain.runtime.state import packed_state
 from sayagain.runtime.values import GivenValue, HostValue, Score, as_n_best, as_score, as_transcripts
 from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 
 if TYPE_CHECKING:
+    from sayagain.runtime.directory import Directory
+    from sayagain.runtime.log import CallLog
     from sayagain.runtime.policy import Policy
 
 Speech = str | Sequence[tuple[str | None, float | None]] | None
 _OUTCOMES: dict[str, Outcome] = {"finish": "completed", "transfer": "transferred"}
-_SOME = range(1, limits.SLOTS + 1)
-_SLOTS_ASKED = {"nothing": [0], "anything": [0], "slot": [1], "piece": [1], "others": _SOME}
-_SLOTS_READ = {"nothing": [0], "slot": [1], "heard": _SOME, "all": _SOME}
 
 
 class CallEnded(RuntimeError):
@@ -45,39 +44,47 @@ class Prompt:
     confirms: dict[str, HostValue]
     """The values read to the caller."""
     options: tuple[HostValue, ...]
-    """The two values of a `choose`."""
+    """The two values of a `choose`, or those of the host's options that an `ask` names."""
     expects: Literal["speech", "keypad"]
 
 
 class Call:
     """Made by `Policy.start` or `Policy.resume`. One call belongs to one thread at a time."""
 
-    passed: Sequence[Action]
-    """The actions that took no turn on the way to the move."""
-    reason: str
-    """Why it chose this prompt, or ended."""
-
     def __init__(
         self,
         policy: "Policy",
-        known: Mapping[str, object],
-        candidates: Mapping[str, Iterable[object]],
         today: date,
-        speaker: str | None,
+        known: Mapping[str, object] = {},
+        candidates: Mapping[str, Iterable[object]] = {},
+        options: Mapping[str, Iterable[object]] = {},
+        speaker: str | None = None,
+        identifies: bool = False,
+        directory: "Directory | None" = None,
     ) -> None:
         self.policy, self.today, self.speaker = policy, today, speaker
         self.outcome: Outcome | None = None
         self.log: CallLog | None = None
         self.reopened = False
-        self._turns: list[TurnRecord] = []
+        self._turns: list[tuple[TurnRecord, Callable[[], str]]] = []
+        """Each with what words its prompt, since a resumed call seldom needs those words."""
+        self._host_steps: list[HostStep] = []
         listed = {name: policy.values.candidates(name, values) for name, values in candidates.items()}
+        offered = {name: policy.values.options(name, values) for name, values in options.items()}
         self._candidates = {name: values for name, values in listed.items() if name not in known}
-        self._narrowing = Narrowing(policy, self._candidates, today)
-        self.names = self._narrowing.names
-        self.engine = Engine(self._narrowing.model, policy.controller, self.names)
-        for name, value in known.items():
-            self._know(name, value)
-        self._decide()
+        self._first_options = self._options = {
+            name: texts for name, texts in offered.items() if name not in known
+        }
+        scope = self._scope_with(self._options)
+        self.engine = Engine(scope.task, scope.model, policy.controller, scope.names.for_one_call())
+        self.course = Course(scope, self.engine)
+        self._known = {name: self._know(name, value) for name, value in known.items()}
+        if identifies:
+            from sayagain.runtime.identifying import Identification  # Most tasks need no reader of tables.
+
+            self.course.identification = Identification(scope, self.engine, directory)
+        self.course.begin()
+        self._moved()
 
     @property
     def move(self) -> Move:
@@ -85,15 +92,20 @@ class Call:
         return self.engine.move
 
     @property
+    def reason(self) -> str:
+        """Why it chose this prompt, or ended."""
+        return self.course.reason
+
+    @property
     def prompt(self) -> Prompt:
         """What to say next. Once the call is over, its closing words."""
-        move, text = self.move, self.policy.values.shown
+        move, text = self.move, self._scope.values.shown
         return Prompt(
-            text=self._words(move, self._turns[-1].heard if self._turns else None),
+            text=self._wording(),
             act=move.act,
             asks=move.asks,
             confirms={name: text(name, parts) for name, parts in move.reads.items()},
-            options=tuple(text(move.asks[0], parts) for parts in move.options),
+            options=tuple(text(move.asks[0], parts) for parts in move.options or move.offered),
             expects="keypad" if move.act == "keypad" else "speech",
         )
 
@@ -101,7 +113,7 @@ class Call:
         """Return what `hear` would take from a transcript or an N-best list, without spending a turn."""
         self._check_open()
         spoken = as_transcripts(text, confidence)
-        return self._read(self.policy.listener.understand(spoken, self._context()), spoken)
+        return self._read(self._scope.listener.understand(spoken, self._context()), spoken)
 
     def hear(self, text: Speech, confidence: float | None = None) -> Reply:
         """Spend a turn on a transcript with its `confidence`, or on an N-best list of (text, score).
@@ -133,11 +145,11 @@ class Call:
             raise ValueError(f'an answer is "yes" or "no", not {quoted(word)}')
         if request is not None and request not in get_args(Request):
             raise ValueError(f"a request is one of {', '.join(get_args(Request))}, not {quoted(request)}")
-        mentions = self.policy.values.parsed(values or {}, denied or {}, trust or {})
+        mentions = self._scope.values.parsed(values or {}, denied or {}, trust or {})
         reply = Reply(None if word is None else word == "yes", as_score(score), mentions, request)
         if reply.refuses(self.move.reads) and reply.answer is not False:
             reply = replace(reply, answer=False, answer_score=None)
-        return self.take(self._read(self.policy.listener.pooled(reply, self._context())))
+        return self.take(self._read(self._scope.listener.pooled(reply, self._context())))
 
     def understand_keys(self, keys: str) -> Reply:
         """Return what `press` would take from key presses, without spending a turn."""
@@ -145,7 +157,7 @@ class Call:
         if not isinstance(keys, str):
             raise TypeError(f"give keys as text, which keeps leading zeros, not as {type(keys).__name__}")
         typed = [(text, None) for text, _ in as_n_best(keys) if text]
-        return self._read(self.policy.listener.read_keys(keys, self._context()), typed)
+        return self._read(self._scope.listener.read_keys(keys, self._context()), typed)
 
     def press(self, keys: str) -> Reply:
         """Spend a turn on key presses, and return the reply. Raises `TypeError` unless they are text."""
@@ -154,19 +166,40 @@ class Call:
     def take(self, reply: Reply) -> Reply:
         """Spend a turn on a reply from `understand`, and return it."""
         self._check_open()
-        self.engine.take(reply)
-        self._turns.append(TurnRecord(self.move, reply, reason=self.reason))
-        if reply.request == "person":
-            self.engine.follow(Move("transfer"))
-            self._moved([], reasons.ASKED_FOR_A_PERSON)
-        elif reply.request == "cancel":
-            self.passed, self.reason = [], reasons.CANCELLED
-            self._end("abandoned")
-        elif reply.is_only_a_request and has_turns_left(self.engine.model, self.engine.belief):
-            self._moved([], reasons.PUT_AGAIN[str(reply.request)])
-        else:
-            self._decide()
+        self._turns.append((TurnRecord(self.move, reply, reason=self.reason), self._wording))
+        self.course.take(reply)
+        self._moved(reply, "abandoned" if reply.request == "cancel" else None)
         return reply
+
+    def offer(self, slot: str, values: Iterable[GivenValue]) -> None:
+        """Make some values the only ones for a slot, in place of any earlier options.
+
+        The prompt changes only if it must, as when the caller has given a value that is not among them. That
+        reopens a completed call. Raises `ValueError` for an unknown or known slot, or a value of another kind.
+        """
+        self._check_host_step()
+        texts = self.policy.values.options(slot, values)
+        if slot in self.engine.names.slots_in(self.engine.belief.call.known):
+            raise ValueError(f"the slot {quoted(slot)} is known; `reject` its value first")
+        scope = self._scope_with(self._options | {slot: texts})
+        self._options = self._options | {slot: texts}
+        has_moved = self.course.offer(scope, slot)
+        self._note_host_step(HostStep(len(self._turns), "offer", slot, texts), has_moved)
+
+    def reject(self, slot: str, say: str | None = None) -> None:
+        """Refuse the value that a slot holds, and go back for another. This reopens a completed call.
+
+        `say` leads the next prompt. Raises `ValueError` for an unknown slot, or one that holds no value.
+        """
+        self._check_host_step()
+        self.policy.values.check_slot(slot)
+        if (held := self.engine.held(slot)) is None:
+            raise ValueError(f"the slot {quoted(slot)} holds no value to reject")
+        if len(say := str(say or "").strip()) > limits.PROMPT_LENGTH:
+            raise ValueError(f"`say` is longer than the limit of {limits.PROMPT_LENGTH:,} characters")
+        step = HostStep(len(self._turns), "reject", slot, (self._scope.values.text(slot, held),), say)
+        self.course.reject(slot, held, say)
+        self._note_host_step(step, has_moved=True)
 
     def follow(self, move: Move) -> None:
         """Put a recorded move in place of the policy's own, which a changed tracker may make differently.
@@ -174,33 +207,51 @@ class Call:
         Raises `LookupError` or `ValueError` if the task has no such move.
         """
         if move != self.move:
-            self._check_shape(move)
-            for name, value in move.reads.items():
-                self._check_valid(name, value)
-            self.engine.follow(move)
-            self._moved([], reasons.AS_SAVED)
+            check_move(move, self._scope.task, self.today)
+            self.course.follow(move)
+            self._moved(self._turns[-1][0].heard if self._turns else None)
 
     def hang_up(self) -> None:
         """End the call as abandoned, and log it."""
         self._check_open()
-        self.reason = reasons.HUNG_UP
+        self.course.reason = reasons.HUNG_UP
         self._end("abandoned")
 
     @property
     def values(self) -> dict[str, HostValue]:
         """Every slot once completed; otherwise only confirmed and known ones, so that no guess is booked."""
-        found = {name: self.policy.values.result(name, self._held(name)) for name in self._settled()}
-        if self.outcome == "completed" and self.policy.task.database:
-            return dict.fromkeys(self.names.slots_in(self.engine.model.form.required)) | found
-        return found
+        found = {name: self._scope.values.result(name, self._held(name)) for name in self._settled()}
+        form = self.engine.model.form
+        expected = form.required | form.conditional if self.outcome == "completed" else 0
+        return dict.fromkeys(self.engine.names.slots_in(expected)) | found
+
+    @property
+    def identity(self) -> str | None:
+        """The caller's ID in the directory, once it is established."""
+        return found.id if (found := self.course.identified) else None
+
+    @property
+    def changes(self) -> dict[str, HostValue]:
+        """For each known value that the caller has objected to, what they last gave in its place, or None."""
+        known, values = self.engine.names.slots_in(self.engine.belief.call.known), self._scope.values
+        texts = {name: text for turn, _ in self._turns for name, text in turn.heard.changes.items()}
+        return {
+            name: text and values.result(name, values.parts(name, text) or (None,))
+            for name, text in texts.items()
+            if name in known
+        }
 
     @property
     def beliefs(self) -> dict[str, list[tuple[HostValue, float]]]:
         """Each slot's candidates with their probabilities, likeliest first."""
-        text = self.policy.values.shown
+        text, is_available = self._scope.values.shown, self.course.options.is_available
         return {
-            name: [(text(name, parts), chance) for parts, chance in slot_belief(self.engine, name)]
-            for name in self.names.slots
+            name: [
+                (text(name, parts), chance)
+                for parts, chance in slot_belief(self.engine, name)
+                if is_available(name, parts)
+            ]
+            for name in self.engine.names.slots
         }
 
     @property
@@ -209,29 +260,35 @@ class Call:
         if self.outcome != "completed":
             return []
         wishes = {name: value for name in self._settled() if (value := self._held(name)[0]) is not None}
-        return [dict(record) for record in self.policy.matching(wishes) if self._narrowing.allows(record)]
+        return [dict(record) for record in self.policy.matching(wishes) if self._scope.allows(record)]
 
     def save(self) -> dict[str, Any]:
         """Return the call so far, for `json.dumps` and `Policy.resume`.
 
         It holds the values that were heard and read out, masked or not, and none of the caller's words.
         """
-        turns = tuple(TurnRecord(turn.move, replace(turn.heard, transcripts=())) for turn in self._turns)
-        return packed_state(self._record(turns, ""), self.policy.fingerprint)
+        turns = (TurnRecord(turn.move, replace(turn.heard, transcripts=())) for turn, _ in self._turns)
+        return packed_state(self._record(tuple(turns), ""), self.policy.fingerprint)
 
     def record(self) -> CallRecord:
         """Return the finished call as a log holds it. Raises `ValueError` if it is not over."""
         if self.outcome is None:
             raise ValueError("the call is not over")
-        before = [None, *(turn.heard for turn in self._turns)]
-        turns = (
-            replace(turn, prompt=self._words(turn.move, previous))
-            for turn, previous in zip(self._turns, before, strict=False)
+        return self._record(
+            tuple(replace(turn, prompt=wording()) for turn, wording in self._turns), self.reason
         )
-        return self._record(tuple(turns), self.reason)
+
+    @property
+    def _scope(self) -> Scope:
+        return self.course.scope
+
+    def _scope_with(self, options: Mapping[str, tuple[str, ...]]) -> Scope:
+        candidates = tuple(each for each in self._candidates.items() if each[0] not in options)
+        return self.policy.scope_for(self.today, candidates, tuple(options.items()))
 
     def _record(self, turns: tuple[TurnRecord, ...], reason: str) -> CallRecord:
-        call = self.engine.belief.call
+        call, names = self.engine.belief.call, self.engine.names
+        values = {name: self._scope.values.text(name, self._held(name)) for name in self._settled()}
         return CallRecord(
             task=self.policy.task.name,
             policy=self.policy.strategy.name,
@@ -240,53 +297,40 @@ class Call:
             turns=turns,
             last_move=self.move,
             reason=reason,
-            values=self._texts(self._settled()),
-            confirmed=self.names.slots_in(call.confirmed & ~call.known),
-            known=self.names.slots_in(call.known),
+            values=values,
+            confirmed=names.slots_in(call.confirmed & call.held & ~call.known),
+            known=tuple(name for name in names.slots if name in self._known),
             candidates=self._candidates,
             speaker=self.speaker,
             reopened=self.reopened,
+            options=self._first_options,
+            host_steps=tuple(self._host_steps),
+            overruled={name: text for name, text in self._known.items() if values.get(name, UNHEARD) != text},
+            identifies=self.course.identification is not None,
+            identified=self.course.identified,
         )
 
-    def _words(self, move: Move, previous: Reply | None) -> str:
-        known = {name: self._held(name) for name in self.names.slots_in(self.engine.belief.call.known)}
-        return self.policy.phrasebook.prompt(move, previous, self.today, known)
-
-    def _know(self, name: str, value: object) -> None:
+    def _know(self, name: str, value: object) -> str | None:
         parts = self.policy.values.given(name, value)
-        self._check_valid(name, parts)
+        check_value(self.policy.task, name, parts, self.today)
         self.engine.take_as_known(name, parts)
+        return self.policy.values.text(name, parts)
 
-    def _check_shape(self, move: Move) -> None:
-        """Refuse a move that does not ask, read out and offer what its act's row says."""
-        number, task = act_named(move.act, move.piece is not None), self.policy.task
-        act, needed = TABLE[number], 0 if task.database else self.engine.model.form.required
-        if not (
-            (act.takes_turn or move.act in _OUTCOMES)
-            and len(move.asks) in _SLOTS_ASKED[act.asks]
-            and len(move.reads) in _SLOTS_READ[act.reads]
-            and len(move.options) == 2 * (number == CHOOSE)
-            and (move.piece is None or (number == ASK_PIECE and move.piece.start >= 0))
-            and (number != RELAX or all(task.allows_any(task.slots[name]) for name in move.reads))
-            and (number != FINISH or {*self.names.slots_in(needed)} <= move.reads.keys())
-            and move.attempt >= 0
-        ):
-            raise ValueError(f"the move does not suit the act {move.act}")
+    def _moved(self, previous: Reply | None = None, outcome: Outcome | None = None) -> None:
+        """Word the course's new move, and end the call if that is the last."""
+        call = self.engine.belief.call
+        known = {name: self._held(name) for name in self.engine.names.slots_in(call.known & call.held)}
+        words = partial(
+            self._scope.phrasebook.prompt, self.move, previous, self.today, known, self.course.notice
+        )
+        self._wording, self.outcome = cache(words), None
+        if outcome := outcome or _OUTCOMES.get(self.move.act):
+            self._end(outcome)
 
-    def _check_valid(self, name: str, parts: PartValues) -> None:
-        slot = self.policy.task.slots[name]
-        if not slot.is_closed_list and not slot.is_valid([part or "" for part in parts], self.today):
-            text = self.policy.values.text(name, parts)
-            raise ValueError(f"{quoted(text)} is not a valid value of the slot {quoted(name)}")
-
-    def _decide(self) -> None:
-        passed = self.engine.decide()
-        self._moved(passed, reasons.explain(self.engine, passed))
-
-    def _moved(self, passed: Sequence[Action], reason: str) -> None:
-        self.passed, self.reason, self.outcome = passed, reason, None
-        if self.move.act in _OUTCOMES:
-            self._end(_OUTCOMES[self.move.act])
+    def _note_host_step(self, step: HostStep, has_moved: bool) -> None:
+        self._host_steps.append(replace(step, reopens=has_moved and self.outcome == "completed"))
+        if has_moved:
+            self._moved()
 
     def _end(self, outcome: Outcome) -> None:
         self.outcome = outcome
@@ -297,21 +341,26 @@ class Call:
         if self.outcome is not None:
             raise CallEnded(f"the call is over: it was {self.outcome}")
 
+    def _check_host_step(self) -> None:
+        if self.outcome != "completed":
+            self._check_open()
+        if len(self._host_steps) >= limits.HOST_STEPS:
+            raise ValueError(f"more offers and rejections than the limit of {limits.HOST_STEPS} in one call")
+
     def _context(self) -> Context:
-        held = {name: parts for name in self.names.slots if set(parts := self._held(name)) != {UNHEARD}}
-        return Context(self.move, held, self.today, self._candidates, attempts=self.engine.attempts)
+        held = {
+            name: parts for name in self.engine.names.slots if set(parts := self._held(name)) != {UNHEARD}
+        }
+        return Context(self.move, held, self.today, self._scope.lists, attempts=self.engine.attempts)
 
     def _read(self, reply: Reply, transcripts: Sequence[tuple[str, float | None]] = ()) -> Reply:
         kept = tuple((text[:MOST_CHARACTERS], score) for text, score in transcripts[:MOST_TRANSCRIPTS])
-        return replace(self._narrowing.reply(reply, self.move), transcripts=kept)
+        return replace(self.course.sifted(reply, kept[0][0] if kept else ""), transcripts=kept)
 
-    def _held(self, name: str) -> tuple[str | None, ...]:
-        return self.names.held(self.engine.belief, name)
+    def _held(self, name: str) -> PartValues:
+        return self.engine.names.held(self.engine.belief, name)
 
     def _settled(self) -> tuple[str, ...]:
         if self.outcome == "completed":
             return tuple(self.move.reads)
-        return self.names.slots_in(self.engine.belief.call.confirmed)
-
-    def _texts(self, slots: Iterable[str]) -> dict[str, str | None]:
-        return {name: self.policy.values.text(name, self._held(name)) for name in slots}
+        return self.engine.names.slots_in(self.engine.belief.call.confirmed & self.engine.belief.call.held)

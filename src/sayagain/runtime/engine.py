@@ -1,6 +1,7 @@
 """One call's tracker and policy, driven a move at a time. Live calls and every replay go through it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -9,15 +10,21 @@ from sayagain.acts import ASK, FINISH, TRANSFER
 from sayagain.dialog import tracker
 from sayagain.dialog.action import Action, fill_action, takes_turn
 from sayagain.dialog.allowed import is_allowed
-from sayagain.dialog.belief import new_belief
+from sayagain.dialog.belief import forget_slot, forget_value, new_belief
 from sayagain.dialog.exchange import Reply
-from sayagain.dialog.numbered import new_reply
+from sayagain.dialog.manners import MOST_REFUSALS
+from sayagain.dialog.numbered import NumberedReply, new_reply
+from sayagain.dialog.offers import held_value, remember_offer, was_refused
 from sayagain.dialog.scratch import new_scratch
 from sayagain.dialog.translate import Names
-from sayagain.language.meaning import Attempt, Move, PartValues
+from sayagain.language.meaning import Attempt, Mention, Move, PartValues
+from sayagain.language.utterance import whole_reading
+from sayagain.models.relations import related_slots, relation_tables
 from sayagain.models.tables import Model
 from sayagain.policy.controller import Controller, new_activations
 from sayagain.policy.decide import decide
+from sayagain.sets import NONE, bit, has
+from sayagain.task.schema import Task
 
 MOST_ATTEMPTS = 4
 """Each is weighed again at every turn, and older ones add little."""
@@ -27,37 +34,58 @@ class Engine:
     move: Move
     """The current move, which `action` gives in numbers."""
 
-    def __init__(self, model: Model, controller: Controller, names: Names) -> None:
-        self.model, self.controller, self.names = model, controller, names
-        self.belief, self.scratch, self.action = new_belief(model), new_scratch(model), Action.new()
+    def __init__(self, task: Task, model: Model, controller: Controller, names: Names) -> None:
+        self.controller = controller
+        self._use(task, model, names)
+        self.belief, self.action = new_belief(model), Action.new()
         self.blamed: tuple[str, ...] = ()
         """The slots that the last reply singled out as wrong. The first is asked for next."""
         self.attempts: dict[str, list[Attempt]] = {}
         """What was said for each open slot, since it last began afresh."""
         self.begun: dict[str, PartValues] = {}
         """The open slots whose value the last reply only began. The first is asked for next."""
-        tracker.start(model, self.belief, controller.settings.holding)
+        tracker.start(self.model, self.belief, controller.settings.holding)
+
+    def _use(self, task: Task, model: Model, names: Names) -> None:
+        self.task, self.model, self.names, self.scratch = task, model, names, new_scratch(model)
+        self._related, self._tabulated = related_slots(task), [0]
+
+    def index(self, slot: str) -> int:
+        return self.names.slots.index(slot)
+
+    def held(self, slot: str) -> PartValues | None:
+        """Give the whole value that is held for a slot, if one is."""
+        call = self.belief.call
+        return self.names.held(self.belief, slot) if has(call.held | call.dormant, self.index(slot)) else None
 
     def take_as_known(self, slot: str, value: PartValues) -> None:
-        tracker.take_as_known(
-            self.model, self.belief, self.names.slots.index(slot), self.names.numbered(slot, value)
-        )
+        numbers = self.names.numbered(slot, value)
+        tracker.take_as_known(self._with_relations(), self.belief, self.index(slot), numbers)
 
     def decide(self) -> Sequence[Action]:
         """Go on to the next move that takes a turn or ends the call. Return the silent actions before it."""
+        if any(self.put(ASK, slot) for slot in (*self.blamed, *self.begun)[:1]):
+            return []
         passed, activations, no_reply = list[Action](), new_activations(), new_reply(self.model)
         while True:
             action = Action.new()
-            due = [self.names.slots.index(name) for name in (*self.blamed, *self.begun)]
-            if due and is_allowed(self.model, self.belief, ASK, due[0], 0):
-                fill_action(self.model, self.belief, action, ASK, due[0], 0)
-            else:
-                decide(self.model, self.controller, self.belief, activations, action)
+            decide(self.model, self.controller, self.belief, activations, action)
             if takes_turn(action) or action.act in (FINISH, TRANSFER):
-                self.action, self.move = action, self._about_a_piece(self.names.move(self.belief, action))
+                self._make_current(action)
                 return passed
             passed.append(action)
             tracker.update(self.model, self.belief, action, no_reply, self.scratch)
+
+    def put(self, act: int, slot: str, insist: bool = False) -> bool:
+        """Make an act about a slot the current move if it is allowed, or with `insist`, and say if it was."""
+        if not (insist or is_allowed(self.model, self.belief, act, self.index(slot), 0)):
+            return False
+        fill_action(self.model, self.belief, action := Action.new(), act, self.index(slot), 0)
+        self._make_current(action)
+        return True
+
+    def _make_current(self, action: Action) -> None:
+        self.action, self.move = action, self._about_a_piece(self.names.move(self.belief, action))
 
     def follow(self, move: Move) -> None:
         """Make a recorded move current, so that the reply is weighed against what was really read out.
@@ -66,22 +94,107 @@ class Engine:
         """
         self.action, self.move = self.names.action(move), move
         for slot, value in move.reads.items():
-            tracker.hold(
-                self.model, self.belief, self.names.slots.index(slot), self.names.numbered(slot, value)
-            )
+            numbers = self.names.numbered(slot, value)
+            tracker.hold(self._with_relations(), self.belief, self.index(slot), numbers)
+
+    def is_skipped_by(self, reply: Reply) -> bool:
+        """Tell whether a reply declines the slot that the move is about, and may."""
+        return reply.request == "skip" and bool(tracker.skipped_by(self.model, self.action))
 
     @np.errstate(all="ignore")  # as in compiled code
     def take(self, reply: Reply) -> None:
         """Update the belief with the reply to the current move."""
-        refused, action = self._singled_out(reply), self.action
+        refused, action, before = self._singled_out(reply), self.action, self.begun
         self.blamed, self.begun = tuple(refused), {}
-        if reply.is_only_a_request:
+        if reply.request == "restart":
+            self._restart(reply)
+        elif reply.request == "wait" and reply.is_only_a_request:
+            self.begun = before
+        elif self.says_nothing_of_a_value(reply):
             tracker.pass_turn(self.belief, action)
-            # The agent can only repeat and wait, so a caller who keeps asking for more needs a person.
-            self.belief.call.misses += reply.request not in ("repeat", "wait")
-            return
-        if refused:  # "the time is wrong" is a no to the time, and says nothing about the day
-            action, reply = self.names.action(Move("read_back", reads=refused)), replace(reply, answer=False)
+            # A caller who keeps asking for what the agent cannot give needs a person.
+            self.belief.call.misses += reply.request not in ("repeat", None)
+        else:
+            if refused:  # "the time is wrong" is a no to the time, and says nothing about the day
+                action, reply = (
+                    self.names.action(Move("read_back", reads=refused)),
+                    replace(reply, answer=False),
+                )
+            numbered = self._numbered(reply)
+            for slot in (
+                slot for slot in self.begun if len(self.begun[slot][0] or "") > _length(before, slot)
+            ):
+                self.belief.slots[self.index(slot)].setbacks -= slot in self.move.asks  # it has come further
+            tracker.update(self._with_relations(), self.belief, action, numbered, self.scratch)
+            for slot in self.names.slots_in(self.belief.call.clashed | self.belief.call.skipped):
+                if self.held(slot) is None and slot not in self.begun:
+                    self.attempts.pop(slot, None)
+
+    def says_nothing_of_a_value(self, reply: Reply) -> bool:
+        """Tell whether a reply is only a request that is not carried out, or an objection to a known value."""
+        is_bare = reply.answer is None and all(one.slot in reply.changes for one in reply.mentions)
+        return (reply.is_only_a_request and not self.is_skipped_by(reply)) or bool(reply.changes and is_bare)
+
+    @np.errstate(all="ignore")
+    def weigh_unasked(self, mentions: Sequence[Mention]) -> None:
+        """Weigh some values as the answers to plain questions, with no turn."""
+        for slot in dict.fromkeys(mention.slot for mention in mentions):
+            own = tuple(mention for mention in mentions if mention.slot == slot)
+            numbered, action = self._numbered(Reply(mentions=own)), self.names.action(Move("ask", (slot,)))
+            if numbered.head.count:
+                tracker.weigh_unasked(self._with_relations(), self.belief, action, numbered, self.scratch)
+
+    def forget(self, slot: str, wholly: bool = False) -> None:
+        """Drop all that was heard for a slot, and with `wholly` also what was asked and offered."""
+        (forget_slot if wholly else forget_value)(self.model, self.belief, self.index(slot))
+        self.attempts.pop(slot, None)
+        self.begun.pop(slot, None)
+        self.belief.call.has_agreed_to_all = False
+        tracker.review(self._with_relations(), self.belief)
+
+    def leave_out(self, slot: str) -> None:
+        """Go on without a value for a slot."""
+        self.forget(slot)
+        self.belief.call.skipped |= bit(self.index(slot))
+        tracker.review(self.model, self.belief)
+
+    def is_refused(self, slot: str) -> bool:
+        """Tell whether the caller has said no to the value that is held."""
+        index = self.index(slot)
+        return was_refused(self.model, self.belief, index, held_value(self.model, self.belief, index))
+
+    def bar(self, slot: str, value: PartValues) -> None:
+        """See that a value is not held for a slot, now or later."""
+        index, numbers = self.index(slot), self.names.numbered(slot, value)
+        tracker.hold(self._with_relations(), self.belief, index, numbers)
+        offer = remember_offer(self.model, self.belief, index, numbers[0])
+        self.belief.slots[index].offer_refusals[offer] = MOST_REFUSALS
+        self.forget(slot)
+
+    def rescope(self, task: Task, model: Model, names: Names, slot: str, keeps_value: bool) -> None:
+        """Go on with tables that differ in one slot. Of that, at most its value and its standing are kept."""
+        held, call, before = self.held(slot), self.belief.call, copy(self.belief.call)
+        for part in filter(names.is_open, range(len(names.values))):
+            if part not in names.parts[slot]:
+                names.values[part], names.numbers[part] = self.names.values[part], self.names.numbers[part]
+        self._use(task, model, names)
+        self.forget(slot, wholly=True)
+        call.skipped = before.skipped
+        if held and keeps_value:
+            self.weigh_unasked(whole_reading(slot, held))
+            call.accepted, call.confirmed, call.agreed = before.accepted, before.confirmed, before.agreed
+            call.disputed, call.guessed, call.queried = before.disputed, before.guessed, before.queried
+        tracker.review(self.model, self.belief)
+
+    def _restart(self, reply: Reply) -> None:
+        call = self.belief.call
+        for slot in self.names.slots_in(bit(len(self.names.slots)) - 1 & ~call.known):
+            self.forget(slot, wholly=True)
+        tracker.pass_turn(self.belief, Action.new(act=ASK))
+        self.blamed, call.current, call.referred, call.misses = (), NONE, 0, 0
+        self.weigh_unasked([mention for mention in reply.mentions if not mention.denied])
+
+    def _numbered(self, reply: Reply) -> NumberedReply:
         self._keep_attempts(reply)
         # Denying a number does not deny each of its digits.
         mentions = (
@@ -89,8 +202,17 @@ class Engine:
             for one in reply.mentions
             if (len(self.names.parts[one.slot]) == 1 if one.denied else one.slot not in self.begun)
         )
-        numbered = self.names.numbered_reply(self.model, replace(reply, mentions=tuple(mentions)))
-        tracker.update(self.model, self.belief, action, numbered, self.scratch)
+        return self.names.numbered_reply(self.model, replace(reply, mentions=tuple(mentions)))
+
+    def _with_relations(self) -> Model:
+        """Return the model, with `when` and `distinct` tabulated for every value that the call has numbered."""
+        names = self.names
+        counts = [len(names.values[part]) for slot in self._related for part in names.parts[slot]]
+        if counts and counts != self._tabulated:
+            pieces = {slot: [names.values[part] for part in parts] for slot, parts in names.parts.items()}
+            conditions, labels = relation_tables(self.task, pieces)
+            self.model, self._tabulated = self.model._replace(conditions=conditions, labels=labels), counts
+        return self.model
 
     def _keep_attempts(self, reply: Reply) -> None:
         for mention in reply.mentions:
@@ -118,3 +240,7 @@ class Engine:
         slots = (name for name in self.names.slots_in(call.held & ~call.known) if name not in move.asks)
         refused = reply.refuses({name: self.names.held(self.belief, name) for name in slots})
         return {} if refused.keys() == move.reads.keys() else refused
+
+
+def _length(begun: Mapping[str, PartValues], slot: str) -> int:
+    return len(begun.get(slot, ("",))[0] or "")

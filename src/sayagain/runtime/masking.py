@@ -22,6 +22,13 @@ def masked(call: CallRecord, slots: Collection[str]) -> CallRecord:
         values=mask.values(call.values),
         goal=call.goal and mask.values(call.goal),
         candidates={name: values for name, values in call.candidates.items() if not mask.hides(name)},
+        options={name: values for name, values in call.options.items() if not mask.hides(name)},
+        host_steps=tuple(
+            replace(step, values=(MASK,), say="") if mask.hides(step.slot) else step
+            for step in call.host_steps
+        ),
+        overruled=mask.values(call.overruled),
+        identified=call.identified and replace(call.identified, values={}),
         masked=tuple(sorted({*slots, *call.masked})),
     )
 
@@ -49,7 +56,8 @@ class _Mask:
         reads = {name: (MASK,) if self.hides(name) else parts for name, parts in move.reads.items()}
         options = tuple((MASK,) if self.hides(move.asks[0]) else parts for parts in move.options)
         begun = () if any(map(self.hides, move.asks)) else move.begun
-        return replace(move, reads=reads, options=options, begun=begun)
+        offered = () if any(map(self.hides, move.asks)) else move.offered
+        return replace(move, reads=reads, options=options, begun=begun, offered=offered)
 
     def reply(self, reply: Reply) -> Reply:
         """One mention stands for all of a value's parts, whose number would tell its length."""
@@ -59,7 +67,13 @@ class _Mask:
             else each
             for each in reply.mentions
         )
-        return replace(reply, mentions=tuple(dict.fromkeys(mentions)), transcripts=())
+        return replace(
+            reply,
+            mentions=tuple(dict.fromkeys(mentions)),
+            transcripts=(),
+            unavailable=tuple(each for each in reply.unavailable if not self.hides(each.slot)),
+            changes=self.values(reply.changes),
+        )
 
 
 def _strays(call: CallRecord, slots: set[str]) -> Iterator[str]:

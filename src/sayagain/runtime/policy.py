@@ -2,41 +2,46 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from sayagain.acts import SPEECH
 from sayagain.collector import collector_paused
 from sayagain.dialog.translate import Names
 from sayagain.errors import InputError
 from sayagain.files import write_text
 from sayagain.kernels import Array
 from sayagain.models.build import build_model
-from sayagain.models.recognizer import Channels, Way, predict_channels
+from sayagain.models.recognizer import Channels, predict_channels
 from sayagain.models.records import record_values
 from sayagain.models.tables import Model
 from sayagain.phonetics.distance import pack
 from sayagain.phonetics.pronounce import NO_TRANSCRIPTIONS, Transcriptions, pronounce, transcription
 from sayagain.policy.controller import Controller
-from sayagain.policy.file import PolicyParts, fingerprint_of, policy_json, read_policy
+from sayagain.policy.file import NOT_STORED, PolicyParts, fingerprint_of, policy_json, read_policy
 from sayagain.policy.ready_made import ready_made_strategy
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.call import Call, CallEnded
-from sayagain.runtime.log import CallLog
 from sayagain.runtime.rebuilding import rebuilt
-from sayagain.runtime.records import CallRecord, record_reader
+from sayagain.runtime.records import record_reader
+from sayagain.runtime.resuming import replayed
+from sayagain.runtime.scope import Scope
 from sayagain.runtime.state import StateError, unpacked_state
 from sayagain.runtime.values import Values
 from sayagain.slots.date_completing import FIRST_YEAR, LAST_YEAR
+from sayagain.slots.slot import Slot
 from sayagain.talk.listener import Listener
-from sayagain.talk.prompts import Phrasebook
+from sayagain.talk.prompts import Phrasebook, homophones_in
 from sayagain.task.load import TaskSource, as_task, names_a_task
 from sayagain.task.schema import Task
 
-_DAYS_KEPT = 8
+if TYPE_CHECKING:
+    from sayagain.runtime.directory import Directory, People
+    from sayagain.runtime.log import CallLog
+
+_DAYS_KEPT, _SCOPES_KEPT = 8, 64
 _NO_VALUES = (
     "the policy's task lists no values, so it cannot take a live call; give each slot its `values`, then "
     "solve again, or run `sayagain evaluate TASK --policy POLICY --save FILE`"
@@ -58,6 +63,8 @@ class Policy:
         self.task, self.channels, self.strategy = task, channels, strategy
         self._pronunciations, self._fingerprint = pronunciations, fingerprint
         self.model_for = lru_cache(_DAYS_KEPT)(self._model_for)
+        self.scope_for = lru_cache(_SCOPES_KEPT)(partial(Scope, self))
+        self._own_channels: dict[tuple[str, str], Channels] = {}
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
         """Pickle the policy for a process pool, without the tables that it has built."""
@@ -82,6 +89,8 @@ class Policy:
                 "_record_values",
             ):
                 getattr(self, name)
+            for slot in self.task.slots.values():
+                _ = slot.by_any_name
             # A stored policy has yet to load eSpeak NG's voice and the costs of edits.
             pack([pronounce(self.task.name, self.task.language)])
         return self
@@ -92,66 +101,93 @@ class Policy:
         candidates: Mapping[str, Iterable[object]] | None = None,
         today: date | str | None = None,
         *,
-        log: CallLog | None = None,
+        options: Mapping[str, Iterable[object]] | None = None,
+        directory: "Directory | None" = None,
+        log: "CallLog | None" = None,
         speaker: str | None = None,
     ) -> Call:
         """Begin a call, and return it with its first prompt ready.
 
         `known` values are trusted and not asked for. `candidates` narrows a slot's list for this call.
-        Dates such as "tomorrow" count from `today`. The call is written to `log` when it ends, under the
-        ID `speaker`. Raises `ValueError` for a slot or a value that the task does not have, and for a `today`
-        outside the years that a date may have.
+        `options` are the only values for a slot of any kind, and the agent may name them. The caller is
+        looked up in `directory`. Dates such as "tomorrow" count from `today`. The call is written to `log`
+        when it ends, under the ID `speaker`. Raises `ValueError` for a slot or a value that the task does not
+        have, for a `today` outside the years that a date may have, and for a directory that is missing.
         """
         if not self.task.has_values:
             raise InputError(_NO_VALUES)
         self.check_mask(log)
+        self.check_directory(directory)
         day = date.today() if today is None else date.fromisoformat(str(today)[:10])
         if not FIRST_YEAR <= day.year <= LAST_YEAR:
             raise ValueError(f"today must be from {FIRST_YEAR} to {LAST_YEAR}, not {day}")
-        call = Call(self, known or {}, candidates or {}, day, None if speaker is None else str(speaker))
+        who = None if speaker is None else str(speaker)
+        call = Call(
+            self, day, known or {}, candidates or {}, options or {}, who, directory is not None, directory
+        )
         call.log = log
         if log and call.outcome:
             log.write(call.record())
         return call
 
-    def resume(self, saved: Mapping[str, Any] | str, *, log: CallLog | None = None) -> Call:
+    def resume(
+        self,
+        saved: Mapping[str, Any] | str,
+        *,
+        directory: "Directory | None" = None,
+        log: "CallLog | None" = None,
+    ) -> Call:
         """Go on with a call from `call.save()`, or from its JSON text, and return it.
 
         The call is written to `log` when it ends, unless it had ended before. Raises `StateError` if it is
-        damaged or another policy's.
+        damaged or another policy's, and `ValueError` if its caller is yet to be found and there is no
+        `directory`.
         """
         self.check_mask(log)
+        if directory is not None:
+            self.check_directory(directory)
         version, text = unpacked_state(saved, self.fingerprint)
         try:
             call = (
-                self._migrated(text) if version == 1 else self._replayed(record_reader().validate_json(text))
+                self._migrated(text)
+                if version == 1
+                else replayed(self, record_reader().validate_json(text), directory)
             )
         except (LookupError, ValueError, OverflowError, CallEnded) as error:
             raise StateError("the saved call is damaged") from error
+        if call.course.identification and directory is None and not (call.identity or call.outcome):
+            raise ValueError("this call's caller is not yet identified, so give `resume` the directory")
         call.log = None if call.reopened else log
         return call
 
-    def before_turns(self, record: CallRecord) -> Call:
-        """Begin a call as a recorded one began."""
-        known = {name: record.values[name] for name in record.known}
-        return self.start(known, record.candidates, record.today, speaker=record.speaker)
+    def directory(self, people: "People") -> "Directory":
+        """Index the people who may call, from a table's path or from a dict for each, for `start`.
 
-    def _replayed(self, record: CallRecord) -> Call:
-        if len(record.turns) > self.task.turn_limit:
-            raise ValueError("there are more turns than the task allows")
-        call = self.before_turns(record)
-        call.reopened = record.reopened
-        for turn in record.turns:
-            if any(mention.part < 0 for mention in turn.heard.mentions):
-                raise ValueError("no slot has such a part")
-            call.follow(turn.move)
-            call.take(turn.heard)
-        call.follow(record.last_move)
-        if record.outcome == "abandoned" and call.outcome != "abandoned":  # else the caller cancelled
-            call.hang_up()
-        if call.outcome != record.outcome:
-            raise ValueError("the last move does not lead to the outcome")
-        return call
+        Raises `InputError` if they cannot be read, and `ValueError` if the task has no `identify`.
+        """
+        from sayagain.runtime.directory import Directory  # Most tasks need no reader of tables.
+
+        with collector_paused():
+            return Directory(self.task, people)
+
+    def check_directory(self, directory: "Directory | None") -> None:
+        """Refuse a directory that is not for this task, and the lack of one where strangers are turned away."""
+        identify = self.task.identify
+        if directory is None:
+            if identify and identify.unknown == "transfer":
+                raise ValueError("this task identifies its callers, so it needs a directory of people")
+        elif not hasattr(directory, "identify"):
+            raise TypeError("give a directory that `policy.directory` has made")
+        elif identify is None or directory.identify.match != identify.match:
+            raise ValueError("the directory was made for another task")
+
+    def channels_for(self, name: str, slot: Slot) -> Channels:
+        """Predict how a slot is heard once a call's options have changed it."""
+        key = name, slot.model_dump_json()
+        if (channels := self._own_channels.get(key)) is None:
+            channels = predict_channels(self.task.model_copy(update={"slots": {name: slot}}))
+            self._own_channels = dict([*self._own_channels.items(), (key, channels)][-_SCOPES_KEPT:])
+        return channels
 
     def _migrated(self, text: bytes) -> Call:
         from sayagain.runtime.version_1 import FirstVersion  # Few processes need it.
@@ -161,7 +197,7 @@ class Policy:
         saved.replay(call)
         return call
 
-    def check_mask(self, log: CallLog | None) -> None:
+    def check_mask(self, log: "CallLog | None") -> None:
         """Refuse a log that masks an unknown slot, since it would leak the slot that was meant."""
         for name in log.mask if log else ():
             self.values.check_slot(name)
@@ -206,21 +242,19 @@ class Policy:
 
     @cached_property
     def values(self) -> Values:
-        return Values(self.task, self.names)
+        return Values(self.task)
 
     @cached_property
     def listener(self) -> Listener:
         return Listener(self.task, self._pronunciations)
 
     @cached_property
+    def homophones(self) -> dict[str, set[str]]:
+        return homophones_in(self.task, self.channels, self.task.slots)
+
+    @cached_property
     def phrasebook(self) -> Phrasebook:
-        homophones = {}
-        for name, slot in self.task.slots.items():
-            sound = self.channels[Way(name, 0, SPEECH)].sound[: len(slot.values) * slot.is_closed_list]
-            homophones[name] = {
-                slot.values[index].value for index in np.flatnonzero(np.bincount(sound)[sound] > 1)
-            }
-        return Phrasebook(self.task, homophones)
+        return Phrasebook(self.task, self.homophones)
 
     def file_text(self) -> str:
         """Return the text that `save` writes."""
@@ -245,7 +279,7 @@ def policy_for(task: TaskSource) -> Policy:
     with collector_paused():
         task = as_task(task)
         # Of the task alone, so that a saved call still resumes under a release with another scorer.
-        fingerprint = fingerprint_of(task.model_dump_json(exclude_defaults=True).encode())
+        fingerprint = fingerprint_of(task.model_dump_json(exclude_defaults=True, exclude=NOT_STORED).encode())
         return Policy(task, predict_channels(task), ready_made_strategy(), fingerprint=fingerprint).prepare()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sayagain.acts import ACCEPT
 from sayagain.dialog.action import Action
+from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
 from sayagain.language.meaning import Move
 from sayagain.runtime.engine import Engine
@@ -16,11 +17,23 @@ PUT_AGAIN = {
     "question": "The caller asked a question, and gave no answer.",
     "options": "The caller asked what there is to choose from.",
     "skip": "The caller asked to skip this, but an answer is needed.",
-    "restart": "The caller asked to start again, and gave no answer.",
+    "changes": "The caller objected to a known value, and gave no answer.",
 }
 """Why a prompt is put again after a reply that was only this request."""
+WAITED_TOO_LONG = "The caller has asked for a moment too often."
+PICKED = "The caller pointed at an option without saying it, so it needs a yes."
+REJECTED = "The host rejected the value for {}."
+NONE_LEFT = "The host has rejected every option for {}."
+IDENTIFYING = "The caller is not yet identified, and {} may help."
+NOT_IDENTIFIED = "The caller could not be identified."
 AS_SAVED = "The saved call had come to this."
 HUNG_UP = "The caller hung up."
+
+
+def naming_options(slot: str, reply: Reply) -> str:
+    if reply.request == "options":
+        return PUT_AGAIN["options"]
+    return f"The caller has not given a value for {slot} that is available."
 
 
 def explain(engine: Engine, passed: Sequence[Action]) -> str:
@@ -129,6 +142,8 @@ class _Facts:
             return f"The limit of {self._form.max_turns} turns was reached."
         if call.misses >= self._form.max_misses:
             return "Too many replies in a row were silent or not understood."
+        if stalled := self._names.slots_in(call.stalled & ~call.accepted):
+            return f"The prompts about {stalled[0]} are getting nowhere."
         if call.queried and not call.matches:
             return "No record matches, and no wish is left to drop."
         unlisted = self._slots["unlisted_probability"]
@@ -137,6 +152,6 @@ class _Facts:
             is_open = self._names.is_open(self._names.parts[name][0])
             cause = "cannot be recognized" if is_open else "is not on the list"
             return f"It is {_percent(unlisted.max())} likely that the caller's {name} {cause}."
-        unsettled = self._names.slots_in((self._form.required | call.held) & ~call.accepted)
+        unsettled = self._names.slots_in((call.required | call.held) & ~call.accepted)
         about = f" to settle {', '.join(unsettled)}" if unsettled else ""
         return f"After {call.turns} turns, the policy expects more from a person than from prompts{about}."

@@ -11,7 +11,7 @@ from sayagain.models.tables import ANSWERS, Model
 from sayagain.sets import NONE
 from sayagain.task.schema import Task
 
-_OF_THE_WHOLE_TASK = ("first_part", "end_part", "siblings", "unlisted")
+_OF_THE_WHOLE_TASK = ("first_part", "end_part", "siblings", "depends_on", "differs_from", "unlisted")
 
 
 def rebuilt(base: Model, task: Task, channels: Channels, today: date, names: Collection[str]) -> Model:

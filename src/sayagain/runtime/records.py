@@ -39,6 +39,30 @@ class TurnRecord:
     reason: str = ""
 
 
+@dataclass(frozen=True)
+class HostStep:
+    """What the host did in mid-call."""
+
+    turn: int
+    """How many turns came before it."""
+    act: Literal["offer", "reject"]
+    slot: str
+    values: tuple[str | None, ...]
+    """The options, or the one value that was rejected."""
+    say: str = ""
+    reopens: bool = False
+    """The call had been completed, and so logged."""
+
+
+@dataclass(frozen=True)
+class Identified:
+    turn: int
+    """How many turns it took."""
+    id: str
+    values: Mapping[str, str]
+    """Those that the caller was heard to say, and that their record has too."""
+
+
 @with_config(ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False))
 @dataclass(frozen=True)
 class CallRecord:
@@ -67,6 +91,23 @@ class CallRecord:
     """The slots whose values stand as `masking.MASK`. It may also stand for another slot's value."""
     reopened: bool = field(default=False, repr=False)  # `fit` knows a logged call by its repr
     """It had been completed, and so logged, when a migration made it ask again."""
+    options: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    """As the call began."""
+    host_steps: tuple[HostStep, ...] = field(default=(), repr=False)
+    overruled: Mapping[str, str | None] = field(default_factory=dict, repr=False)
+    """The known values that are not among `values`, since they were rejected or ruled out by `when`."""
+    identifies: bool = field(default=False, repr=False)
+    """It had a directory."""
+    identified: Identified | None = field(default=None, repr=False)
+
+    @property
+    def known_values(self) -> dict[str, str | None]:
+        return {name: {**self.values, **self.overruled}[name] for name in self.known}
+
+    @property
+    def was_logged_before(self) -> bool:
+        """Tell whether a log has an earlier line for this call, from before the host sent it back."""
+        return any(step.reopens for step in self.host_steps)
 
 
 def record_json(record: CallRecord, **heading: object) -> str:

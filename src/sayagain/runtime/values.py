@@ -3,20 +3,22 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import time
 from decimal import Decimal
+from itertools import islice
 from numbers import Real
 from typing import Any
 
 from sayagain.dialog.numbered import N_BEST
-from sayagain.dialog.translate import Names
-from sayagain.inputs.text import fold, quoted, suggestion
+from sayagain.inputs import limits
+from sayagain.inputs.text import quoted, suggestion, tidy
 from sayagain.language.meaning import UNHEARD, Mention, PartValues
 from sayagain.task.schema import Task
 
 HostValue = str | list[str] | None
+"""A list with `multiple` gives a list."""
 GivenValue = HostValue | bool | int | float
 """What a host may give for a slot. It always gets a `HostValue` back."""
-"""A list with `multiple` gives a list."""
 Score = float | Sequence[float | None] | None
 """A number, date or code may have one for each part."""
 
@@ -59,19 +61,18 @@ def as_transcripts(given: object, confidence: float | None = None) -> list[tuple
     return n_best if any(text for text, _ in n_best) else []
 
 
+def _without_seconds(value: object) -> str:
+    return value.strftime("%H:%M") if isinstance(value, time) else str(value)
+
+
 class Values:
-    def __init__(self, task: Task, names: Names) -> None:
-        self._task, self._names = task, names
-        self._listed: dict[str, dict[str, str]] = {}
-        self._ids: dict[str, dict[str, str]] = {}
-        for name, slot in task.slots.items():
-            # Later entries win: a value's own name over an ID, and an ID over a synonym.
-            self._listed[name] = (
-                {fold(synonym): each.value for each in reversed(slot.values) for synonym in each.synonyms}
-                | {fold(each.id): each.value for each in slot.values if each.id}
-                | {fold(each.value): each.value for each in slot.values}
-            )
-            self._ids[name] = {each.value: each.id for each in slot.values if each.id}
+    def __init__(self, task: Task, wider: "Values | None" = None) -> None:
+        """`wider` has the task's own values, for a call in which options have taken the place of a list."""
+        self._task, self._wider = task, wider
+        self._ids: dict[str, dict[str, str]] = {
+            name: wider._ids[name] if wider else {each.value: each.id for each in slot.values if each.id}
+            for name, slot in task.slots.items()
+        }
 
     def check_slot(self, name: str) -> None:
         if name not in self._task.slots:
@@ -81,19 +82,14 @@ class Values:
 
     def parts(self, name: str, text: str | None) -> PartValues | None:
         """Return the parts of a value, some perhaps UNHEARD, or None if the slot has no such value."""
-        slot, numbers = (
-            self._task.slots[name],
-            [self._names.numbers[part] for part in self._names.parts[name]],
-        )
+        slot = self._task.slots[name]
         if text is None:
             return (None,) if self._task.allows_any(slot) else None
-        if slot.is_closed_list:
-            return (self._listed[name][fold(text)],) if fold(text) in self._listed[name] else None
+        if slot.is_closed_list or slot.is_open:
+            return tuple(slot.pieces_of(text)) or (self._wider.parts(name, text) if self._wider else None)
         pieces = slot.split(slot.from_host(text))
-        if slot.is_open:
-            return tuple(pieces) or None
-        fits = len(pieces) == len(numbers) and all(
-            piece in known or piece == UNHEARD for piece, known in zip(pieces, numbers, strict=True)
+        fits = len(pieces) == len(slot.parts) and all(
+            piece in (*part.values, UNHEARD) for piece, part in zip(pieces, slot.parts, strict=True)
         )
         return tuple(pieces) if fits else None
 
@@ -106,16 +102,32 @@ class Values:
         return parts
 
     def candidates(self, name: str, values: Iterable[object]) -> tuple[str, ...]:
-        """Return the listed names of a host's candidates, in the list's order."""
+        """Return the listed names of a host's candidates, each once."""
         self.check_slot(name)
         if not self._task.slots[name].is_closed_list:
             raise ValueError(f"the slot {quoted(name)} has no list for candidates to narrow")
         if isinstance(values, str) or not isinstance(values, Iterable):
             raise ValueError(f"give the candidates for the slot {quoted(name)} as a list")
-        listed = {str(self.given(name, str(value))[0]) for value in values}
+        listed = dict.fromkeys(str(self.given(name, str(value))[0]) for value in values)
         if not listed:
             raise ValueError(f"there are no candidates for the slot {quoted(name)}, so no call could fill it")
-        return tuple(sorted(listed, key=self._names.numbers[self._names.parts[name][0]].__getitem__))
+        return tuple(listed)
+
+    def options(self, name: str, values: Iterable[object]) -> tuple[str, ...]:
+        """Return a host's options as text, each once and in the order given."""
+        self.check_slot(name)
+        if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+            raise ValueError(f"give the options for the slot {quoted(name)} as a list")
+        given = list(islice(values, limits.OPTIONS + 1))
+        if len(given) > limits.OPTIONS:
+            raise ValueError(f"the slot {quoted(name)} has more options than the limit of {limits.OPTIONS:,}")
+        if not given:
+            raise ValueError(f"there are no options for the slot {quoted(name)}, so no call could fill it")
+        texts = ["" if value is None else tidy(_without_seconds(value)) for value in given]
+        if not all(0 < len(text) <= limits.VALUE_LENGTH for text in texts):
+            cause = f"is empty, or longer than {limits.VALUE_LENGTH} characters"
+            raise ValueError(f"an option for the slot {quoted(name)} {cause}")
+        return tuple(dict.fromkeys(texts))
 
     def text(self, name: str, parts: PartValues) -> str | None:
         """Write a value by its name, as it is read to the caller."""
@@ -166,7 +178,7 @@ class Values:
             (self.parts(name, text), score) for text, score in as_n_best(() if n_best is None else n_best)
         ]
         mentions = []
-        for position in range(len(self._names.parts[name])):
+        for position in range(len(self._task.slots[name].parts)):
             hypotheses: dict[str | None, float | None] = {}
             for parts, score in entries:
                 if parts is not None and (

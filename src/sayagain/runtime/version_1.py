@@ -62,7 +62,7 @@ class FirstVersion:
         if len(self.replies) > call.policy.task.turn_limit:
             raise ValueError("there are more turns than the task allows")
         for packed in self.replies:
-            reply = _reply(packed, call.names)
+            reply = _reply(packed, call.engine.names)
             replay.take_turn(_move(call, step), reply)
             if reply.request == "person":
                 return
@@ -116,7 +116,7 @@ class _Replay:
     def end_on(self, move: Move) -> None:
         """Make the last saved move current, or else a question in its place."""
         call, unshown = self.call, self._unshown(move)
-        holds_asked = set(move.asks) & set(call.names.slots_in(call.engine.belief.call.held))
+        holds_asked = set(move.asks) & set(call.engine.names.slots_in(call.engine.belief.call.held))
         if move.options or (move.piece and holds_asked):
             unshown = list(move.asks)  # the options and their order, or the piece, were the tracker's choice
         call.reopened = move.act == "finish" and bool(unshown)
@@ -129,10 +129,10 @@ class _Replay:
         call, form = self.call.engine.belief.call, self.call.engine.model.form
         missing = 0 if form.is_search else form.required & ~call.held
         unconfirmed = form.must_confirm & call.held & ~call.confirmed
-        return [*unshown, *self.call.names.slots_in(missing | unconfirmed)]
+        return [*unshown, *self.call.engine.names.slots_in(missing | unconfirmed)]
 
     def _is_shown(self, name: str, value: PartValues) -> bool:
-        engine, index = self.call.engine, self.call.names.slots.index(name)
+        engine, index = self.call.engine, self.call.engine.names.slots.index(name)
         if not has(engine.belief.call.held, index) or name in self._lost:
             return False
         if engine.belief.call.holding != LIKELIEST or has(engine.belief.call.known, index):
@@ -153,7 +153,11 @@ class _Replay:
 
     def _alike(self, name: str, part: int, piece: str | None) -> list[str | None]:
         """List a piece, and then the others that sound the same."""
-        model, names, position = self.call.engine.model, self.call.names, self.call.names.parts[name][part]
+        model, names, position = (
+            self.call.engine.model,
+            self.call.engine.names,
+            self.call.engine.names.parts[name][part],
+        )
         vocabulary = vocabulary_of(model, position, SPEECH)
         sound = value_of(model, vocabulary, names.numbers[position][piece]).sound
         row = value_of(model, vocabulary, sound)
@@ -165,12 +169,16 @@ def _move(call: Call, step: _Step | None) -> Move:
     if step is None:
         raise ValueError("there are more replies than steps")
     (act, slot, others), engine, action = step, call.engine, Action.new()
-    if act >= len(TABLE) or not NONE <= slot < len(call.names.slots) or others >> len(call.names.slots):
+    if (
+        act >= len(TABLE)
+        or not NONE <= slot < len(call.engine.names.slots)
+        or others >> len(call.engine.names.slots)
+    ):
         raise ValueError("the step is not one of the task's")
     if act == TRANSFER:
         return Move("transfer")
     fill_action(engine.model, engine.belief, action, act, slot, others)
-    return call.names.move(engine.belief, action)
+    return call.engine.names.move(engine.belief, action)
 
 
 def _as_question(move: Move, unshown: list[str]) -> Move:

@@ -7,7 +7,7 @@ import numpy as np
 from sayagain.dialog.belief import Belief
 from sayagain.kernels import Array, Record, kernel
 from sayagain.models.tables import MOST_REMEMBERED, Model
-from sayagain.sets import SlotSet
+from sayagain.sets import SlotSet, has
 from sayagain.simulation.random import Stream, far_along
 
 UNLISTED = -3
@@ -19,6 +19,9 @@ class Mind(Stream):
     difficulty: float
     """Multiplies the odds of every error."""
     given: SlotSet
+    applying: SlotSet
+    skips: SlotSet
+    """The slots whose `when` their wishes meet, and those that they decline to give."""
     firm: SlotSet
     """In a search, the wishes that the caller will not give up."""
     lost_place: bool
@@ -81,4 +84,4 @@ def is_right(model: Model, belief: Belief, caller: Caller, slot: int) -> bool:
     for part in range(model.slots[slot].first_part, model.slots[slot].end_part):
         if belief.parts[part].held != caller.wishes[part].goal:
             return False
-    return True
+    return not has(caller.mind.skips, slot)

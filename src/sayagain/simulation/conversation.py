@@ -7,6 +7,7 @@ What lies between the caller's meaning and the agent is pluggable: words, audio,
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from sayagain.kernels import Array
 from sayagain.language.meaning import Move
 from sayagain.models.tables import Model
 from sayagain.runtime.call import Call
+from sayagain.runtime.directory import Directory
 from sayagain.runtime.policy import Policy
 from sayagain.runtime.records import CallRecord
 from sayagain.runtime.values import HostValue
@@ -127,16 +129,17 @@ def converse(
     number: int,
     line: Line = through_simulated_recognizer,
     detailed: bool = False,
+    directory: Directory | None = None,
 ) -> Conversation:
     """Play one whole call. Its closing words and the reason for them are on `.caller.call`."""
-    call = policy.start()
+    call = Call(policy, date.today(), identifies=directory is not None, directory=directory)
     caller = SimulatedCaller(world, call, seed, number)
     if isinstance(line, CastingLine):
         line.cast(caller)
     engine, mind, exchanges = call.engine, caller.truth.mind, []
     result, counts = CallResult.new(staying=1.0, believed_success=np.nan), np.zeros(acts.ACTS, np.int64)
     while True:
-        for action in (*call.passed, engine.action):
+        for action in (*call.course.passed, engine.action):
             counts[action.act] += 1
             result.reward += silent_reward(world, action.act)
         if call.outcome is not None:

@@ -4,12 +4,16 @@ import math
 
 from sayagain.acts import SPEECH
 from sayagain.dialog.belief import Belief
+from sayagain.dialog.relations import applying_slots, are_alike
 from sayagain.dialog.search import presented
 from sayagain.kernels import kernel, subroutine
 from sayagain.models.tables import Model, Vocabulary, transitions_from, value_of, vocabulary_of
-from sayagain.sets import NONE, SlotSet, bit, member, members, size_of
+from sayagain.sets import NONE, SlotSet, bit, has, member, members, size_of
 from sayagain.simulation.caller import UNLISTED, Caller, Mind
 from sayagain.simulation.random import below, mix, normal, uniform
+
+_MOST_DRAWS = 50
+"""Slots may have too few values to differ."""
 
 
 @kernel
@@ -39,6 +43,25 @@ def draw_caller(model: Model, caller: Caller, seed: int, number: int) -> None:
             draw_goal(model, caller, slot)
         if uniform(mind) < model.slots[slot].unlisted:
             caller.wishes[model.slots[slot].first_part].goal = UNLISTED
+    mind.skips = 0
+    for slot in members(model.form.skippable):
+        mind.skips |= bit(slot) if uniform(mind) < model.user.skips else 0
+    _make_consistent(model, caller, model.form.distinct)
+
+
+@subroutine
+def _make_consistent(model: Model, caller: Caller, redrawn: SlotSet) -> None:
+    """Draw some goals again until distinct slots differ, and find the slots that apply to this caller."""
+    goals, mind = caller.wishes["goal"], caller.mind
+    for slot in members(SlotSet(0) if model.form.is_search else redrawn):
+        for _ in range(_MOST_DRAWS):
+            is_taken = False
+            for other in members(model.slots[slot].differs_from):
+                is_taken |= are_alike(model, goals, slot, other)
+            if not is_taken:
+                break
+            draw_goal(model, caller, slot)
+    mind.applying = applying_slots(model, goals, ~mind.skips)
 
 
 @kernel
@@ -63,7 +86,8 @@ def _draw_from_records(model: Model, caller: Caller) -> None:
     misfit = below(mind, len(model.slots)) if uniform(mind) < model.form.no_match else NONE
     for slot in range(len(model.slots)):
         layout, goal = model.slots[slot], model.records[record, slot]
-        if layout.any_value != NONE and (goal == NONE or uniform(mind) < model.user.dont_care):
+        may_not_care = layout.any_value != NONE and not has(model.form.needs_value, slot)
+        if may_not_care and (goal == NONE or uniform(mind) < model.user.dont_care):
             goal = layout.any_value
         if slot == misfit or goal == NONE:
             goal = draw_value(model, vocabulary_of(model, layout.first_part, SPEECH), mind)
@@ -78,7 +102,7 @@ def unmet_wish(model: Model, belief: Belief, caller: Caller) -> int:
     unmet = NONE
     for position in range(presented(model, belief)):
         record, unmet = belief.call.sample[position], NONE
-        for slot in members(caller.mind.firm & model.form.required & ~belief.call.held):
+        for slot in members(caller.mind.firm & belief.call.required & ~belief.call.held):
             goal = caller.wishes[model.slots[slot].first_part].goal
             if goal != model.slots[slot].any_value and goal != model.records[record, slot]:
                 unmet = slot
@@ -95,4 +119,5 @@ def change_mind(model: Model, caller: Caller) -> SlotSet:
         return SlotSet(0)
     slot = member(mind.given, below(mind, size_of(mind.given)))
     draw_goal(model, caller, slot)
+    _make_consistent(model, caller, bit(slot))
     return bit(slot)

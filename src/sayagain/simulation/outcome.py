@@ -41,7 +41,7 @@ class CallResult(Record):
 def close(model: Model, belief: Belief, action: Action, caller: Caller, result: CallResult) -> None:
     """Judge a call that has just ended, and add the reward for its outcome."""
     reward, call = model.reward, belief.call
-    counted, right, worst, result.trouble_slot = size_of(model.form.required | call.held), 0, np.inf, NONE
+    counted, right, worst, result.trouble_slot = max(size_of(call.required | call.held), 1), 0, np.inf, NONE
     for slot in members(call.held):
         if is_right(model, belief, caller, slot):
             right += 1

@@ -36,7 +36,9 @@ def recognize(
     mind = caller.mind
     clear(heard)
     heard.head.silent = said.head.silent
-    if said.head.silent:
+    if said.head.skips:  # which is lost as often as a yes or a no
+        heard.head.skips = uniform(mind) >= model.vocabularies[ANSWERS].loss
+    if said.head.silent or said.head.skips:
         return
     inserted = below(mind, len(model.slots)) if uniform(mind) < model.channel.inserted else NONE
     odds, listens_for = open_prompt_odds(model, action), SlotSet(-1)

@@ -10,7 +10,7 @@ import numpy as np
 from sayagain.acts import ACCEPT
 from sayagain.compiler.entry import entry
 from sayagain.dialog.action import Action
-from sayagain.dialog.allowed import call_acts, empty_slots, slot_acts
+from sayagain.dialog.allowed import askable_slots, call_acts, slot_acts
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.views import MOST_SLOTS
 from sayagain.kernels import Array, kernel, subroutine
@@ -129,7 +129,7 @@ def _step_call(
 @kernel
 def _mark_allowed(model: Model, belief: Belief, steps: Array, mask: Array) -> None:
     """Mark each action that is allowed, working out each slot's acts only once."""
-    slot, acts, filled = NONE, call_acts(model, belief), ~empty_slots(model, belief)
+    slot, acts, filled = NONE, call_acts(model, belief), ~askable_slots(model, belief)
     for number in range(len(steps)):
         step = steps[number]
         if step.slot != slot:

@@ -7,8 +7,9 @@ from sayagain.acts import CHOOSE, CONFIRM, GREET, RELAX, SPEECH
 from sayagain.dialog.action import Action, is_open, method_of, parts_asked, subject, wants_yes_or_no
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.numbered import NumberedReply, add_mention, clear
+from sayagain.dialog.tracker import skipped_by
 from sayagain.kernels import kernel, subroutine
-from sayagain.models.tables import NO, YES, Model, has_parts, value_of, vocabulary_of
+from sayagain.models.tables import LOST, NO, YES, Model, has_parts, value_of, vocabulary_of
 from sayagain.models.user import at_count
 from sayagain.sets import NONE, SlotSet, bit, has, member, members, size_of
 from sayagain.simulation.caller import UNLISTED, Caller, is_right
@@ -42,11 +43,30 @@ def speak(model: Model, belief: Belief, action: Action, caller: Caller, said: Nu
             named |= _answer_reading(model, belief, action, caller, said)
         if said.head.answer != NO:
             named |= answered
+    if model.form.skippable | model.form.conditional:
+        named = _decline(model, action, caller, said, named)
     backwards = named & (named - 1) != 0 and uniform(mind) < 0.5
     count = size_of(named)
     for step in range(count):
         _name(model, belief, action, caller, said, member(named, count - 1 - step if backwards else step))
     mind.given |= named
+
+
+@subroutine
+def _decline(model: Model, action: Action, caller: Caller, said: NumberedReply, named: SlotSet) -> SlotSet:
+    """Return the slots that a caller names, given that they skip some and that others do not apply to them.
+
+    Asked for one that does not apply, they give the answers that rule it out.
+    """
+    mind = caller.mind
+    if said.head.answer != NO or not action.asks:
+        said.head.skips = skipped_by(model, action) & mind.skips != 0
+    if said.head.skips:
+        said.head.answer, said.head.count = LOST, 0
+        return SlotSet(0)
+    for slot in members(action.asks & ~mind.applying):
+        named |= model.slots[slot].depends_on
+    return named & (mind.applying | action.reads) & ~mind.skips
 
 
 @kernel

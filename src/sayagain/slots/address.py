@@ -69,6 +69,12 @@ class AddressSlot(RegionalSlot):
         # A house may have no number, which the line cannot show.
         return None if self._missing({NUMBER: "", **address}) else self._conventions.written(address)
 
+    def key(self, text: str) -> str:
+        """Keep the number and the street, since a caller and a table seldom give the same of the rest."""
+        streets = self.lexicon.address_words["street_types"].meanings
+        line = next((line for line in text.split(",") if len(line.split()) > 2), text)
+        return " ".join(streets.get((word,), word).casefold() for word in self.lexicon.words(line))
+
     def example(self, rng: Random) -> str:
         conventions, words, tables = (
             self._conventions,

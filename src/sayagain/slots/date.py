@@ -2,7 +2,7 @@
 
 import re
 from calendar import isleap, monthrange
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from typing import Any
@@ -27,14 +27,24 @@ from sayagain.slots.date_completing import (
 )
 from sayagain.slots.date_figures import from_figures
 from sayagain.slots.date_reading import find_dates
-from sayagain.slots.layouts import padded_pieces, rewritten, two_digits
+from sayagain.slots.layouts import padded_pieces, rewritten, rewritten_alike, two_digits
 from sayagain.slots.part import Part
 from sayagain.slots.slot import Slot
 
 _FIRST, _LAST = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31)
 _DAYS_IN_A_YEAR = 366
 _MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
-_LAYOUTS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%B %d, %Y")
+_LAYOUTS: tuple[str, ...] = (
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d.%m.%Y",
+    "%Y/%m/%d",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%d-%b-%Y",
+    "%B %d, %Y",
+)
+_LAYOUTS += ("%b %d, %Y", "%d-%m-%Y", "%m-%d-%Y", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S")
 _RELATIVE = re.compile(r"today\s*(?:([+-])\s*(\d{1,5})\s*([dy]?))?")
 
 
@@ -97,6 +107,21 @@ class DateSlot(Slot):
 
     def meanings(self, text: str) -> list[str]:
         return rewritten(text, _LAYOUTS, "%Y-%m-%d")
+
+    def admitting(self, texts: Sequence[str], today: date) -> Slot:
+        days = [self.join(pieces) for text in texts if (pieces := self.pieces_of(text))]
+        days = [day for day in days if self._is_a_day(self.split(day))]
+        ends = [*map(str, self.bounds(today))]
+        wider = [min(*ends, *days), max(*ends, *days)]
+        return self if wider == ends else self.model_copy(update={"range": tuple(wider)})
+
+    def magnitude(self, pieces: Sequence[str]) -> float | None:
+        return date(*map(int, pieces)).toordinal()
+
+    def keys_of(self, cells: Collection[str]) -> Iterable[str]:
+        others = [cell for cell in cells if not self.pieces_of(cell)]
+        written = rewritten_alike(others, _LAYOUTS, "%Y-%m-%d")
+        return super().keys_of([written.get(cell, cell) for cell in cells])
 
     def spoken(self, part: Part, lexicon: Lexicon) -> tuple[Value, ...]:
         texts = lexicon.month_names if part.name == "month" else [str(int(piece)) for piece in part.values]

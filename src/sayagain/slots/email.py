@@ -73,6 +73,9 @@ class EmailSlot(OpenSlot):
             return None
         return text
 
+    def key(self, text: str) -> str:
+        return text.strip().casefold()
+
     def example(self, rng: Random) -> str:
         first, last = first_names(self.lexicon).draw(rng), last_names(self.lexicon).draw(rng)
         local = rng.choice(_SHAPES).format(first=first, last=last, number=rng.randint(1, 99))

@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from sayagain.inputs.fields import Section
 from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem, validated
+from sayagain.inputs.text import fold
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import Span
 from sayagain.language.speaking import CallerSpeaker, Speaker
@@ -52,6 +54,12 @@ class ListSlot(Slot):
 
     def split(self, text: str) -> list[str]:
         return [text]
+
+    def pieces_of(self, given: object) -> list[str]:
+        return [value] if (value := self.by_any_name.get(fold(str(given)))) else []
+
+    def admitting(self, texts: Sequence[str], today: date) -> Slot:
+        return self.listing(texts)
 
     @property
     def second_method(self) -> SecondMethod:

@@ -93,6 +93,15 @@ class MoneySlot(OpenSlot):
         alikes += [f"{whole}.{other:0{self.decimals}}" for other in alikes_of(int(change or 0), self.lexicon)]
         return dict.fromkeys(alikes, SOUND_ALIKE_ODDS)
 
+    def admitting(self, texts: Sequence[str], today: date) -> Slot:
+        return self if all(map(self.standard, texts)) else self.without_range() or self
+
+    def magnitude(self, pieces: Sequence[str]) -> float | None:
+        return float(pieces[0])
+
+    def key(self, text: str) -> str:
+        return self.standard(text) or ""
+
     def without_range(self) -> Slot | None:
         return self.model_copy(update={"range": None}) if self.range else None
 

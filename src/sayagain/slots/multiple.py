@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from datetime import date
 from functools import cached_property
 from random import Random
 
@@ -12,6 +13,7 @@ from sayagain.language.meaning import FAINT, INEXACT, Mention
 from sayagain.language.speaking import Speaker
 from sayagain.language.utterance import Context, Find, Reading, Utterance, doubted, mention_of
 from sayagain.slots.open import OpenSlot
+from sayagain.slots.slot import Slot
 
 NONE_OF_THEM, ALL_OF_THEM = "\0none", "\0all"
 """What `find` gives in place of a listed value. No value can hold a null character."""
@@ -25,18 +27,26 @@ class MultipleSlot(OpenSlot):
     clarity: Clarity | None = (0.0, 0.0, 0.02, 0.05, 0.13, 0.8)
 
     takes_values = needs_values = True
+    identifies = False
     usual_error = 0.15
 
     def standard(self, text: str) -> str | None:
         with suppress(ValueError, RecursionError, KeyError):
             if isinstance(items := json.loads(text), list):
-                return self._written(self._by_any_name[fold(str(item))] for item in items)
+                return self._written(self.by_any_name[fold(str(item))] for item in items)
         return None
 
     def example(self, rng: Random) -> str:
         """Draw from the first values only, so that a stored policy has as many examples in every release."""
         values = [value.value for value in self.values[:50]]
         return self._written(rng.sample(values, rng.randint(0, min(_MOST_WANTED, len(values)))))
+
+    def meets(self, pieces: Sequence[str], wanted: Sequence[str]) -> bool:
+        """Say yes if the value holds all that is wanted, and perhaps more."""
+        return set(json.loads(wanted[0])) <= set(json.loads(pieces[0]))
+
+    def admitting(self, texts: Sequence[str], today: date) -> Slot:
+        return self.listing(texts)
 
     def for_host(self, text: str) -> list[str]:
         return json.loads(text)
@@ -45,7 +55,7 @@ class MultipleSlot(OpenSlot):
         """Take a list, or text that is JSON, one value, or values with commas or semicolons between."""
         if not isinstance(value, str):
             return json.dumps(list(map(str, value))) if isinstance(value, Iterable) else ""
-        items = [value] if fold(value) in self._by_any_name else value.replace(";", ",").split(",")
+        items = [value] if fold(value) in self.by_any_name else value.replace(";", ",").split(",")
         return value if self.standard(value) else json.dumps([item for item in items if item.strip()])
 
     def wordings(self, name: str) -> str:
@@ -110,13 +120,6 @@ class MultipleSlot(OpenSlot):
     @cached_property
     def _places(self) -> dict[str | None, int]:
         return {value.value: place for place, value in enumerate(self.values)}
-
-    @cached_property
-    def _by_any_name(self) -> dict[str, str]:
-        others = {fold(text): each.value for each in self.values for text in (*each.synonyms, each.id or "")}
-        return {text: value for text, value in others.items() if text} | {
-            fold(each.value): each.value for each in self.values
-        }
 
 
 def _only_closes(said: Utterance, start: int, end: int) -> bool:

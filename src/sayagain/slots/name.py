@@ -11,7 +11,7 @@ import numpy as np
 from sayagain.inputs import limits
 from sayagain.inputs.fields import Clarity, Probability
 from sayagain.inputs.text import tidy
-from sayagain.language.lexicon import Lexicon, Words
+from sayagain.language.lexicon import Lexicon, Words, letters_of
 from sayagain.language.meaning import INEXACT, MOST_SHARES, UNHEARD, Attempt
 from sayagain.language.nearness import EditModel
 from sayagain.language.speaking import Speaker, fill
@@ -66,6 +66,22 @@ class NameSlot(OpenSlot):
         label = words(self.label_for(name))
         says_name = any((word,) in self.lexicon.grammar["name_noun"].meanings for word in label)
         return "name" if says_name or label in map(words, plain.get("labels", ())) else "person"
+
+    @property
+    def is_personal_name(self) -> bool:
+        return self.part != "last"
+
+    def key(self, text: str) -> str:
+        """Keep the first word and the last, without titles. "Smith, Mary Ann" and "Mary Smith" are alike."""
+        lexicon, (last, _, first) = self.lexicon, text.partition(",")
+        words = [
+            word
+            for word in lexicon.words(f"{first} {last}".replace("-", " "))
+            if (word,) not in lexicon.grammar["title"].meanings and word.title() not in _SUFFIXES
+        ]
+        if self.part:
+            return letters_of(tuple(words[:1] if self.part == "first" else words))
+        return " ".join(words[:1] + words[1:][-1:]).replace("'", "")
 
     def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
         own = lexicon.grammar[self._pieces[0] if self.part else "name_noun"]

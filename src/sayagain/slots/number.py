@@ -1,7 +1,7 @@
 """A whole number, such as the size of a party."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from random import Random
@@ -52,6 +52,15 @@ class NumberSlot(OpenSlot):
     def sound_alikes(self, value: str) -> Mapping[str, float]:
         alikes = alikes_of(int(value), self.lexicon) if self.standard(value) == value else ()
         return dict.fromkeys(map(str, alikes), SOUND_ALIKE_ODDS)
+
+    def admitting(self, texts: Sequence[str], today: date) -> Slot:
+        return self if all(map(self.standard, texts)) else self.without_range() or self
+
+    def magnitude(self, pieces: Sequence[str]) -> float | None:
+        return float(pieces[0])
+
+    def key(self, text: str) -> str:
+        return self.standard(text) or ""
 
     def without_range(self) -> Slot | None:
         return self.model_copy(update={"range": None}) if self.range else None

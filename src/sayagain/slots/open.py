@@ -6,7 +6,7 @@ tracker adds what the caller said to checks. Simulated callers want one of its `
 clearly as the slot's `clarity` says, just as on a list.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from random import Random
@@ -159,6 +159,13 @@ class OpenSlot(Slot):
 
     def split(self, text: str) -> list[str]:
         return [value] if (value := self.standard(text)) is not None else []
+
+    def key(self, text: str) -> str:
+        return "".join(filter(str.isalnum, text.casefold()))
+
+    def keys_of(self, cells: Collection[str]) -> Iterable[str]:
+        """Take the cells unchecked, since to check a million phone numbers would take minutes."""
+        return map(self.key, cells)
 
     def say(self, pieces: Sequence[str], speaker: Speaker) -> str:
         return speaker.pieces["blank"] if pieces[0] == UNHEARD else self.say_value(pieces[0], speaker)

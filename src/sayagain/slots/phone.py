@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 from itertools import permutations
 from random import Random
 
@@ -57,6 +58,16 @@ class PhoneSlot(RegionalSlot):
         while not (value := self.standard(f"{start}{rng.randrange(1000):03}")):
             pass
         return value
+
+    def key(self, text: str) -> str:
+        """Keep the last digits, which are the same with and without a country's code or a leading zero."""
+        return "".join(filter(str.isdigit, text))[-self._national_length :]
+
+    @cached_property
+    def _national_length(self) -> int:
+        usual = phonenumbers.example_number(self.country)
+        assert usual
+        return len(phonenumbers.national_significant_number(usual))
 
     def without_range(self) -> Slot | None:
         return _AnyPhoneSlot(type=self.type, region=self.region).in_language(*self._language)

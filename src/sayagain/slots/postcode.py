@@ -34,6 +34,14 @@ class PostcodeSlot(PatternedSlot, RegionalSlot):
     def allows(self, value: str) -> bool:
         return bool(self._rule.fullmatch(value))
 
+    def key(self, text: str) -> str:
+        """Put back the zeros that a spreadsheet drops, and leave out the last four digits of a ZIP+4."""
+        characters, usual = super().key(text), sum(mark in MARKS for mark in next(iter(self.patterns)))
+        if not characters.isdigit():
+            return characters
+        longest = max(self._lengths)
+        return characters.zfill(usual if len(characters) <= usual else longest)[:usual]
+
     def wordings(self, name: str) -> str:
         return "zip" if region_data(self.country)[self.country].get("zip_name_type") == "zip" else "postcode"
 

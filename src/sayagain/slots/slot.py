@@ -8,7 +8,7 @@ It must define `parts`. Every other method has a default that says and finds eac
 """
 
 import builtins
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from itertools import product
@@ -19,8 +19,10 @@ import numpy as np
 from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer
 
 from sayagain.inputs import limits
-from sayagain.inputs.fields import Amount, Clarity, Name, Probability, Section, Texts, Wording
+from sayagain.inputs.fields import Amount, Clarity, Name, Probability, Section, Texts, Wanted, Wording
 from sayagain.inputs.listed import Value, merge_duplicates
+from sayagain.inputs.problems import validated
+from sayagain.inputs.text import fold
 from sayagain.language.lexicon import Lexicon, Words, lexicon_for
 from sayagain.language.meaning import BLANK, UNHEARD, Span
 from sayagain.language.speaking import CallerSpeaker, Speaker
@@ -65,6 +67,10 @@ class Slot(Section):
     keypad: bool | None = None
     """The same for the keypad."""
     optional: bool = False
+    skippable: bool = False
+    """Whether the caller may decline to give it."""
+    when: dict[str, Wanted] = Field(default={})
+    """Collect it only if each of these other slots has the value, or one of the values."""
     allow_any: bool | None = None
     """Whether "don't care" is an answer. By default only in searches."""
     must_confirm: bool = False
@@ -102,6 +108,8 @@ class Slot(Section):
     """
     is_yes_or_no: ClassVar[bool] = False
     """Whether callers answer it with the words that also answer a check, so that it must be asked alone."""
+    identifies: ClassVar[bool] = True
+    """Whether a person has one such value, by which a directory can be searched."""
     depends_on_today: ClassVar[bool] = False
     """Whether `follow` reads `today`, so that a live call needs new tables each day."""
 
@@ -134,6 +142,23 @@ class Slot(Section):
     def parts(self) -> tuple[Part, ...]:
         """The positions of a value, in order. Every kind defines this."""
         raise NotImplementedError
+
+    @cached_property
+    def by_any_name(self) -> Mapping[str, str]:
+        """Each of its `values` by its folded name, ID and synonyms. A name beats an ID, and that a synonym."""
+        return (
+            {fold(synonym): each.value for each in reversed(self.values) for synonym in each.synonyms}
+            | {fold(each.id): each.value for each in self.values if each.id}
+            | {fold(each.value): each.value for each in self.values}
+        )
+
+    def listing(self, texts: Sequence[str]) -> Self:
+        """Return the slot with just these `values`, all as likely. Those it has keep their other names."""
+        names = dict.fromkeys(self.by_any_name.get(fold(text), text) for text in texts)
+        own = {each.value: each for each in self.values if each.value in names}
+        values = (own.get(name) or validated(Value, {"value": name}) for name in names)
+        alike = tuple(each.model_copy(update={"weight": 1.0}) for each in values)
+        return self.model_copy(update={"values": alike, "measured": None})
 
     def check_keys(self) -> None:
         """Raise a `Problem` if the kind's own keys make no sense together."""
@@ -168,6 +193,18 @@ class Slot(Section):
         """Tell whether a value of this slot could as well be the other's."""
         return self.type == other.type and self.parts == other.parts
 
+    def meets(self, pieces: Sequence[str], wanted: Sequence[str]) -> bool:
+        """Tell whether a value meets a condition that names another. By default they must be the same."""
+        return list(pieces) == list(wanted)
+
+    def admitting(self, texts: Sequence[str], today: date) -> "Slot":
+        """Return the slot changed so that a host's options are among its values, as far as that can be."""
+        return self
+
+    def magnitude(self, pieces: Sequence[str]) -> float | None:
+        """Give a value's place on the scale by which "the earliest" and "the nearest" go, if there is one."""
+        return None
+
     # Writing a value
 
     def join(self, pieces: Sequence[str]) -> str:
@@ -186,9 +223,38 @@ class Slot(Section):
         """Turn a value that the host program gives into text for `split`."""
         return str(value)
 
+    def pieces_of(self, given: object) -> list[str]:
+        """Cut a value that a person or a program wrote into pieces, or give none if the slot lacks it."""
+        pieces = self.split(self.from_host(given))
+        fits = len(pieces) == len(self.parts) and all(
+            piece in part.values for piece, part in zip(pieces, self.parts, strict=True)
+        )
+        return pieces if fits or self.is_open else []
+
     def meanings(self, text: str) -> list[str]:
         """Return the values that a spreadsheet may have written as this text, as `join` would write them."""
         return []
+
+    # Finding a value in a directory
+
+    @property
+    def is_personal_name(self) -> bool:
+        """Whether it is what tells a person from a relative, who may share all else."""
+        return False
+
+    def key(self, text: str) -> str:
+        """Reduce a value that `join` wrote to what two ways of writing the same one have in common."""
+        return text
+
+    def keys_of(self, cells: Collection[str]) -> Iterable[str]:
+        """Give the key for each different cell of a table's column, or "" for one that holds no value.
+
+        Raises `Problem` if the column can be read in two ways.
+        """
+        for cell in cells:
+            # A spreadsheet drops the zeros at the start of a number.
+            pieces = self.pieces_of(cell) or self.pieces_of(cell.zfill(len(self.parts)))
+            yield self.key(self.join(pieces)) if pieces else ""
 
     # Speaking to the caller
 

@@ -17,6 +17,7 @@ class TextSlot(OpenSlot):
     clarity: Clarity | None = None
 
     takes_any_words = True
+    identifies = False
     usual_error = 0.002
 
     def standard(self, text: str) -> str | None:

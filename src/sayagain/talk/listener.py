@@ -6,7 +6,8 @@ utterance stays unexplained.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
 from sayagain.dialog.exchange import Reply
@@ -47,7 +48,7 @@ class Listener:
     """Reads a task's replies. It never changes once built, so one serves many threads."""
 
     def __init__(self, task: Task, known: Transcriptions = NO_TRANSCRIPTIONS) -> None:
-        self._task, self._lexicon = task, task.lexicon
+        self._lexicon = task.lexicon
         self._cues = Cues(task.slots, self._lexicon)
         self._errands = Errands(task, self._lexicon)
         self._known_words = self._cues.words | self._errands.asked_about
@@ -55,9 +56,7 @@ class Listener:
         for name, slot in task.slots.items():
             if slot.needs_values and slot.values:
                 sharing.setdefault(slot.values, []).append(name)
-        self._open = {name: slot for name, slot in task.slots.items() if isinstance(slot, OpenSlot)}
-        self._several = frozenset(name for name, slot in self._open.items() if slot.needs_values)
-        self._ranges = Ranges(task.slots)
+        self._take_slots(task)
         if sharing or self._open:
             self._edit_model = EditModel(self._lexicon, default_edits() + task.asr.edits)
         self._lists = [
@@ -69,6 +68,23 @@ class Listener:
             for name, slot in task.slots.items()
             if task.allows_any(slot)
         }
+
+    def _take_slots(self, task: Task) -> None:
+        self._task, self._ranges = task, Ranges(task.slots)
+        self._open = {name: slot for name, slot in task.slots.items() if isinstance(slot, OpenSlot)}
+        self._several = frozenset(name for name, slot in self._open.items() if slot.needs_values)
+
+    def for_options(self, task: Task, names: Collection[str]) -> "Listener":
+        """Return a listener for a call's own task, in which the named slots admit the host's options.
+
+        It still knows a list's other values, so that none of them is taken for the nearest option.
+        """
+        own = copy(self)
+        own._take_slots(task)
+        for name in (name for name in names if task.slots[name].needs_values):
+            index = ValueIndex(task.slots[name].values, self._lexicon, NO_TRANSCRIPTIONS, self._edit_model)
+            own._lists = [Listed(index, (name,), frozenset()), *own._lists]
+        return own
 
     def understand(self, hypotheses: Sequence[tuple[str, float | None]], context: Context) -> Reply:
         """Read an N-best list of transcripts with their scores, best first."""

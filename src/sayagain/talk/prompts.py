@@ -4,11 +4,16 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from typing import NamedTuple
 
+import numpy as np
+
+from sayagain.acts import SPEECH
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import INEXACT, UNHEARD, Move, PartValues
 from sayagain.language.speaking import Speaker, fill
 from sayagain.language.wordings import ABOUT_ONE_SLOT
+from sayagain.models.recognizer import Channels, Way
 from sayagain.talk.reading_back import ValueWriter
 from sayagain.task.schema import Task
 
@@ -18,6 +23,26 @@ _QUESTIONS = ("ask", "spell", "keypad")
 
 def _listed(wordings: Mapping[str, str | Sequence[str]]) -> dict[str, Sequence[str]]:
     return {prompt: (given,) if isinstance(given, str) else given for prompt, given in wordings.items()}
+
+
+def homophones_in(task: Task, channels: Channels, names: Collection[str]) -> dict[str, set[str]]:
+    """Find, for each of the named slots, its listed values that sound like another."""
+    found = {}
+    for name in names:
+        slot = task.slots[name]
+        sound = channels[Way(name, 0, SPEECH)].sound[: len(slot.values) * slot.is_closed_list]
+        found[name] = {slot.values[index].value for index in np.flatnonzero(np.bincount(sound)[sound] > 1)}
+    return found
+
+
+class Notice(NamedTuple):
+    """What is said before a prompt in place of any apology: a wording about some slots, or the host's text."""
+
+    wording: str = ""
+    slots: tuple[str, ...] = ()
+    text: str = ""
+    stands_alone: bool = False
+    """The prompt itself is not said."""
 
 
 class Phrasebook:
@@ -47,6 +72,7 @@ class Phrasebook:
         previous: Reply | None = None,
         today: date | None = None,
         known: Mapping[str, PartValues] = {},
+        notice: Notice | None = None,
     ) -> str:
         """Return the text for a move, led by an apology or the range if the previous reply calls for one.
 
@@ -56,6 +82,11 @@ class Phrasebook:
         if previous and previous.kind != "understood" and move.act == "ask_confirm":
             move = replace(move, attempt=max(move.attempt, 1))  # "Got it" cannot follow an apology
         text = self._follow_up(move, previous) or self._sentence(move, doubted, known)
+        if move.act in _QUESTIONS and self._slots[move.asks[0]].skippable and not move.begun:
+            if move.attempt or move.act != "ask":
+                text += f" {self._say('may_skip', None, 0, {})}"
+        if notice:
+            return f"{self._notice(notice)} {'' if notice.stands_alone else text}".strip()
         if previous is None or move.act == "finish":
             return text
         if (name := previous.out_of_range) in self._slots:
@@ -65,9 +96,19 @@ class Phrasebook:
             return f"{self._say(previous.kind, None, max(0, move.attempt - 1), {})} {text}".strip()
         return text
 
+    def _notice(self, notice: Notice) -> str:
+        if not notice.wording:
+            return notice.text
+        name = notice.slots[0] if len(notice.slots) == 1 else None
+        return self._say(notice.wording, name, 0, {"labels": self._labels(notice.slots)})
+
+    def _labels(self, names: Collection[str]) -> str:
+        the_label = self._speaker.pieces["the_label"]
+        return self._speaker.series([fill(the_label, {"label": self._values.label(name)}) for name in names])
+
     def _follow_up(self, move: Move, previous: Reply | None) -> str | None:
         """Ask only for the rest of a value that the previous reply began, as "April" begins a date."""
-        if not move.begun or not previous or previous.kind != "understood":
+        if not move.begun or move.offered or not previous or previous.kind != "understood":
             return None
         name, slot = move.asks[0], self._slots[move.asks[0]]
         if move.about:
@@ -97,6 +138,13 @@ class Phrasebook:
 
     def _sentence(self, move: Move, doubted: Collection[str], known: Mapping[str, PartValues]) -> str:
         act, attempt, values = move.act, move.attempt, self._values
+        if move.offered:
+            options = [values.one(move.asks[0], option, None, True) for option in move.offered]
+            fields = {"options": self._speaker.series(options, "or")}
+            return self._say("offer" if len(options) > 1 else "offer_one", move.asks[0], attempt, fields)
+        if move.is_a_pick:
+            ((name, parts),) = move.reads.items()
+            return self._say("picked", name, 0, {"value": values.one(name, parts, None, True)})
         if act in _QUESTIONS:
             return self._question(act, move)
         if act == "choose":
@@ -117,11 +165,9 @@ class Phrasebook:
             if piece:
                 fields["piece"] = self._slots[name].name_parts(piece, self._speaker)
             return self._say("confirm_piece" if piece else act, name, attempt, fields)
-        the_label = self._speaker.pieces["the_label"]
-        labels = [fill(the_label, {"label": values.label(name)}) for name in move.asks or self._slots]
         key = "ground_nothing" if act == "ground" and not move.reads else act
         wording = self._wording(key, None, attempt)
-        fields = {"labels": self._speaker.series(labels)}
+        fields = {"labels": self._labels(move.asks or self._slots)}
         text = _filled(*values.in_wording(wording, key, move.reads, known, doubted, fields))
         return f"{text} {self._question('ask', move)}" if act == "ground" and move.asks else text
 

@@ -7,6 +7,7 @@ from sayagain.inputs.text import fold, quoted
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.wordings import ABOUT_ONE_SLOT, PLACEHOLDERS, check_wordings
 from sayagain.slots.slot import Slot
+from sayagain.task.relations import check_relations
 from sayagain.task.schema import Database, Reward, Task
 from sayagain.task.word_lists import check_word_lists
 from sayagain.wordlists import WordLists
@@ -34,6 +35,7 @@ def check_task(task: Task) -> None:
     with under("prompts"):
         check_wordings(task.prompts, PLACEHOLDERS, task.slots)
     _check_actions(task)
+    check_relations(task)
     with under("reward"):
         _check_endings(task.reward)
     if task.database:

@@ -113,6 +113,8 @@ def _resolve(data: Any, folder: Path) -> Task:
         data = data | {"word_lists": read_word_lists(data.get("word_lists"), folder)}
     with under("slots"):
         slots = _resolve_slots(slots_by_name(data["slots"]), folder)
+    if isinstance(identify := data.get("identify"), dict) and isinstance(identify.get("file"), str):
+        data = data | {"identify": identify | {"file": str((folder / identify["file"]).resolve())}}
     if data.get("database") is None:
         return validated(Task, data | {"slots": slots})
     from sayagain.task.database import resolve_database  # Most tasks need no reader of tables.

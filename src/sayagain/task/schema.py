@@ -13,10 +13,12 @@ from sayagain.inputs.fields import (
     Cell,
     Clarity,
     Cost,
+    FileName,
     Name,
     Payoff,
     Probability,
     Section,
+    Texts,
     Wording,
     check_shares,
 )
@@ -202,6 +204,8 @@ class User(Section):
     hangs_up: ByCount = (0.0, 0.0, 0.0, 0.05)
     unlisted: Probability = 0.01
     """The chance, each call, of wanting a value that is not on a list."""
+    skips: Probability = 0.2
+    """For each slot that is skippable."""
     dont_care: Probability = 0.15
     """For each slot that allows it."""
     relaxes: Probability = 0.8
@@ -245,6 +249,20 @@ class Database(Search):
     """Under each slot's name, a record holds one of that slot's values, or the empty text."""
 
 
+class Identify(Section):
+    """Finding the caller in a directory of people, which is given at run time."""
+
+    file: FileName | None = None
+    """A table of people to train on, with a column for each slot in `match`. No row of it is stored."""
+    id_column: Name = "id"
+    match: Annotated[Texts, Field(min_length=1)]
+    """The slots that are compared with the directory."""
+    at_least: int = Field(default=2, ge=1)
+    """How many of those the caller's own words must bear out."""
+    unknown: Literal["transfer", "continue"] = "transfer"
+    """What becomes of a caller who is not found. With `continue` they go on as a new one."""
+
+
 class Reward(Section):
     success: Payoff = 100
     wrong: Payoff = -100
@@ -286,6 +304,13 @@ class Task(Section):
         Field(min_length=1),
         BeforeValidator(slots_by_name),
     ]
+    order: Literal["any", "fixed"] = "any"
+    """With `fixed`, slots are asked for in the order in which they are written."""
+    distinct: tuple[Annotated[tuple[str, ...], Field(min_length=2, max_length=limits.SLOTS)], ...] = Field(
+        default=(), max_length=limits.SLOTS
+    )
+    """Groups of slots of which no two may hold the same value."""
+    identify: Identify | None = None
     actions: Annotated[tuple[ActName, ...], Field(fail_fast=True)] | None = None
     state: Literal["belief", "levels", "flags"] = "belief"
     prompts: dict[str, Wording] = Field(default={})
@@ -300,8 +325,17 @@ class Task(Section):
     """By default 30, or five a slot if that is more."""
     max_misses: int = Field(default=8, ge=1, le=2000)
     """Replies in a row with nothing understood, after which the call must end. Silence counts as two."""
+    max_setbacks: int | None = Field(default=None, ge=2, le=2000)
+    """Prompts about one slot that may get nowhere. By default two fewer than `max_misses`, and at least 6."""
     fitted: Fitted | None = None
     """Written by `sayagain fit`: which settings were measured, from what, and how surely."""
+
+    @field_validator("distinct", mode="before")
+    @classmethod
+    def _as_groups(cls, groups: Any) -> Any:
+        """Take a plain list of slots as one group."""
+        is_one = isinstance(groups, list | tuple) and groups and all(isinstance(one, str) for one in groups)
+        return [groups] if is_one else groups
 
     @field_validator("slots")
     @classmethod
@@ -324,6 +358,10 @@ class Task(Section):
     @property
     def turn_limit(self) -> int:
         return self.max_turns or max(30, 5 * len(self.slots))
+
+    @property
+    def setback_limit(self) -> int:
+        return self.max_setbacks or max(6, self.max_misses - 2)
 
     @property
     def has_values(self) -> bool:

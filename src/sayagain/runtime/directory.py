@@ -1,0 +1,237 @@
+"""An index of the people who may call, and the belief over which of them a caller is.
+
+For a slot, the caller's own words give each value v a chance s(v), with no help from the directory. If f(v) is
+the share of other people who have v, a person whose record has it is r = s(v) / f(v) + rest times likelier to
+have said those words than anybody else. `rest` allows for words that were garbled, and for an outdated record.
+With N people,
+
+    P(person) ∝ (1 − strangers) / N · ∏ r,
+    P(none of them) ∝ strangers + relatives · Σ over people of (1 − strangers) / N · ∏ r of all but the name.
+
+The last term is a twin or a spouse who is not on file, and shares all that was said but the name.
+"""
+
+import warnings
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from sayagain.errors import InputError
+from sayagain.inputs import limits
+from sayagain.inputs.problems import Problem
+from sayagain.inputs.tables import matches, read_table
+from sayagain.inputs.text import quoted, suggestion
+from sayagain.kernels import Array
+from sayagain.slots.slot import Slot
+from sayagain.task.schema import Task
+
+People = str | Path | Iterable[Mapping[str, Any]]
+"""A table's path, or a dict for each person."""
+Chances = Mapping[str, Mapping[str, float]]
+"""For some slots, the chance of each likely value."""
+
+_STRANGERS, _RELATIVES, _OUTDATED = 0.3, 0.01, 0.02
+"""Assumptions: the shares of callers who are not on file, of those who share all but a name with somebody who
+is, and of the values on file that the caller no longer gives."""
+_LEAST_CHANCE, _LEAST_OF_THE_BEST = 0.002, 0.025
+"""The caller's words bear a value out if they make it this likely, outright and beside the likeliest value.
+So a value that was heard clearly bears out no neighbor. They were chosen on two thirds of the real callers."""
+_PER_EDIT = 0.1
+"""The share of a name's chance that goes to one that is a letter away, since records spell names freely."""
+_FEWEST = 10_000
+"""In a smaller directory, a value that stands once is still taken to be this rare."""
+_COMPARED = 200
+_MISSING = 0
+
+
+class Column(NamedTuple):
+    numbers: dict[str, int]
+    """For each different key. The empty one is _MISSING."""
+    keys: list[str]
+    codes: Array
+    """For each person, the number of their key."""
+    shares: Array
+    """For each key, f of the equation above."""
+    sameness: float
+    """The chance that two people have the same key."""
+
+
+class Match(NamedTuple):
+    """The person whom a caller is likeliest to be."""
+
+    id: str
+    probability: float
+    borne_out: Mapping[str, str]
+    """The key of each slot for which the caller's words bear the record out."""
+
+
+class _Index(NamedTuple):
+    ids: list[str]
+    columns: dict[str, Column]
+
+
+class Directory:
+    """Made by `Policy.directory`. Many calls and threads can share one."""
+
+    def __init__(self, task: Task, people: People) -> None:
+        if task.identify is None:
+            raise ValueError("the task has no `identify`, so it needs no directory")
+        self.identify, self._slots = task.identify, {name: task.slots[name] for name in task.identify.match}
+        self.replace(people)
+
+    def __len__(self) -> int:
+        return len(self._index.ids)
+
+    def __repr__(self) -> str:
+        return f"<Directory of {len(self):,} people>"
+
+    def replace(self, people: People) -> None:
+        """Index other people in place of these. Calls in progress meet them from their next turn on.
+
+        Raises `InputError`, and keeps the people that it has, if they cannot be read.
+        """
+        path = Path(people) if isinstance(people, str | Path) else None
+        ids, codes = list[str](), [array("i") for _ in self._slots]
+        cells: list[dict[str, int]] = [{"": _MISSING} for _ in self._slots]
+        for person, *own in rows_of(people, [self.identify.id_column, *self._slots]):
+            ids.append(person)
+            for cell, numbers, column in zip(own, cells, codes, strict=True):
+                column.append(numbers.setdefault(cell, len(numbers)))
+        columns = {
+            name: _column(name, slot, list(cells.pop(0)), np.array(codes.pop(0), np.int32), path)
+            for name, slot in self._slots.items()
+        }
+        self._index = _Index(ids, columns)
+
+    def sameness(self, slot: str) -> float:
+        """Give the chance that two people have the same value, where one with none is like everybody."""
+        return self._index.columns[slot].sameness
+
+    def likeliest(self, chances: Chances) -> Match | None:
+        """Find the person whom some values' chances point to most, or None if there are no people."""
+        ids, columns = self._index
+        if not ids:
+            return None
+        by_key = {name: _by_key(self._slots[name].key, own) for name, own in chances.items() if own}
+        names = [name for name in by_key if self._slots[name].is_personal_name]
+        weights, of_names = np.full(len(ids), (1 - _STRANGERS) / len(ids)), np.ones(len(ids))
+        for name, own in by_key.items():
+            product = of_names if name in names else weights
+            product *= _ratios(columns[name], own)[columns[name].codes]
+        none = _STRANGERS + _RELATIVES * weights.sum() * any(
+            each.is_personal_name for each in self._slots.values()
+        )
+
+        # Only the few who are in the running have their names compared letter by letter.
+        few = np.argpartition(-weights * of_names, min(_COMPARED, len(ids) - 1))[:_COMPARED]
+        keys = {name: [columns[name].keys[code] for code in columns[name].codes[few]] for name in by_key}
+        of_few = {name: np.array([own.get(key, 0.0) for key in keys[name]]) for name, own in by_key.items()}
+        of_names[few] = 1.0
+        for name in names:
+            edits = process.cdist(keys[name], list(by_key[name]), scorer=Levenshtein.distance)
+            of_few[name] = _PER_EDIT**edits @ np.array(list(by_key[name].values()))
+            of_few[name][columns[name].codes[few] == _MISSING] = 0.0
+            of_names[few] *= of_few[name] / columns[name].shares[columns[name].codes[few]] + _rest(
+                by_key[name]
+            )
+        weights *= of_names
+        best = int(weights[few].argmax())
+        person = ids[few[best]]
+        weight = sum(weights[row] for row in few if ids[row] == person)  # who may have several rows
+        borne_out = {name: keys[name][best] for name in by_key if of_few[name][best] >= _enough(by_key[name])}
+        return Match(person, float(weight / (weights.sum() + none)), borne_out)
+
+
+def rows_of(people: People, columns: Sequence[str]) -> Iterator[list[str]]:
+    """Yield each person's cells for some columns, of which the first is the ID. No message repeats a cell."""
+    if isinstance(people, str | Path):
+        table = read_table(Path(people), columns)
+        rows, fault = table.select(*columns), table.error
+    else:
+        rows, fault = (
+            _rows_of_dicts(people, columns),
+            lambda cause, line=None: InputError(f"row {line}: {cause}"),
+        )
+    for count, (line, cells) in enumerate(rows):
+        if count == limits.PEOPLE:
+            raise fault(f"more people than the limit of {limits.PEOPLE:,}", line)
+        if not cells[0]:
+            raise fault(f"the column {quoted(columns[0])} is empty, and everybody needs an ID", line)
+        if max(map(len, cells)) > limits.VALUE_LENGTH:
+            raise fault(f"a cell is longer than the limit of {limits.VALUE_LENGTH} characters", line)
+        yield cells
+
+
+def _rows_of_dicts(
+    people: Iterable[Mapping[str, Any]], columns: Sequence[str]
+) -> Iterator[tuple[int, list[str]]]:
+    keys: list[str] = []
+    for line, person in enumerate(people, 1):
+        if not hasattr(person, "keys"):
+            raise InputError(f"row {line}: expected a dict, not {type(person).__name__}")
+        if not keys:
+            header = list(person.keys())
+            for name in columns:
+                if not (found := matches(name, list(map(str, header)))):
+                    hint = suggestion(name, map(str, header), "keys")
+                    raise InputError(f"row {line}: there is no key {quoted(name)}; {hint}")
+                keys.append(header[found[0]])
+        given = map(dict(person).get, keys)
+        # NaN, which is how a data frame has an empty cell, differs from itself.
+        cells = ["" if cell is None or cell != cell else str(cell).strip() for cell in given]
+        if any(cells):
+            yield line, cells
+
+
+def _column(name: str, slot: Slot, cells: list[str], codes: Array, path: Path | None) -> Column:
+    numbers = {"": _MISSING}
+    try:
+        keys = (numbers.setdefault(key, len(numbers)) for key in slot.keys_of(cells[1:]))
+        renumbered = np.array([_MISSING, *keys], np.int32)[codes]
+    except Problem as problem:
+        raise InputError(f"in the column {quoted(name)}, {problem.cause}", path) from None
+    if len(unread := np.flatnonzero((renumbered == _MISSING) & (codes != _MISSING))):
+        cause = (
+            f"{len(unread):,} of the cells in the column {quoted(name)} hold no {slot.type} that can be read, "
+            f"the first of them for person number {unread[0] + 1:,}"
+        )
+        if 2 * len(unread) > np.count_nonzero(codes):
+            raise InputError(cause, path)
+        warnings.warn(f"{cause}; they count as empty", stacklevel=5)
+    people, counts = max(len(codes), 1), np.bincount(renumbered, minlength=len(numbers)).astype(float)
+    others = np.maximum(counts - 1, 0) / people
+    sameness = max(counts[1:] @ others[1:] / people, 1 / max(people, _FEWEST))
+    return Column(
+        numbers, list(numbers), renumbered, (others + sameness) / 2, sameness + counts[_MISSING] / people
+    )
+
+
+def _by_key(key_of: Callable[[str], str], chances: Mapping[str, float]) -> dict[str, float]:
+    by_key: dict[str, float] = {}
+    for text, chance in chances.items():
+        if key := key_of(text):
+            by_key[key] = by_key.get(key, 0.0) + chance
+    return by_key or {"?": 0.0}
+
+
+def _enough(chances: Mapping[str, float]) -> float:
+    return max(_LEAST_CHANCE, _LEAST_OF_THE_BEST * max(chances.values()))
+
+
+def _rest(chances: Mapping[str, float]) -> float:
+    return max(1 - sum(chances.values()), 0.0) + _OUTDATED
+
+
+def _ratios(column: Column, chances: Mapping[str, float]) -> Array:
+    """Give r for each of a column's keys."""
+    ratios = np.full(len(column.keys), _rest(chances))
+    ratios[_MISSING] = 1.0
+    for key, chance in chances.items():
+        if number := column.numbers.get(key):
+            ratios[number] += chance / column.shares[number]
+    return ratios

@@ -1,0 +1,64 @@
+"""Replies that point at one of a host's options without saying it: "the earliest", "the second one"."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sayagain.language.lexicon import Lexicon
+from sayagain.language.meaning import PartValues
+from sayagain.language.utterance import Utterance
+
+_MOST_WORDS = 20
+_HARMLESS_ROLES = ("filler", "yes", "agree", "no", "correction", "aside")
+_HARMLESS_PHRASES = ("option_noun", "on_offer", "availability", "question_word", "chatter", "suits")
+
+
+class Pointing(NamedTuple):
+    option: PartValues | None = None
+    """None for a caller who wants to hear others."""
+    is_sure: bool = True
+    """False where the words may as well be a value, as "the second" may be a date."""
+
+
+def pointing_in(
+    text: str, lexicon: Lexicon, options: Sequence[PartValues], named: Mapping[PartValues, str]
+) -> Pointing | None:
+    """Find what a transcript points at, if that is all that it does.
+
+    `options` are in rising order, and `named` has the words of those that the caller has just heard.
+    """
+    said, heard = Utterance(text[: 20 * _MOST_WORDS], lexicon), list(named)
+    if len(said) > _MOST_WORDS:
+        return None
+    listed = heard or options
+    meanings = {
+        "earliest": options[0],
+        "latest": options[-1],
+        "last_option": listed[-1],
+        "other_options": None,
+    } | ({"middle_option": heard[1]} if len(heard) == 3 else {})
+    for start in range(len(said)):
+        for phrase, option in meanings.items():
+            if (end := said.skip(phrase, start)) > start and not _others(said, range(start, end)):
+                return Pointing(option)
+        for end, role in lexicon.roles.all_at(said.words, start):
+            if role == "any" and not _others(said, range(start, end)):
+                return Pointing(listed[0])
+        end, place = said.lookup("ordinal", start) or (start, 0)
+        if 0 < place <= (len(heard) or 1) and not _others(said, range(start, end)):
+            return Pointing(listed[place - 1], is_sure=said.has("option_noun", end))
+    telling = {said.words[index] for index in _others(said, range(0))}
+    fitting = [option for option, words in named.items() if telling and telling <= set(lexicon.words(words))]
+    return Pointing(fitting[0], is_sure=False) if len(fitting) == 1 else None
+
+
+def _others(said: Utterance, pointing: range) -> list[int]:
+    """List the places of the words that may change what a reply means, besides those that point."""
+    places, covered = [], 0
+    for index in range(len(said)):
+        end, role = said.lexicon.roles.at(said.words, index) or (index, "")
+        ends = (said.skip(phrase, index) for phrase in _HARMLESS_PHRASES)
+        covered = max(covered, end if role in _HARMLESS_ROLES else 0, *ends)
+        is_harmless = index < covered or (said.carries[index] and role != "negation")
+        if index not in pointing and not is_harmless:
+            places.append(index)
+    return places

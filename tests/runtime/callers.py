@@ -1,0 +1,59 @@
+"""Callers whom no model expects, and the built-in policies to try them on."""
+
+import json
+from datetime import date
+from functools import cache
+
+import sayagain
+from sayagain.evaluation.contenders import RULES
+
+TODAY = date(2027, 3, 10)
+TOWNS = ["Bolton", "Dalton", "Walton", "Leeds", "York", "Perth", "Hull", "Derby", "Exeter", "Ipswich"]
+DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]
+TRIP = {
+    "origin": {"values": TOWNS},
+    "destination": {"values": TOWNS},
+    "day": {"values": DAYS},
+    "class": {"values": ["first", "standard"]},
+}
+POLICIES = ("ready-made", "trained", "q-lambda", *RULES)
+
+
+@cache
+def _policy(name, task):
+    task = json.loads(task)
+    if name == "ready-made":
+        return sayagain.policy_for(task)
+    if name in RULES:
+        return sayagain.evaluate(task, name, dialogs=1, workers=1).policy
+    is_table = name != "trained"
+    task |= {"state": "levels"} if is_table else {}
+    training = sayagain.train(task, dialogs=1000)
+    return (training.set_aside or training).policy
+
+
+def built_in(name, **task):
+    return _policy(name, json.dumps(task))
+
+
+def resumed(call, **keys):
+    again = call.policy.resume(json.dumps(call.save()), **keys)
+    assert (again.prompt, again.outcome, again.values) == (call.prompt, call.outcome, call.values)
+    return again
+
+
+def phone_truthfully(call, goal, misheard):
+    """Answer checks with a bare yes or no. Each `misheard` value comes out the first time that it is said."""
+    misheard = dict(misheard)
+    while call.outcome is None:
+        prompt = call.prompt
+        is_right = all(goal[slot] == value for slot, value in prompt.confirms.items())
+        if prompt.act == "choose":
+            wanted = goal[prompt.asks[0]]
+            call.hear(wanted if wanted in prompt.options else "neither")
+        elif not is_right or (prompt.confirms and not prompt.asks):
+            call.hear("yes" if is_right else "no")
+        else:
+            slots = prompt.asks or goal
+            call.hear_values({slot: [(misheard.pop(slot, goal[slot]), None)] for slot in slots})
+    return call
