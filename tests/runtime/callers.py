@@ -57,3 +57,20 @@ def phone_truthfully(call, goal, misheard):
             slots = prompt.asks or goal
             call.hear_values({slot: [(misheard.pop(slot, goal[slot]), None)] for slot in slots})
     return call
+
+
+def talk(task, *turns, **start):
+    """Play some turns, each a transcript or a step of the host's, and resume the call after every one."""
+    policy = built_in("ready-made", **task)
+    call = policy.start(today=TODAY, **start)
+    for turn in turns:
+        turn(call) if callable(turn) else call.hear(turn)
+        call = resumed(call, directory=start.get("directory"))
+    return call
+
+
+def agreeing(call, **answers):
+    """Say yes to every check, and answer the questions that there are answers for."""
+    while call.outcome is None and set(call.prompt.asks) <= answers.keys() and call.prompt.act != "greet":
+        call.hear(", ".join(answers[slot] for slot in call.prompt.asks) or "yes")
+    return call

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sayagain.cli.options import CallLogOption, MaskOption, PolicyArgument
+from sayagain.cli.options import CallLogOption, DirectoryOption, MaskOption, PolicyArgument
 
 HELP = """Type what a caller would say. An empty line is silence, and Ctrl-D hangs up.
 End a line with @0.4 to give it a score. Begin it with # to press keys."""
@@ -19,6 +19,11 @@ def chat(
     known: Annotated[
         list[str] | None, typer.Option(metavar="SLOT=VALUE", help="A value not to ask for. May be repeated.")
     ] = None,
+    options: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SLOT=A,B", help="The only values for a slot. May be repeated."),
+    ] = None,
+    directory: DirectoryOption = None,
     log: CallLogOption = None,
     mask: MaskOption = None,
 ) -> None:
@@ -26,7 +31,7 @@ def chat(
     import re
     import sys
 
-    from sayagain.cli.options import open_log
+    from sayagain.cli.options import open_directory, open_log
     from sayagain.cli.terminal import say
     from sayagain.errors import InputError
     from sayagain.report.transcript import beliefs_text, reply_text, values_text
@@ -35,7 +40,11 @@ def chat(
     agent = load_policy(Path(policy))
     try:
         given = {name: value for name, _, value in (each.partition("=") for each in known or ())}
-        call = agent.start(given, log=open_log(log, mask))
+        offered = {
+            name: values.split(",") for name, _, values in (each.partition("=") for each in options or ())
+        }
+        people = open_directory(agent, directory)
+        call = agent.start(given, options=offered, directory=people, log=open_log(log, mask))
     except ValueError as error:
         raise InputError(str(error)) from None
     if sys.stdin.isatty():
@@ -60,5 +69,9 @@ def chat(
         if beliefs:
             say("\n".join([f"  heard: {reply_text(reply)}", *beliefs_text(call.beliefs)]), "dim")
     say(f"\nThe call was {call.outcome}. Values: {values_text(call.values) or 'none'}")
+    if agent.task.identify and people is not None:
+        say(f"Identified as: {call.identity or 'nobody'}")
+    if call.changes:
+        say(f"The caller objected to known values, and gave: {values_text(call.changes)}")
     for record in call.records:
         say(f"Found: {values_text({column: cell for column, cell in record.items() if cell})}")

@@ -8,7 +8,9 @@ import typer
 from sayagain.errors import InputError
 
 if TYPE_CHECKING:
+    from sayagain.runtime.directory import Directory
     from sayagain.runtime.log import CallLog
+    from sayagain.runtime.policy import Policy
     from sayagain.simulation.conversation import Line
 
 TaskArgument = Annotated[
@@ -47,6 +49,10 @@ CallLogOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Add fi
 MaskOption = Annotated[
     list[str] | None, typer.Option(metavar="SLOT", help="Keep its values out of the log. May be repeated.")
 ]
+DirectoryOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The people to identify callers among. By default a task's own file."),
+]
 WordsOption = Annotated[bool, typer.Option("--words", help="Callers speak sentences, which are parsed.")]
 NoErrorsOption = Annotated[bool, typer.Option("--no-errors", help="With --words: every word is recognized.")]
 
@@ -55,6 +61,11 @@ def open_log(path: Path | None, mask: list[str] | None) -> "CallLog | None":
     from sayagain.runtime.log import CallLog
 
     return CallLog(path, mask or ()) if path else None
+
+
+def open_directory(policy: "Policy", path: Path | None) -> "Directory | None":
+    people = path or (policy.task.identify and policy.task.identify.file)
+    return policy.directory(people) if isinstance(people, str | Path) else None
 
 
 def word_line(words: bool, no_errors: bool) -> "Line | None":

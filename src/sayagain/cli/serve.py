@@ -4,20 +4,21 @@ from typing import Annotated
 
 import typer
 
-from sayagain.cli.options import CallLogOption, MaskOption, PolicyArgument
+from sayagain.cli.options import CallLogOption, DirectoryOption, MaskOption, PolicyArgument
 
 
 def serve(
     policy: PolicyArgument,
     host: Annotated[str, typer.Option(help="The address to listen on. There is no login.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    directory: DirectoryOption = None,
     log: CallLogOption = None,
     mask: MaskOption = None,
 ) -> None:
     """Take calls over HTTP."""
     import socket
 
-    from sayagain.cli.options import open_log
+    from sayagain.cli.options import open_directory, open_log
     from sayagain.cli.terminal import say
     from sayagain.errors import InputError
     from sayagain.extras import missing_extra
@@ -32,7 +33,7 @@ def serve(
 
     agent = load_policy(policy)
     try:
-        app = create_app(agent, log=open_log(log, mask))
+        app = create_app(agent, directory=open_directory(agent, directory), log=open_log(log, mask))
     except ValueError as error:
         raise InputError(str(error)) from None
     try:

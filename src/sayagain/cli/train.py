@@ -1,5 +1,6 @@
 """`sayagain train`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from textwrap import fill
 from typing import TYPE_CHECKING, Annotated
@@ -67,6 +68,8 @@ def train(
             figures["set_aside"] = training.set_aside.scores.as_json()
         if training.changes is not None:
             figures["changes"] = [each.as_json() for each in training.changes]
+        if training.identification is not None:
+            figures["identification"] = asdict(training.identification)
         print_json(figures)
     else:
         show(training, *policy_and_report(output))
@@ -76,6 +79,7 @@ def show(training: "Training", policy_file: Path, report_file: Path) -> None:
     from sayagain.cli.terminal import print_table, say
     from sayagain.fitting.provenance import inputs
     from sayagain.report.figures import SCORE_HEADER, score_rows, series
+    from sayagain.report.identification import IDENTITY_HEADER, identity_note, identity_rows
     from sayagain.report.improvements import CHANGES_HEADER, change_rows, changes_lead
     from sayagain.report.inputs import basis
     from sayagain.report.verdict import labeled_scores, verdict
@@ -88,6 +92,11 @@ def show(training: "Training", policy_file: Path, report_file: Path) -> None:
         say("\n" + fill(changes_lead(training.changes), _COLUMNS))
     if training.changes:
         print_table(CHANGES_HEADER, change_rows(training.changes))
+    if note := identity_note(training):
+        say("")
+        if training.identification:
+            print_table(IDENTITY_HEADER, identity_rows(training.identification))
+        say(fill(note, _COLUMNS))
     listed = inputs(training.policy.task)
     say("\n" + fill(basis(listed), _COLUMNS))
     for title, measured in (("Measured", True), ("Assumed", False)):

@@ -10,6 +10,17 @@ Request = Literal["repeat", "person", "wait", "question", "options", "skip", "re
 
 
 @dataclass(frozen=True)
+class Unavailable:
+    """A wish that the host's options do not meet as it stands."""
+
+    slot: str
+    nearest: tuple[PartValues, ...] = ()
+    """The options to name in its place, if any are nearer than others."""
+    is_definite: bool = True
+    """False for one such as "in the afternoon", which is not refused but narrowed."""
+
+
+@dataclass(frozen=True)
 class Reply:
     """All that the agent took from one turn of the caller's."""
 
@@ -25,7 +36,7 @@ class Reply:
     """The caller said what was read out again, in place of a yes or no."""
     out_of_range: str = field(default="", repr=False)
     """The slot for which the caller gave a value outside its range, if they did."""
-    unavailable: tuple[Mention, ...] = field(default=(), repr=False)
+    unavailable: tuple[Unavailable, ...] = field(default=(), repr=False)
     """What the caller wanted that is none of the host's options, or that the host has rejected."""
     picks: bool = field(default=False, repr=False)
     """The caller pointed at one of those options without saying it."""

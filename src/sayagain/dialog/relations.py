@@ -5,6 +5,8 @@ from sayagain.kernels import Array, kernel, subroutine
 from sayagain.models.tables import Model, label_of
 from sayagain.sets import NONE, SlotSet, bit, has, members
 
+_AS_LIKELY = 0.8
+"""Of two claims that are about as likely, the one that comes first is kept."""
 _GIVEN = 0.5
 """A value that is less likely than this was only guessed at."""
 
@@ -78,7 +80,8 @@ def part_alike_values(model: Model, belief: Belief, changed: SlotSet) -> None:
             are_held = has(call.held, one) and has(call.held, other)
             if are_held and are_alike(model, belief.parts["held"], one, other):
                 is_kept = (
-                    not has(call.confirmed, other) and slots[one].probability >= slots[other].probability
+                    not has(call.confirmed, other)
+                    and slots[one].probability > _AS_LIKELY * slots[other].probability
                 )
                 _settle_clash(model, belief, one if is_kept else other, other if is_kept else one)
 

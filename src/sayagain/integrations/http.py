@@ -13,15 +13,18 @@ from sayagain.dialog.exchange import Reply
 from sayagain.integrations.messages import (
     InCall,
     Keys,
+    Offer,
     Parsed,
     Progress,
     Refusal,
+    Rejection,
     Speech,
     Start,
     Understanding,
 )
 from sayagain.integrations.signing import Signer
 from sayagain.runtime.call import Call, CallEnded
+from sayagain.runtime.directory import Directory
 from sayagain.runtime.log import CallLog
 from sayagain.runtime.policy import Policy, as_policy
 from sayagain.runtime.state import StateError
@@ -36,15 +39,21 @@ _REFUSALS = {
 
 
 def create_app(
-    policy: Policy | str | Path, *, log: CallLog | None = None, secret: str | None = None
+    policy: Policy | str | Path,
+    *,
+    directory: Directory | None = None,
+    log: CallLog | None = None,
+    secret: str | None = None,
 ) -> FastAPI:
     """Return the FastAPI app for a policy, or for the file of a policy or a task.
 
-    Servers with the same policy and `secret` can take turns in one call. Finished calls go to `log`.
-    Raises `InputError` for a bad file or secret, and `ValueError` if the log masks an unknown slot.
+    Servers with the same policy and `secret` can take turns in one call. Callers are looked up in
+    `directory`, and finished calls go to `log`. Raises `InputError` for a bad file or secret, and `ValueError`
+    if the log masks an unknown slot, or the task needs a directory and has none.
     """
     policy = as_policy(policy)
     policy.check_mask(log)
+    policy.check_directory(directory)
     signer = Signer(secret)
     app = FastAPI(
         title="sayagain",
@@ -59,7 +68,7 @@ def create_app(
         app.add_exception_handler(error, _refusing(code))
 
     def resume(message: InCall) -> Call:
-        return policy.resume(signer.unseal(message.state), log=log)
+        return policy.resume(signer.unseal(message.state), directory=directory, log=log)
 
     def progress(call: Call, reply: Reply | None = None) -> Progress:
         return Progress(
@@ -70,6 +79,8 @@ def create_app(
             request=reply.request if reply else None,
             reason=call.reason,
             values=call.values,
+            identity=call.identity,
+            changes=call.changes,
             beliefs=call.beliefs,
             records=call.records,
         )
@@ -77,7 +88,7 @@ def create_app(
     @app.post("/start")
     def start(message: Start | None = None) -> Progress:
         """Begin a call."""
-        return progress(policy.start(**dict(message or Start()), log=log))
+        return progress(policy.start(**dict(message or Start()), directory=directory, log=log))
 
     @app.post("/hear")
     def hear(message: Speech) -> Progress:
@@ -109,6 +120,20 @@ def create_app(
         """Spend a turn on key presses."""
         call = resume(message)
         return progress(call, call.press(message.keys))
+
+    @app.post("/offer")
+    def offer(message: Offer) -> Progress:
+        """Make some values the only ones for a slot. The prompt changes only if it must."""
+        call = resume(message)
+        call.offer(message.slot, message.values)
+        return progress(call)
+
+    @app.post("/reject")
+    def reject(message: Rejection) -> Progress:
+        """Refuse the value that a slot holds, and go back for another, even in a completed call."""
+        call = resume(message)
+        call.reject(message.slot, message.say)
+        return progress(call)
 
     @app.post("/hang_up")
     def hang_up(message: InCall) -> Progress:

@@ -24,6 +24,8 @@ class Start(Message):
     """Values that are trusted and not asked for."""
     candidates: dict[str, list[str]] = Field(default={})
     """For a slot, the only values that this caller can want."""
+    options: dict[str, list[GivenValue]] = Field(default={})
+    """For a slot of any kind, this call's only values. The agent may name them."""
     today: date | None = None
     speaker: str | None = Field(default=None, max_length=200)
     """An ID for the log."""
@@ -55,6 +57,18 @@ class Keys(InCall):
     keys: str
 
 
+class Offer(InCall):
+    slot: str
+    values: list[GivenValue]
+    """The only values for the slot from now on."""
+
+
+class Rejection(InCall):
+    slot: str
+    say: str | None = None
+    """What to tell the caller before asking again."""
+
+
 class Understanding(Message):
     kind: Literal["understood", "no_match", "silence"]
     request: Request | None
@@ -73,6 +87,10 @@ class Progress(Message):
     reason: str
     values: dict[str, HostValue]
     """Every slot once completed; otherwise only confirmed and known ones."""
+    identity: str | None
+    """The caller's ID in the directory, once it is established."""
+    changes: dict[str, HostValue]
+    """For each known value that the caller has objected to, what they gave in its place, or null."""
     beliefs: dict[str, list[tuple[HostValue, float]]]
     records: list[dict[str, str]]
     """A completed search's results."""

@@ -24,6 +24,8 @@ class Timing:
     """From the last key until the entry is taken to be over. # ends it at once."""
     speech: float = 60.0
     """The longest that a caller, or a noise, holds the floor."""
+    wait: float = 30.0
+    """In place of `silence`, after the caller has asked for a moment."""
 
 
 def joined(pieces: Sequence[NBest]) -> NBest:
@@ -44,7 +46,7 @@ class TurnTaker:
         self.call, self._say, self._timing, self._digression = call, say, timing, digression
         self.pieces: list[NBest] = []
         self._keys = ""
-        self._caller_speaks = self._agent_speaks = False
+        self._caller_speaks = self._agent_speaks = self._is_waiting = False
         self._timer: asyncio.Task[None] | None = None
         self._one_at_a_time = asyncio.Lock()
 
@@ -77,7 +79,7 @@ class TurnTaker:
             return self._timing.speech
         if self.pieces:
             return self._timing.pause
-        return None if self._agent_speaks else self._timing.silence
+        return None if self._agent_speaks else self._timing.wait if self._is_waiting else self._timing.silence
 
     async def _commit_after(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
@@ -98,6 +100,7 @@ class TurnTaker:
                 return
             if aside is None:
                 call.take(reply)
+                self._is_waiting = reply.request == "wait"
             await self._say(f"{aside or ''} {call.prompt.text}".strip())
 
     def hang_up(self) -> None:

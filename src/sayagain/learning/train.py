@@ -7,6 +7,7 @@ from functools import partial
 from sayagain.errors import InputError
 from sayagain.evaluation.contenders import RULES, PolicySource, contender, player_for, read_source
 from sayagain.evaluation.evaluate import DIALOGS, compare
+from sayagain.evaluation.identification import Crowd, IdentityRates, identity_rates
 from sayagain.evaluation.scores import Scores
 from sayagain.inputs.text import suggestion
 from sayagain.learning.improving import Improvement, improvements
@@ -51,6 +52,8 @@ class Training:
 
     set_aside: Baseline | None = None
     """What the learner made, if a rule did better and so became the policy."""
+    identification: IdentityRates | None = None
+    """For a task with a file of people to identify. The other figures are then of new callers."""
 
     @property
     def best_rule(self) -> str:
@@ -90,6 +93,7 @@ def train(
     if learner in TABULAR:
         check_fits(task)
     source = None if start is None else read_source(start, task)
+    crowd = Crowd(task, seed) if task.identify and task.identify.file else None
     progress("Predicting confusions", 0.0)
     simulator = Simulator(task, workers=workers)
     simulator.warm_up(progress)
@@ -123,7 +127,10 @@ def train(
     policy = Policy(task, simulator.channels, learned.strategy)
     scores, baselines = scored(policy, list(rules.values()))
     named = dict(zip(rules, baselines, strict=True))
-    training = Training(policy, scores, named, learned.curve, dialogs, seed, changes, limit)
+    rates = identity_rates(policy, simulator.world, crowd, seed, progress) if crowd else None
+    training = Training(
+        policy, scores, named, learned.curve, dialogs, seed, changes, limit, identification=rates
+    )
     best = named[training.best_of(RULES if changes is None else (*RULES, CURRENT))]
     if training.merit(best.scores) <= training.merit(scores):
         return training

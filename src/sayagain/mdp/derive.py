@@ -81,6 +81,9 @@ def left_out(task: Task) -> list[str]:
         ),
         "the seconds that values take to say, beyond nlg.seconds_per_turn": reward.second,
         "reward.completion beyond a call's first wrong value": reward.completion,
+        "when, skippable, order and distinct": task.distinct
+        or task.order == "fixed"
+        or any(slot.when or slot.skippable for slot in task.slots.values()),
         "reward.correction": reward.correction,
         "reward.confidence": reward.confidence,
     }

@@ -120,7 +120,7 @@ def _asking(task: Task, slot: Slot, rule: SlotRule) -> str:
 
 def _giving_up(task: Task, rule: SlotRule) -> str:
     if rule.give_up_after is None:
-        return f"After {task.turn_limit} turns in all"
+        return f"After {task.setback_limit} prompts that get nowhere, or {task.turn_limit} turns in all"
     return f"After {prompts(rule.give_up_after)}, instead of asking again"
 
 
@@ -136,6 +136,7 @@ def _habits(task: Task, rule: Rule) -> list[str]:
         for text, applies in (
             ("Open with a general question, and take every value that the caller gives.", greets),
             ("Ask for the slots that are missing one at a time, in the task's order.", not task.database),
+            ("Leave out a slot whose `when` is not met.", any(slot.when for slot in task.slots.values())),
             ("Ask next for the slot that best narrows the matches, until few are left.", task.database),
             ("If nothing matches, confirm the value to blame, then offer to drop it.", task.database),
             (
@@ -143,6 +144,7 @@ def _habits(task: Task, rule: Rule) -> list[str]:
                 True,
             ),
             ("Confirm outright after two tries in passing, or if nothing is left to ask.", in_passing),
+            ("Never offer a value that the caller has refused twice.", rule.holds != "last_not_refused"),
             ("Never offer a value again that the caller has refused.", rule.holds == "last_not_refused"),
             (
                 "At the end, read everything back. After a no, confirm the values one by one.",

@@ -9,6 +9,7 @@ from sayagain.report.charts import Axis, Histogram, Plot, PlotSeries, Point
 from sayagain.report.confusion_map import confusion_blocks
 from sayagain.report.figures import SCORE_HEADER, number, percent, score_rows
 from sayagain.report.flow import flow_blocks
+from sayagain.report.identification import identity_sections
 from sayagain.report.improvements import changes_sections
 from sayagain.report.inputs import basis, inputs_block
 from sayagain.report.page import Block, Columns, Details, Note, Page, PageSection, Table, Tiles
@@ -44,6 +45,7 @@ def training_page(training: Training, workers: int | None = None, progress: Prog
         study.task.name,
         f"{verdict(training)} {basis(inputs(study.task))}",
         [
+            *identity_sections(training),
             PageSection("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(training)]),
             *changes_sections(training.changes),
             trouble_section(analysis),

@@ -149,7 +149,11 @@ class Call:
         reply = Reply(None if word is None else word == "yes", as_score(score), mentions, request)
         if reply.refuses(self.move.reads) and reply.answer is not False:
             reply = replace(reply, answer=False, answer_score=None)
-        return self.take(self._read(self._scope.listener.pooled(reply, self._context())))
+        return self.take(self.understand_values(reply))
+
+    def understand_values(self, parsed: Reply) -> Reply:
+        """Return what `hear_values` would take from a reply that is already in the task's own values."""
+        return self._read(self._scope.listener.pooled(parsed, self._context()))
 
     def understand_keys(self, keys: str) -> Reply:
         """Return what `press` would take from key presses, without spending a turn."""

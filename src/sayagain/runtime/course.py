@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING
 from sayagain.acts import ASK, CONFIRM
 from sayagain.dialog.action import Action
 from sayagain.dialog.allowed import empty_slots, has_turns_left
-from sayagain.dialog.exchange import Reply
+from sayagain.dialog.exchange import Reply, Unavailable
 from sayagain.language.meaning import FAINT, Move, PartValues
-from sayagain.language.utterance import whole_reading
 from sayagain.runtime import reasons
 from sayagain.runtime.engine import Engine
 from sayagain.runtime.known import with_changes
@@ -22,6 +21,7 @@ from sayagain.runtime.options import Options
 from sayagain.runtime.records import Identified
 from sayagain.runtime.scope import Scope
 from sayagain.sets import bit
+from sayagain.talk.picking import bare_answer
 from sayagain.talk.prompts import Notice
 
 if TYPE_CHECKING:
@@ -54,14 +54,19 @@ class Course:
     def identified(self) -> Identified | None:
         return self.identification.found if self.identification else None
 
+    @property
+    def is_asking_who_it_is(self) -> bool:
+        return self._is_identifying() and bool(self.identification and self.identification.question())
+
     def sifted(self, reply: Reply, text: str = "") -> Reply:
         """Fit a reply to this call's options, candidates and known values. `text` is its best transcript."""
         move = self.engine.move
         reply = self.options.sifted(reply, move, self._slot_with_options(), text)
         reply = with_changes(narrowed(reply, move, self.scope), self.engine, self.scope.values)
-        is_bare_no = reply.answer is False and not (reply.mentions or reply.request)
-        if is_bare_no and move.act == "ask" and self.scope.task.slots[move.asks[0]].skippable:
-            return Reply(request="skip")  # "What is your email address?" "No."
+        if move.act == "ask" and self.scope.task.slots[move.asks[0]].skippable and not move.offered:
+            answer = bare_answer(text, self.scope.task.lexicon) if text else reply.answer
+            if answer is False and not any(one.trust >= FAINT for one in reply.mentions):
+                return Reply(request="skip")  # "What is your email address?" "No."
         return reply
 
     def begin(self) -> None:
@@ -71,14 +76,16 @@ class Course:
         """Update the belief with a reply, and make the next move. A cancellation leaves the move as it is."""
         engine, move, slot = self.engine, self.engine.move, self._slot_with_options()
         skips, is_idle = engine.is_skipped_by(reply), engine.says_nothing_of_a_value(reply)
-        misses, self._turns = engine.belief.call.misses, self._turns + 1
+        self._turns += 1
         if reply.request == "restart":
             self._forget_identity()
         self.options.take(reply, engine)
-        if reply.unavailable or (slot and reply.request == "options"):
-            engine.belief.call.misses = 0 if reply.unavailable else misses
+        others = self.options.to_name(slot, others=True) if slot and reply.request == "options" else ()
+        if reply.unavailable or any((slot, each) not in self.options.ever_named for each in others):
+            engine.belief.call.misses = 0  # the caller was understood, and gets a new answer
         self._identify(move, reply)
 
+        may_serve_otherwise = reply.request == "skip" and self._is_identifying()  # another detail may do
         self._waits += reply.request == "wait" and is_idle
         if reply.request == "cancel":
             self._moved(reasons.CANCELLED, Notice("cancel", stands_alone=True))
@@ -91,19 +98,21 @@ class Course:
         elif reply.request == "wait" and is_idle:
             self._moved(reasons.PUT_AGAIN["wait"], Notice("wait", stands_alone=True))
         elif reply.unavailable:
-            is_refused = any(one.trust >= FAINT for one in reply.unavailable)
-            wanted = reply.unavailable[0].slot
-            self._name_options(wanted, reply, Notice("unavailable", (wanted,)) if is_refused else Notice())
+            self._turn_down(reply.unavailable[0])
         elif slot and reply.request == "options":
-            self._name_options(slot, reply, Notice())
-        elif reply.picks and engine.put(CONFIRM, reply.mentions[-1].slot):
+            self._name_options(slot, others, Notice(), reasons.PUT_AGAIN["options"])
+        elif reply.picks and not reply.answer and engine.put(CONFIRM, reply.mentions[-1].slot):
             engine.move = replace(engine.move, is_a_pick=True)
             self._moved(reasons.PICKED)
         elif move.act == "greet" and not reply.silent and reply.request != "repeat":
             # "I'd like to book a ticket" holds no value, and is a good answer all the same.
             self._move_on(self._clash() or (None if reply.kind == "understood" else Notice()))
-        elif is_idle and has_turns_left(engine.model, engine.belief) and not self._is_overasked(reply):
-            notice = Notice("not_skippable", move.asks[:1]) if reply.request == "skip" and move.asks else None
+        elif is_idle and has_turns_left(engine.model, engine.belief) and not may_serve_otherwise:
+            notice = (
+                Notice("not_skippable", (*move.asks, *move.reads)[:1])
+                if reply.request == "skip"
+                else Notice()
+            )
             self._moved(reasons.PUT_AGAIN[reply.request or "changes"], notice)
         else:
             self._move_on(Notice("skipped") if skips else self._clash())
@@ -120,24 +129,24 @@ class Course:
         is_kept = held is None or self.options.is_available(slot, held)
         engine.rescope(scope.task, scope.model, scope.names.for_one_call(), slot, is_kept)
         if not is_kept:
-            self._name_options(
-                slot, Reply(unavailable=whole_reading(slot, held or ())), Notice("unavailable", (slot,))
-            )
+            self._turn_down(Unavailable(slot, self.options.nearest(slot, held or ())))
             return True
         move = engine.move
-        if slot in move.asks and (move.options or move.offered or move.piece):
-            self._name_options(slot, Reply(), Notice())
+        if slot in move.asks and (move.options or move.offered or move.piece or move.begun):
+            self._turn_down(Unavailable(slot, is_definite=False))
             return True
         engine.follow(move)
         return False
 
     def reject(self, slot: str, value: PartValues, say: str) -> None:
         self.options.reject(slot, value, self.engine)
-        notice = Notice(text=say) if say else Notice("unavailable", (slot,))
         self.engine.belief.call.unanswered = False
-        self._name_options(slot, Reply(unavailable=whole_reading(slot, value)), notice)
-        if self.engine.move.act != "transfer":
-            self.reason = reasons.REJECTED.format(slot)
+        notice = Notice(text=say) if say else Notice("unavailable", (slot,))
+        self._name_options(slot, self.options.nearest(slot, value), notice, reasons.REJECTED.format(slot))
+
+    def _turn_down(self, wish: Unavailable) -> None:
+        notice = Notice("unavailable", (wish.slot,)) if wish.is_definite else Notice()
+        self._name_options(wish.slot, wish.nearest, notice, reasons.UNAVAILABLE.format(wish.slot))
 
     def _slot_with_options(self) -> str | None:
         engine = self.engine
@@ -151,28 +160,26 @@ class Course:
         clashed = self.engine.names.slots_in(self.engine.belief.call.clashed)
         return Notice("same_value", clashed) if clashed else None
 
-    def _name_options(self, slot: str, reply: Reply, notice: Notice) -> None:
-        """Ask for a slot again, naming a few of its options if it has any."""
-        engine, left = self.engine, self.options.left(slot)
-        if slot in self.scope.options and not left and not self.scope.task.slots[slot].skippable:
-            self._transfer(reasons.NONE_LEFT.format(slot), notice)
-            return
-        if slot in self.scope.options and not left:
+    def _name_options(self, slot: str, options: tuple[PartValues, ...], notice: Notice, reason: str) -> None:
+        """Ask for a slot again, naming some options, or else the usual few if it has any."""
+        engine, call, own = self.engine, self.engine.belief.call, bit(self.engine.index(slot))
+        if slot in self.scope.options and not self.options.left(slot):
+            if not self.scope.task.slots[slot].skippable:
+                self._transfer(reasons.NONE_LEFT.format(slot), notice)
+                return
             engine.leave_out(slot)
-        is_stalled = engine.belief.call.stalled & bit(engine.index(slot))
-        is_needed = engine.held(slot) or engine.belief.call.required & bit(engine.index(slot))
-        if (
-            self._is_identifying()
-            or is_stalled
-            or not is_needed
-            or not has_turns_left(engine.model, engine.belief)
+        if self.is_asking_who_it_is:  # the options can wait until the slot's turn comes
+            self._move_on(Notice())
+        elif (call.held | call.required) & ~call.stalled & own and has_turns_left(
+            engine.model, engine.belief
         ):
+            engine.put(ASK, slot, insist=True)
+            engine.move = replace(
+                engine.move, offered=options or self.options.to_name(slot), begun=(), about=""
+            )
+            self._moved(reason, notice)
+        else:
             self._move_on(notice)
-            return
-        engine.put(ASK, slot, insist=True)
-        offered = self.options.to_name(slot, reply.unavailable, others=reply.request == "options")
-        engine.move = replace(engine.move, offered=offered, begun=(), about="")
-        self._moved(reasons.naming_options(slot, reply), notice)
 
     def _move_on(self, notice: Notice | None = None) -> None:
         engine = self.engine
@@ -185,10 +192,6 @@ class Course:
 
     def _is_identifying(self) -> bool:
         return self.identification is not None and self.identification.found is None
-
-    def _is_overasked(self, reply: Reply) -> bool:
-        """Tell whether a question to identify the caller was declined, so that another may serve."""
-        return self._is_identifying() and reply.request == "skip"
 
     def _ask_who_it_is(self, notice: Notice | None) -> bool:
         """Make the move that identifying the caller needs, and tell whether it needs any."""

@@ -6,14 +6,16 @@ have said those words than anybody else. `rest` allows for words that were garbl
 With N people,
 
     P(person) ∝ (1 − strangers) / N · ∏ r,
-    P(none of them) ∝ strangers + relatives · Σ over people of (1 − strangers) / N · ∏ r of all but the name.
+    P(none of them) ∝ strangers + relatives · Σ over people of (1 − strangers) / N · ∏ r of all but one slot.
 
-The last term is a twin or a spouse who is not on file, and shares all that was said but the name.
+The last term is a relative who is not on file: a twin who shares all but the name, or a parent's namesake
+who shares all but the date of birth.
 """
 
 import warnings
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,13 +38,14 @@ Chances = Mapping[str, Mapping[str, float]]
 """For some slots, the chance of each likely value."""
 
 _STRANGERS, _RELATIVES, _OUTDATED = 0.3, 0.01, 0.02
-"""Assumptions: the shares of callers who are not on file, of those who share all but a name with somebody who
+"""Assumptions: the shares of callers who are not on file, of those who share all but one detail with somebody who
 is, and of the values on file that the caller no longer gives."""
 _LEAST_CHANCE, _LEAST_OF_THE_BEST = 0.002, 0.025
 """The caller's words bear a value out if they make it this likely, outright and beside the likeliest value.
 So a value that was heard clearly bears out no neighbor. They were chosen on two thirds of the real callers."""
-_PER_EDIT = 0.1
-"""The share of a name's chance that goes to one that is a letter away, since records spell names freely."""
+_PER_LETTER, _PER_DIGIT = 0.1, 0.03
+"""The share of a name's chance that goes to one a letter away, and of a birth date's to one a digit away.
+Such a date bears nothing out, but is no sign of a namesake either."""
 _FEWEST = 10_000
 """In a smaller directory, a value that stands once is still taken to be this rare."""
 _COMPARED = 200
@@ -118,32 +121,35 @@ class Directory:
         if not ids:
             return None
         by_key = {name: _by_key(self._slots[name].key, own) for name, own in chances.items() if own}
-        names = [name for name in by_key if self._slots[name].is_personal_name]
-        weights, of_names = np.full(len(ids), (1 - _STRANGERS) / len(ids)), np.ones(len(ids))
-        for name, own in by_key.items():
-            product = of_names if name in names else weights
-            product *= _ratios(columns[name], own)[columns[name].codes]
-        none = _STRANGERS + _RELATIVES * weights.sum() * any(
-            each.is_personal_name for each in self._slots.values()
-        )
+        ratios = {name: _ratios(columns[name], own)[columns[name].codes] for name, own in by_key.items()}
+        weights = reduce(np.multiply, ratios.values(), np.full(len(ids), (1 - _STRANGERS) / len(ids)))
 
-        # Only the few who are in the running have their names compared letter by letter.
-        few = np.argpartition(-weights * of_names, min(_COMPARED, len(ids) - 1))[:_COMPARED]
+        # Only the few who are in the running have their values compared character by character.
+        few = np.argpartition(-weights, min(_COMPARED, len(ids) - 1))[:_COMPARED]
         keys = {name: [columns[name].keys[code] for code in columns[name].codes[few]] for name in by_key}
-        of_few = {name: np.array([own.get(key, 0.0) for key in keys[name]]) for name, own in by_key.items()}
-        of_names[few] = 1.0
-        for name in names:
+        support = {name: np.array([own.get(key, 0.0) for key in keys[name]]) for name, own in by_key.items()}
+        for name in (
+            name for name in by_key if self._slots[name].is_personal or self._slots[name].is_spelled_freely
+        ):
+            is_free, codes = self._slots[name].is_spelled_freely, columns[name].codes[few]
             edits = process.cdist(keys[name], list(by_key[name]), scorer=Levenshtein.distance)
-            of_few[name] = _PER_EDIT**edits @ np.array(list(by_key[name].values()))
-            of_few[name][columns[name].codes[few] == _MISSING] = 0.0
-            of_names[few] *= of_few[name] / columns[name].shares[columns[name].codes[few]] + _rest(
-                by_key[name]
+            near = (_PER_LETTER if is_free else _PER_DIGIT) ** edits @ np.array(list(by_key[name].values()))
+            refined = np.where(
+                codes == _MISSING, 1.0, near / columns[name].shares[codes] + _rest(by_key[name])
             )
-        weights *= of_names
+            weights[few] *= refined / ratios[name][few]
+            ratios[name][few] = refined
+            if is_free:
+                support[name] = near * (codes != _MISSING)
+        personal = (name for name, slot in self._slots.items() if slot.is_personal)
+        none = _STRANGERS + _RELATIVES * sum((weights / ratios.get(name, 1.0)).sum() for name in personal)
+
         best = int(weights[few].argmax())
         person = ids[few[best]]
         weight = sum(weights[row] for row in few if ids[row] == person)  # who may have several rows
-        borne_out = {name: keys[name][best] for name in by_key if of_few[name][best] >= _enough(by_key[name])}
+        borne_out = {
+            name: keys[name][best] for name in by_key if support[name][best] >= _enough(by_key[name])
+        }
         return Match(person, float(weight / (weights.sum() + none)), borne_out)
 
 

@@ -4,19 +4,23 @@ The agent holds an option only if the caller said it or pointed at it, and so ne
 had. Any other is put to them by name.
 """
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
-from sayagain.dialog.exchange import Reply
+from sayagain.dialog.exchange import Reply, Unavailable
+from sayagain.dialog.manners import MOST_REFUSALS
 from sayagain.language.meaning import FAINT, INEXACT, Mention, Move, PartValues
 from sayagain.language.speaking import Speaker
-from sayagain.language.utterance import Reading, mention_of, values_of, whole_reading
+from sayagain.language.utterance import Reading, values_of, whole_reading
 from sayagain.runtime.engine import Engine
 from sayagain.runtime.scope import Scope
-from sayagain.talk.picking import pointing_in
+from sayagain.talk.picking import bare_answer, direction_in, pointing_in
 
 NAMED_AT_ONCE = 3
 """One more is named if it is the last."""
+_CLEAR_MATCH = 0.6
+"""A weaker near match may only share a word with an option, as "Doctor Smith" does with Dr. Lind."""
 
 
 class Options:
@@ -25,10 +29,15 @@ class Options:
         self.rejected: dict[str, list[PartValues]] = {}
         self._named: dict[str, tuple[PartValues, ...]] = {}
         """The options that the agent last named for each slot."""
+        self.ever_named: set[tuple[str, PartValues]] = set()
+        self._refusals = Counter[tuple[str, PartValues]]()
 
     def left(self, slot: str) -> list[PartValues]:
-        """List a slot's options that have not been rejected."""
-        return [each for each in self.scope.options.get(slot, ()) if each not in self.rejected.get(slot, ())]
+        """List a slot's options that the host has not rejected, nor the caller refused twice."""
+        options = (
+            each for each in self.scope.options.get(slot, ()) if each not in self.rejected.get(slot, ())
+        )
+        return [each for each in options if self._refusals[slot, each] < MOST_REFUSALS]
 
     def is_available(self, slot: str, value: PartValues) -> bool:
         if value in self.rejected.get(slot, ()):
@@ -42,37 +51,43 @@ class Options:
         about = empty if move.act == "greet" else move.asks or tuple(move.reads)
         return next((slot for slot in about if self.left(slot)), None)
 
-    def sifted(self, reply: Reply, move: Move, slot: str | None, text: str = "") -> Reply:
+    def sifted(self, reply: Reply, move: Move, slot: str | None, text: str) -> Reply:
         """Keep only the available values of a reply, and read what it points at among `slot`'s options."""
-        sifted = reply
-        for name in (*self.scope.options, *self.rejected):
-            sifted = self._with_available(sifted, name, move)
-        if slot is None or reply.request not in (None, "question", "options") or self._are_items(slot):
+        sifted, lexicon = reply, self.scope.task.lexicon
+        for name in dict.fromkeys((*self.scope.options, *self.rejected)):
+            sifted = self._with_available(sifted, name, move, text)
+        if slot is None or reply.request not in (None, "question", "options"):
             return sifted
         if sifted.out_of_range == slot:
-            sifted = replace(sifted, out_of_range="", unavailable=(mention_of(slot, 0, None),))
+            sifted = replace(sifted, out_of_range="", unavailable=(Unavailable(slot),))
         has_one = any(one.slot == slot and not one.denied for one in sifted.mentions)
         named = {each: self._words(slot, each) for each in move.offered or self._named.get(slot, ())}
-        pointing = pointing_in(text, self.scope.task.lexicon, self.left(slot), named)
+        pointing = pointing_in(text, lexicon, self.left(slot), named)
         if pointing and (pointing.is_sure or not has_one):
             if pointing.option is None:
                 return Reply(request="options")
             return Reply(mentions=whole_reading(slot, pointing.option), picks=True)
-        if move.offered and not (sifted.mentions or sifted.unavailable):
-            if reply.answer and len(move.offered) == 1:
-                return Reply(mentions=whole_reading(slot, move.offered[0]))
-            if reply.answer is False:
-                return Reply(request="options")
+        answer = bare_answer(text, lexicon) if text else None if reply.mentions else reply.answer
+        if move.offered and answer is False and not has_one:
+            return Reply(request="options")
+        if answer and len(move.offered) == 1:
+            return Reply(mentions=whole_reading(slot, move.offered[0]), picks=True, answer=True)
         return sifted
 
     def take(self, reply: Reply, engine: Engine) -> None:
         """Have the engine take a reply, and then drop each held option that the caller did not give."""
         slots = [slot for slot in self.scope.options if not self._are_items(slot)]
         before = {slot: engine.held(slot) for slot in slots}
-        if engine.move.offered:
-            self._named[engine.move.asks[0]] = engine.move.offered
+        move = engine.move
+        if move.offered:
+            self._named[move.asks[0]] = move.offered
+            self.ever_named.update((move.asks[0], each) for each in move.offered)
+        if reply.picks and reply.answer:  # to name a lone option is to check it
+            engine.follow(Move("confirm", reads={move.asks[0]: move.offered[0]}))
+        if reply.answer is False and len(move.reads) == 1:
+            self._refusals.update(each for each in move.reads.items() if each[0] in slots)
         engine.take(reply)
-        for slot in dict.fromkeys(one.slot for one in reply.unavailable if one.trust >= FAINT):
+        for slot in dict.fromkeys(one.slot for one in reply.unavailable if one.is_definite):
             engine.forget(slot)
         for slot in (slot for slot in slots if slot not in engine.begun):
             own = [one for one in reply.mentions if one.slot == slot and not one.denied]
@@ -90,59 +105,52 @@ class Options:
         for each in self.rejected[slot]:
             engine.bar(slot, each)
 
-    def to_name(
-        self, slot: str, wanted: Collection[Mention] = (), others: bool = False
-    ) -> tuple[PartValues, ...]:
-        """Choose a few options: the nearest to what was `wanted`, or `others` than the last, or the first."""
-        left, last = self.left(slot), self._named.get(slot, ())
-        if len(left) <= NAMED_AT_ONCE + 1:
-            return tuple(left)
-        if nearest := self._nearest(slot, [one for one in wanted if one.slot == slot]):
-            return tuple(sorted(nearest[:NAMED_AT_ONCE], key=left.index))
-        if not (last := tuple(each for each in last if each in left)) or not others:
-            return last or tuple(left[:NAMED_AT_ONCE])
-        after = left[left.index(last[-1]) + 1 :] or left
-        return tuple(after if len(after) <= NAMED_AT_ONCE + 1 else after[:NAMED_AT_ONCE])
+    def to_name(self, slot: str, others: bool = False) -> tuple[PartValues, ...]:
+        """Choose a few options: those that were last named, or `others` that follow them, or the first."""
+        left = self.left(slot)
+        last = tuple(each for each in self._named.get(slot, ()) if each in left)
+        if len(left) > NAMED_AT_ONCE + 1 and last and not others:
+            return last
+        after = left[left.index(last[-1]) + 1 :] if last and len(left) > NAMED_AT_ONCE + 1 else []
+        return _a_few(after or left)
 
-    def _nearest(self, slot: str, wanted: Sequence[Mention]) -> list[PartValues]:
+    def nearest(self, slot: str, value: PartValues, direction: int = 0) -> tuple[PartValues, ...]:
+        """Choose the few options nearest to a value, on one side of it if `direction` is 1 or −1."""
         kind, left = self.scope.task.slots[slot], self.left(slot)
-        if len(wanted) < len(kind.parts):
-            return _fitting(left, wanted) if wanted else []
         try:
-            aim = kind.magnitude([one.hypotheses[0][0] or "" for one in wanted])
+            aim = kind.magnitude([piece or "" for piece in value])
         except ValueError:  # such as the 31st of June
-            return []
-        if aim is None:
-            return []
-        return sorted(left, key=lambda each: abs((kind.magnitude([*map(str, each)]) or 0.0) - aim))
+            return ()
+        if aim is None or (len(left) <= NAMED_AT_ONCE + 1 and not direction):
+            return ()
+        gaps = {each: (kind.magnitude([*map(str, each)]) or 0.0) - aim for each in left}
+        wanted = [each for each in left if gaps[each] * direction >= 0] or left
+        return tuple(sorted(sorted(wanted, key=lambda each: abs(gaps[each]))[:NAMED_AT_ONCE], key=left.index))
 
-    def _with_available(self, reply: Reply, slot: str, move: Move) -> Reply:
-        own = sorted(
-            (one for one in reply.mentions if one.slot == slot and not one.denied), key=lambda one: one.part
-        )
-        if not own or self._are_items(slot) or own[0].hypotheses[0][0] is None:
+    def _with_available(self, reply: Reply, slot: str, move: Move, text: str) -> Reply:
+        own = [one for one in reply.mentions if one.slot == slot and not one.denied]
+        own.sort(key=lambda one: one.part)
+        if not own or own[0].hypotheses[0][0] is None or (own[0].attempt and own[0].attempt.is_partial):
             return reply
-        rest = tuple(one for one in reply.mentions if one not in own)
-        is_whole = len({one.part for one in own}) == len(self.scope.task.slots[slot].parts)
-        if slot not in self.scope.options:
-            if not is_whole or self.is_available(slot, tuple(one.hypotheses[0][0] for one in own)):
+        value, is_meant = tuple(one.hypotheses[0][0] for one in own), min(one.trust for one in own) >= FAINT
+        is_whole = [one.part for one in own] == list(range(len(self.scope.task.slots[slot].parts)))
+        rest = replace(reply, mentions=tuple(one for one in reply.mentions if one not in own))
+        if slot not in self.scope.options or self._are_items(slot):
+            if not is_whole or self.is_available(slot, value):
                 return reply
-        elif own[0].attempt and own[0].attempt.is_partial:
-            return reply
-        elif min(one.trust for one in own) >= FAINT and (fitting := _fitting(self.left(slot), own)):
+        elif len(own) == 1 and is_whole and not _is_clear(own[0]):
+            return rest  # among so few values, even a guess would look like a finding
+        elif is_meant and (fitting := _fitting(self.left(slot), own)):
             if is_whole:
-                return replace(reply, mentions=(*rest, *_as_heard(own, fitting[0], len(fitting) == 1)))
+                return replace(rest, mentions=(*rest.mentions, *_as_heard(own, fitting)))
             if len(fitting) == 1:
-                return replace(reply, mentions=(*rest, *whole_reading(slot, fitting[0])), picks=True)
-            return replace(
-                reply, mentions=rest, unavailable=tuple(replace(one, trust=FAINT / 2) for one in own)
-            )
-        elif min(one.trust for one in own) < FAINT and not (is_whole and len(own) > 1):
-            return replace(reply, mentions=rest)
+                return replace(rest, mentions=(*rest.mentions, *whole_reading(slot, fitting[0])), picks=True)
+            return replace(rest, unavailable=(*rest.unavailable, Unavailable(slot, _a_few(fitting), False)))
+        direction = direction_in(text, self.scope.task.lexicon)
+        unavailable = Unavailable(slot, self.nearest(slot, value, direction) if is_whole else (), is_meant)
         # A yes or a no beside it is about the value that the caller has now given up.
         answer = None if slot in move.reads else reply.answer
-        unavailable = tuple(replace(one, attempt=None) for one in own)
-        return replace(reply, answer=answer, mentions=rest, unavailable=(*reply.unavailable, *unavailable))
+        return replace(rest, answer=answer, unavailable=(*rest.unavailable, unavailable))
 
     def _are_items(self, slot: str) -> bool:
         """Tell whether a slot's options are items of which a caller may pick several."""
@@ -154,6 +162,16 @@ class Options:
         return task.slots[slot].say_in_doubt([*map(str, option)], Speaker(task.lexicon))
 
 
+def _a_few(options: Sequence[PartValues]) -> tuple[PartValues, ...]:
+    return tuple(options if len(options) <= NAMED_AT_ONCE + 1 else options[:NAMED_AT_ONCE])
+
+
+def _is_clear(mention: Mention) -> bool:
+    if mention.attempt or not mention.shares:
+        return mention.trust >= FAINT
+    return mention.trust * mention.shares[0] >= _CLEAR_MATCH
+
+
 def _fitting(options: Sequence[PartValues], mentions: Sequence[Mention]) -> list[PartValues]:
     """List the options that some mentions may be, those that are higher in their N-best lists first."""
     lists = [(one.part, values_of(one)) for one in mentions]
@@ -161,15 +179,19 @@ def _fitting(options: Sequence[PartValues], mentions: Sequence[Mention]) -> list
     return sorted(fitting, key=lambda each: sum(values.index(each[part]) for part, values in lists))
 
 
-def _as_heard(mentions: Sequence[Mention], option: PartValues, is_the_only: bool) -> Reading:
-    """Reduce some mentions to one option. It needs a yes unless the words are plainly that one."""
+def _as_heard(mentions: Sequence[Mention], fitting: Sequence[PartValues]) -> Reading:
+    """Reduce some mentions to the first option that fits. It needs a yes unless the words are plainly that one."""
     reduced = []
     for one in mentions:
-        value = option[one.part]
+        value = fitting[0][one.part]
         # The two halves of the day are one sound, so the options may settle which was meant.
-        is_plain = is_the_only and (one.hypotheses[0][0] == value or (len(mentions) > 1 and bool(one.shares)))
+        is_plain = len(fitting) == 1 and (
+            one.hypotheses[0][0] == value or (len(mentions) > 1 and bool(one.shares))
+        )
         kept = one.among([value])
-        if len(mentions) > 1 or not is_plain:
-            kept = replace(kept, shares=(), attempt=None)
+        if one.attempt:  # its share was among all values, and not among the few options
+            kept = replace(kept, shares=(max(*kept.shares, _CLEAR_MATCH),))
+        elif len(mentions) > 1 or not is_plain:
+            kept = replace(kept, shares=())
         reduced.append(replace(kept, trust=one.trust if is_plain else min(one.trust, INEXACT)))
     return tuple(reduced)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sayagain.acts import ACCEPT
 from sayagain.dialog.action import Action
-from sayagain.dialog.exchange import Reply
 from sayagain.dialog.translate import Names
 from sayagain.language.meaning import Move
 from sayagain.runtime.engine import Engine
@@ -23,17 +22,12 @@ PUT_AGAIN = {
 WAITED_TOO_LONG = "The caller has asked for a moment too often."
 PICKED = "The caller pointed at an option without saying it, so it needs a yes."
 REJECTED = "The host rejected the value for {}."
+UNAVAILABLE = "The caller has not given a value for {} that is available."
 NONE_LEFT = "The host has rejected every option for {}."
 IDENTIFYING = "The caller is not yet identified, and {} may help."
 NOT_IDENTIFIED = "The caller could not be identified."
 AS_SAVED = "The saved call had come to this."
 HUNG_UP = "The caller hung up."
-
-
-def naming_options(slot: str, reply: Reply) -> str:
-    if reply.request == "options":
-        return PUT_AGAIN["options"]
-    return f"The caller has not given a value for {slot} that is available."
 
 
 def explain(engine: Engine, passed: Sequence[Action]) -> str:

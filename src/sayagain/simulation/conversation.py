@@ -18,7 +18,6 @@ from sayagain.kernels import Array
 from sayagain.language.meaning import Move
 from sayagain.models.tables import Model
 from sayagain.runtime.call import Call
-from sayagain.runtime.directory import Directory
 from sayagain.runtime.policy import Policy
 from sayagain.runtime.records import CallRecord
 from sayagain.runtime.values import HostValue
@@ -129,10 +128,9 @@ def converse(
     number: int,
     line: Line = through_simulated_recognizer,
     detailed: bool = False,
-    directory: Directory | None = None,
 ) -> Conversation:
     """Play one whole call. Its closing words and the reason for them are on `.caller.call`."""
-    call = Call(policy, date.today(), identifies=directory is not None, directory=directory)
+    call = Call(policy, date.today())  # as a new caller, in a task that identifies them
     caller = SimulatedCaller(world, call, seed, number)
     if isinstance(line, CastingLine):
         line.cast(caller)

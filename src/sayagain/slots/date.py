@@ -118,6 +118,10 @@ class DateSlot(Slot):
     def magnitude(self, pieces: Sequence[str]) -> float | None:
         return date(*map(int, pieces)).toordinal()
 
+    @property
+    def is_personal(self) -> bool:
+        return self._is_birth_date()
+
     def keys_of(self, cells: Collection[str]) -> Iterable[str]:
         others = [cell for cell in cells if not self.pieces_of(cell)]
         written = rewritten_alike(others, _LAYOUTS, "%Y-%m-%d")

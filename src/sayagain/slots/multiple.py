@@ -89,6 +89,8 @@ class MultipleSlot(OpenSlot):
         if not wanted and not ruled_out.intersection(held):
             return ()
         items = [one.hypotheses[0][0] for one in wanted]
+        if any(item not in self._places for item in set(items) - {NONE_OF_THEM, ALL_OF_THEM}):
+            return ()  # one is not among this call's options
         if items and set(items) == {ALL_OF_THEM}:
             items = [value.value for value in self.values]
         is_plain = all(one.trust > INEXACT and not one.shares for one in wanted)

@@ -42,7 +42,7 @@ class NameSlot(OpenSlot):
     clarity: Clarity | None = (0.06, 0.14, 0.2, 0.3, 0.3, 0.0)
     never_heard: Probability = 0.03
 
-    takes_values = is_heard_as_written = True
+    takes_values = is_heard_as_written = is_spelled_freely = True
     usual_error = 0.15
 
     def standard(self, text: str) -> str | None:
@@ -68,7 +68,7 @@ class NameSlot(OpenSlot):
         return "name" if says_name or label in map(words, plain.get("labels", ())) else "person"
 
     @property
-    def is_personal_name(self) -> bool:
+    def is_personal(self) -> bool:
         return self.part != "last"
 
     def key(self, text: str) -> str:
@@ -99,6 +99,14 @@ class NameSlot(OpenSlot):
         letters = ", ".join(_letters(word, speaker) for word in words[start:end])
         spelled = fill(speaker.pieces["spelled"], {"value": " ".join(words[:end]), "letters": letters})
         return " ".join([spelled, *words[end:]])
+
+    def mishearing(self, value: str, rng: Random) -> str:
+        words = value.split()
+        place = rng.randrange(len(words))
+        names = _CENSUS[LAST if place or self.part == "last" else FIRST](self.lexicon)
+        key = key_of(words[place], self.lexicon)
+        words[place] = rng.choice([each for each in names.near([key], 4) if each != key] or [key])
+        return capitalized(" ".join(words), self.lexicon)
 
     def say_begun(self, text: str, speaker: Speaker) -> str:
         return capitalized(text, self.lexicon)

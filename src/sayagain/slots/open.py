@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from random import Random
+from string import ascii_lowercase, digits
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -103,6 +104,18 @@ class OpenSlot(Slot):
     def spell_value(self, value: str, speaker: Speaker) -> str:
         """Give the words of a simulated caller who was asked to spell a value."""
         return self.say_value(value, speaker)
+
+    def mishearing(self, value: str, rng: Random) -> str:
+        """Draw another value that this one may be heard as. By default one letter or digit differs."""
+        for _ in range(20):
+            place = rng.randrange(len(value))
+            alike = next(
+                (each for each in (digits, ascii_lowercase) if value[place].lower() in each), value[place]
+            )
+            other = self.standard(value[:place] + rng.choice(alike) + value[place + 1 :])
+            if other and other != value:
+                return other
+        return value
 
     def gathered(self, name: str, named: Sequence[Mention], said: Utterance, context: Context) -> Reading:
         """Turn all of one transcript's mentions of the slot into those that count. By default they all do."""

@@ -108,6 +108,8 @@ class Slot(Section):
     """
     is_yes_or_no: ClassVar[bool] = False
     """Whether callers answer it with the words that also answer a check, so that it must be asked alone."""
+    is_spelled_freely: ClassVar[bool] = False
+    """Whether a record may have a value with other letters than its owner is heard to give."""
     identifies: ClassVar[bool] = True
     """Whether a person has one such value, by which a directory can be searched."""
     depends_on_today: ClassVar[bool] = False
@@ -238,8 +240,8 @@ class Slot(Section):
     # Finding a value in a directory
 
     @property
-    def is_personal_name(self) -> bool:
-        """Whether it is what tells a person from a relative, who may share all else."""
+    def is_personal(self) -> bool:
+        """Whether it may be all that tells a person from a relative, as a first name does a twin."""
         return False
 
     def key(self, text: str) -> str:

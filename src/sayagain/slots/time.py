@@ -73,11 +73,8 @@ class TimeSlot(Slot):
         return rewritten(text, _LAYOUTS, "%H:%M")
 
     def admitting(self, texts: Sequence[str], today: date) -> Slot:
-        """Take every minute, so that a time between two options is heard whole, and not as its hour."""
-        times = [self.join(self.split(text)) for text in texts if _TIME.fullmatch(text.strip())]
-        ends = [self.join(self.split(end)) for end in self.range or ()]
-        wider = (min(*ends, *times), max(*ends, *times)) if ends else None
-        return self.model_copy(update={"step": 1, "range": wider})
+        """Take every minute of the day, so that any other time is heard whole and the nearest can be named."""
+        return self.model_copy(update={"step": 1, "range": None})
 
     def magnitude(self, pieces: Sequence[str]) -> float | None:
         return 60 * int(pieces[HOUR]) + int(pieces[MINUTE])

@@ -51,6 +51,32 @@ def pointing_in(
     return Pointing(fitting[0], is_sure=False) if len(fitting) == 1 else None
 
 
+def bare_answer(text: str, lexicon: Lexicon) -> bool | None:
+    """Read a transcript that is only a yes or a no. After a question, the listener finds no answer in one."""
+    said, answers, index = Utterance(text[: 20 * _MOST_WORDS], lexicon), set[bool](), 0
+    while index < len(said):
+        end, role = lexicon.roles.at(said.words, index) or (index + 1, "")
+        if role in ("yes", "agree", "no"):
+            answers.add(role != "no")
+        elif said.skip("none_of_them", index) > index:
+            answers.add(False)
+            end = said.skip("none_of_them", index)
+        elif role not in ("filler", "aside") and not said.carries[index]:
+            return None
+        index = end
+    return answers.pop() if len(answers) == 1 else None
+
+
+def direction_in(text: str, lexicon: Lexicon) -> int:
+    """Give 1 for a transcript that wants something after a value, −1 for before it, and otherwise 0."""
+    said = Utterance(text[: 20 * _MOST_WORDS], lexicon)
+    for index in range(len(said)):
+        later, earlier = (said.skip(phrase, index) for phrase in ("later_than", "earlier_than"))
+        if later != earlier:
+            return 1 if later > earlier else -1
+    return 0
+
+
 def _others(said: Utterance, pointing: range) -> list[int]:
     """List the places of the words that may change what a reply means, besides those that point."""
     places, covered = [], 0

@@ -79,7 +79,12 @@ class Phrasebook:
         `known` has the values that the host gave, which a task's own read-back may mention.
         """
         doubted = {one.slot for one in previous.mentions if one.trust <= INEXACT} if previous else set()
-        if previous and previous.kind != "understood" and move.act == "ask_confirm":
+        is_sorry = (
+            notice.wording not in ("", "skipped", "restart")
+            if notice
+            else previous and previous.kind != "understood"
+        )
+        if is_sorry and move.act == "ask_confirm":
             move = replace(move, attempt=max(move.attempt, 1))  # "Got it" cannot follow an apology
         text = self._follow_up(move, previous) or self._sentence(move, doubted, known)
         if move.act in _QUESTIONS and self._slots[move.asks[0]].skippable and not move.begun:

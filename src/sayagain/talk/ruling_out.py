@@ -64,6 +64,8 @@ def stances_in(said: Utterance, clauses: list[Clause], cues: list[Cue], context:
                 said.skip("guessing", clause.words.start) == find.start and find.end == clause.words.stop
             )
             stances[find.start] = "doubtful" if is_asked_for and guesses else "mentioned"  # "is it York?"
+        elif _is_in_a_question(said, find, clause) and not context.preferences.issuperset(find.readings):
+            stances.setdefault(find.start, "mentioned")
         elif follows(said, "bound", find) or (follows(said, "between", find) and len(find.readings) == 1):
             take(find, "bound", 1)
             for earlier in values:  # "the weekend after the 15th" is not this weekend
@@ -73,6 +75,17 @@ def stances_in(said: Utterance, clauses: list[Clause], cues: list[Cue], context:
         elif not is_a_wish(said, find, clauses, cues):
             stances.setdefault(find.start, "doubtful")
     return [stances.get(find.start, "wanted") for find in values]
+
+
+def _is_in_a_question(said: Utterance, find: Find, clause: Clause) -> bool:
+    """Tell whether a value only adds to a question about something else: "Is there parking in York?"."""
+    if (
+        clause.mood != "proposal"
+        or not said.has("proposing", clause.words.start)
+        or clause.has(said, "change")
+    ):
+        return False
+    return bool(unaccounted(said, range(clause.words.start, find.start), "framing", "availability"))
 
 
 def is_negated(said: Utterance, start: int) -> bool:

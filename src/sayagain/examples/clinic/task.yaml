@@ -1,4 +1,4 @@
-# Taking a new patient's details and booking a visit.
+# Finding a patient, or taking a new one's details, and booking a visit.
 name: clinic
 language: en-us
 slots:
@@ -14,6 +14,10 @@ slots:
     ask: "What do you need: a checkup, a vaccine, a blood test or a prescription renewal?"
   day: {type: date, range: [today, today+90], ask: "What day would you like to come in?"}
   time: {type: time, range: ["08:00", "17:30"], step: 15}
+
+# The patients are made up. Your agent gives its own with `policy.start(directory=...)`.
+identify: {file: patients.csv, id_column: id, match: [name, birth_date, zip], unknown: continue}
+
 prompts:
   greet: Hello, this is the clinic. How can I help you?
   read_back: >-
