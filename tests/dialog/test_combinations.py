@@ -69,7 +69,7 @@ def start(slot, **asr):
 
 
 def marginals(call):
-    for part, values in zip(call.engine.belief.parts, call.names.values, strict=True):
+    for part, values in zip(call.engine.belief.parts, call.engine.names.values, strict=True):
         held = {values[part.values[at]]: part.weights[at] / part.total for at in range(part.count)}
         yield held
 
@@ -106,7 +106,9 @@ def test_the_best_combination_is_that_of_enumeration(slot, is_valid, hearings):
             for each in product(*parts)
             if is_valid(each)
         }
-        assert weights[call.names.held(call.engine.belief, "value")] == pytest.approx(max(weights.values()))
+        assert weights[call.engine.names.held(call.engine.belief, "value")] == pytest.approx(
+            max(weights.values())
+        )
         call = start(slot, repeat=0)
 
 
@@ -135,7 +137,7 @@ HEARINGS = {
 def enumerated(call, is_valid):
     """Weigh every valid value by its parts' beliefs, and by the answers that it got."""
     model, belief, parts = call.engine.model, call.engine.belief, []
-    for index, (candidates, values) in enumerate(zip(marginals(call), call.names.values, strict=True)):
+    for index, (candidates, values) in enumerate(zip(marginals(call), call.engine.names.values, strict=True)):
         level = belief.parts[index].others_level / belief.parts[index].total
         parts.append(
             {value: prior_of(model, index, n) * level for n, value in enumerate(values)} | candidates
@@ -147,7 +149,7 @@ def enumerated(call, is_valid):
     }
     for offer in range(belief.slots[0].offers):
         offered = tuple(
-            call.names.value(index, part.offered[offer]) for index, part in enumerate(belief.parts)
+            call.engine.names.value(index, part.offered[offer]) for index, part in enumerate(belief.parts)
         )
         weights[offered] *= belief.slots[0].offer_weight[offer]
     return weights
@@ -162,7 +164,7 @@ def test_the_search_and_its_total_are_those_of_enumeration_after_refusals(kind):
     def take_turn(move, reply):
         engine.follow(move)
         engine.take(reply)
-        weights, held = enumerated(call, is_valid), call.names.held(engine.belief, "value")
+        weights, held = enumerated(call, is_valid), call.engine.names.held(engine.belief, "value")
         assert weights[held] == pytest.approx(max(weights.values()), abs=0, rel=1e-6)
         assert slot.probability == pytest.approx(weights[held] / sum(weights.values()), rel=1e-5)
         proposed = engine.belief.parts["held"]
@@ -182,7 +184,7 @@ def test_the_search_and_its_total_are_those_of_enumeration_after_refusals(kind):
 def test_callers_want_every_length_as_often_and_every_valid_value_of_a_length(kind):
     keys, is_valid = RESTRICTED[kind]
     call = start(keys)
-    model, names = call.engine.model, call.names
+    model, names = call.engine.model, call.engine.names
     caller, drawn = call_at(new_calls(model, 1), 0).caller, Counter()
     for number in range(9000):
         draw_caller(model, caller, 0, number)

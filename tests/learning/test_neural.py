@@ -90,5 +90,5 @@ def test_the_value_held_in_place_of_a_refused_one_may_be_confirmed():
     call.take(Reply(mentions=(Mention("town", (("Dalton", None),)),)))
     call.follow(Move("confirm", reads={"town": ("Dalton",)}))
     call.take(Reply(False))
-    assert call.names.held(call.engine.belief, "town") == ("Bolton",)
+    assert call.engine.names.held(call.engine.belief, "town") == ("Bolton",)
     assert has(worth_scoring(call.engine.model, call.engine.belief, 0, 0.0), CONFIRM)

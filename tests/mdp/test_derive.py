@@ -25,7 +25,7 @@ def forgetful_task(confidence=True, boundaries=(0.25, 0.75), **keys):
             },
             "user": {"hangs_up": 0, "unlisted": 0, "volunteers": 0, "restates": 0},
             "max_turns": 100,
-            "max_setbacks": 100,
+            "max_setbacks": 16,
         }
         | keys
     )

@@ -102,12 +102,15 @@ def test_a_skipped_slot_can_still_be_given():
 @pytest.mark.parametrize("name", ["ready-made", "always-confirm"])
 def test_in_a_fixed_order_no_question_comes_before_an_earlier_slot_is_held(name):
     policy = built_in(name, **COVER, actions=["greet", "ask", "ask_open", "ask_confirm", "confirm"])
-    order, firsts = list(COVER["slots"]), []
     for call in simulate(policy.task, policy, dialogs=100):
-        first = list(dict.fromkeys(slot for turn in call.turns for slot in turn.move.asks))
-        if call.success and not any(turn.heard.answer is False for turn in call.turns):
-            firsts.append(first == sorted(first, key=order.index))
-    assert len(firsts) > 40 and sum(firsts) >= len(firsts) - 3  # a misheard condition may open a slot late
+        heard = set()
+        for turn in call.turns:
+            assert len(turn.move.asks) <= 1
+            assert not turn.move.asks or "insured" in {*turn.move.asks, *heard}
+            heard |= {mention.slot for mention in turn.heard.mentions}
+    call = policy.start()
+    call.hear_values({"insured": [("yes", None)], "email": [("jo@example.com", None)]})
+    assert "email" not in agreeing(call).prompt.confirms and call.prompt.asks == ("plan",)
 
 
 def test_two_distinct_slots_never_end_up_alike():

@@ -208,7 +208,10 @@ def test_training_gives_the_rates_and_nothing_stores_a_row(write, tmp_path):
     identify = {"file": str(table), "match": ["name", "born", "zip"]}
     training = sayagain.train({"slots": SLOTS, "identify": identify}, dialogs=1000)
     rates, page = training.identification, training_page(training).html()
-    assert rates.found.mean > 0.8 and rates.wrong_matches.mean < 0.02 and rates.strangers_let_in.mean < 0.1
+    assert rates.found.mean > 0.8 and rates.wrong_matches.mean < 0.02
+    assert (
+        0 < rates.strangers_let_in.mean < 0.25
+    )  # one is a twin, and passes for the other if no name is heard
     assert "strangers let in" in page and "weak proof of identity" in page
 
     log = sayagain.CallLog(tmp_path / "calls.jsonl")

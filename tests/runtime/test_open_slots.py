@@ -47,7 +47,7 @@ def test_a_call_goes_the_same_when_it_is_saved_at_every_turn(policy):
 
 def test_one_call_leaves_no_name_behind_for_the_next(policy):
     policy.start().hear("Odalys Quintanilla")
-    assert "Odalys" not in repr(policy.names.values) + repr(policy.start().names.values)
+    assert "Odalys" not in repr(policy.names.values) + repr(policy.start().engine.names.values)
 
 
 def test_a_masked_name_is_nowhere_in_the_log(policy, tmp_path):

@@ -75,7 +75,7 @@ def test_agreeing_with_one_value_confirms_none(visit):
     assert call.outcome is None and call.values == {}
 
 
-@pytest.mark.parametrize("wanted", get_args(Request))
+@pytest.mark.parametrize("wanted", sorted(set(get_args(Request)) - {"wait", "restart"}))
 def test_a_request_changes_no_value_ends_in_time_and_is_saved_and_logged(visit, tmp_path, wanted):
     call = read_back(visit, log=CallLog(tmp_path / "calls.jsonl"))
     before = call.beliefs

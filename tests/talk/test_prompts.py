@@ -12,7 +12,7 @@ from sayagain.slots.date import DateSlot
 from sayagain.slots.digits import DigitsSlot
 from sayagain.slots.list import ListSlot
 from sayagain.slots.time import TimeSlot
-from sayagain.talk.prompts import Phrasebook
+from sayagain.talk.prompts import Notice, Phrasebook
 from sayagain.task.schema import Task
 
 SLOTS = {
@@ -98,6 +98,11 @@ def test_a_slots_wording_beats_the_tasks():
 
 @pytest.mark.parametrize("act", sorted(set(PLACEHOLDERS) - {"silence", "no_match", "out_of_range"}))
 def test_every_placeholder_that_a_task_may_use_is_filled(act):
-    wording = "Now " + " ".join(f"{{{name}}}" for name in PLACEHOLDERS[act])
-    text = book(prompts={act: wording}).prompt(move_for(act))
+    phrases = book(prompts={act: "Now " + " ".join(f"{{{name}}}" for name in PLACEHOLDERS[act])})
+    if act in get_args(ActName):
+        text = phrases.prompt(move_for(act))
+    elif act == "offer":
+        text = phrases.prompt(Move("ask", ("surname",), offered=(("Reed",), ("Reid",))))
+    else:
+        text = phrases.prompt(move_for("ask"), notice=Notice(act, ("surname",)))
     assert text.startswith("Now") and "{" not in text

@@ -115,6 +115,8 @@ class SlotBelief(Record):
 
 class CallBelief(Record):
     holding: int
+    grave: SlotSet
+    """The slots whose wrong value costs so much that one yes to a check of it alone is not the end."""
     turns: int
     misses: int
     """Replies in a row with nothing understood, where silence counts twice; see `Task.max_misses`."""

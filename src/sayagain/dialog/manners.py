@@ -1,6 +1,6 @@
 """Manners: what no policy may do to a caller, whatever it expects to gain. `allowed` applies them.
 
-- A value that has had a clear yes is left alone, and after one to a read-back the call ends.
+- A value that has had a clear yes is left alone unless it is very costly, and after one to a read-back the call ends.
 - After a no to a read-back, the values are gone through one by one.
 - A check that the caller has answered twice is not put again.
 - A value that was refused twice is never held again (`settling`), and one that was not plainly said needs a
@@ -24,6 +24,7 @@ from sayagain.acts import (
 from sayagain.dialog.action import Action
 from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.dialog.offers import find_offer, held_value
+from sayagain.dialog.reward import loss_if_wrong
 from sayagain.kernels import kernel
 from sayagain.models.tables import Model
 from sayagain.sets import NONE, SlotSet, has, members, set_of, with_member
@@ -31,10 +32,23 @@ from sayagain.sets import NONE, SlotSet, has, members, set_of, with_member
 MOST_REFUSALS = _MOST_CHECKS = 2
 _FOR_A_SECOND_METHOD = 2
 """How many more setbacks a slot may have once spelling or the keypad is tried."""
+_GRAVE = 6.0
+"""Where a wrong value loses this many successes, that is cause for a second check."""
 _HEADWAY = 0.1
 """A slot has come further if its value is this much likelier than any that it has held."""
 _SECOND_METHODS = BY_SPELLING | BY_KEYPAD
 _CHECKS = set_of([CONFIRM, READ_BACK])
+
+
+@kernel
+def grave_slots(model: Model, penalty: float) -> SlotSet:
+    grave = SlotSet(0)
+    for index in range(len(model.slots)):
+        is_grave = loss_if_wrong(model, index, penalty) > _GRAVE * (
+            model.reward.success + model.reward.completion
+        )
+        grave = with_member(grave, index, is_grave)
+    return grave
 
 
 @kernel

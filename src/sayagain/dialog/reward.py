@@ -27,6 +27,12 @@ def silent_reward(model: Model, act: int) -> float:
 
 
 @kernel
+def loss_if_wrong(model: Model, slot: int, penalty: float) -> float:
+    """Give what a call loses by ending with this slot wrong."""
+    return model.reward.success + model.reward.completion - model.slots[slot].wrong_reward + penalty
+
+
+@kernel
 def believed_success(model: Model, belief: Belief) -> float:
     """Give the chance that every held value is right and, in a search, that a presented record suits."""
     success = 1.0 - unsuited_chance(model, belief) if model.form.is_search else 1.0

@@ -46,7 +46,7 @@ from sayagain.dialog.candidates import admit, make_room, rank
 from sayagain.dialog.choices import find_pick, weigh_choice, weigh_relaxing
 from sayagain.dialog.evidence import NamingChances
 from sayagain.dialog.last_heard import discounted
-from sayagain.dialog.manners import count_setbacks
+from sayagain.dialog.manners import count_setbacks, grave_slots
 from sayagain.dialog.matches import count_matches
 from sayagain.dialog.numbered import NumberedMention, NumberedReply, is_exact, is_guess
 from sayagain.dialog.pieces import prepare_parts
@@ -86,9 +86,13 @@ _ANSWERS_AFTER_NO = 0.05
 
 
 @kernel
-def start(model: Model, belief: Belief, holding: int) -> None:
-    """Begin a call. `holding` says which value the agent holds for a slot, such as LIKELIEST."""
+def start(model: Model, belief: Belief, holding: int, penalty: float) -> None:
+    """Begin a call. `holding` says which value the agent holds for a slot, such as LIKELIEST.
+
+    `penalty` is what the strategy adds to the cost of a wrong call.
+    """
     reset_to_prior(model, belief, holding)
+    belief.call.grave = grave_slots(model, penalty)
     review(model, belief)
 
 

@@ -10,6 +10,7 @@ from sayagain.dialog.belief import Belief
 from sayagain.dialog.candidates import value_at
 from sayagain.dialog.difficulty import difficulty
 from sayagain.dialog.manners import unconfirmed_guesses
+from sayagain.dialog.reward import loss_if_wrong
 from sayagain.kernels import Array, fill, kernel, subroutine
 from sayagain.models.tables import ANSWERS, COUNTS, LOST, NO, YES, Model, has_parts, vocabulary_of
 from sayagain.models.user import at_count
@@ -36,12 +37,6 @@ FEATURES = (
     SECOND_METHOD_COST, REPEATS, ANSWER_DOUBT, CATCHES, CORRECTS, GREETING_YIELD, SCORED,
     MAY_READ_BACK, IMPATIENCE, RISK,
 ) = range(len(FEATURES))  # fmt: skip
-
-
-@kernel
-def loss_if_wrong(model: Model, slot: int, penalty: float) -> float:
-    """Give what a call loses by ending with this slot wrong."""
-    return model.reward.success + model.reward.completion - model.slots[slot].wrong_reward + penalty
 
 
 @kernel

@@ -21,6 +21,7 @@ from sayagain.runtime.records import CallRecord, HostStep, Outcome, TurnRecord
 from sayagain.runtime.scope import Scope
 from sayagain.runtime.state import packed_state
 from sayagain.runtime.values import GivenValue, HostValue, Score, as_n_best, as_score, as_transcripts
+from sayagain.slots.date_completing import FIRST_YEAR, LAST_YEAR
 from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 
 if TYPE_CHECKING:
@@ -62,6 +63,8 @@ class Call:
         identifies: bool = False,
         directory: "Directory | None" = None,
     ) -> None:
+        if not FIRST_YEAR <= today.year <= LAST_YEAR:
+            raise ValueError(f"today must be from {FIRST_YEAR} to {LAST_YEAR}, not {today}")
         self.policy, self.today, self.speaker = policy, today, speaker
         self.outcome: Outcome | None = None
         self.log: CallLog | None = None

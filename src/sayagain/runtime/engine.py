@@ -44,7 +44,7 @@ class Engine:
         """What was said for each open slot, since it last began afresh."""
         self.begun: dict[str, PartValues] = {}
         """The open slots whose value the last reply only began. The first is asked for next."""
-        tracker.start(self.model, self.belief, controller.settings.holding)
+        tracker.start(self.model, self.belief, controller.settings.holding, controller.settings.penalty)
 
     def _use(self, task: Task, model: Model, names: Names) -> None:
         self.task, self.model, self.names, self.scratch = task, model, names, new_scratch(model)

@@ -30,7 +30,6 @@ from sayagain.runtime.resuming import replayed
 from sayagain.runtime.scope import Scope
 from sayagain.runtime.state import StateError, unpacked_state
 from sayagain.runtime.values import Values
-from sayagain.slots.date_completing import FIRST_YEAR, LAST_YEAR
 from sayagain.slots.slot import Slot
 from sayagain.talk.listener import Listener
 from sayagain.talk.prompts import Phrasebook, homophones_in
@@ -119,8 +118,6 @@ class Policy:
         self.check_mask(log)
         self.check_directory(directory)
         day = date.today() if today is None else date.fromisoformat(str(today)[:10])
-        if not FIRST_YEAR <= day.year <= LAST_YEAR:
-            raise ValueError(f"today must be from {FIRST_YEAR} to {LAST_YEAR}, not {day}")
         who = None if speaker is None else str(speaker)
         call = Call(
             self, day, known or {}, candidates or {}, options or {}, who, directory is not None, directory

@@ -13,7 +13,7 @@ from sayagain.dialog.scratch import Scratch, new_scratch
 from sayagain.dialog.tracker import start, update
 from sayagain.kernels import Array, kernel, pasted
 from sayagain.models.tables import Model
-from sayagain.policy.controller import new_activations
+from sayagain.policy.controller import Settings, new_activations
 from sayagain.simulation.caller import Caller, Knowledge, Mind, Wish
 from sayagain.simulation.generation import hear_prompt
 from sayagain.simulation.goal import draw_caller
@@ -95,10 +95,10 @@ def copy_call(calls: Calls, source: int, target: int) -> None:
 
 
 @kernel
-def begin(models: Models, call: SimulatedCall, holding: int, seed: int, number: int) -> None:
+def begin(models: Models, call: SimulatedCall, settings: Settings, seed: int, number: int) -> None:
     """Start a call with the caller of this seed and number."""
     draw_caller(models.world, call.caller, seed, number)
-    start(models.agent, call.belief, holding)
+    start(models.agent, call.belief, settings.holding, settings.penalty)
     result = call.result
     result.outcome, result.turns, result.reward, result.seconds = ONGOING, 0, 0.0, 0.0
     result.staying, result.believed_success = 1.0, np.nan

@@ -91,7 +91,7 @@ def _run(run: _Run) -> None:
     call, batch, outputs = run.main, run.batch, run.outputs
     is_watched = len(outputs.trials) + len(outputs.visits) > 0
     for number in range(len(outputs.results)):
-        begin(run.models, call, run.controller.settings.holding, batch.seed, batch.first + number)
+        begin(run.models, call, run.controller.settings, batch.seed, batch.first + number)
         call.caller.mind.stays = batch.callers_stay
         while call.result.outcome == ONGOING:
             is_decided = is_watched and _watch(run, number)

@@ -105,7 +105,7 @@ def _step_call(
     board.rewards[row], board.illegal[row] = 0.0, False
     is_listed = call.result.outcome == ONGOING and 0 <= board.actions[row] < len(steps)
     if board.actions[row] == BEGIN:
-        begin(models, call, controller.settings.holding, seed, board.callers[row])
+        begin(models, call, controller.settings, seed, board.callers[row])
     elif is_listed and fill_from_step(
         models.agent, call.belief, call.workspace.action, steps[board.actions[row]]
     ):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from random import Random
 from typing import Literal
@@ -22,7 +23,7 @@ from sayagain.slots.name_reading import name_spans
 from sayagain.slots.name_weighing import FIRST, LAST, Names, likely_names
 from sayagain.slots.name_words import capitalized, key_of, name_words
 from sayagain.slots.open import NEGLIGIBLE, OpenSlot, Weighed, most_doubtful
-from sayagain.slots.slot import SecondMethod
+from sayagain.slots.slot import SecondMethod, Slot
 
 _NAME = re.compile(r"[^\W\d_]+(?:(?:[-'’]|\.? )[^\W\d_]+)*\.?")
 _WELL_KNOWN = 5e-5
@@ -70,6 +71,10 @@ class NameSlot(OpenSlot):
     @property
     def is_personal(self) -> bool:
         return self.part != "last"
+
+    def admitting(self, texts: Sequence[str], today: date) -> Slot:
+        """Favor the options, so that their spellings win over others that sound the same."""
+        return self.listing(texts)
 
     def key(self, text: str) -> str:
         """Keep the first word and the last, without titles. "Smith, Mary Ann" and "Mary Smith" are alike."""

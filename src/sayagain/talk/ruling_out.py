@@ -64,7 +64,7 @@ def stances_in(said: Utterance, clauses: list[Clause], cues: list[Cue], context:
                 said.skip("guessing", clause.words.start) == find.start and find.end == clause.words.stop
             )
             stances[find.start] = "doubtful" if is_asked_for and guesses else "mentioned"  # "is it York?"
-        elif _is_in_a_question(said, find, clause) and not context.preferences.issuperset(find.readings):
+        elif _is_in_a_question(said, find, clause, context):
             stances.setdefault(find.start, "mentioned")
         elif follows(said, "bound", find) or (follows(said, "between", find) and len(find.readings) == 1):
             take(find, "bound", 1)
@@ -77,13 +77,19 @@ def stances_in(said: Utterance, clauses: list[Clause], cues: list[Cue], context:
     return [stances.get(find.start, "wanted") for find in values]
 
 
-def _is_in_a_question(said: Utterance, find: Find, clause: Clause) -> bool:
-    """Tell whether a value only adds to a question about something else: "Is there parking in York?"."""
+def _is_in_a_question(said: Utterance, find: Find, clause: Clause, context: Context) -> bool:
+    """Tell whether a value only adds to a question about something else: "Is there parking in York?".
+
+    A first date or time is mostly wanted all the same, as in "Do you have a terrace table on Friday?".
+    """
     if (
         clause.mood != "proposal"
         or not said.has("proposing", clause.words.start)
         or clause.has(said, "change")
     ):
+        return False
+    is_wanted = (len(reading) > 1 and slot not in context.held for slot, reading in find.readings.items())
+    if any(is_wanted) or context.preferences.issuperset(find.readings):
         return False
     return bool(unaccounted(said, range(clause.words.start, find.start), "framing", "availability"))
 

@@ -15,3 +15,6 @@ asr:
     error: [0.5, 0.2, 0.05]
     ask: [0.2, 0.3, 0.5]
     confirm: [0.05, 0.15, 0.8]
+
+# In the paper the agent may ask again without end.
+max_setbacks: 30
