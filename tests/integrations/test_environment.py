@@ -22,12 +22,13 @@ def confirming(names):
             wanted[columns[:, slot, 0] == 0] = names.index(f"ask({name})")
         for slot, name in ((1, "city"), (0, "day")):
             wanted[(columns[:, slot, 0] == 1) & (columns[:, slot, 7] == 0)] = names.index(f"confirm({name})")
+        ending = np.where(masks[:, names.index("finish")], names.index("finish"), names.index("transfer"))
         for name in ("day", "city"):  # a check that was answered twice may not be put again
             is_barred = (wanted == names.index(f"confirm({name})")) & (
                 masks[:, names.index(f"confirm({name})")] == 0
             )
             wanted[is_barred] = names.index(f"ask({name})")
-        return np.where(masks[np.arange(len(masks)), wanted], wanted, names.index("transfer"))
+        return np.where(masks[np.arange(len(masks)), wanted], wanted, ending)
 
     return policy
 

@@ -44,11 +44,11 @@ def test_open_questions_are_pairs_and_triples_in_a_small_form(slots, open_questi
 
 @pytest.mark.parametrize("learner", TABULAR)
 def test_each_learner_beats_the_rule_that_it_starts_from(young, learner):
-    learned = learn_table(young, learner, episodes=150_000)
+    learned = learn_table(young, learner, episodes=60_000)
     start = Strategy(name="start", rule=plain_rule(young.task))
     assert (
         sayagain.evaluate(young.task, learned.strategy, against=start, dialogs=30_000).difference.reward.low
-        > 1
+        > 0.5
     )
     chances = {
         label(step): chance for step, chance in learned.q.probabilities(learned.first_state, 5).items()

@@ -123,6 +123,11 @@ def test_two_distinct_slots_never_end_up_alike():
     }
 
 
+def test_the_host_cannot_make_them_alike_either():
+    with pytest.raises(ValueError, match="same value"):
+        talk(TRIP, known={"origin": "Leeds", "destination": "leeds"})
+
+
 def test_nor_do_two_that_have_no_list():
     task = {"slots": {"home": {"type": "phone"}, "work": {"type": "phone"}}, "distinct": ["home", "work"]}
     call = talk(task | PLAIN, "617 555 0142", known={"home": "(617) 555-0142"})

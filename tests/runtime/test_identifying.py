@@ -76,6 +76,7 @@ def test_two_details_are_enough_and_the_third_is_not_asked_for_or_revealed():
         ("John Smith", "hm", "10001", None),  # father or son
         ("Maria Garcia", "March 15th 1980", "02109", None),
         ("Maria Garcia", "March 16th 1981", "02180", None),
+        ("Peter Ball", "July 13 2001", "33101", None),
         ("Maria Garcia", "March 1980", "021", None),
         ("Maria Garcia", "yes", "yes", None),
     ],
@@ -130,6 +131,46 @@ def test_a_detail_that_must_be_confirmed_is_still_collected():
     assert call.identity == "P1" and {"zip": "02108"} in [prompt.confirms for prompt, *_ in shown]
 
 
+def test_a_namesake_is_not_identified_without_the_detail_that_must_be_confirmed():
+    policy = policy_with(SLOTS | {"born": SLOTS["born"] | {"must_confirm": True}})
+    call = policy.start(directory=policy.directory(PEOPLE), today=TODAY)
+    call.hear_values({"name": [("Peter Hall", None)], "zip": [("94110", None)]})
+    assert call.identity is None
+    assert agreeing(call, name="Peter Hall", born="October 21st 1968", zip="94110").outcome == "transferred"
+
+
+def test_a_first_and_a_last_name_are_not_two_details():
+    slots = {
+        "first": {"type": "name", "part": "first"},
+        "last": {"type": "name", "part": "last"},
+        "zip": SLOTS["zip"],
+    }
+    policy, people = (
+        policy_with(slots, match=list(slots)),
+        [{"id": "P", "first": "Tom", "last": "Baker", "zip": "02114"}],
+    )
+    found = [
+        phone({"first": "Tom", "last": "Baker", "zip": each}, policy, people)[0].identity
+        for each in ("02114", "hm")
+    ]
+    assert found == ["P", None]
+
+
+@pytest.mark.parametrize("by_host", [False, True])
+def test_an_identity_does_not_outlast_an_objection_to_what_it_rested_on(by_host):
+    policy = policy_with()
+    directory = policy.directory(PEOPLE)
+    call = policy.start(directory=directory, today=TODAY)
+    for words in ("John Smith", "January 22nd 1990"):
+        call.hear(words)
+    assert call.identity == "P4"
+    call.reject("born") if by_host else call.hear("no, my date of birth is May 5th 1955")
+    call = resumed(call, directory=directory)
+    assert (call.identity, call.changes) == (None, {})
+    agreeing(call, name="John Smith", born="November 30 1962", zip="10001", visit="checkup")
+    assert resumed(call).identity in (("P5",) if by_host else ("P5", None))
+
+
 def test_a_detail_that_everybody_shares_is_asked_for_last():
     policy = policy_with({"zip": SLOTS["zip"]} | SLOTS)
     _, shown = phone(MARIA, policy, [person | {"zip": "02108"} for person in PEOPLE])
@@ -172,8 +213,8 @@ def test_a_table_is_read_as_people_save_it(write, text):
 
 
 def test_rows_may_hold_dates_numbers_and_gaps():
-    people = [{"id": 1, "name": "Maria Garcia", "born": date(1980, 3, 16), "zip": 2108}]
-    people += [{"id": 2, "name": None, "born": float("nan"), "zip": ""}]
+    people = [{"id": 1.0, "name": "Maria Garcia", "born": date(1980, 3, 16), "zip": 2108.0}]
+    people += [{"id": 2.0, "name": None, "born": float("nan"), "zip": ""}]
     assert phone(MARIA, policy_with(at_least=3), people)[0].identity == "1"
 
 
@@ -189,6 +230,12 @@ def test_a_table_that_cannot_be_read_is_refused_without_repeating_it(write, rows
     with pytest.raises(sayagain.InputError, match=cause) as error:
         policy_with().directory(write("people.csv", f"id,name,born,zip\n{rows}\n"))
     assert "Maria" not in str(error.value) and "1980" not in str(error.value)
+
+
+def test_nor_is_a_first_row_repeated_that_was_taken_for_the_header(write):
+    with pytest.raises(sayagain.InputError, match="no column 'id'") as error:
+        policy_with().directory(write("people.csv", "\n".join(map(",".join, ROWS))))
+    assert "Maria" not in str(error.value)
 
 
 def test_it_works_over_http():

@@ -37,6 +37,10 @@ def at(*turns, times=TIMES):
         (["what do you have?", "none of those", "whichever"], "11:00"),
         (["after 3 pm", "the first one"], "16:10"),
         (["nine", "no, make it eleven"], "11:00"),
+        (["is two thirty available?"], "14:30"),
+        (["what do you have?", "is 2:30 free?"], "14:30"),
+        (["the earliest", "no, later", "the first one"], "09:30"),
+        (["7 pm", "anything earlier?", "the last one"], "13:00"),
     ],
 )
 def test_a_caller_says_an_option_or_points_at_one(turns, expected):
@@ -51,6 +55,8 @@ def test_a_caller_says_an_option_or_points_at_one(turns, expected):
         ("in the afternoon", TIMES[4:7]),
         ("before ten", TIMES[:2]),
         ("not the earliest", TIMES[:3]),
+        ("anything but the earliest", TIMES[:3]),
+        ("the earliest in the afternoon", TIMES[4:7]),
     ],
 )
 def test_any_other_wish_is_answered_with_the_nearest(words, named):
@@ -167,6 +173,18 @@ def test_a_rejection_reopens_a_completed_call_and_the_value_stays_out(tmp_path):
     assert agreeing(call, time="ten am").values == {"time": "10:00"}
     lines = [(each.values["time"], each.was_logged_before) for each in LogReader(log.path)]
     assert lines == [("09:00", False), ("10:00", True)]
+
+
+def test_a_caller_who_wants_none_of_them_is_not_read_the_options_for_ever():
+    assert at("what do you have?", "none of those", "no", times=TIMES[:3]).outcome == "transferred"
+
+
+def test_an_offer_after_a_rejection_keeps_what_the_host_had_to_say():
+    steps = (lambda call: call.reject("time", "That has gone."), lambda call: call.offer("time", TIMES[4:6]))
+    assert (
+        talk(TIME, "nine am", *steps).prompt.text
+        == "That has gone. I have 1 PM or 2:30 PM. Which would you like?"
+    )
 
 
 def test_a_call_with_no_option_left_is_transferred():

@@ -74,3 +74,8 @@ def test_the_host_lets_the_change_through_by_rejecting_the_known_value():
     )
     assert agreeing(call, origin="York", destination="Hull", day="tomorrow").values["origin"] == "York"
     assert call.changes == {}
+
+
+def test_a_name_that_is_only_partly_said_can_be_ruled_out():
+    call = talk({"slots": {"doctor": {"values": ["Dr. Lind", "Dr. Patel", "Dr. Chen"]}}}, "Not Patel")
+    assert call.prompt.confirms == {}

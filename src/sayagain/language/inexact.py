@@ -97,7 +97,8 @@ class NearMatcher:
         values = [find for find in said.finds("value") if not find.everyday]
         if values and (not is_spelling or sum(find.end - find.start for find in values) > len(said) / 2):
             return
-        if is_spelling or (said.strays() and len(said) <= LONGEST_GUESS):
+        is_negated = said.role(0) == "negation"  # "not Patel"
+        if is_spelling or (said.strays() and not is_negated and len(said) <= LONGEST_GUESS):
             explained = (
                 word for index, word in enumerate(said.words) if said.role(index) not in (None, "filler")
             )

@@ -1,6 +1,6 @@
 """What the readers share: the state of the call, the words of a reply, and what is found in them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
@@ -29,6 +29,8 @@ class Context:
     """The slots that take any number of their listed values."""
     attempts: Mapping[str, Sequence[Attempt]] = field(default_factory=dict)
     """What was said for each open slot in earlier turns."""
+    with_options: Collection[str] = ()
+    """The slots that have a host's options. A caller names another of those, and does not correct a piece."""
 
     def in_focus(self, slot: str) -> bool:
         """Tell whether the prompt named the slot."""
@@ -49,7 +51,7 @@ class Context:
     def holds(self, slot: str) -> PartValues:
         """Return the value that the caller may be correcting or continuing, if there is one."""
         parts = self.held.get(slot) or (() if self.move.piece else self.move.reads.get(slot, ()))
-        return () if None in parts else parts
+        return () if None in parts or slot in self.with_options else parts
 
 
 Reading = tuple[Mention, ...]

@@ -23,6 +23,8 @@ PLACEHOLDERS: dict[str, tuple[str, ...]] = {
     "out_of_range": ("label", "lowest", "highest"),
     "offer": ("label", "options"),
     "unavailable": ("label",),
+    "rejected": ("label",),
+    "unchangeable": ("label",),
     "not_skippable": ("label",),
     "same_value": ("labels",),
     "wait": (),

@@ -82,6 +82,8 @@ class Call:
         self.engine = Engine(scope.task, scope.model, policy.controller, scope.names.for_one_call())
         self.course = Course(scope, self.engine)
         self._known = {name: self._know(name, value) for name, value in known.items()}
+        if alike := self.engine.alike_slots():
+            raise ValueError(f"the slots {' and '.join(map(quoted, alike))} may not hold the same value")
         if identifies:
             from sayagain.runtime.identifying import Identification  # Most tasks need no reader of tables.
 
@@ -234,8 +236,8 @@ class Call:
 
     @property
     def identity(self) -> str | None:
-        """The caller's ID in the directory, once it is established."""
-        return found.id if (found := self.course.identified) else None
+        """The caller's ID in the directory, once it is established, and unless they then go against it."""
+        return self.course.identification.id if self.course.identification else None
 
     @property
     def changes(self) -> dict[str, HostValue]:
@@ -245,7 +247,7 @@ class Call:
         return {
             name: text and values.result(name, values.parts(name, text) or (None,))
             for name, text in texts.items()
-            if name in known
+            if name in known and name in self._known
         }
 
     @property
@@ -272,7 +274,8 @@ class Call:
     def save(self) -> dict[str, Any]:
         """Return the call so far, for `json.dumps` and `Policy.resume`.
 
-        It holds the values that were heard and read out, masked or not, and none of the caller's words.
+        It holds the values that were heard and read out, masked or not, and the words that gave a name or
+        the like. It holds no transcript.
         """
         turns = (TurnRecord(turn.move, replace(turn.heard, transcripts=())) for turn, _ in self._turns)
         return packed_state(self._record(tuple(turns), ""), self.policy.fingerprint)
@@ -314,7 +317,7 @@ class Call:
             host_steps=tuple(self._host_steps),
             overruled={name: text for name, text in self._known.items() if values.get(name, UNHEARD) != text},
             identifies=self.course.identification is not None,
-            identified=self.course.identified,
+            identified=tuple(self.course.identification.findings) if self.course.identification else (),
         )
 
     def _know(self, name: str, value: object) -> str | None:
@@ -358,11 +361,14 @@ class Call:
         held = {
             name: parts for name in self.engine.names.slots if set(parts := self._held(name)) != {UNHEARD}
         }
-        return Context(self.move, held, self.today, self._scope.lists, attempts=self.engine.attempts)
+        scope, attempts = self._scope, self.engine.attempts
+        return Context(
+            self.move, held, self.today, scope.lists, attempts=attempts, with_options=scope.options.keys()
+        )
 
     def _read(self, reply: Reply, transcripts: Sequence[tuple[str, float | None]] = ()) -> Reply:
         kept = tuple((text[:MOST_CHARACTERS], score) for text, score in transcripts[:MOST_TRANSCRIPTS])
-        return replace(self.course.sifted(reply, kept[0][0] if kept else ""), transcripts=kept)
+        return replace(self.course.sifted(reply, kept[0][0] if kept else "", self._context), transcripts=kept)
 
     def _held(self, name: str) -> PartValues:
         return self.engine.names.held(self.engine.belief, name)

@@ -45,10 +45,10 @@ _LEAST_CHANCE, _LEAST_OF_THE_BEST = 0.002, 0.025
 So a value that was heard clearly bears out no neighbor. They were chosen on two thirds of the real callers."""
 _PER_LETTER, _PER_DIGIT = 0.1, 0.03
 """The share of a name's chance that goes to one a letter away, and of a birth date's to one a digit away.
-Such a date bears nothing out, but is no sign of a namesake either."""
+Such a value bears nothing out, but is no sign of a relative either."""
 _FEWEST = 10_000
 """In a smaller directory, a value that stands once is still taken to be this rare."""
-_COMPARED = 200
+_ENOUGH_TO_JUDGE, _COMPARED = 30, 200
 _MISSING = 0
 
 
@@ -139,8 +139,6 @@ class Directory:
             )
             weights[few] *= refined / ratios[name][few]
             ratios[name][few] = refined
-            if is_free:
-                support[name] = near * (codes != _MISSING)
         personal = (name for name, slot in self._slots.items() if slot.is_personal)
         none = _STRANGERS + _RELATIVES * sum((weights / ratios.get(name, 1.0)).sum() for name in personal)
 
@@ -156,7 +154,13 @@ class Directory:
 def rows_of(people: People, columns: Sequence[str]) -> Iterator[list[str]]:
     """Yield each person's cells for some columns, of which the first is the ID. No message repeats a cell."""
     if isinstance(people, str | Path):
-        table = read_table(Path(people), columns)
+        try:
+            table = read_table(Path(people), columns)
+        except InputError as error:  # which goes on to list a header that may be somebody's row
+            cause = (
+                error.cause.partition(";")[0] if error.cause.startswith("there is no column") else error.cause
+            )
+            raise InputError(cause, error.file, error.line) from None
         rows, fault = table.select(*columns), table.error
     else:
         rows, fault = (
@@ -187,11 +191,16 @@ def _rows_of_dicts(
                     hint = suggestion(name, map(str, header), "keys")
                     raise InputError(f"row {line}: there is no key {quoted(name)}; {hint}")
                 keys.append(header[found[0]])
-        given = map(dict(person).get, keys)
-        # NaN, which is how a data frame has an empty cell, differs from itself.
-        cells = ["" if cell is None or cell != cell else str(cell).strip() for cell in given]
+        cells = [_as_text(cell) for cell in map(dict(person).get, keys)]
         if any(cells):
             yield line, cells
+
+
+def _as_text(cell: object) -> str:
+    """Write a cell. A data frame has NaN for an empty one, and then whole numbers in its column as floats."""
+    if cell is None or cell != cell:
+        return ""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
 def _column(name: str, slot: Slot, cells: list[str], codes: Array, path: Path | None) -> Column:
@@ -212,9 +221,9 @@ def _column(name: str, slot: Slot, cells: list[str], codes: Array, path: Path | 
     people, counts = max(len(codes), 1), np.bincount(renumbered, minlength=len(numbers)).astype(float)
     others = np.maximum(counts - 1, 0) / people
     sameness = max(counts[1:] @ others[1:] / people, 1 / max(people, _FEWEST))
-    return Column(
-        numbers, list(numbers), renumbered, (others + sameness) / 2, sameness + counts[_MISSING] / people
-    )
+    # A few people say little about how common it is to share a value.
+    alike = (counts[1:] @ (counts[1:] - 1) + counts[_MISSING] ** 2) / max(people, _ENOUGH_TO_JUDGE) ** 2
+    return Column(numbers, list(numbers), renumbered, (others + sameness) / 2, alike)
 
 
 def _by_key(key_of: Callable[[str], str], chances: Mapping[str, float]) -> dict[str, float]:

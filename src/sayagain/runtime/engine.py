@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sayagain.acts import ASK, FINISH, TRANSFER
+from sayagain.acts import ASK, CONFIRM, FINISH, TRANSFER
 from sayagain.dialog import tracker
 from sayagain.dialog.action import Action, fill_action, takes_turn
 from sayagain.dialog.allowed import is_allowed
@@ -15,15 +15,16 @@ from sayagain.dialog.exchange import Reply
 from sayagain.dialog.manners import MOST_REFUSALS
 from sayagain.dialog.numbered import NumberedReply, new_reply
 from sayagain.dialog.offers import held_value, remember_offer, was_refused
+from sayagain.dialog.relations import are_alike
 from sayagain.dialog.scratch import new_scratch
 from sayagain.dialog.translate import Names
-from sayagain.language.meaning import Attempt, Mention, Move, PartValues
+from sayagain.language.meaning import INEXACT, Attempt, Mention, Move, PartValues
 from sayagain.language.utterance import whole_reading
 from sayagain.models.relations import related_slots, relation_tables
 from sayagain.models.tables import Model
 from sayagain.policy.controller import Controller, new_activations
 from sayagain.policy.decide import decide
-from sayagain.sets import NONE, bit, has
+from sayagain.sets import NONE, bit, has, members
 from sayagain.task.schema import Task
 
 MOST_ATTEMPTS = 4
@@ -61,6 +62,18 @@ class Engine:
     def take_as_known(self, slot: str, value: PartValues) -> None:
         numbers = self.names.numbered(slot, value)
         tracker.take_as_known(self._with_relations(), self.belief, self.index(slot), numbers)
+        self.attempts.pop(slot, None)
+
+    def alike_slots(self) -> tuple[str, ...]:
+        """Find two slots that hold one value although they are `distinct`, if there are any."""
+        model, held = self.model, self.belief.call.held
+        pairs = (
+            (one, other)
+            for one in members(held & model.form.distinct)
+            for other in members(held & model.slots[one].differs_from)
+            if are_alike(model, self.belief.parts["held"], one, other)
+        )
+        return tuple(self.names.slots[index] for index in next(pairs, ()))
 
     def decide(self) -> Sequence[Action]:
         """Go on to the next move that takes a turn or ends the call. Return the silent actions before it."""
@@ -83,6 +96,20 @@ class Engine:
         fill_action(self.model, self.belief, action := Action.new(), act, self.index(slot), 0)
         self._make_current(action)
         return True
+
+    def ask_naming(self, slot: str, options: tuple[PartValues, ...]) -> None:
+        """Make a question about a whole slot the current move, in which some options are named."""
+        self.put(ASK, slot, insist=True)
+        self.move = replace(self.move, offered=options, begun=(), about="")
+
+    def check_pick(self, slot: str) -> bool:
+        """Make a check of a value that the caller only pointed at the current move, if one is allowed."""
+        if is_put := self.put(CONFIRM, slot):
+            self.move = replace(self.move, is_a_pick=True)
+        return is_put
+
+    def count_as_understood(self) -> None:
+        self.belief.call.misses, self.belief.call.unanswered = 0, False
 
     def _make_current(self, action: Action) -> None:
         self.action, self.move = action, self._about_a_piece(self.names.move(self.belief, action))
@@ -138,8 +165,11 @@ class Engine:
     @np.errstate(all="ignore")
     def weigh_unasked(self, mentions: Sequence[Mention]) -> None:
         """Weigh some values as the answers to plain questions, with no turn."""
+        self.begun = {
+            slot: parts for slot, parts in self.begun.items() if slot not in {one.slot for one in mentions}
+        }
         for slot in dict.fromkeys(mention.slot for mention in mentions):
-            own = tuple(mention for mention in mentions if mention.slot == slot)
+            own = tuple(self._with_a_prior(mention) for mention in mentions if mention.slot == slot)
             numbered, action = self._numbered(Reply(mentions=own)), self.names.action(Move("ask", (slot,)))
             if numbered.head.count:
                 tracker.weigh_unasked(self._with_relations(), self.belief, action, numbered, self.scratch)
@@ -149,6 +179,7 @@ class Engine:
         (forget_slot if wholly else forget_value)(self.model, self.belief, self.index(slot))
         self.attempts.pop(slot, None)
         self.begun.pop(slot, None)
+        self.blamed = tuple(each for each in self.blamed if each != slot)
         self.belief.call.has_agreed_to_all = False
         tracker.review(self._with_relations(), self.belief)
 
@@ -193,6 +224,15 @@ class Engine:
         tracker.pass_turn(self.belief, Action.new(act=ASK))
         self.blamed, call.current, call.referred, call.misses = (), NONE, 0, 0
         self.weigh_unasked([mention for mention in reply.mentions if not mention.denied])
+
+    def _with_a_prior(self, mention: Mention) -> Mention:
+        """Make a bare value of an open slot an attempt, since the tracker takes its prior from that."""
+        if mention.attempt or not self.task.slots[mention.slot].is_open:
+            return mention
+        value = mention.hypotheses[0]
+        return replace(
+            mention, hypotheses=(value,), shares=(INEXACT,), attempt=Attempt((value[0] or "",), change=1.0)
+        )
 
     def _numbered(self, reply: Reply) -> NumberedReply:
         self._keep_attempts(reply)

@@ -28,7 +28,7 @@ def masked(call: CallRecord, slots: Collection[str]) -> CallRecord:
             for step in call.host_steps
         ),
         overruled=mask.values(call.overruled),
-        identified=call.identified and replace(call.identified, values={}),
+        identified=tuple(replace(each, values={}) for each in call.identified),
         masked=tuple(sorted({*slots, *call.masked})),
     )
 

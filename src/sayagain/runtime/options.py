@@ -15,10 +15,11 @@ from sayagain.language.speaking import Speaker
 from sayagain.language.utterance import Reading, values_of, whole_reading
 from sayagain.runtime.engine import Engine
 from sayagain.runtime.scope import Scope
-from sayagain.talk.picking import bare_answer, direction_in, pointing_in
+from sayagain.talk.picking import Pointing, bare_answer, direction_in, holding_the_words, pointing_in
 
 NAMED_AT_ONCE = 3
 """One more is named if it is the last."""
+_MOST_WORDED = 200
 _CLEAR_MATCH = 0.6
 """A weaker near match may only share a word with an option, as "Doctor Smith" does with Dr. Lind."""
 
@@ -56,23 +57,42 @@ class Options:
         sifted, lexicon = reply, self.scope.task.lexicon
         for name in dict.fromkeys((*self.scope.options, *self.rejected)):
             sifted = self._with_available(sifted, name, move, text)
+        sifted = replace(sifted, picks=sifted.picks and any(one.slot == slot for one in sifted.mentions))
         if slot is None or reply.request not in (None, "question", "options"):
             return sifted
         if sifted.out_of_range == slot:
             sifted = replace(sifted, out_of_range="", unavailable=(Unavailable(slot),))
-        has_one = any(one.slot == slot and not one.denied for one in sifted.mentions)
-        named = {each: self._words(slot, each) for each in move.offered or self._named.get(slot, ())}
-        pointing = pointing_in(text, lexicon, self.left(slot), named)
-        if pointing and (pointing.is_sure or not has_one):
-            if pointing.option is None:
-                return Reply(request="options")
-            return Reply(mentions=whole_reading(slot, pointing.option), picks=True)
+        own = [one for one in sifted.mentions if one.slot == slot and not one.denied]
+        has_one = bool(own) and not (own[0].attempt and own[0].attempt.is_partial)
+        heard = self.left(slot) if own and not has_one else move.offered or self._named.get(slot, ())
+        pointing = pointing_in(text, lexicon, self.left(slot), self._in_words(slot, heard))
+        is_qualified = any(not one.is_definite for one in sifted.unavailable)  # "the earliest after lunch"
+        if pointing and (pointing.is_sure or not has_one) and not is_qualified:
+            return self._pointed_at(pointing, slot, move)
         answer = bare_answer(text, lexicon) if text else None if reply.mentions else reply.answer
         if move.offered and answer is False and not has_one:
-            return Reply(request="options")
+            return Reply(answer=False, request="options")
         if answer and len(move.offered) == 1:
             return Reply(mentions=whole_reading(slot, move.offered[0]), picks=True, answer=True)
+        if len(sifted.unavailable) == 1 and len(self.left(slot)) <= _MOST_WORDED:  # "Friday", but a later one
+            if alike := holding_the_words(text, lexicon, self._in_words(slot, self.left(slot))):
+                return replace(sifted, unavailable=(replace(sifted.unavailable[0], nearest=_a_few(alike)),))
         return sifted
+
+    def _pointed_at(self, pointing: Pointing, slot: str, move: Move) -> Reply:
+        if pointing.option is not None:
+            return Reply(mentions=whole_reading(slot, pointing.option), picks=True)
+        # To want others is to refuse the one that was read out.
+        answer = False if move.reads.keys() == {slot} else None
+        heard = [move.reads[slot]] if slot in move.reads else move.offered or self._named.get(slot, ())
+        left = self.left(slot)
+        if not pointing.direction or not heard or not {*heard} <= {*left}:
+            return Reply(answer, request="options")
+        if pointing.direction > 0:
+            beyond = left[left.index(heard[-1]) + 1 :][:NAMED_AT_ONCE]
+        else:
+            beyond = left[: left.index(heard[0])][-NAMED_AT_ONCE:]
+        return Reply(answer, unavailable=(Unavailable(slot, tuple(beyond), is_definite=not beyond),))
 
     def take(self, reply: Reply, engine: Engine) -> None:
         """Have the engine take a reply, and then drop each held option that the caller did not give."""
@@ -86,6 +106,8 @@ class Options:
             engine.follow(Move("confirm", reads={move.asks[0]: move.offered[0]}))
         if reply.answer is False and len(move.reads) == 1:
             self._refusals.update(each for each in move.reads.items() if each[0] in slots)
+        elif reply.answer is False:
+            self._refusals.update((move.asks[0], each) for each in move.offered)
         engine.take(reply)
         for slot in dict.fromkeys(one.slot for one in reply.unavailable if one.is_definite):
             engine.forget(slot)
@@ -124,7 +146,7 @@ class Options:
         if aim is None or (len(left) <= NAMED_AT_ONCE + 1 and not direction):
             return ()
         gaps = {each: (kind.magnitude([*map(str, each)]) or 0.0) - aim for each in left}
-        wanted = [each for each in left if gaps[each] * direction >= 0] or left
+        wanted = [each for each in left if gaps[each] * direction > 0] or left
         return tuple(sorted(sorted(wanted, key=lambda each: abs(gaps[each]))[:NAMED_AT_ONCE], key=left.index))
 
     def _with_available(self, reply: Reply, slot: str, move: Move, text: str) -> Reply:
@@ -157,9 +179,9 @@ class Options:
         kind = self.scope.task.slots[slot]
         return kind.is_open and kind.needs_values and slot in self.scope.options
 
-    def _words(self, slot: str, option: PartValues) -> str:
-        task = self.scope.task
-        return task.slots[slot].say_in_doubt([*map(str, option)], Speaker(task.lexicon))
+    def _in_words(self, slot: str, options: Sequence[PartValues]) -> dict[PartValues, str]:
+        kind, speaker = self.scope.task.slots[slot], Speaker(self.scope.task.lexicon)
+        return {each: kind.say_in_doubt([*map(str, each)], speaker) for each in options[:_MOST_WORDED]}
 
 
 def _a_few(options: Sequence[PartValues]) -> tuple[PartValues, ...]:

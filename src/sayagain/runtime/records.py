@@ -57,9 +57,10 @@ class HostStep:
 @dataclass(frozen=True)
 class Identified:
     turn: int
-    """How many turns it took."""
-    id: str
-    values: Mapping[str, str]
+    """How many turns there had been."""
+    id: str | None
+    """None where the caller went against an earlier finding."""
+    values: Mapping[str, str] = field(default_factory=dict)
     """Those that the caller was heard to say, and that their record has too."""
 
 
@@ -98,7 +99,8 @@ class CallRecord:
     """The known values that are not among `values`, since they were rejected or ruled out by `when`."""
     identifies: bool = field(default=False, repr=False)
     """It had a directory."""
-    identified: Identified | None = field(default=None, repr=False)
+    identified: tuple[Identified, ...] = field(default=(), repr=False)
+    """Each change in who the caller was taken to be."""
 
     @property
     def known_values(self) -> dict[str, str | None]:

@@ -27,7 +27,9 @@ def replayed(policy: "Policy", record: CallRecord, directory: "Directory | None"
     if record.identifies and policy.task.identify is None:
         raise ValueError("the task identifies nobody")
     call = before_turns(policy, record, directory)
-    call.reopened, call.course.recorded = record.reopened, [record.identified] if record.identified else []
+    call.reopened = record.reopened
+    if identification := call.course.identification:
+        identification.recorded = record.identified
     for number, turn in enumerate(record.turns):
         if any(mention.part < 0 for mention in turn.heard.mentions):
             raise ValueError("no slot has such a part")
@@ -38,7 +40,8 @@ def replayed(policy: "Policy", record: CallRecord, directory: "Directory | None"
             raise ValueError("there are more turns than the task allows")
     _take_host_steps(call, record, len(record.turns))
     call.follow(record.last_move)
-    call.course.recorded = None
+    if identification:
+        identification.recorded = None
     if record.outcome == "abandoned" and call.outcome != "abandoned":  # else the caller cancelled
         call.hang_up()
     if call.outcome != record.outcome:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import PartValues
-from sayagain.language.utterance import Utterance
+from sayagain.language.utterance import Reading, Utterance
 
 _MOST_WORDS = 20
 _HARMLESS_ROLES = ("filler", "yes", "agree", "no", "correction", "aside")
@@ -17,6 +17,8 @@ class Pointing(NamedTuple):
     """None for a caller who wants to hear others."""
     is_sure: bool = True
     """False where the words may as well be a value, as "the second" may be a date."""
+    direction: int = 0
+    """1 or −1 where those others are to be later or earlier."""
 
 
 def pointing_in(
@@ -27,7 +29,7 @@ def pointing_in(
     `options` are in rising order, and `named` has the words of those that the caller has just heard.
     """
     said, heard = Utterance(text[: 20 * _MOST_WORDS], lexicon), list(named)
-    if len(said) > _MOST_WORDS:
+    if len(said) > _MOST_WORDS or any(said.has("all_but", index) for index in range(len(said))):
         return None
     listed = heard or options
     meanings = {
@@ -40,15 +42,35 @@ def pointing_in(
         for phrase, option in meanings.items():
             if (end := said.skip(phrase, start)) > start and not _others(said, range(start, end)):
                 return Pointing(option)
+        for phrase, direction in (("later_options", 1), ("earlier_options", -1)):
+            if (end := said.skip(phrase, start)) > start and not _others(said, range(start, end)):
+                return Pointing(direction=direction)
         for end, role in lexicon.roles.all_at(said.words, start):
             if role == "any" and not _others(said, range(start, end)):
                 return Pointing(listed[0])
         end, place = said.lookup("ordinal", start) or (start, 0)
         if 0 < place <= (len(heard) or 1) and not _others(said, range(start, end)):
             return Pointing(listed[place - 1], is_sure=said.has("option_noun", end))
-    telling = {said.words[index] for index in _others(said, range(0))}
-    fitting = [option for option, words in named.items() if telling and telling <= set(lexicon.words(words))]
+    fitting = holding_the_words(text, lexicon, named)
     return Pointing(fitting[0], is_sure=False) if len(fitting) == 1 else None
+
+
+def holding_the_words(text: str, lexicon: Lexicon, options: Mapping[PartValues, str]) -> list[PartValues]:
+    """List the options whose words hold all the telling ones of a transcript, as a date's hold "Friday"."""
+    said = Utterance(text[: 20 * _MOST_WORDS], lexicon)
+    telling = {said.words[index] for index in _others(said, range(0))}
+    return [option for option, words in options.items() if telling and telling <= set(lexicon.words(words))]
+
+
+def asked_about(said: Utterance, slot: str) -> Reading:
+    """Return the one value of a slot that a question asks the availability of, if that is all that it asks."""
+    finds = [find for find in said.finds("value") if slot in find.readings]
+    asks = any(
+        said.has(phrase, index) for index in range(len(said)) for phrase in ("on_offer", "availability")
+    )
+    if len(finds) != 1 or not asks or said.finds("negation"):
+        return ()
+    return () if _others(said, range(finds[0].start, finds[0].end)) else finds[0].readings[slot]
 
 
 def bare_answer(text: str, lexicon: Lexicon) -> bool | None:

@@ -45,6 +45,9 @@ class Notice(NamedTuple):
     """The prompt itself is not said."""
 
 
+NO_APOLOGY = Notice()
+
+
 class Phrasebook:
     """Words a task's prompts. A slot's wording beats the task's, then its kind's and the language's."""
 

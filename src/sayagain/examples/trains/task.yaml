@@ -1,6 +1,7 @@
 # Booking a train ticket. The stations are real; the list is model-written and its `demand` is made up.
 name: trains
 language: en-gb
+distinct: [[origin, destination]]
 slots:
   origin:
     values: &stations
