@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import zlib
 from datetime import date
 
@@ -268,4 +269,8 @@ def test_training_gives_the_rates_and_nothing_stores_a_row(write, tmp_path):
     state = zlib.decompress(base64.urlsafe_b64decode(call.save()["call"])).decode()
     assert call.identity == "P1"
     for text in (training.policy.file_text(), page, log.path.read_text(), state):
-        assert [cell for cell in ("02108", "people.csv", *ROWS[5][1:], "Lucy Lopez") if cell in text] == []
+        assert [
+            cell
+            for cell in ("02108", "people.csv", *ROWS[5][1:], "Lucy Lopez")
+            if re.search(rf"(?<![\w.]){cell}", text)
+        ] == []

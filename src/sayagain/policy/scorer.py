@@ -31,7 +31,7 @@ from sayagain.sets import NONE, bit, has, member, members
 
 _TRIES_BEFORE_TRANSFER = 2
 _ENOUGH_ASKING = 2
-_WORTH_CHECKING, _GOOD_GUESS = 0.35, 0.6
+_WORTH_CHECKING, _GOOD_GUESS, _HEARD_WELL = 0.35, 0.6, 0.95
 _WORTH_OFFERING = 0.01
 """A choice with a rival less likely than this is only a baffling way to confirm."""
 _OPEN_RIVAL = 0.4
@@ -104,7 +104,9 @@ def _needless_questions(model: Model, belief: Belief, index: int, acts: int) -> 
         is_given = slot.probability >= 0.5 and slot.uses[ASK] == 0
     else:
         is_asked_enough = slot.uses[ASK] + slot.uses[ASK_SPELLING] >= _ENOUGH_ASKING
-        is_given = slot.probability >= 0.5 and is_asked_enough and are_answers_reliable(model)
+        is_given = slot.probability >= (0.5 if is_asked_enough else _HEARD_WELL) and are_answers_reliable(
+            model
+        )
     return ASKING_FOR_SLOT & ~(1 << CHOOSE) if is_given else 0
 
 

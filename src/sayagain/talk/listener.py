@@ -151,7 +151,7 @@ class Listener:
         if whole := self._as_free_text(text, said, reply, context):
             return whole
         if name := self._ranges.exceeded(said, reply, context):
-            others = tuple(mention for mention in reply.mentions if mention.slot != name)
+            others = self._ranges.besides(name, reply, context)
             answer = False if name in context.move.reads else reply.answer
             return replace(reply, answer=answer, mentions=others, out_of_range=name)
         if spans and reply == Reply():

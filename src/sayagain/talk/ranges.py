@@ -37,10 +37,19 @@ class Ranges:
                     owner for owner in said.owners[find.start : find.end] if owner and owner.role == "value"
                 ]
                 is_another = self._allows(name, given, context) and not 0 < len(taken) < find.end - find.start
-                others = {one.slot for one in reply.mentions} - {name}
+                others = {one.slot for one in self.besides(name, reply, context)}
                 if not is_another and all(others.isdisjoint(owner.readings) for owner in taken):
                     return name
         return ""
+
+    def besides(self, name: str, reply: Reply, context: Context) -> tuple[Mention, ...]:
+        """Return the mentions that stand beside a value that is out of a slot's range.
+
+        "June 22nd" in answer to a question about the day is no correction of a date of birth.
+        """
+        is_an_answer = name in context.move.asks and reply.answer is not False
+        begun = {one.slot for one in reply.mentions if one.part == 0 or not is_an_answer}
+        return tuple(one for one in reply.mentions if one.slot in begun - {name})
 
     def _allows(self, name: str, mentions: Iterable[Mention], context: Context) -> bool:
         pieces = [one.hypotheses[0][0] or "" for one in sorted(mentions, key=lambda one: one.part)]
