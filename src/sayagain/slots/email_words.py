@@ -9,7 +9,7 @@ from sayagain.language.utterance import Utterance
 from sayagain.slots.name_words import is_a_letter
 
 SIGNS = {"at_sign": "@", "dot": ".", "underscore": "_", "hyphen": "-", "plus": "+", "apostrophe": "'"}
-"""Each is a phrase of the grammar, and a piece of prompts.toml."""
+"""The signs in an address, by their names in the word lists."""
 _IN_GAPS = frozenset("@._-%")
 
 

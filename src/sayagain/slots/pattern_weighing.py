@@ -21,14 +21,10 @@ Standard = Callable[[str], str | None]
 """Writes a string of characters as a value, or returns None if it is not valid."""
 
 # These were chosen on two thirds of the real callers' speakers; `benchmarks/real_callers.py` scores the rest.
-_POWER = 1.0
-"""On an attempt's likelihood ratio."""
 _GARBLED = 0.005
 """The odds that an attempt's words have nothing to do with the value."""
 _AS_WRITTEN = 2.0
 """The factor on a value that a transcript gives character for character."""
-_LEFT_OUT = 1.0
-"""The factor on the odds that the value is no candidate."""
 _OTHER_TALK = 1e-4
 """Words with a lower ratio than this, averaged over all values, were not meant as one."""
 _BEAM, _CANDIDATES = 32, 96
@@ -59,11 +55,11 @@ class PatternWeigher:
                 is_as_written = np.array(strings) == "".join(heard).lower()
                 ratio += weight * aligner.ratios(heard) * np.where(is_as_written, _AS_WRITTEN, 1.0)
             average = self.weights @ _position_ratios(self, attempt.texts, attempt.weights, model)[0]
-            ratios.append((ratio + _GARBLED * average) ** _POWER)
+            ratios.append(ratio + _GARBLED * average)
         if average < _OTHER_TALK:
             return {}
         chances = accumulated(np.array(list(map(self._prior, strings))), attempts, ratios)
-        chances /= 1 + _LEFT_OUT * left_out / max(1 - left_out, 1e-9)
+        chances /= 1 + left_out / max(1 - left_out, 1e-9)
         return {
             standard(string) or "": chance for string, chance in zip(strings, chances.tolist(), strict=True)
         }
@@ -76,10 +72,10 @@ class PatternWeigher:
         is_used = chances.any(axis=2)
         for attempt, power in zip(attempts, powers_of(attempts), strict=True):
             total, ratios = _position_ratios(self, attempt.texts, attempt.weights, model)
-            chances = chances * ratios ** (power * _POWER)
+            chances = chances * ratios**power
             sums = np.where(is_used, chances.sum(axis=2), 1.0)
             weights, chances = (
-                weights * total ** (power * _POWER) * sums.prod(axis=0),
+                weights * total**power * sums.prod(axis=0),
                 chances / sums[:, :, None],
             )
             weights = weights / weights.sum()

@@ -14,7 +14,7 @@ from phonenumbers import PhoneNumber, PhoneNumberFormat, ValidationResult
 from rapidfuzz.distance import Levenshtein
 
 from sayagain.inputs.problems import Problem
-from sayagain.language.characters import Alphabet, Chunk, readings, runs, trimmings
+from sayagain.language.characters import Chunk, trimmings
 from sayagain.language.lexicon import Lexicon, Words
 from sayagain.language.meaning import INEXACT, Attempt, Move
 from sayagain.language.nearness import EditModel
@@ -22,6 +22,7 @@ from sayagain.language.speaking import Speaker, in_groups
 from sayagain.language.utterance import Context, Find, Utterance, doubted
 from sayagain.slots.character_reading import corrected_characters
 from sayagain.slots.open import Weighed, accumulated, weights_of_values
+from sayagain.slots.phone_digits import digits_of, joined_runs, without_words
 from sayagain.slots.regional import RegionalSlot
 from sayagain.slots.slot import SecondMethod, Slot
 
@@ -88,7 +89,7 @@ class PhoneSlot(RegionalSlot):
 
     def pieces(self, value: str) -> Mapping[str, str]:
         groups = self._groups(value)
-        if len(groups) != 3 or phonenumbers.country_code_for_region(self.country) != _NORTH_AMERICA:
+        if len(groups) != 3 or not self._has_area_codes:
             return {}
         return {AREA_CODE: groups[0], LOCAL_NUMBER: "".join(groups[1:])}
 
@@ -103,11 +104,9 @@ class PhoneSlot(RegionalSlot):
 
     def find(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
         # Words that are reserved may be this very number, as another phone slot found it.
-        found = list(_joined_runs(said, frozenset(said.reserved)))
+        found = list(joined_runs(said, frozenset(said.reserved)))
         found += [
-            run
-            for run in _joined_runs(said, frozenset())
-            if run not in found and self._whole(said, run, name)
+            run for run in joined_runs(said, frozenset()) if run not in found and self._whole(said, run, name)
         ]
         found.sort(key=lambda run: run[0].start)
         if whole := [find for run in found if (find := self._whole(said, run, name))]:
@@ -119,9 +118,7 @@ class PhoneSlot(RegionalSlot):
         digits = attempts[-1].texts[0]
         if self.standard(digits) is None:
             is_local = self._length_of(digits) == ValidationResult.IS_POSSIBLE_LOCAL_ONLY
-            lacks_area_code = (
-                is_local and phonenumbers.country_code_for_region(self.country) == _NORTH_AMERICA
-            )
+            lacks_area_code = is_local and self._has_area_codes
             return Weighed({}, AREA_CODE if lacks_area_code else REST, digits)
         tries = [each for each in attempts if not each.is_partial]
         heard = list(
@@ -176,7 +173,7 @@ class PhoneSlot(RegionalSlot):
     def _whole(self, said: Utterance, run: list[Chunk], name: str) -> Find | None:
         """Read a run of digits as a number, in each way that makes it a valid one."""
         for chunks in trimmings(run):
-            start, ways = _digits_of(said, chunks)
+            start, ways = digits_of(said, chunks)
             values = list(dict.fromkeys(filter(None, map(self.standard, ways))))
             if values:
                 weights = dict.fromkeys(values, _LESS_USUAL_READING) | {values[0]: 1.0}
@@ -195,7 +192,7 @@ class PhoneSlot(RegionalSlot):
         """Join some digits to a number that was begun, or let them replace a piece of the held one."""
         if not any(chunk.plain for chunk in run):
             return None
-        start, (digits, *_) = _digits_of(said, _without_words(run))
+        start, (digits, *_) = digits_of(said, without_words(run))
         labels = [index for index in range(len(said)) if said.has("area_code", index)]
         piece, pieces = AREA_CODE if labels else context.about(name), self.pieces(held) if held else {}
         if begun:
@@ -228,13 +225,17 @@ class PhoneSlot(RegionalSlot):
         """Yield too few digits as the start of a number, after any that came before them."""
         if not any(chunk.plain for chunk in run):
             return
-        chunks = _without_words(run)
-        start, (digits, *_) = _digits_of(said, chunks)
+        chunks = without_words(run)
+        start, (digits, *_) = digits_of(said, chunks)
         earlier = begun.texts[0] if begun and not digits.startswith(("+", begun.texts[0])) else ""
         for text in dict.fromkeys((earlier + digits, digits)):
             if len(text) > 2 and self._length_of(text) in _UNFINISHED:
                 yield Find(start, chunks[-1].end, readings={name: self.reading(name, text, replaces=True)})
                 return
+
+    @property
+    def _has_area_codes(self) -> bool:
+        return phonenumbers.country_code_for_region(self.country) == _NORTH_AMERICA
 
     def _is_allowed(self, number: PhoneNumber) -> bool:
         return phonenumbers.is_valid_number(number)
@@ -284,34 +285,6 @@ def _blends(numbers: Sequence[str]) -> Iterator[str]:
         for place in range(len(one)) if len(one) == len(other) else ():
             if one[place] != other[place]:
                 yield one[:place] + other[place] + one[place + 1 :]
-
-
-def _joined_runs(said: Utterance, taken: frozenset[int]) -> Iterator[list[Chunk]]:
-    """Yield the runs of digits. The words of "area code 617, and the number is 555 0142" do not end one."""
-    joined: list[Chunk] = []
-    for run in runs(said, Alphabet(digits=True, letters=False), taken):
-        follows_area_code = joined and said.lexicon.grammar["area_code"].ends_at(
-            said.words, joined[0].start - said.has("is", joined[0].start - 1)
-        )
-        if joined and not (follows_area_code and all(said.carries[joined[-1].end : run[0].start])):
-            yield joined
-            joined = []
-        joined += run
-    if joined:
-        yield joined
-
-
-def _without_words(run: list[Chunk]) -> list[Chunk]:
-    """Take ordinary words such as "for" off the ends of a run. "Oh" stays."""
-    kept = [place for place, chunk in enumerate(run) if chunk.plain or chunk.ways[0][0] == "0"]
-    return run[kept[0] : kept[-1] + 1]
-
-
-def _digits_of(said: Utterance, chunks: list[Chunk]) -> tuple[int, list[str]]:
-    """Give where a run starts and its readings, with any plus before it."""
-    start = chunks[0].start
-    has_plus = said.words[max(start - 1, 0) : start] == said.lexicon.words("+")
-    return start - has_plus, ["+" * has_plus + "".join(way) for way in readings(chunks)]
 
 
 def _with_plus(words: str, digits: str, speaker: Speaker) -> str:
