@@ -21,11 +21,10 @@ from sayagain.language.speaking import Speaker, fill
 from sayagain.language.utterance import Context, Find, Utterance, doubted
 from sayagain.slots.money_currencies import currency_for
 from sayagain.slots.money_reading import sums_in
-from sayagain.slots.number import LARGEST
+from sayagain.slots.number import LARGEST, QuantitySlot
 from sayagain.slots.number_setting import follows_label, is_expected
 from sayagain.slots.number_speaking import SOUND_ALIKE_ODDS, alikes_of, for_voice, locale_of
-from sayagain.slots.open import OpenSlot
-from sayagain.slots.slot import SecondMethod, Slot
+from sayagain.slots.slot import SecondMethod
 
 _USUAL_RANGE = (1, 2000)
 """What simulated callers want where there is no range."""
@@ -43,7 +42,7 @@ def _as_currency(text: str) -> str:
 _Amount = Annotated[float, Field(ge=0, le=LARGEST)]
 
 
-class MoneySlot(OpenSlot):
+class MoneySlot(QuantitySlot):
     currency: Annotated[Name, AfterValidator(_as_currency)] | None = None
     """Money: a currency's three-letter code. By default that of the language's country."""
     range: tuple[_Amount, _Amount] | None = None
@@ -92,18 +91,6 @@ class MoneySlot(OpenSlot):
         alikes = [f"{other}{point}{change}" for other in alikes_of(int(whole), self.lexicon)]
         alikes += [f"{whole}.{other:0{self.decimals}}" for other in alikes_of(int(change or 0), self.lexicon)]
         return dict.fromkeys(alikes, SOUND_ALIKE_ODDS)
-
-    def admitting(self, texts: Sequence[str], today: date) -> Slot:
-        return self if all(map(self.standard, texts)) else self.without_range() or self
-
-    def magnitude(self, pieces: Sequence[str]) -> float | None:
-        return float(pieces[0])
-
-    def key(self, text: str) -> str:
-        return self.standard(text) or ""
-
-    def without_range(self) -> Slot | None:
-        return self.model_copy(update={"range": None}) if self.range else None
 
     @property
     def second_method(self) -> SecondMethod:

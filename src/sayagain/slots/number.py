@@ -28,7 +28,25 @@ _LEAST_WORTH_KEYING = 100
 _Whole = Annotated[int, Field(ge=0, le=LARGEST)]
 
 
-class NumberSlot(OpenSlot):
+class QuantitySlot(OpenSlot):
+    """The base of numbers and amounts of money."""
+
+    range: tuple[float, float] | None = None
+
+    def admitting(self, texts: Sequence[str], today: date) -> Slot:
+        return self if all(map(self.standard, texts)) else self.without_range() or self
+
+    def magnitude(self, pieces: Sequence[str]) -> float | None:
+        return float(pieces[0])
+
+    def key(self, text: str) -> str:
+        return self.standard(text) or ""
+
+    def without_range(self) -> Slot | None:
+        return self.model_copy(update={"range": None}) if self.range else None
+
+
+class NumberSlot(QuantitySlot):
     range: tuple[_Whole, _Whole] | None = None
     """Number: the lowest and the highest."""
 
@@ -52,18 +70,6 @@ class NumberSlot(OpenSlot):
     def sound_alikes(self, value: str) -> Mapping[str, float]:
         alikes = alikes_of(int(value), self.lexicon) if self.standard(value) == value else ()
         return dict.fromkeys(map(str, alikes), SOUND_ALIKE_ODDS)
-
-    def admitting(self, texts: Sequence[str], today: date) -> Slot:
-        return self if all(map(self.standard, texts)) else self.without_range() or self
-
-    def magnitude(self, pieces: Sequence[str]) -> float | None:
-        return float(pieces[0])
-
-    def key(self, text: str) -> str:
-        return self.standard(text) or ""
-
-    def without_range(self) -> Slot | None:
-        return self.model_copy(update={"range": None}) if self.range else None
 
     @property
     def second_method(self) -> SecondMethod:
