@@ -185,3 +185,15 @@ def test_a_truthful_caller_gets_through_although_a_value_is_misheard_as_any_othe
         other = rng.choice([value for value in TRIP[slot]["values"] if value != goal[slot]])
         right += phone_truthfully(policy.start(), goal, {slot: other}).values == goal
     assert right >= 0.98 * 300
+
+
+@pytest.mark.parametrize(("score", "is_ruled_out"), [(None, True), (0.9, True), (0.1, False)])
+def test_a_second_no_rules_a_value_out_unless_its_score_speaks_against_it(score, is_ruled_out):
+    task = {"slots": {"town": {"values": TOWNS}}, "asr": {"confidence": True}}
+    call = built_in("always-confirm", **task).start()
+    for _ in range(2):
+        call.hear_values({"town": [("Leeds", 0.9)]})
+        assert call.prompt.confirms == {"town": "Leeds"}
+        call.hear_values(answer=("no", score))
+    call.hear_values({"town": [("Leeds", 0.9)]})
+    assert (call.prompt.confirms != {"town": "Leeds"}) == is_ruled_out

@@ -47,11 +47,9 @@ def note_answer(model: Model, belief: Belief, action: Action, scratch: Scratch) 
 
 
 @kernel
-def is_clear_yes(model: Model, scratch: Scratch) -> bool:
-    """Tell whether the reply to a check is a yes whose score, if it has one, does not speak against it."""
+def is_clearly_heard(model: Model, scratch: Scratch) -> bool:
+    """Tell whether the answer's score, if it has one, does not speak against it."""
     vocabulary, bin = model.vocabularies[ANSWERS], scratch.turn.answer_bin
-    if scratch.reply.head.answer != YES:
-        return False
     return score_chance(vocabulary, bin, True) >= score_chance(vocabulary, bin, False)
 
 
@@ -148,7 +146,7 @@ def weigh_answer(model: Model, belief: Belief, action: Action, scratch: Scratch)
     others are right. Call this after the reply's values have been weighed.
     """
     answer, bin, several = scratch.reply.head.answer, scratch.turn.answer_bin, action.slot == NONE
-    all_right = 1.0
+    all_right, is_clear = 1.0, is_clearly_heard(model, scratch)
     if several:
         for index in members(action.reads):
             scratch.slots[index].right_so_far = _right_so_far(model, belief, scratch, index)
@@ -168,9 +166,11 @@ def weigh_answer(model: Model, belief: Belief, action: Action, scratch: Scratch)
             if wants_yes_or_no(action):
                 slot.offer_answer[offer] = slot.last_answer = answer
                 slot.offer_bin[offer] = slot.last_answer_bin = bin
-            if answer != LOST:
-                slot.offer_refusals[offer] = slot.offer_refusals[offer] + 1 if answer == NO else 0
-        if wants_yes_or_no(action) and (answer != LOST or scratch.turn.mentioned & action.reads):
+            if answer == YES:
+                slot.offer_refusals[offer] = 0
+            elif answer == NO and (is_clear or slot.offer_refusals[offer] == 0):
+                slot.offer_refusals[offer] += 1
+        if wants_yes_or_no(action) and is_clear and (answer != LOST or scratch.turn.mentioned & action.reads):
             slot.offer_checks[offer] += action.reads == bit(index)
             slot.offer_read_backs[offer] += action.reads != bit(index)
     if wants_yes_or_no(action):

@@ -1,12 +1,14 @@
 """Manners: what no policy may do to a caller, whatever it expects to gain. `allowed` applies them.
 
-- A value that has had a clear yes is left alone unless it is very costly, and after one to a read-back the call ends.
+- A value that has had a clear yes is left alone unless it is very costly. One to a read-back ends the call.
 - After a no to a read-back, the values are gone through one by one.
 - A check that the caller has answered twice is not put again.
 - A value that was refused twice is never held again (`settling`), and one that was not plainly said needs a
   yes.
 - A prompt that brings a slot no further is a setback. After half of `max_setbacks` the agent turns to
   spelling or the keypad, if the slot has either, and after all of them it stops asking.
+
+An answer whose score speaks against it counts as unheard: it is no clear yes, and no second refusal.
 """
 
 from sayagain.acts import (

@@ -77,7 +77,7 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
 
 @kernel
 def _is_barred(model: Model, belief: Belief, index: int, first_value: int) -> bool:
-    """Tell whether a value may not be held: it was refused twice, or is "don't care" where that will not do."""
+    """Tell whether a value may not be held: it was refused twice, or is a forbidden "don't care"."""
     if first_value == model.slots[index].any_value and has(model.form.needs_value, index):
         return True
     return refusals_of(model, belief, index, first_value) >= MOST_REFUSALS

@@ -33,7 +33,7 @@ from sayagain.dialog.action import (
 )
 from sayagain.dialog.agreement import note_agreement
 from sayagain.dialog.allowed import empty_slots
-from sayagain.dialog.answers import expect_after_reading, is_clear_yes, note_answer, weigh_answer
+from sayagain.dialog.answers import expect_after_reading, is_clearly_heard, note_answer, weigh_answer
 from sayagain.dialog.belief import (
     LIKELIEST,
     Belief,
@@ -63,6 +63,7 @@ from sayagain.models.tables import (
     ANSWERS,
     LOST,
     NO,
+    YES,
     Model,
     has_parts,
     parts_sound_alike,
@@ -217,8 +218,9 @@ def _weigh_reply(model: Model, belief: Belief, action: Action, scratch: Scratch)
     for index in members(touched):
         if settle(model, belief, action, scratch, index):
             changed |= bit(index)
-    is_clear = wants_yes_or_no(action) and is_clear_yes(model, scratch)
-    note_agreement(call, action, turn, scratch.reply.head.answer, is_clear, changed)
+    answer = scratch.reply.head.answer
+    is_clear_yes = wants_yes_or_no(action) and answer == YES and is_clearly_heard(model, scratch)
+    note_agreement(call, action, turn, answer, is_clear_yes, changed)
     if changed & model.form.distinct:
         part_alike_values(model, belief, changed)
     if changed and model.form.conditional:
@@ -332,7 +334,7 @@ def _change_of_mind(
 
 @kernel
 def review(model: Model, belief: Belief) -> None:
-    """Bring up to date what follows from the held values: the slots that are needed, and a search's matches."""
+    """Bring up to date what follows from the held values: the needed slots, and a search's matches."""
     review_needs(model, belief)
     if model.form.is_search:
         count_matches(model, belief)

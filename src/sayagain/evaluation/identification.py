@@ -1,8 +1,8 @@
 """How often simulated callers are found in a directory, taken for somebody else, or let in as strangers.
 
-Each caller is a person of the task's `identify.file`, and a stranger is one who was left out of the directory.
-Dates, numbers and listed values go through the simulated recognizer as usual. For a name or another open
-value it only says when there is an error, and the slot's kind draws what is heard.
+Each caller is a person of the task's `identify.file`, and a stranger is one who was left out of the
+directory. Dates, numbers and listed values go through the simulated recognizer as usual. For a name or
+another open value it only says when there is an error, and the slot's kind draws what is heard.
 """
 
 from collections.abc import Mapping, Sequence

@@ -48,8 +48,8 @@ def create_app(
     """Return the FastAPI app for a policy, or for the file of a policy or a task.
 
     Servers with the same policy and `secret` can take turns in one call. Callers are looked up in
-    `directory`, and finished calls go to `log`. Raises `InputError` for a bad file or secret, and `ValueError`
-    if the log masks an unknown slot, or the task needs a directory and has none.
+    `directory`, and finished calls go to `log`. Raises `InputError` for a bad file or secret, and
+    `ValueError` if the log masks an unknown slot, or the task needs a directory and has none.
     """
     policy = as_policy(policy)
     policy.check_mask(log)

@@ -184,7 +184,8 @@ class Call:
         """Make some values the only ones for a slot, in place of any earlier options.
 
         The prompt changes only if it must, as when the caller has given a value that is not among them. That
-        reopens a completed call. Raises `ValueError` for an unknown or known slot, or a value of another kind.
+        reopens a completed call. Raises `ValueError` for an unknown or known slot, or a value of another
+        kind.
         """
         self._check_host_step()
         texts = self.policy.values.options(slot, values)

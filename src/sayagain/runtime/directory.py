@@ -1,9 +1,9 @@
 """An index of the people who may call, and the belief over which of them a caller is.
 
-For a slot, the caller's own words give each value v a chance s(v), with no help from the directory. If f(v) is
-the share of other people who have v, a person whose record has it is r = s(v) / f(v) + rest times likelier to
-have said those words than anybody else. `rest` allows for words that were garbled, and for an outdated record.
-With N people,
+For a slot, the caller's own words give each value v a chance s(v), with no help from the directory. If f(v)
+is the share of other people who have v, a person whose record has it is r = s(v) / f(v) + rest times likelier
+to have said those words than anybody else. `rest` allows for words that were garbled, and for an outdated
+record. With N people,
 
     P(person) ∝ (1 − strangers) / N · ∏ r,
     P(none of them) ∝ strangers + relatives · Σ over people of (1 − strangers) / N · ∏ r of all but one slot.
@@ -38,11 +38,12 @@ Chances = Mapping[str, Mapping[str, float]]
 """For some slots, the chance of each likely value."""
 
 _STRANGERS, _RELATIVES, _OUTDATED = 0.3, 0.01, 0.02
-"""Assumptions: the shares of callers who are not on file, of those who share all but one detail with somebody who
-is, and of the values on file that the caller no longer gives."""
+"""Assumptions: the shares of callers who are not on file, of those who share all but one detail with somebody
+who is, and of the values on file that the caller no longer gives."""
 _LEAST_CHANCE, _LEAST_OF_THE_BEST = 0.002, 0.025
 """The caller's words bear a value out if they make it this likely, outright and beside the likeliest value.
-So a value that was heard clearly bears out no neighbor. They were chosen on two thirds of the real callers."""
+So a value that was heard clearly bears out no neighbor. They were chosen on two thirds of the real
+callers."""
 _PER_LETTER, _PER_DIGIT = 0.1, 0.03
 """The share of a name's chance that goes to one a letter away, and of a birth date's to one a digit away.
 Such a value bears nothing out, but is no sign of a relative either."""
@@ -212,7 +213,7 @@ def _column(name: str, slot: Slot, cells: list[str], codes: Array, path: Path | 
         raise InputError(f"in the column {quoted(name)}, {problem.cause}", path) from None
     if len(unread := np.flatnonzero((renumbered == _MISSING) & (codes != _MISSING))):
         cause = (
-            f"{len(unread):,} of the cells in the column {quoted(name)} hold no {slot.type} that can be read, "
+            f"{len(unread):,} cells in the column {quoted(name)} hold no {slot.type} that can be read, "
             f"the first of them for person number {unread[0] + 1:,}"
         )
         if 2 * len(unread) > np.count_nonzero(codes):

@@ -158,7 +158,7 @@ class Engine:
                     self.attempts.pop(slot, None)
 
     def says_nothing_of_a_value(self, reply: Reply) -> bool:
-        """Tell whether a reply is only a request that is not carried out, or an objection to a known value."""
+        """Tell whether a reply is only a request that is not carried out, or objects to a known value."""
         is_bare = reply.answer is None and all(one.slot in reply.changes for one in reply.mentions)
         return (reply.is_only_a_request and not self.is_skipped_by(reply)) or bool(reply.changes and is_bare)
 
@@ -245,7 +245,7 @@ class Engine:
         return self.names.numbered_reply(self.model, replace(reply, mentions=tuple(mentions)))
 
     def _with_relations(self) -> Model:
-        """Return the model, with `when` and `distinct` tabulated for every value that the call has numbered."""
+        """Return the model, with `when` and `distinct` tabulated for every value numbered so far."""
         names = self.names
         counts = [len(names.values[part]) for slot in self._related for part in names.parts[slot]]
         if counts and counts != self._tabulated:

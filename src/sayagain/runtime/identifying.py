@@ -49,7 +49,7 @@ class Identification:
         """The slots that are known or left out only because the caller was found."""
 
     def forget(self, slots: Collection[str]) -> None:
-        """Forget what the caller said for some slots, and so who they are, but not how many tries they had."""
+        """Forget what the caller said for some slots, and so who they are, but not their tries."""
         if slots := [slot for slot in slots if slot in self.identify.match]:
             self._release()
         for slot in slots:
@@ -57,7 +57,7 @@ class Identification:
             self._unasked.add(slot)
 
     def before_turn(self, reply: Reply) -> Reply:
-        """Take an objection to a value that identified the caller as theirs to make, unlike one to the host's."""
+        """Let the caller object to a value that identified them, as they may not to one of the host's."""
         objected = [slot for slot in reply.changes if slot in self._settled]
         self.forget(objected)
         for slot in objected:
@@ -94,7 +94,7 @@ class Identification:
             self._settle(found)
 
     def question(self) -> tuple[int, str] | None:
-        """Choose the next act and its slot, or return None if the caller is found or nothing is left to ask."""
+        """Choose the next act and its slot, or None if the caller is found or nothing is left to ask."""
         if self.id is not None:
             return None
         engine, known, skipped = self._engine, self._known(), self._engine.belief.call.skipped

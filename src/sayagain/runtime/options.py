@@ -202,7 +202,7 @@ def _fitting(options: Sequence[PartValues], mentions: Sequence[Mention]) -> list
 
 
 def _as_heard(mentions: Sequence[Mention], fitting: Sequence[PartValues]) -> Reading:
-    """Reduce some mentions to the first option that fits. It needs a yes unless the words are plainly that one."""
+    """Reduce some mentions to the first option that fits. It needs a yes unless it was plainly said."""
     reduced = []
     for one in mentions:
         value = fitting[0][one.part]

@@ -168,7 +168,7 @@ class Policy:
             return Directory(self.task, people)
 
     def check_directory(self, directory: "Directory | None") -> None:
-        """Refuse a directory that is not for this task, and the lack of one where strangers are turned away."""
+        """Refuse a directory made for another task, and the lack of one where strangers are turned away."""
         identify = self.task.identify
         if directory is None:
             if identify and identify.unknown == "transfer":

@@ -21,7 +21,7 @@ def before_turns(policy: "Policy", record: CallRecord, directory: "Directory | N
 
 
 def replayed(policy: "Policy", record: CallRecord, directory: "Directory | None") -> Call:
-    """Return a call that stands where a recorded one did. Raises `LookupError` or `ValueError` if none can."""
+    """Return a call that stands where a recorded one did, or raise `LookupError` or `ValueError`."""
     if len(record.turns) > policy.task.turn_limit + MOST_WAITS + 1:
         raise ValueError("there are more turns than the task allows")
     if record.identifies and policy.task.identify is None:

@@ -147,7 +147,7 @@ class Slot(Section):
 
     @cached_property
     def by_any_name(self) -> Mapping[str, str]:
-        """Each of its `values` by its folded name, ID and synonyms. A name beats an ID, and that a synonym."""
+        """Its `values` by folded name, ID and synonym. A name beats an ID, and an ID a synonym."""
         return (
             {fold(synonym): each.value for each in reversed(self.values) for synonym in each.synonyms}
             | {fold(each.id): each.value for each in self.values if each.id}

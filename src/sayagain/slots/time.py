@@ -73,7 +73,7 @@ class TimeSlot(Slot):
         return rewritten(text, _LAYOUTS, "%H:%M")
 
     def admitting(self, texts: Sequence[str], today: date) -> Slot:
-        """Take every minute of the day, so that any other time is heard whole and the nearest can be named."""
+        """Take every minute of the day, so that any other time is heard whole and the nearest is named."""
         return self.model_copy(update={"step": 1, "range": None})
 
     def magnitude(self, pieces: Sequence[str]) -> float | None:

@@ -63,7 +63,7 @@ def holding_the_words(text: str, lexicon: Lexicon, options: Mapping[PartValues, 
 
 
 def asked_about(said: Utterance, slot: str) -> Reading:
-    """Return the one value of a slot that a question asks the availability of, if that is all that it asks."""
+    """Return the one value of a slot that a question asks the availability of, if that is all it asks."""
     finds = [find for find in said.finds("value") if slot in find.readings]
     asks = any(
         said.has(phrase, index) for index in range(len(said)) for phrase in ("on_offer", "availability")

@@ -36,7 +36,7 @@ def homophones_in(task: Task, channels: Channels, names: Collection[str]) -> dic
 
 
 class Notice(NamedTuple):
-    """What is said before a prompt in place of any apology: a wording about some slots, or the host's text."""
+    """What is said before a prompt in place of an apology: a wording about some slots, or the host's text."""
 
     wording: str = ""
     slots: tuple[str, ...] = ()
