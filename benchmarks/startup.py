@@ -4,6 +4,7 @@ python benchmarks/startup.py ../shared
 """
 
 import argparse
+import compileall
 import os
 import random
 import statistics
@@ -151,7 +152,8 @@ def main() -> None:
         stored, surnames = Path(folder, "stations.json"), Path(folder, "surnames.json")
         sayagain.policy_for(stations).save(stored)
         sayagain.policy_for(surname_task(arguments.shared)).save(surnames)
-        print("A whole process that handles one reply, a near match")
+        compileall.compile_dir(Path(sayagain.__file__).parent, quiet=1)  # as pip does, and has for NumPy
+    print("A whole process that handles one reply, a near match")
         for row in (
             ("load_policy, stations", "load_policy", stored, near),
             ("policy_for, trains", "policy_for", "trains", near),

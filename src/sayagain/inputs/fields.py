@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -19,6 +19,11 @@ class Section(BaseModel):
         defer_build=True,  # a live process uses few of the sections on their own
         coerce_numbers_to_str=True,
     )
+
+    @classmethod
+    def with_defaults(cls) -> Self:
+        """Return the section with nothing set. Unlike `cls()`, it builds no validator, which is slow."""
+        return cls.model_construct()
 
     @classmethod
     def spelled_out(cls, data: Any) -> Any:

@@ -45,11 +45,11 @@ def _added(row: dict[str, float], other: dict[str, float]) -> dict[str, float]:
 class Edits(Section):
     """How values came out in transcripts."""
 
-    letters: EditCounts = EditCounts()
+    letters: EditCounts = EditCounts.with_defaults()
     """Of values that were said, by the letters that the recognizer wrote."""
-    sounds: EditCounts = EditCounts()
+    sounds: EditCounts = EditCounts.with_defaults()
     """Of the same, by phonemes."""
-    spelling: EditCounts = EditCounts()
+    spelling: EditCounts = EditCounts.with_defaults()
     """Of values that were spelled, by characters and the words that stand for them."""
 
     def __add__(self, other: Self) -> Self:

@@ -54,7 +54,7 @@ class Rule(Section):
     """With `likeliest`, thresholds are on the tracker's probability; otherwise on the recognizer's score."""
     greet: bool = False
     read_back: bool = False
-    default: SlotRule = SlotRule()
+    default: SlotRule = SlotRule.with_defaults()
     slots: dict[str, SlotRule] = Field(default={})
 
 
@@ -156,7 +156,7 @@ class Strategy(Section):
     """A policy takes its table's step where there is an allowed one, or else the network's, or the rule's."""
 
     name: str
-    rule: Rule = Rule()
+    rule: Rule = Rule.with_defaults()
     network: Network | None = None
     table: StateTable | None = None
     penalty: float = Field(default=0.0, ge=-1e15, le=1e15)

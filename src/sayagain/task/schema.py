@@ -87,8 +87,8 @@ class AnswerErrors(Section):
 class Answers(Section):
     """How the recognizer treats yes and no."""
 
-    said_yes: AnswerErrors = AnswerErrors()
-    said_no: AnswerErrors = AnswerErrors()
+    said_yes: AnswerErrors = AnswerErrors.with_defaults()
+    said_no: AnswerErrors = AnswerErrors.with_defaults()
     repeat: Probability | None = None
     """Overrides `asr.repeat`."""
     scores: Scores | None = None
@@ -167,11 +167,11 @@ class Asr(Section):
     """The chance that a substituted value is still lower down the N-best list."""
     n_best_filled: Probability = 1.0
     """The chance that a right result comes with other values below it."""
-    edits: Edits = Edits()
+    edits: Edits = Edits.with_defaults()
     """Written by `sayagain fit`: how listed values came out in transcripts, added to the built-in counts."""
-    answers: Answers = Answers()
-    spell: SpellErrors = SpellErrors()
-    keypad: KeypadErrors = KeypadErrors()
+    answers: Answers = Answers.with_defaults()
+    spell: SpellErrors = SpellErrors.with_defaults()
+    keypad: KeypadErrors = KeypadErrors.with_defaults()
     levels: Levels | None = None
     boundaries: tuple[float, float] | None = None
     """The scores between low, medium and high."""
@@ -315,12 +315,12 @@ class Task(Section):
     state: Literal["belief", "levels", "flags"] = "belief"
     prompts: dict[str, Wording] = Field(default={})
     """Wordings for every slot, and for the acts that are about none."""
-    asr: Asr = Asr()
-    user: User = User()
-    nlu: Nlu = Nlu()
-    nlg: Nlg = Nlg()
+    asr: Asr = Asr.with_defaults()
+    user: User = User.with_defaults()
+    nlu: Nlu = Nlu.with_defaults()
+    nlg: Nlg = Nlg.with_defaults()
     database: Database | None = None
-    reward: Reward = Reward()
+    reward: Reward = Reward.with_defaults()
     max_turns: int | None = Field(default=None, ge=1, le=1000)
     """By default 30, or five a slot if that is more."""
     max_misses: int = Field(default=8, ge=1, le=2000)
