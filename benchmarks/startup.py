@@ -153,7 +153,7 @@ def main() -> None:
         sayagain.policy_for(stations).save(stored)
         sayagain.policy_for(surname_task(arguments.shared)).save(surnames)
         compileall.compile_dir(Path(sayagain.__file__).parent, quiet=1)  # as pip does, and has for NumPy
-    print("A whole process that handles one reply, a near match")
+        print("A whole process that handles one reply, a near match")
         for row in (
             ("load_policy, stations", "load_policy", stored, near),
             ("policy_for, trains", "policy_for", "trains", near),
