@@ -38,6 +38,11 @@ class DigitsSlot(CharacterSlot):
         fewest, most = self.lengths
         return (Part(tuple(digits)),) * fewest + (Part((*digits, BLANK)),) * (most - fewest)
 
+    @property
+    def is_sensitive(self) -> bool:
+        """Take a number with Luhn's check for a card's, unless the task says otherwise."""
+        return self.check == "luhn" if self.sensitive is None else self.sensitive
+
     def check_keys(self) -> None:
         if self.length is None:
             raise Problem("digits need a `length`, such as 7 or [6, 8]")

@@ -74,6 +74,8 @@ class Slot(Section):
     allow_any: bool | None = None
     """Whether "don't care" is an answer. By default only in searches."""
     must_confirm: bool = False
+    sensitive: bool | None = None
+    """Whether its values are masked wherever they would be stored or shown. By default with a check digit."""
     wrong_cost: Amount | None = None
     """What a wrong value here costs, in place of `reward.wrong`."""
     error_rate: Probability | None = None
@@ -137,6 +139,10 @@ class Slot(Section):
     def lexicon(self) -> Lexicon:
         """The words of its task's language."""
         return lexicon_for(*self._language)
+
+    @property
+    def is_sensitive(self) -> bool:
+        return bool(self.sensitive)
 
     # The values
 

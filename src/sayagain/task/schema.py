@@ -369,6 +369,10 @@ class Task(Section):
         return all(slot.values for slot in self.slots.values() if slot.needs_values)
 
     @property
+    def sensitive_slots(self) -> frozenset[str]:
+        return frozenset(name for name, slot in self.slots.items() if slot.is_sensitive)
+
+    @property
     def acts(self) -> frozenset[ActName]:
         """Every act that the task allows."""
         default = SEARCH_ACTS if self.database else FORM_ACTS
