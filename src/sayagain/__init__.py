@@ -15,6 +15,8 @@ _HOMES = {
     "confusions": "models.confusion_report",
     "load_policy": "runtime.policy",
     "policy_for": "runtime.policy",
+    "update": "runtime.updating",
+    "monitor": "evaluation.monitoring",
     "Policy": "runtime.policy",
     "Call": "runtime.call",
     "CallEnded": "runtime.call",

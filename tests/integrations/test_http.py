@@ -10,7 +10,8 @@ import httpx
 import pytest
 from fastapi.testclient import TestClient
 
-from sayagain.integrations.http import LARGEST_BODY, create_app
+from sayagain.integrations.guards import LARGEST_BODY
+from sayagain.integrations.http import create_app
 from sayagain.policy.strategy import Strategy
 from sayagain.runtime.log import CallLog, LogReader
 from sayagain.runtime.policy import Policy

@@ -171,8 +171,8 @@ def test_a_rejection_reopens_a_completed_call_and_the_value_stays_out(tmp_path):
     call.hear("nine am")
     assert (call.prompt.confirms, call.prompt.text[:28]) == ({}, "Sorry, that isn't available.")
     assert agreeing(call, time="ten am").values == {"time": "10:00"}
-    lines = [(each.values["time"], each.was_logged_before) for each in LogReader(log.path)]
-    assert lines == [("09:00", False), ("10:00", True)]
+    for keeps, booked in (("first", "09:00"), ("last", "10:00")):
+        assert [each.values["time"] for each in LogReader(log.path, keeps)] == [booked]
 
 
 def test_a_caller_who_wants_none_of_them_is_not_read_the_options_for_ever():

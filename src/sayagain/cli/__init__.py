@@ -22,6 +22,9 @@ COMMANDS = [
     "sweep",
     "chat",
     "serve",
+    "mcp",
+    "update",
+    "monitor",
 ]
 
 app = typer.Typer(

@@ -35,6 +35,7 @@ def chat(
     from sayagain.cli.terminal import say
     from sayagain.errors import InputError
     from sayagain.report.transcript import beliefs_text, reply_text, values_text
+    from sayagain.runtime.masking import masked_reply, masked_values
     from sayagain.runtime.policy import load_policy
 
     agent = load_policy(Path(policy))
@@ -47,6 +48,7 @@ def chat(
         call = agent.start(given, options=offered, directory=people, log=open_log(log, mask))
     except ValueError as error:
         raise InputError(str(error)) from None
+    hidden = agent.task.sensitive_slots
     if sys.stdin.isatty():
         say(HELP, "dim")
     while True:
@@ -67,11 +69,13 @@ def chat(
         else:
             reply = call.hear(line)
         if beliefs:
-            say("\n".join([f"  heard: {reply_text(reply)}", *beliefs_text(call.beliefs)]), "dim")
-    say(f"\nThe call was {call.outcome}. Values: {values_text(call.values) or 'none'}")
+            heard = reply_text(masked_reply(reply, hidden))
+            shown = {name: entries for name, entries in call.beliefs.items() if name not in hidden}
+            say("\n".join([f"  heard: {heard}", *beliefs_text(shown)]), "dim")
+    say(f"\nThe call was {call.outcome}. Values: {values_text(masked_values(call.values, hidden)) or 'none'}")
     if agent.task.identify and people is not None:
         say(f"Identified as: {call.identity or 'nobody'}")
-    if call.changes:
-        say(f"The caller objected to known values, and gave: {values_text(call.changes)}")
+    if changes := masked_values(call.changes, hidden):
+        say(f"The caller objected to known values, and gave: {values_text(changes)}")
     for record in call.records:
         say(f"Found: {values_text({column: cell for column, cell in record.items() if cell})}")

@@ -6,46 +6,61 @@ import typer
 
 from sayagain.cli.options import CallLogOption, DirectoryOption, MaskOption, PolicyArgument
 
+_SECONDS_TO_FINISH = 2
+"""For the requests in progress when the server is told to stop. Clients can retry any that are cut off."""
+
 
 def serve(
     policy: PolicyArgument,
-    host: Annotated[str, typer.Option(help="The address to listen on. There is no login.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but loopback needs SAYAGAIN_TOKEN.")
+    ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    against: Annotated[
+        str | None, typer.Option(metavar="POLICY2", help="A second policy, for an A/B test.")
+    ] = None,
+    share: Annotated[float, typer.Option(min=0, max=1, help="The second policy's share of the calls.")] = 0.5,
     directory: DirectoryOption = None,
     log: CallLogOption = None,
     mask: MaskOption = None,
 ) -> None:
-    """Take calls over HTTP."""
+    """Take calls over HTTP. A policy or directory that is replaced is loaded again."""
+    import ipaddress
     import socket
 
-    from sayagain.cli.options import open_directory, open_log
+    from sayagain.cli.options import open_log
     from sayagain.cli.terminal import say
     from sayagain.errors import InputError
     from sayagain.extras import missing_extra
-    from sayagain.runtime.policy import load_policy
 
     try:
         import uvicorn
 
+        from sayagain.integrations.guards import TOKEN_VARIABLE, checked_token
         from sayagain.integrations.http import create_app
     except ImportError:
         raise InputError(missing_extra("serving", "serve")) from None
 
-    agent = load_policy(policy)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        app = create_app(agent, directory=open_directory(agent, directory), log=open_log(log, mask))
+        address = str(socket.getaddrinfo(host or "0.0.0.0", port, family)[0][4][0])
+    except (OSError, UnicodeError):
+        raise InputError(f"cannot listen on {host}: there is no such address") from None
+    if not checked_token(None) and not ipaddress.ip_address(address).is_loopback:
+        raise InputError(
+            f"to listen on {address}, which others may reach, set {TOKEN_VARIABLE} for clients to send"
+        )
+    try:
+        app = create_app(policy, against=against, share=share, directory=directory, log=open_log(log, mask))
     except ValueError as error:
         raise InputError(str(error)) from None
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((address, port), family=family)
     except OSError as error:
         raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
     # Without this, the body of each reply on a kept connection waits for the client to acknowledge its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    address = f"[{host}]" if ":" in host else host
-    say(
-        f"Serving {agent.task.name}. The API is described at http://{address}:{listener.getsockname()[1]}/docs"
-    )
-    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+    name, shown = app.state.arms.by_name["a"].agent.policy.task.name, f"[{host}]" if ":" in host else host
+    say(f"Serving {name}. The API is described at http://{shown}:{listener.getsockname()[1]}/docs")
+    settings = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_SECONDS_TO_FINISH)
+    uvicorn.Server(settings).run([listener])

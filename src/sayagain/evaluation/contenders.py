@@ -8,7 +8,7 @@ from sayagain.evaluation.tuning import tuned_rule
 from sayagain.inputs.text import suggestion
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Way, methods_for
-from sayagain.policy.file import FORMAT, read_policy
+from sayagain.policy.file import FORMAT, policy_path, read_policy
 from sayagain.policy.ready_made import READY_MADE, ready_made_strategy
 from sayagain.policy.rule_file import read_rule
 from sayagain.policy.strategy import FIXED_RULES, TUNED_RULES, Strategy
@@ -34,7 +34,7 @@ def read_source(source: PolicySource, task: Task) -> Policy | Strategy | str:
         return ready_made_strategy()
     if names_a_task(source):
         return policy_for(source)
-    path = Path(source) / "policy.json" if Path(source).is_dir() else Path(source)
+    path = policy_path(source)
     if not path.is_file():
         raise InputError(
             f"no such file or built-in rule; {suggestion(str(source), (*RULES, READY_MADE), 'rules')}", source

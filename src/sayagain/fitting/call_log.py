@@ -21,7 +21,7 @@ _READING = ("confirm", "ask_confirm", "read_back", "relax")
 
 class CallLogFile:
     def __init__(self, path: Path, naming: Naming) -> None:
-        self.path, self._naming, self._reader = path, naming, LogReader(path)
+        self.path, self._naming, self._reader = path, naming, LogReader(path, keeps="first")
 
     @property
     def cut_off(self) -> list[int]:
@@ -33,9 +33,6 @@ class CallLogFile:
     def observe(self, calls: Iterable[CallRecord], seen: Observations) -> None:
         guesser, guessed = None, False
         for number, logged in enumerate(calls):
-            if logged.was_logged_before:
-                seen.remark("skipped: the call is logged a second time, since the host sent it back", "")
-                continue
             call, live = self._known(logged), logged.goal is None
             for name in _slots_in(logged) - {*call.slots, *logged.known}:
                 seen.remark("used without a slot that is masked, or has values not in the task", quoted(name))
@@ -56,9 +53,9 @@ class CallLogFile:
                 observe_call(call, caller, self._naming, seen)
 
     def _guesser(self) -> Guesser | None:
-        if not any(call.confirmed for call in LogReader(self.path) if call.goal is None):
+        if not any(call.confirmed for call in LogReader(self.path, "first") if call.goal is None):
             return None
-        live = (self._known(call) for call in LogReader(self.path) if call.goal is None)
+        live = (self._known(call) for call in LogReader(self.path, "first") if call.goal is None)
         return settled_guesser(self._naming, list(islice(live, CALLS_A_ROUND)))
 
     def _known(self, call: CallRecord) -> KnownCall:

@@ -12,9 +12,10 @@ from sayagain.fitting.logs import log_paths, open_log, read_log
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.fitting.provenance import Input, inputs
+from sayagain.policy.file import is_policy_file, policy_path, read_policy
 from sayagain.progress import Progress, quiet
 from sayagain.task.fitted import Fitted, FittedLog
-from sayagain.task.load import as_task
+from sayagain.task.load import TASK_FILE, as_task
 from sayagain.task.save import save_task
 from sayagain.task.schema import Task
 
@@ -52,7 +53,7 @@ class Fit:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "used": [log.model_dump(mode="json") for log in self.used],
+            "used": [log.model_dump(mode="json", exclude={"blocks"}) for log in self.used],
             "skipped": [asdict(remark) for remark in self.skipped],
             "scores": self.scores,
             "inputs": [each._asdict() for each in self.inputs],
@@ -69,13 +70,14 @@ def fit(
 ) -> Fit:
     """Fit a task's recognizer and callers to logs. A task that was fitted before is updated.
 
-    `task` is a task, its file or an example's name. `logs` are the paths of utterance tables, call logs,
-    transcript logs or DSTC2 archives. `seed` fixes the draws that give later intervals. The result holds the
-    fitted task, what was used and skipped, and which inputs were measured; its `save` writes the task.
+    `task` is a task, its file, an example's name or a policy file. `logs` are the paths of utterance tables,
+    call logs, transcript logs or DSTC2 archives. `seed` fixes the draws that give later intervals. The result
+    holds the fitted task, what was used and skipped, and which inputs were measured; its `save` writes the
+    task.
 
     Raises `InputError` if the task or a log cannot be read, or if no record can be used.
     """
-    task, paths = as_task(task), log_paths(logs)
+    task, paths = _task_of(task), log_paths(logs)
     naming, seen = Naming(task), Observations()
     earlier = list(task.fitted.logs) if task.fitted else []
     used: list[FittedLog] = []
@@ -94,3 +96,10 @@ def fit(
     kept = [log for log in used if log.utterances]
     record = Fitted(version="1", logs=(*earlier, *kept), settings=found.measurements)
     return Fit(found.task.model_copy(update={"fitted": record}), used, skipped, found.scores, found.held_out)
+
+
+def _task_of(source: Task | str | Path) -> Task:
+    if isinstance(source, str | Path) and is_policy_file(path := policy_path(source)):
+        if not (Path(source) / TASK_FILE).is_file():
+            return as_task(read_policy(path).task)
+    return as_task(source)

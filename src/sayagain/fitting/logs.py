@@ -1,22 +1,19 @@
 """Reading logs of any kind, and leaving out what an earlier fit has counted."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 
 from sayagain.fitting.call_log import CallLogFile
+from sayagain.fitting.counted import Marks
 from sayagain.fitting.dstc2 import Dstc2Archive
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.fitting.transcript_log import TranscriptLog
 from sayagain.fitting.utterance_table import UtteranceTable
-from sayagain.runtime.log import FORMAT
+from sayagain.runtime.log import is_call_log
 from sayagain.task.fitted import FittedLog
-
-_MARK = 8
-"""Bytes that stand for one record."""
 
 
 class Log(Protocol):
@@ -41,7 +38,7 @@ def open_log(path: Path, naming: Naming) -> Log:
     if name.endswith((".tar.gz", ".tgz", ".tar")):
         return Dstc2Archive(path, naming)
     opening = _opening(path)
-    if FORMAT.encode() in opening[:100]:
+    if opening and is_call_log(path):
         return CallLogFile(path, naming)
     if name.endswith((".jsonl", ".ndjson")) or (
         opening.lstrip(b"\xef\xbb\xbf \r\n").startswith((b"{", b"[")) and b'"turns"' in opening
@@ -57,23 +54,10 @@ def _opening(path: Path) -> bytes:
         return file.read(10_000)
 
 
-def _marked_text(record: object) -> str:
-    """Write a record as the digests in fitted task files have it, which is under its classes' first names."""
-    return repr(record).replace("CallRecord(", "LoggedCall(").replace("TurnRecord(", "LoggedTurn(").casefold()
-
-
 def read_log(log: Log, seen: Observations, earlier: Sequence[FittedLog]) -> FittedLog | None:
     """Observe the records that follow any already fitted, or return None if there are none."""
-    marks = bytearray()
-    for record in log.records():
-        marks += hashlib.blake2b(_marked_text(record).encode(), digest_size=_MARK).digest()
-    count, start = len(marks) // _MARK, 0
-
-    def digest(records: int) -> str:
-        return hashlib.sha256(marks[start * _MARK : (start + records) * _MARK]).hexdigest()[:24]
-
-    while known := next((each for each in earlier if digest(each.records) == each.digest), None):
-        start += known.records
+    marks = Marks(log.records())
+    count, start = len(marks), marks.counted_by(earlier)
     if start:
         seen.remark("skipped: already in the fit", log.path.name, start)
     for line in log.cut_off:
@@ -87,7 +71,8 @@ def read_log(log: Log, seen: Observations, earlier: Sequence[FittedLog]) -> Fitt
         name=log.path.name,
         sources=tuple(sorted(seen.log_sources)),
         records=count - start,
-        digest=digest(count - start),
+        digest=marks.digest(start, count),
+        blocks=marks.blocks(start),
         utterances=len(seen) - first,
         callers=seen.callers_since(first),
     )

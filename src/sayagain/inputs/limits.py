@@ -28,6 +28,7 @@ PEOPLE = 5_000_000
 """In a directory."""
 OPTIONS = 2_000
 """For one slot in one call."""
+TURNS = 1_000
 HOST_STEPS = 100
 """Offers and rejections in one call."""
 VALUE_LENGTH = 200

@@ -1,7 +1,7 @@
 """What the HTTP server takes and returns."""
 
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -94,7 +94,27 @@ class Progress(Message):
     beliefs: dict[str, list[tuple[HostValue, float]]]
     records: list[dict[str, str]]
     """A completed search's results."""
+    id: str
+    """The call's own, as in the log. With it you can act once on a call whose last turn you retried."""
+    arm: str
+    """`a`, or `b` for the second policy in an A/B test."""
 
 
 class Refusal(Message):
     detail: str
+
+
+class Health(Message):
+    task: str
+    policy: str
+    """The fingerprint."""
+    against: str | None
+    """That of the second policy in an A/B test."""
+    problems: list[Literal["bad_file", "log_unwritable"]]
+    """Calls go on despite these."""
+
+
+def fault_in(error: Any) -> str:
+    """Say what a validation error found first, and where. Its own text would repeat the input."""
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc']))[:200]}: {first['msg']}"

@@ -1,4 +1,4 @@
-"""Call states as signed text, so that a server can leave them with its clients."""
+"""Call states as encrypted and signed text, so that a server can leave them with its clients."""
 
 import base64
 import hmac
@@ -9,6 +9,7 @@ import tempfile
 from contextlib import suppress
 from typing import Any
 
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from platformdirs import user_state_path
 
 from sayagain.errors import InputError
@@ -16,6 +17,7 @@ from sayagain.runtime.state import StateError
 
 VARIABLE = "SAYAGAIN_SECRET"
 SHORTEST_SECRET = 16
+_ENCRYPTED, _NONCE = b"\x01", 12
 
 
 class Signer:
@@ -24,17 +26,23 @@ class Signer:
         self._key = os.fsencode(secret or os.environ.get(VARIABLE) or _stored_secret())
         if len(self._key) < SHORTEST_SECRET:
             raise InputError(f"the secret ({VARIABLE}) must have at least {SHORTEST_SECRET} characters")
+        self._cipher = AESGCM(hmac.digest(self._key, b"encryption", "sha256"))
 
     def seal(self, state: dict[str, Any]) -> str:
-        body = base64.urlsafe_b64encode(json.dumps(state, separators=(",", ":")).encode()).decode()
+        nonce, text = secrets.token_bytes(_NONCE), json.dumps(state, separators=(",", ":")).encode()
+        body = base64.urlsafe_b64encode(_ENCRYPTED + nonce + self._cipher.encrypt(nonce, text, None)).decode()
         return f"{body}.{self._signature(body)}"
 
-    def unseal(self, token: str) -> str:
-        """The state's JSON."""
+    def unseal(self, token: str) -> dict[str, Any]:
+        """Return the state, or raise `StateError` if a server with this secret did not seal it."""
         body, _, signature = token.rpartition(".")
         if not token.isascii() or not hmac.compare_digest(signature, self._signature(body)):
             raise StateError("the state was altered, or comes from a server with another secret")
-        return base64.urlsafe_b64decode(body).decode()
+        text = base64.urlsafe_b64decode(body)
+        if text.startswith(_ENCRYPTED):  # states of version 1 were only signed
+            sealed = text.removeprefix(_ENCRYPTED)
+            text = self._cipher.decrypt(sealed[:_NONCE], sealed[_NONCE:], None)
+        return json.loads(text)
 
     def _signature(self, body: str) -> str:
         return hmac.new(self._key, body.encode(), "sha256").hexdigest()

@@ -113,7 +113,7 @@ class AdaptivePolicy:
         """`success` says whether a completed call had every value right. A log may say so itself."""
         if isinstance(call, Call) and call.outcome is None:
             raise ValueError("the call is not over")
-        steps = replay(self.original, call.record() if isinstance(call, Call) else call, success)
+        steps = replay(self.original, call.unmasked_record() if isinstance(call, Call) else call, success)
         with self._lock:
             self.take(self._episode(steps))
 

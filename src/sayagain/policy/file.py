@@ -24,6 +24,7 @@ from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, methods_for
 from sayagain.models.tables import NEIGHBORS
 from sayagain.phonetics.pronounce import LONGEST, NO_TRANSCRIPTIONS, SYMBOLS, Transcriptions
+from sayagain.policy.ready_made import READY_MADE
 from sayagain.policy.strategy import Strategy
 from sayagain.sets import NONE
 from sayagain.task.schema import Task
@@ -31,11 +32,21 @@ from sayagain.wordlists import built_in
 
 FORMAT, VERSION = "sayagain-policy", 2
 LARGEST = 512 * limits.MEGABYTE
+_LEARNED = ("learned", "adapted")
 
 Chances = str | Annotated[list[float], Field(fail_fast=True)]
 Indices = str | Annotated[list[Annotated[int, Field(ge=NONE, le=limits.VALUES)]], Field(fail_fast=True)]
 _ARRAYS = {"error": "<f8", "lost": "<f8", "heard_as": "<i4", "share": "<f8", "sound": "<i4"}
 """How each array of a `Channel` is stored."""
+
+
+class Lineage(Section):
+    """The policies that this one was updated from, whose saved calls it resumes."""
+
+    replaces: tuple[str, ...] = ()
+    """Their fingerprints, oldest first."""
+    numbering: str = ""
+    """The text of the last of them, if that was of version 1, whose saved calls give values by number."""
 
 
 class PolicyParts(NamedTuple):
@@ -46,6 +57,8 @@ class PolicyParts(NamedTuple):
     pronunciations: Transcriptions = NO_TRANSCRIPTIONS
     fingerprint: str | None = None
     """The `fingerprint_of` the file that these were read from."""
+    lineage: Lineage = Lineage.with_defaults()
+    version: int = VERSION
 
 
 class _StoredChannel(Section):
@@ -100,6 +113,7 @@ class _StoredPolicy(Section):
     task: Task
     channels: list[_StoredChannel]
     pronunciations: dict[str, str] = Field(default={})
+    lineage: Lineage = Lineage.with_defaults()
 
 
 def fingerprint_of(content: bytes) -> str:
@@ -134,6 +148,8 @@ def policy_json(parts: PolicyParts) -> str:
         "channels": list(stored.values()),
         "pronunciations": dict(parts.pronunciations),
     }
+    if parts.lineage.replaces:
+        sections["lineage"] = parts.lineage.model_dump(exclude_defaults=True)
     lines = (
         f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'), allow_nan=False)}"
         for key, value in sections.items()
@@ -141,14 +157,33 @@ def policy_json(parts: PolicyParts) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
+def policy_path(path: str | Path) -> Path:
+    """Return the file meant by a path, which may be that of a folder with `policy.json` in it."""
+    return Path(path, "policy.json") if Path(path).is_dir() else Path(path)
+
+
+def is_policy_file(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return f'"{FORMAT}"'.encode() in file.read(200)
+
+
 def read_policy(path: Path) -> PolicyParts:
     """Read a policy file of any version so far, and check all of it. Raises `InputError`."""
     try:
         if path.stat().st_size > LARGEST:
             raise InputError(f"larger than the limit of {LARGEST // limits.MEGABYTE} MB for a policy", path)
-        data = json.loads(content := path.read_bytes())
+        content = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}", path) from None
+    return parse_policy(content, path)
+
+
+def parse_policy(content: bytes, path: Path) -> PolicyParts:
+    """Check the bytes of a policy file, and return its parts. `path` is for messages."""
+    try:
+        data = json.loads(content)
     except json.JSONDecodeError as error:
         raise InputError(f"damaged, or not a policy file: {error.msg}", path, error.lineno) from None
     except (ValueError, RecursionError):
@@ -165,11 +200,19 @@ def read_policy(path: Path) -> PolicyParts:
             raise Problem(f"expected a number from 1 to {VERSION}", "version")
         stored = validated(_StoredPolicy, _with_word_lists(_with_slots_in_order(data), path))
         stored.strategy.controller(stored.task)
+        _check_is_whole(stored.strategy)
         _check_pronunciations(stored.pronunciations)
         with under("channels"):
             channels = _channels(stored)
+        fingerprint = fingerprint_of(content)
         return PolicyParts(
-            stored.task, channels, stored.strategy, stored.pronunciations, fingerprint_of(content)
+            stored.task,
+            channels,
+            stored.strategy,
+            stored.pronunciations,
+            fingerprint,
+            stored.lineage,
+            stored.version,
         )
     except (Problem, InputError) as problem:
         raise InputError(f"damaged: {problem}", path) from None
@@ -195,6 +238,12 @@ def _with_word_lists(data: dict[str, Any], path: Path) -> dict[str, Any]:
             stacklevel=2,
         )
     return data
+
+
+def _check_is_whole(strategy: Strategy) -> None:
+    """Refuse a policy that has lost what it learned, and would go by a bare rule under the same name."""
+    if strategy.name in (*_LEARNED, READY_MADE) and strategy.network is None and strategy.table is None:
+        raise Problem(f"it is called {quoted(strategy.name)}, but has no network and no table", "strategy")
 
 
 def _check_pronunciations(known: Transcriptions) -> None:

@@ -49,7 +49,7 @@ def _call(sample: Sample) -> Details:
         Table(("agent, and its reason", "caller said", "heard", "belief afterwards"), rows),
     ]
     if sample.kind == "wrong":
-        taken = call.record().values
+        taken = call.unmasked_record().values
         wrong = {name: value for name, value in taken.items() if value != goal[name]}
         blocks.append(f"The agent finished with {values_text(wrong or taken)}.")
     turns = len(conversation.exchanges)

@@ -16,6 +16,7 @@ from sayagain.runtime import reasons
 from sayagain.runtime.beliefs import slot_belief
 from sayagain.runtime.course import Course
 from sayagain.runtime.engine import Engine
+from sayagain.runtime.masking import masked
 from sayagain.runtime.moves import check_move, check_value
 from sayagain.runtime.records import CallRecord, HostStep, Outcome, TurnRecord
 from sayagain.runtime.scope import Scope
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 Speech = str | Sequence[tuple[str | None, float | None]] | None
 _OUTCOMES: dict[str, Outcome] = {"finish": "completed", "transfer": "transferred"}
+_KEPT_CHARACTERS = 200
 
 
 class CallEnded(RuntimeError):
@@ -68,7 +70,7 @@ class Call:
         self.policy, self.today, self.speaker = policy, today, speaker
         self.outcome: Outcome | None = None
         self.log: CallLog | None = None
-        self.reopened = False
+        self.reopened, self.id = False, ""
         self._turns: list[tuple[TurnRecord, Callable[[], str]]] = []
         """Each with what words its prompt, since a resumed call seldom needs those words."""
         self._host_steps: list[HostStep] = []
@@ -95,6 +97,11 @@ class Call:
     def move(self) -> Move:
         """What the prompt asks for and reads out, part by part."""
         return self.engine.move
+
+    @property
+    def replies(self) -> int:
+        """How many replies it has taken."""
+        return len(self._turns)
 
     @property
     def reason(self) -> str:
@@ -147,9 +154,9 @@ class Call:
         self._check_open()
         word, score = (answer, None) if answer is None or isinstance(answer, str) else answer
         if word is not None and (word := str(word).strip().lower()) not in ("yes", "no"):
-            raise ValueError(f'an answer is "yes" or "no", not {quoted(word)}')
+            raise ValueError('an answer is "yes", "no" or None')
         if request is not None and request not in get_args(Request):
-            raise ValueError(f"a request is one of {', '.join(get_args(Request))}, not {quoted(request)}")
+            raise ValueError(f"a request is one of {', '.join(get_args(Request))}")
         mentions = self._scope.values.parsed(values or {}, denied or {}, trust or {})
         reply = Reply(None if word is None else word == "yes", as_score(score), mentions, request)
         if reply.refuses(self.move.reads) and reply.answer is not False:
@@ -272,17 +279,25 @@ class Call:
         wishes = {name: value for name in self._settled() if (value := self._held(name)[0]) is not None}
         return [dict(record) for record in self.policy.matching(wishes) if self._scope.allows(record)]
 
-    def save(self) -> dict[str, Any]:
+    def save(self, keep_unmatched: bool = False) -> dict[str, Any]:
         """Return the call so far, for `json.dumps` and `Policy.resume`.
 
         It holds the values that were heard and read out, masked or not, and the words that gave a name or
-        the like. It holds no transcript.
+        the like. It holds no transcript, but with `keep_unmatched` the best of each reply that was no match.
         """
-        turns = (TurnRecord(turn.move, replace(turn.heard, transcripts=())) for turn, _ in self._turns)
+        turns = (
+            TurnRecord(turn.move, replace(turn.heard, transcripts=_unmatched(turn.heard) * keep_unmatched))
+            for turn, _ in self._turns
+        )
         return packed_state(self._record(tuple(turns), ""), self.policy.fingerprint)
 
     def record(self) -> CallRecord:
-        """Return the finished call as a log holds it. Raises `ValueError` if it is not over."""
+        """Return the finished call as a log holds it, masked. Raises `ValueError` if it is not over."""
+        record = replace(self.unmasked_record(), fingerprint=self.policy.fingerprint)
+        return masked(record, self.policy.masked_slots(self.log))
+
+    def unmasked_record(self) -> CallRecord:
+        """Return the finished call with every value in it. Raises `ValueError` if it is not over."""
         if self.outcome is None:
             raise ValueError("the call is not over")
         return self._record(
@@ -313,6 +328,7 @@ class Call:
             known=tuple(name for name in names.slots if name in self._known),
             candidates=self._candidates,
             speaker=self.speaker,
+            id=self.id,
             reopened=self.reopened,
             options=self._first_options,
             host_steps=tuple(self._host_steps),
@@ -378,3 +394,8 @@ class Call:
         if self.outcome == "completed":
             return tuple(self.move.reads)
         return self.engine.names.slots_in(self.engine.belief.call.confirmed & self.engine.belief.call.held)
+
+
+def _unmatched(reply: Reply) -> tuple[tuple[str, float | None], ...]:
+    best = reply.transcripts[:1] if reply.kind == "no_match" else ()
+    return tuple((text[:_KEPT_CHARACTERS], score) for text, score in best)

@@ -2,10 +2,13 @@
 
 import codecs
 import json
-import os
+import logging
+import re
 import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Literal
 
 from pydantic import ValidationError
 
@@ -13,12 +16,17 @@ from sayagain.errors import InputError
 from sayagain.files import replacing
 from sayagain.inputs import limits
 from sayagain.inputs.json_lines import stops_short
+from sayagain.runtime.appending import AppendOnce
 from sayagain.runtime.masking import masked
 from sayagain.runtime.records import CallRecord, record_json, record_reader
 
 FORMAT, VERSION = "sayagain-call", 1
 LONGEST_LINE = 64 * limits.MEGABYTE
 _OPENING = f'{{"format":"{FORMAT}"'
+_NAMES_FORMAT = re.compile(rf'"format":\s*"{FORMAT}"'.encode())
+_ID = re.compile(r'"id":"(\w+)"}\s*$')
+"""The last key of a live call's line."""
+MOST_WAITING = 10_000
 
 
 def log_line(call: CallRecord) -> str:
@@ -39,8 +47,14 @@ def replace_log(path: Path, calls: Iterable[CallRecord], keep: int = 0) -> list[
     return kept
 
 
+def is_call_log(path: Path) -> bool:
+    """Tell whether a file opens with a call, or with the rest of one that was trimmed and then another."""
+    with path.open("rb") as file:
+        return any(_NAMES_FORMAT.search(file.readline(LONGEST_LINE)[:1000]) for _ in range(2))
+
+
 def _check_is_log(path: Path) -> None:
-    if path.exists():
+    if path.is_file() and not is_call_log(path):
         with path.open("rb") as file:
             opening = file.read(1000).removeprefix(codecs.BOM_UTF8).strip()
         if FORMAT.encode() not in opening and not _OPENING.encode().startswith(opening):
@@ -51,52 +65,82 @@ class CallLog:
     """Appends to a file that only its owner can read. Threads and processes can share the file."""
 
     def __init__(self, path: str | Path, mask: Iterable[str] = ()) -> None:
-        """Open or create a log. `mask` names the slots whose values must not be written.
+        """Open or create a log. `mask` names more slots to mask than the task's `sensitive` ones.
 
         Raises `InputError` if the file is something else, and `OSError` if it cannot be written.
         """
         self.path, self._lock = Path(path), threading.Lock()
         self.mask = frozenset([mask] if isinstance(mask, str) else mask)
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.dropped = 0
+        """How many calls were given up, because too many were waiting."""
+        self._waiting: deque[bytes] = deque(maxlen=MOST_WAITING)
+        self._file = AppendOnce(self.path)
         _check_is_log(self.path)
-        self._append(b"")
+        self._file.append()
+
+    @property
+    def waiting(self) -> int:
+        """How many calls are kept in memory, because the file cannot be written."""
+        return len(self._waiting)
 
     def write(self, call: CallRecord) -> None:
-        self._append(log_line(masked(call, self.mask)).encode())
+        """Append a call. If the file cannot be written, the call waits for the next `write` or `flush`."""
+        line = log_line(masked(call, self.mask)).encode()
+        with self._lock:
+            self.dropped += len(self._waiting) == MOST_WAITING
+            self._waiting.append(line)
+            self._flush(is_news=len(self._waiting) == 1)
 
-    def _append(self, line: bytes) -> None:
-        # Opened for each call, so that the file can be rotated.
-        with (
-            self._lock,
-            open(self.path, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as file,
-        ):
-            if line and file.tell():
-                file.seek(-1, os.SEEK_END)
-                if file.read(1) != b"\n":  # a crash cut the last line off
-                    line = b"\n" + line
-            file.write(line)
+    def flush(self) -> None:
+        """Try again to write any calls that are waiting."""
+        with self._lock:
+            self._flush(is_news=False)
+
+    def _flush(self, is_news: bool) -> None:
+        try:
+            while self._waiting:
+                self._file.append(self._waiting[0], once=bool(_ID.search(self._waiting[0].decode())))
+                self._waiting.popleft()
+        except OSError as error:
+            if is_news:
+                cause = "%s cannot be written (%s), so calls are kept in memory until it can"
+                logging.getLogger("sayagain").warning(cause, self.path, error.strerror)
 
 
 class LogReader:
-    """Iterates over a log's calls, holding one at a time."""
+    """Iterates over a log's calls, holding one at a time.
 
-    def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+    A call may have several lines, as when the host sent it back after its end. Only one is given: the last,
+    or with `keeps="first"` the first.
+    """
+
+    def __init__(self, path: str | Path, keeps: Literal["first", "last"] = "last") -> None:
+        self.path, self._keeps = Path(path), keeps
         self.line = 0
         """Of the call last given."""
         self.cut_off: list[int] = []
-        """The lines passed over because they stop short, as after a crash."""
+        """The lines passed over because they are incomplete, as after a crash or a trim."""
 
     def __iter__(self) -> Iterator[CallRecord]:
-        self.line, self.cut_off = 0, []
+        kept: dict[str, int] = {}
+        for text in self._lines():
+            if (found := _ID.search(text)) and (self._keeps == "last" or found[1] not in kept):
+                kept[found[1]] = self.line
+        self.cut_off = []
+        for text in self._lines():
+            if text and (call := self._call(text)) and kept.setdefault(call.id, self.line) == self.line:
+                kept.pop("", None)  # calls with no ID are all different
+                yield call
+
+    def _lines(self) -> Iterator[str]:
+        self.line = 0
         try:
             with self.path.open(encoding="utf-8-sig") as file:
                 while text := file.readline(LONGEST_LINE):
                     self.line += 1
                     if len(text) == LONGEST_LINE:
                         raise self._error(f"longer than the limit of {LONGEST_LINE // limits.MEGABYTE} MB")
-                    if text.strip() and (call := self._call(text.strip())):
-                        yield call
+                    yield text.strip()
         except UnicodeDecodeError:
             raise InputError("not UTF-8 text, as a call log is; save it as UTF-8", self.path) from None
         except OSError as error:
@@ -106,7 +150,7 @@ class LogReader:
         try:
             data = json.loads(text)
         except (ValueError, RecursionError):
-            if not stops_short(text):
+            if not (stops_short(text) or self._is_trimmed()):
                 raise self._error("damaged, or not a call log: this line is not JSON") from None
             self.cut_off.append(self.line)
             return None
@@ -126,6 +170,9 @@ class LogReader:
         except ValidationError as error:
             first = error.errors()[0]
             raise self._error(f"damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+
+    def _is_trimmed(self) -> bool:
+        return self.line == 1 and is_call_log(self.path)
 
     def _error(self, cause: str) -> InputError:
         return InputError(cause, self.path, self.line)

@@ -2,12 +2,17 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from sayagain.dialog.exchange import Reply
-from sayagain.language.meaning import Mention, Move, PartValues
+from sayagain.language.meaning import FAINT, Mention, Move, PartValues
 from sayagain.runtime.records import CallRecord, TurnRecord
 
+Value = TypeVar("Value")
+
 MASK = "***"
+_TELLING_PIECE = 6
+"""So many characters of a masked value, in another slot's, give too much of it away."""
 
 
 def masked(call: CallRecord, slots: Collection[str]) -> CallRecord:
@@ -38,19 +43,22 @@ class _Mask:
 
     def __init__(self, call: CallRecord, slots: Collection[str]) -> None:
         self._slots = {*slots, *_strays(call, set(slots))}
+        # A task's own wordings may name a known value, which no move records.
+        found = (name for each in call.identified for name in each.values)
+        self._hides_prompts = not self._slots.isdisjoint((*call.known, *found))
 
     def hides(self, name: str) -> bool:
         return name in self._slots
 
     def values(self, values: Mapping[str, str | None]) -> dict[str, str | None]:
-        return {name: MASK if self.hides(name) else value for name, value in values.items()}
+        return masked_values(values, self._slots)
 
     def turn(self, turn: TurnRecord) -> TurnRecord:
         move = self.move(turn.move)
-        prompt = turn.prompt if (move, move.begun) == (turn.move, turn.move.begun) else MASK
-        return TurnRecord(
-            move, self.reply(turn.heard), turn.said and self.reply(turn.said), prompt, turn.reason
-        )
+        is_unchanged = (move, move.begun) == (turn.move, turn.move.begun)
+        prompt = turn.prompt if is_unchanged and not self._hides_prompts else MASK
+        said = turn.said and masked_reply(turn.said, self._slots)
+        return TurnRecord(move, masked_reply(turn.heard, self._slots), said, prompt, turn.reason)
 
     def move(self, move: Move) -> Move:
         reads = {name: (MASK,) if self.hides(name) else parts for name, parts in move.reads.items()}
@@ -59,27 +67,45 @@ class _Mask:
         offered = () if any(map(self.hides, move.asks)) else move.offered
         return replace(move, reads=reads, options=options, begun=begun, offered=offered)
 
-    def reply(self, reply: Reply) -> Reply:
-        """One mention stands for all of a value's parts, whose number would tell its length."""
-        mentions = (
-            Mention(each.slot, ((MASK, None),), denied=each.denied, method=each.method)
-            if self.hides(each.slot)
-            else each
-            for each in reply.mentions
-        )
-        return replace(
-            reply,
-            mentions=tuple(dict.fromkeys(mentions)),
-            transcripts=(),
-            unavailable=tuple(each for each in reply.unavailable if not self.hides(each.slot)),
-            changes=self.values(reply.changes),
-        )
+
+def masked_values(values: Mapping[str, Value], slots: Collection[str]) -> dict[str, Value | str]:
+    return {name: MASK if name in slots else value for name, value in values.items()}
+
+
+def masked_reply(reply: Reply, slots: Collection[str]) -> Reply:
+    """Mask some slots in a reply. One mention stands for all of a value's parts, to hide its length."""
+    mentions = (
+        Mention(each.slot, ((MASK, None),), denied=each.denied, trust=_coarse(each.trust), method=each.method)
+        if each.slot in slots
+        else _without_words(each)
+        for each in reply.mentions
+    )
+    return replace(
+        reply,
+        mentions=tuple(dict.fromkeys(mentions)),
+        transcripts=(),
+        unavailable=tuple(each for each in reply.unavailable if each.slot not in slots),
+        changes=masked_values(reply.changes, slots),
+    )
+
+
+def _coarse(trust: float) -> float:
+    """Keep only whether a mention was a guess, so that the parts of a value come out alike."""
+    return 1.0 if trust >= FAINT else 0.0
+
+
+def _without_words(mention: Mention) -> Mention:
+    """Put an open slot's likeliest value in place of the words that gave it, which may hold anything."""
+    if mention.attempt is None:
+        return mention
+    value = mention.hypotheses[0][0] or ""
+    return replace(mention, attempt=replace(mention.attempt, texts=(value,), weights=(1.0,)))
 
 
 def _strays(call: CallRecord, slots: set[str]) -> Iterator[str]:
-    """Other slots that were heard with a masked slot's value, or in place of the masked slot asked for."""
-    secrets = {_letters(value) for name, value in _whole_values(call) if name in slots}
-    yield from (name for name, value in _whole_values(call) if _letters(value) in secrets - {""})
+    """Find other slots that were heard with some of a masked slot's value, or in answer to its question."""
+    secrets = {piece for name, value in _whole_values(call) if name in slots for piece in _pieces(value)}
+    yield from (name for name, value in _whole_values(call) if not secrets.isdisjoint(_pieces(value)))
     for turn in call.turns:
         heard = {mention.slot for mention in turn.heard.mentions}
         if slots.intersection(turn.move.asks) and slots.isdisjoint(heard):
@@ -102,5 +128,8 @@ def _whole_values(call: CallRecord) -> Iterator[tuple[str, PartValues]]:
             )
 
 
-def _letters(value: PartValues) -> str:
-    return "".join(character for part in value for character in part or "" if character.isalnum())
+def _pieces(value: PartValues) -> set[str]:
+    """List each telling run of a value's letters and digits, or all of them if it is short."""
+    letters = "".join(character for part in value for character in part or "" if character.isalnum())
+    starts = range(max(len(letters) - _TELLING_PIECE, 0) + 1)
+    return {letters[start : start + _TELLING_PIECE] for start in starts} - {""}

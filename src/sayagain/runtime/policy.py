@@ -1,5 +1,6 @@
 """A policy, ready to take calls."""
 
+import secrets
 from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import cached_property, lru_cache, partial
@@ -20,16 +21,25 @@ from sayagain.models.tables import Model
 from sayagain.phonetics.distance import pack
 from sayagain.phonetics.pronounce import NO_TRANSCRIPTIONS, Transcriptions, pronounce, transcription
 from sayagain.policy.controller import Controller
-from sayagain.policy.file import NOT_STORED, PolicyParts, fingerprint_of, policy_json, read_policy
+from sayagain.policy.file import (
+    NOT_STORED,
+    VERSION,
+    Lineage,
+    PolicyParts,
+    fingerprint_of,
+    policy_json,
+    policy_path,
+    read_policy,
+)
 from sayagain.policy.ready_made import ready_made_strategy
 from sayagain.policy.strategy import Strategy
-from sayagain.runtime.call import Call, CallEnded
+from sayagain.runtime.call import Call
 from sayagain.runtime.rebuilding import rebuilt
-from sayagain.runtime.records import record_reader
-from sayagain.runtime.resuming import replayed
+from sayagain.runtime.resuming import resumed
 from sayagain.runtime.scope import Scope
-from sayagain.runtime.state import StateError, unpacked_state
+from sayagain.runtime.state import unpacked_state
 from sayagain.runtime.values import Values
+from sayagain.slots.open import OpenSlot
 from sayagain.slots.slot import Slot
 from sayagain.talk.listener import Listener
 from sayagain.talk.prompts import Phrasebook, homophones_in
@@ -41,6 +51,7 @@ if TYPE_CHECKING:
     from sayagain.runtime.log import CallLog
 
 _DAYS_KEPT, _SCOPES_KEPT = 8, 64
+_NO_LINEAGE = Lineage.with_defaults()
 _NO_VALUES = (
     "the policy's task lists no values, so it cannot take a live call; give each slot its `values`, then "
     "solve again, or run `sayagain evaluate TASK --policy POLICY --save FILE`"
@@ -57,8 +68,11 @@ class Policy:
         strategy: Strategy,
         pronunciations: Transcriptions = NO_TRANSCRIPTIONS,
         fingerprint: str | None = None,
+        lineage: Lineage = _NO_LINEAGE,
+        version: int = VERSION,
     ) -> None:
-        """The last two come from a policy file. Without them they are worked out when first needed."""
+        """The last four come from a policy file. The first two of those are otherwise worked out."""
+        self.lineage, self.version = lineage, version
         self.task, self.channels, self.strategy = task, channels, strategy
         self._pronunciations, self._fingerprint = pronunciations, fingerprint
         self.model_for = lru_cache(_DAYS_KEPT)(self._model_for)
@@ -67,7 +81,8 @@ class Policy:
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
         """Pickle the policy for a process pool, without the tables that it has built."""
-        return type(self), (self.task, self.channels, self.strategy, self._pronunciations, self._fingerprint)
+        stored = self._pronunciations, self._fingerprint, self.lineage, self.version
+        return type(self), (self.task, self.channels, self.strategy, *stored)
 
     def __copy__(self) -> Self:
         """Share the tables that have been built, which a copy made by `__reduce__` would build again."""
@@ -122,7 +137,7 @@ class Policy:
         call = Call(
             self, day, known or {}, candidates or {}, options or {}, who, directory is not None, directory
         )
-        call.log = log
+        call.log, call.id = log, secrets.token_hex(12)
         if log and call.outcome:
             log.write(call.record())
         return call
@@ -133,9 +148,11 @@ class Policy:
         *,
         directory: "Directory | None" = None,
         log: "CallLog | None" = None,
+        take_over: bool = False,
     ) -> Call:
         """Go on with a call from `call.save()`, or from its JSON text, and return it.
 
+        It must be this policy's call or that of one which this was updated from, unless `take_over` is set.
         The call is written to `log` when it ends, unless it had ended before. Raises `StateError` if it is
         damaged or another policy's, and `ValueError` if its caller is yet to be found and there is no
         `directory`.
@@ -143,19 +160,15 @@ class Policy:
         self.check_mask(log)
         if directory is not None:
             self.check_directory(directory)
-        version, text = unpacked_state(saved, self.fingerprint)
-        try:
-            call = (
-                self._migrated(text)
-                if version == 1
-                else replayed(self, record_reader().validate_json(text), directory)
-            )
-        except (LookupError, ValueError, OverflowError, CallEnded) as error:
-            raise StateError("the saved call is damaged") from error
+        call = resumed(self, unpacked_state(saved), directory, take_over)
         if call.course.identification and directory is None and not (call.identity or call.outcome):
             raise ValueError("this call's caller is not yet identified, so give `resume` the directory")
         call.log = None if call.reopened else log
         return call
+
+    def answers_for(self, fingerprint: str) -> bool:
+        """Tell whether a fingerprint is this policy's, or that of one which this was updated from."""
+        return fingerprint == self.fingerprint or fingerprint in self.lineage.replaces
 
     def directory(self, people: "People") -> "Directory":
         """Index the people who may call, from a table's path or from a dict for each, for `start`.
@@ -186,13 +199,15 @@ class Policy:
             self._own_channels = dict([*self._own_channels.items(), (key, channels)][-_SCOPES_KEPT:])
         return channels
 
-    def _migrated(self, text: bytes) -> Call:
-        from sayagain.runtime.version_1 import FirstVersion  # Few processes need it.
-
-        saved = FirstVersion.read(text)
-        call = self.start(saved.known, saved.named_candidates(self.names), saved.today, speaker=saved.speaker)
-        saved.replay(call)
-        return call
+    def masked_slots(self, log: "CallLog | None") -> frozenset[str]:
+        """Find the slots to mask in a log. With any, free text is masked too, since it may hold theirs."""
+        named = self.task.sensitive_slots | (log.mask if log else frozenset())
+        free = (
+            name
+            for name, slot in self.task.slots.items()
+            if isinstance(slot, OpenSlot) and slot.takes_any_words
+        )
+        return named.union(free) if named else named
 
     def check_mask(self, log: "CallLog | None") -> None:
         """Refuse a log that masks an unknown slot, since it would leak the slot that was meant."""
@@ -260,7 +275,9 @@ class Policy:
         self._pronunciations = {
             text: transcription(text, self.task.language, self._pronunciations) for text in texts
         }
-        return policy_json(PolicyParts(self.task, self.channels, self.strategy, self._pronunciations))
+        return policy_json(
+            PolicyParts(self.task, self.channels, self.strategy, self._pronunciations, None, self.lineage)
+        )
 
     def save(self, path: str | Path) -> None:
         """Write the policy to a file. A failure raises `OSError` and leaves any earlier file whole."""
@@ -292,7 +309,7 @@ def load_policy(path: str | Path) -> Policy:
     """
     if names_a_task(path):
         return policy_for(path)
-    path = Path(path) / "policy.json" if Path(path).is_dir() else Path(path)
+    path = policy_path(path)
     with collector_paused():
         policy = Policy(*read_policy(path))
         if not policy.task.has_values:

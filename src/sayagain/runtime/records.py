@@ -51,7 +51,7 @@ class HostStep:
     """The options, or the one value that was rejected."""
     say: str = ""
     reopens: bool = False
-    """The call had been completed, and so logged."""
+    """The call had been completed."""
 
 
 @dataclass(frozen=True)
@@ -101,15 +101,14 @@ class CallRecord:
     """It had a directory."""
     identified: tuple[Identified, ...] = field(default=(), repr=False)
     """Each change in who the caller was taken to be."""
+    fingerprint: str = field(default="", repr=False, compare=False)
+    """Of the policy that made the last move. Only a live call has one."""
+    id: str = field(default="", repr=False, compare=False)
+    """What tells a live call from all others, however often it is saved, resumed or logged."""
 
     @property
     def known_values(self) -> dict[str, str | None]:
         return {name: {**self.values, **self.overruled}[name] for name in self.known}
-
-    @property
-    def was_logged_before(self) -> bool:
-        """Tell whether a log has an earlier line for this call, from before the host sent it back."""
-        return any(step.reopens for step in self.host_steps)
 
 
 def record_json(record: CallRecord, **heading: object) -> str:

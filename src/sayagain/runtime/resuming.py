@@ -1,15 +1,57 @@
-"""Taking a new call through the turns of a recorded one."""
+"""Going on with a saved call, by taking a new one through its turns."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from sayagain.inputs import limits
 from sayagain.language.meaning import Move
-from sayagain.runtime.call import Call
+from sayagain.runtime.call import Call, CallEnded
 from sayagain.runtime.course import MOST_WAITS
-from sayagain.runtime.records import CallRecord
+from sayagain.runtime.records import CallRecord, record_reader
+from sayagain.runtime.state import SavedCall, StateError, unpacked_state
 
 if TYPE_CHECKING:
     from sayagain.runtime.directory import Directory
     from sayagain.runtime.policy import Policy
+
+MISFITS = LookupError, ValueError, OverflowError, CallEnded
+"""What replaying raises for a record that does not fit the task."""
+
+
+def resumed(policy: "Policy", saved: SavedCall, directory: "Directory | None", take_over: bool) -> Call:
+    """Return a saved call as it stands under a policy. Raises `StateError`."""
+    is_own, is_numbered = saved.fingerprint == policy.fingerprint, saved.version == 1
+    has_numbering = policy.lineage.numbering and policy.lineage.replaces[-1:] == (saved.fingerprint,)
+    if not (is_own or (has_numbering if is_numbered else take_over or policy.answers_for(saved.fingerprint))):
+        raise StateError("the call was saved by another policy")
+    try:
+        if is_own and is_numbered:
+            return _migrated(policy, saved.text)
+        if is_own:
+            return replayed(policy, _record(saved), directory)
+        # Few processes need these.
+        from sayagain.runtime.carrying import carried_over
+        from sayagain.runtime.updating import predecessor_of
+
+        if is_numbered:
+            saved = unpacked_state(_migrated(predecessor_of(policy), saved.text).save())
+        return carried_over(policy, _record(saved), directory)
+    except MISFITS:
+        raise StateError("the saved call is damaged") from None  # the cause may quote a value
+
+
+def _record(saved: SavedCall) -> CallRecord:
+    record = record_reader().validate_json(saved.text)
+    return record if record.id.isalnum() else replace(record, id="")
+
+
+def _migrated(policy: "Policy", text: bytes) -> Call:
+    from sayagain.runtime.version_1 import FirstVersion  # Few processes need it.
+
+    saved = FirstVersion.read(text)
+    call = policy.start(saved.known, saved.named_candidates(policy.names), saved.today, speaker=saved.speaker)
+    saved.replay(call)
+    return call
 
 
 def before_turns(policy: "Policy", record: CallRecord, directory: "Directory | None" = None) -> Call:
@@ -22,12 +64,12 @@ def before_turns(policy: "Policy", record: CallRecord, directory: "Directory | N
 
 def replayed(policy: "Policy", record: CallRecord, directory: "Directory | None") -> Call:
     """Return a call that stands where a recorded one did, or raise `LookupError` or `ValueError`."""
-    if len(record.turns) > policy.task.turn_limit + MOST_WAITS + 1:
-        raise ValueError("there are more turns than the task allows")
+    if len(record.turns) > limits.TURNS + MOST_WAITS + 1:  # the task's own limit may have been lowered since
+        raise ValueError("there are more turns than any task allows")
     if record.identifies and policy.task.identify is None:
         raise ValueError("the task identifies nobody")
     call = before_turns(policy, record, directory)
-    call.reopened = record.reopened
+    call.reopened, call.id = record.reopened, record.id
     if identification := call.course.identification:
         identification.recorded = record.identified
     for number, turn in enumerate(record.turns):
@@ -36,8 +78,6 @@ def replayed(policy: "Policy", record: CallRecord, directory: "Directory | None"
         _take_host_steps(call, record, number)
         call.follow(turn.move)
         call.take(turn.heard)
-        if call.engine.belief.call.turns > policy.task.turn_limit:
-            raise ValueError("there are more turns than the task allows")
     _take_host_steps(call, record, len(record.turns))
     call.follow(record.last_move)
     if identification:

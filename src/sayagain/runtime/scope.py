@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sayagain.acts import CHOOSE
-from sayagain.inputs.text import quoted
 from sayagain.kernels import Array
 from sayagain.language.meaning import PartValues
 from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way
 from sayagain.models.records import record_tables
 from sayagain.runtime.rebuilding import rebuilt
-from sayagain.runtime.values import Values
+from sayagain.runtime.values import Values, no_such_value
 from sayagain.sets import NONE, set_of
 from sayagain.talk.prompts import Phrasebook, homophones_in
 from sayagain.task.schema import Task
@@ -89,7 +88,7 @@ class Scope:
         for text in texts:
             pieces = slot.pieces_of([text] if slot.is_open and slot.needs_values else text)
             if not pieces or not (slot.is_closed_list or slot.is_valid(pieces, today)):
-                raise ValueError(f"{quoted(text)} is not a value of the slot {quoted(name)}")
+                raise no_such_value(policy.task, name, text)
             options[tuple(pieces)] = slot.magnitude(pieces) or 0.0
         self.options[name] = sorted(options, key=options.__getitem__)
         if slot.is_closed_list:

@@ -7,7 +7,7 @@ import base64
 import json
 import zlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from sayagain.inputs import limits
 from sayagain.runtime.records import CallRecord, record_json
@@ -21,13 +21,21 @@ class StateError(ValueError):
     """A saved call is damaged, or belongs to another policy or a newer release."""
 
 
+class SavedCall(NamedTuple):
+    version: int
+    fingerprint: str
+    """Of the policy that saved it."""
+    text: bytes
+    """Its JSON."""
+
+
 def packed_state(record: CallRecord, fingerprint: str) -> dict[str, Any]:
     packed = base64.urlsafe_b64encode(zlib.compress(record_json(record).encode(), 9)).decode()
     return {"format": FORMAT, "version": VERSION, "policy": fingerprint, "call": packed}
 
 
-def unpacked_state(data: Mapping[str, Any] | str, fingerprint: str) -> tuple[int, bytes]:
-    """Check a saved call, and return its version and the JSON that it holds."""
+def unpacked_state(data: Mapping[str, Any] | str) -> SavedCall:
+    """Check that a saved call is whole, and unpack it."""
     try:
         data = json.loads(data) if isinstance(data, str) else data
     except (ValueError, RecursionError):
@@ -38,13 +46,11 @@ def unpacked_state(data: Mapping[str, Any] | str, fingerprint: str) -> tuple[int
         raise StateError(
             f"the saved call is not of a version that this sayagain reads, which are 1 to {VERSION}"
         )
-    if data.get("policy") != fingerprint:
-        raise StateError("the call was saved by another policy")
     try:
         unpacker = zlib.decompressobj()
         text = unpacker.decompress(base64.b64decode(data["call"], b"-_", validate=True), LARGEST)
         if unpacker.eof and not unpacker.unused_data:  # only then has its checksum been compared
-            return data["version"], text
+            return SavedCall(data["version"], str(data.get("policy")), text)
     except (KeyError, TypeError, ValueError, zlib.error):
         pass
     raise StateError("the saved call is damaged")

@@ -61,6 +61,14 @@ def as_transcripts(given: object, confidence: float | None = None) -> list[tuple
     return n_best if any(text for text, _ in n_best) else []
 
 
+def no_such_value(task: Task, name: str, value: object) -> ValueError:
+    """Make the error for a value that a slot cannot hold, without repeating one that may be private."""
+    # With any sensitive slot, since its value may have been given for another.
+    is_private = task.sensitive_slots or (task.identify and name in task.identify.match)
+    shown = "what was given" if is_private else quoted(value)
+    return ValueError(f"{shown} is not a value of the slot {quoted(name)}")
+
+
 def _without_seconds(value: object) -> str:
     return value.strftime("%H:%M") if isinstance(value, time) else str(value)
 
@@ -98,7 +106,7 @@ class Values:
         self.check_slot(name)
         parts = self.parts(name, None if value is None else self._task.slots[name].from_host(value))
         if parts is None or (UNHEARD in parts and not self._task.slots[name].is_closed_list):
-            raise ValueError(f"{quoted(value)} is not a value of the slot {quoted(name)}")
+            raise no_such_value(self._task, name, value)
         return parts
 
     def candidates(self, name: str, values: Iterable[object]) -> tuple[str, ...]:

@@ -107,7 +107,7 @@ class Conversation:
 
     def record(self) -> CallRecord:
         """Give the call's own record, with the truth added."""
-        record = self.caller.call.record()
+        record = self.caller.call.unmasked_record()
         return replace(
             record,
             turns=tuple(

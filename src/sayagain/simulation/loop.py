@@ -8,6 +8,7 @@ from sayagain.acts import ACTS, GREET
 from sayagain.compiler.entry import entry
 from sayagain.dialog.action import takes_turn
 from sayagain.kernels import Array, Record, kernel, subroutine
+from sayagain.models.tables import NO
 from sayagain.policy.controller import WIDTH, Controller
 from sayagain.policy.decide import decide
 from sayagain.policy.features import describe
@@ -60,6 +61,11 @@ class Visit(Record):
     is_held: bool
     probability: float
     score: float
+    is_answered: bool
+    """The caller did not hang up. The rest is about their reply, as it was heard."""
+    is_named: bool
+    is_refused: bool
+    """The reply is a no, and the prompt read out this slot alone or the reply names it."""
 
 
 class Outputs(NamedTuple):
@@ -94,8 +100,11 @@ def _run(run: _Run) -> None:
         begin(run.models, call, run.controller.settings, batch.seed, batch.first + number)
         call.caller.mind.stays = batch.callers_stay
         while call.result.outcome == ONGOING:
+            first_visit = batch.visits
             is_decided = is_watched and _watch(run, number)
             _play(run, call, is_decided, 1 if is_watched else _EVERY_STEP)
+            if batch.visits > first_visit and not call.caller.mind.hung_up:
+                _note_reply(run, first_visit)
         if len(outputs.visits):
             _note_visits(run, number, ENDED, bit(len(call.belief.slots)) - 1, 0)
         outputs.results[number] = call.result
@@ -140,6 +149,16 @@ def _note_visits(run: _Run, number: int, act: int, slots: SlotSet, asked: SlotSe
             visit.is_asked, visit.is_held = has(asked, slot), has(belief.call.held, slot)
             visit.probability, visit.score = belief.slots[slot].probability, belief.slots[slot].score
             batch.visits += 1
+
+
+@subroutine
+def _note_reply(run: _Run, first_visit: int) -> None:
+    workspace = run.main.workspace
+    reads, is_no = workspace.action.reads, workspace.heard.head.answer == NO
+    for position in range(first_visit, run.batch.visits):
+        visit = run.outputs.visits[position]
+        visit.is_answered, visit.is_named = True, has(workspace.scratch.turn.mentioned, visit.slot)
+        visit.is_refused = is_no and has(reads, visit.slot) and (reads == bit(visit.slot) or visit.is_named)
 
 
 @subroutine

@@ -11,6 +11,13 @@ Source = Literal["people", "synthetic speech", "simulation", "unlabelled speech"
 Figure = Amount | tuple[Amount, ...]
 
 
+class Blocks(Section):
+    """Digests of a log's records a few at a time, by which it is still known once lines have been removed."""
+
+    size: int = Field(ge=1)
+    marks: str = Field(pattern=r"^([A-Za-z0-9+/]{8})+$", max_length=4096)
+
+
 class FittedLog(Section):
     name: str
     sources: tuple[Source, ...]
@@ -18,6 +25,7 @@ class FittedLog(Section):
     """Rows or calls."""
     digest: str
     """Of those records, so that they are never counted again."""
+    blocks: Blocks | None = None
     utterances: int = Field(ge=0)
     callers: int = Field(ge=0)
 

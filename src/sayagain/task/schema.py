@@ -321,7 +321,7 @@ class Task(Section):
     nlg: Nlg = Nlg.with_defaults()
     database: Database | None = None
     reward: Reward = Reward.with_defaults()
-    max_turns: int | None = Field(default=None, ge=1, le=1000)
+    max_turns: int | None = Field(default=None, ge=1, le=limits.TURNS)
     """By default 30, or five a slot if that is more."""
     max_misses: int = Field(default=8, ge=1, le=2000)
     """Replies in a row with nothing understood, after which the call must end. Silence counts as two."""

@@ -1,0 +1,155 @@
+"""Going on with a call that began under another task.
+
+A slot whose part in the call no longer fits, as when the caller named a value that has since been removed, is
+taken out of the whole call and asked for again. So no yes lands on another value, and the rest is kept.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from sayagain.dialog.exchange import Reply
+from sayagain.language.meaning import FAINT, Move
+from sayagain.runtime.call import Call
+from sayagain.runtime.moves import always_needed
+from sayagain.runtime.records import CallRecord, TurnRecord
+from sayagain.runtime.resuming import MISFITS, replayed
+from sayagain.task.schema import Task
+
+if TYPE_CHECKING:
+    from sayagain.runtime.directory import Directory
+    from sayagain.runtime.policy import Policy
+
+_NOTHING_ASKED = Move("greet")
+"""A reply to this can give values, but a yes or a no means nothing."""
+
+
+def carried_over(policy: "Policy", record: CallRecord, directory: "Directory | None") -> Call:
+    """Return a call that keeps all of a record that fits the policy's task.
+
+    A completed call reopens if it now lacks a value. An open one is transferred if none of a slot's
+    candidates is left.
+    """
+    task, record = policy.task, _with_host_lists(policy, record)
+    turns = tuple(replace(turn, heard=_among_listed(policy, record, turn.heard)) for turn in record.turns)
+    identifies = task.identify is not None and (record.identifies or task.identify.unknown == "transfer")
+    record = replace(record, turns=turns, identifies=identifies)
+
+    def replay(slots: Collection[str]) -> Call:
+        return replayed(policy, _about(record, slots, task), directory)
+
+    def fits(name: str) -> bool:
+        try:
+            replay([name])
+        except MISFITS:
+            return False
+        return True
+
+    try:
+        return replay(task.slots)
+    except MISFITS:
+        return replay([name for name in task.slots if fits(name)])
+
+
+def _with_host_lists(policy: "Policy", record: CallRecord) -> CallRecord:
+    """Keep the candidates that are still listed, and the options that their slots can still hold."""
+    slots = policy.task.slots
+
+    def can_hold(name: str, texts: tuple[str | None, ...]) -> bool:
+        try:
+            policy.scope_for(record.today, (), ((name, texts),))
+        except MISFITS:
+            return False
+        return True
+
+    candidates = {
+        name: tuple(text for text in texts if policy.values.parts(name, text))
+        for name, texts in record.candidates.items()
+        if name in slots and slots[name].is_closed_list
+    }
+    if record.outcome is None and not all(candidates.values()):
+        record = replace(record, outcome="transferred", last_move=Move("transfer"))
+    return replace(
+        record,
+        candidates={name: texts for name, texts in candidates.items() if texts},
+        options={name: texts for name, texts in record.options.items() if can_hold(name, texts)},
+        host_steps=tuple(
+            step for step in record.host_steps if step.act != "offer" or can_hold(step.slot, step.values)
+        ),
+    )
+
+
+def _among_listed(policy: "Policy", record: CallRecord, reply: Reply) -> Reply:
+    """Drop the runners-up that a list no longer has, and denials of such values. A likeliest one stays."""
+    with_options = {*record.options, *(step.slot for step in record.host_steps if step.act == "offer")}
+    mentions = []
+    for mention in reply.mentions:
+        slot, best = policy.task.slots.get(mention.slot), mention.hypotheses[0][0]
+        if slot and slot.is_closed_list and mention.slot not in with_options:
+            listed = policy.names.numbers[policy.names.parts[mention.slot][0]]
+            if best not in listed and (mention.denied or mention.trust < FAINT):
+                continue
+            mention = mention.among({best, *(value for value, _ in mention.hypotheses if value in listed)})
+        mentions.append(mention)
+    return replace(reply, mentions=tuple(mentions))
+
+
+def _about(record: CallRecord, slots: Collection[str], task: Task) -> CallRecord:
+    """Take out of a record all that was said and known about any other slots. Each turn keeps its place."""
+    outcome, last_move = record.outcome, _last_move(record.last_move, slots, task)
+    if outcome == "completed" and last_move.act != "finish":
+        outcome = None
+    found = {name for each in record.identified for name in each.values}
+    return replace(
+        record,
+        outcome=outcome,
+        turns=tuple(_turn_about(turn, slots) for turn in record.turns),
+        last_move=last_move,
+        known=tuple(name for name in record.known if name in slots),
+        host_steps=tuple(step for step in record.host_steps if step.act == "offer" or step.slot in slots),
+        identified=record.identified if found.issubset(slots) else (),
+    )
+
+
+def _turn_about(turn: TurnRecord, slots: Collection[str]) -> TurnRecord:
+    move, heard = _move_about(turn.move, slots), turn.heard
+    reply = replace(
+        heard,
+        mentions=tuple(each for each in heard.mentions if each.slot in slots),
+        unavailable=tuple(each for each in heard.unavailable if each.slot in slots),
+        changes={name: text for name, text in heard.changes.items() if name in slots},
+        out_of_range=heard.out_of_range if heard.out_of_range in slots else "",
+    )
+    if move != turn.move and not move.reads:
+        reply = replace(reply, answer=None, answer_score=None, restates=False, picks=False)
+    is_emptied = not (reply.mentions or reply.answer is not None) and (move, reply) != (turn.move, heard)
+    if is_emptied and reply.request in (None, "skip", "options"):
+        reply = Reply(request="repeat")  # which counts as no miss
+    return TurnRecord(move, reply)
+
+
+def _move_about(move: Move, slots: Collection[str]) -> Move:
+    asks = tuple(name for name in move.asks if name in slots)
+    reads = {name: value for name, value in move.reads.items() if name in slots}
+    if (asks, reads) == (move.asks, move.reads):
+        return move
+    if asks and not reads:
+        return Move("ask" if len(asks) == 1 else "ask_open", asks)
+    if reads and move.act == "ask_confirm" and not asks:
+        return Move("ground", reads=reads)
+    return replace(move, asks=asks, reads=reads) if reads or move.act == "finish" else _NOTHING_ASKED
+
+
+def _last_move(move: Move, slots: Collection[str], task: Task) -> Move:
+    """Give the move that the next reply will answer, although the caller may have heard the old one."""
+    kept = _move_about(move, slots)
+    lost = [name for name in (*move.asks, *move.reads) if name in task.slots and name not in slots]
+    if move.act == "finish":
+        missing = [*lost, *(name for name in always_needed(task) if name not in kept.reads)]
+        return Move("ask", (missing[0],)) if missing else kept
+    if kept is _NOTHING_ASKED and lost:
+        slot = task.slots[lost[0]]
+        # A yes or no that was meant for a check would otherwise fill the slot, or skip it.
+        if (move.asks and not move.options) or not (slot.is_yes_or_no or slot.skippable):
+            return Move("ask", (lost[0],))
+    return kept
