@@ -1,12 +1,6 @@
-import os
-import re
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from random import Random
 
-import httpx
 import pytest
 from fastapi.testclient import TestClient
 
@@ -16,28 +10,14 @@ from sayagain.policy.strategy import Strategy
 from sayagain.runtime.log import CallLog, LogReader
 from sayagain.runtime.policy import Policy
 
+from .servers import serving
+
 SECRET = "sixteen letters or more"
 
 
 @pytest.fixture
 def client(trained, tmp_path):
     return TestClient(create_app(trained.policy, secret=SECRET, log=CallLog(tmp_path / "calls.jsonl")))
-
-
-@contextmanager
-def serving(folder):
-    """The real command on a free port, with a home of its own and no secret given."""
-    home = {key: value for key, value in os.environ.items() if key != "SAYAGAIN_SECRET"}
-    command = [sys.executable, "-m", "sayagain", "serve", folder / "policy.json", "--port", "0"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=home | {"XDG_STATE_HOME": str(folder)}
-    ) as server:
-        try:
-            address = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
-            with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
-                yield client
-        finally:
-            server.kill()
 
 
 def script(policy, number):

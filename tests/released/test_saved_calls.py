@@ -160,3 +160,14 @@ def test_the_answer_to_a_piece_that_is_not_shown_settles_nothing(piece):
     call.hear(piece, 0.95)
     assert call.values == known
     assert finish(call, {"account": "0417052"} | known).values["account"] == "0417052"
+
+
+@pytest.mark.parametrize("name", ["always_confirm", "neural"])
+def test_a_call_goes_on_under_an_update_that_renumbers_its_values(name, tmp_path):
+    task = policy(name).task.model_dump(exclude_defaults=True)
+    task["slots"]["origin"]["values"] = [{"value": "Abbotsbury"}, *task["slots"]["origin"]["values"]]
+    sayagain.update(policy(name), task).save(tmp_path / "policy.json")
+    for place, script, turn, call in resumed(name, sayagain.load_policy(tmp_path)):
+        assert call.values.items() <= turn["values"].items(), place
+        if turn["outcome"] is None:
+            assert is_right(finish(call, script["goal"]), script["right"]), place

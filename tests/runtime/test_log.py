@@ -140,3 +140,55 @@ def test_chat_on_a_terminal_that_cannot_encode_a_value(learned, run, tmp_path, m
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     done = run("chat", "policy.json", "--beliefs", "--known", "jour=lundi", stdin="Orleans @0.8\n#1\n")
     assert done.returncode == 0 and "abandoned. Values: d?part = Orl?ans, jour = lundi" in done.stdout
+
+
+def test_a_log_that_exists_or_was_rotated_is_made_private(careful, tmp_path):
+    (path := tmp_path / "calls.jsonl").touch()
+    path.chmod(0o664)
+    log = CallLog(path)
+    assert path.stat().st_mode & 0o777 == 0o600
+    path.chmod(0o644)
+    careful.start(log=log).hang_up()
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_log_that_cannot_be_written_fails_no_call_and_catches_up(careful, tmp_path, caplog):
+    log = CallLog(tmp_path / "calls.jsonl")
+    log.path.unlink()
+    log.path.mkdir()
+    for _ in range(2):
+        call = careful.start(log=log)
+        for text in REPLIES:
+            call.hear(text)
+        assert call.values["drug"] == "metformin"
+    assert (log.waiting, len(caplog.records)) == (2, 1)
+    log.path.rmdir()
+    careful.start(log=log).hang_up()
+    assert [call.outcome for call in LogReader(log.path)] == ["completed", "completed", "abandoned"]
+
+
+def test_a_retried_last_turn_is_written_once_by_any_process(careful, tmp_path):
+    path, call = tmp_path / "calls.jsonl", careful.start()
+    for text in REPLIES[:-1]:
+        call.hear(text)
+    for log in (CallLog(path), CallLog(path)):
+        for _ in range(2):
+            careful.resume(call.save(), log=log).hear("yes")
+    assert len(path.read_text().splitlines()) == 1
+    careful.resume(call.save(), log=log).hang_up()  # by a client that never got the answer
+    assert [each.outcome for each in LogReader(path)] == ["abandoned"]
+
+
+def test_calls_that_are_alike_are_all_kept(careful, tmp_path):
+    log = CallLog(tmp_path / "calls.jsonl")
+    for _ in range(3):
+        careful.start(log=log).hang_up()
+    assert len(list(LogReader(log.path))) == 3
+
+
+def test_a_log_that_was_trimmed_by_bytes_is_still_one(calls, tmp_path):
+    path = tmp_path / "calls.jsonl"
+    path.write_text("".join(map(log_line, calls[:3]))[200:])
+    CallLog(path).write(calls[3])
+    reader = LogReader(path)
+    assert (list(reader), reader.cut_off) == (calls[1:4], [1])

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import FAINT, Move
 from sayagain.runtime.call import Call
-from sayagain.runtime.moves import always_needed
+from sayagain.runtime.moves import always_needed, check_value
 from sayagain.runtime.records import CallRecord, TurnRecord
 from sayagain.runtime.resuming import MISFITS, replayed
 from sayagain.task.schema import Task
@@ -31,12 +31,16 @@ def carried_over(policy: "Policy", record: CallRecord, directory: "Directory | N
     candidates is left.
     """
     task, record = policy.task, _with_host_lists(policy, record)
-    turns = tuple(replace(turn, heard=_among_listed(policy, record, turn.heard)) for turn in record.turns)
+    turns = tuple(replace(turn, heard=_among_valid(policy, record, turn.heard)) for turn in record.turns)
     identifies = task.identify is not None and (record.identifies or task.identify.unknown == "transfer")
     record = replace(record, turns=turns, identifies=identifies)
 
     def replay(slots: Collection[str]) -> Call:
-        return replayed(policy, _about(record, slots, task), directory)
+        call = replayed(policy, _about(record, slots, task), directory)
+        for name in slots:
+            if held := call.engine.held(name):
+                check_value(call.course.scope.task, name, held, record.today)
+        return call
 
     def fits(name: str) -> bool:
         try:
@@ -79,17 +83,18 @@ def _with_host_lists(policy: "Policy", record: CallRecord) -> CallRecord:
     )
 
 
-def _among_listed(policy: "Policy", record: CallRecord, reply: Reply) -> Reply:
-    """Drop the runners-up that a list no longer has, and denials of such values. A likeliest one stays."""
+def _among_valid(policy: "Policy", record: CallRecord, reply: Reply) -> Reply:
+    """Drop the runners-up that a slot no longer takes, and guesses and denials of such values."""
     with_options = {*record.options, *(step.slot for step in record.host_steps if step.act == "offer")}
     mentions = []
     for mention in reply.mentions:
-        slot, best = policy.task.slots.get(mention.slot), mention.hypotheses[0][0]
-        if slot and slot.is_closed_list and mention.slot not in with_options:
-            listed = policy.names.numbers[policy.names.parts[mention.slot][0]]
-            if best not in listed and (mention.denied or mention.trust < FAINT):
+        slot, values = policy.task.slots.get(mention.slot), [value for value, _ in mention.hypotheses]
+        is_whole = not (mention.attempt and mention.attempt.is_partial)
+        if slot and (slot.is_closed_list or slot.is_open) and is_whole and mention.slot not in with_options:
+            valid = {value for value in values if policy.values.parts(mention.slot, value) == (value,)}
+            if values[0] not in valid and (mention.denied or mention.trust < FAINT):
                 continue
-            mention = mention.among({best, *(value for value, _ in mention.hypotheses if value in listed)})
+            mention = mention.among({values[0], *valid})
         mentions.append(mention)
     return replace(reply, mentions=tuple(mentions))
 
