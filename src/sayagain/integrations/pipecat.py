@@ -1,49 +1,55 @@
 """A Pipecat processor that collects a task's values and then steps aside."""
 
-import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from sayagain.extras import missing_extra
-from sayagain.integrations.turns import Digression, NBest, Timing, TurnTaker
+from sayagain.integrations.playback import now
+from sayagain.integrations.scores import NBest, n_best_in
+from sayagain.integrations.timing import Timing
+from sayagain.integrations.turns import AfterTurn, Digression, TurnTaker
 from sayagain.runtime.call import Call
 
 try:
     from pipecat.frames import frames
-    from pipecat.processors.aggregators.llm_response_universal import LLMUserAggregatorParams
     from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
+
+    from sayagain.integrations.pipecat_line import PipecatLine
 except ImportError as error:
     raise ImportError(missing_extra("the Pipecat adapter", "pipecat")) from error
 
 _STARTS = frames.VADUserStartedSpeakingFrame, frames.ProposedUserStartedSpeakingFrame
 _STOPS = frames.VADUserStoppedSpeakingFrame, frames.ProposedUserStoppedSpeakingFrame
+_TRANSCRIPTS = frames.TranscriptionFrame, frames.InterimTranscriptionFrame
+_CALLERS_WORDS = (
+    *_TRANSCRIPTS,
+    frames.EagerTranscriptionFrame,
+    frames.TranslationFrame,
+    frames.UserBackchannelFrame,
+    frames.InputDTMFFrame,
+)
+_ENDS = frames.EndFrame, frames.CancelFrame, frames.StopFrame
 
 
 @dataclass
 class CollectFrame(frames.SystemFrame):
     """Hands a call to the `Collector`, from either side of it."""
 
-    call: Call
+    call: Call = field(repr=False)
 
 
 def provider_n_best(frame: frames.TranscriptionFrame) -> NBest:
-    """Scores exist only in the provider's raw result. This knows Deepgram, Google, Azure and AssemblyAI."""
-    result = frame.result
-    alternatives = _field(_field(result, "channel") or result, "alternatives") or ()
-    n_best = [(_field(each, "transcript"), _field(each, "confidence")) for each in alternatives]
-    if isinstance(detailed := _field(_field(result, "result"), "json"), str) and detailed:
-        n_best = [
-            (each.get("Display"), each.get("Confidence")) for each in json.loads(detailed).get("NBest", ())
-        ]
-    if n_best and all(isinstance(text, str) for text, _ in n_best):
-        return n_best
-    scores = [_field(word, "confidence") for word in _field(result, "words") or ()]
-    return [(frame.text, min(scores) if scores and None not in scores else None)]
+    """Return a transcript's alternatives and scores, which exist only in the provider's raw result."""
+    return n_best_in(frame.result, frame.text)
 
 
-def _field(item: Any, name: str) -> Any:
-    return item.get(name) if isinstance(item, Mapping) else getattr(item, name, None)
+@dataclass
+class _Collection:
+    turns: TurnTaker
+    line: PipecatLine
+    task: asyncio.Task[None] | None = None
 
 
 class Collector(FrameProcessor):
@@ -58,62 +64,109 @@ class Collector(FrameProcessor):
         *,
         timing: Timing | None = None,
         digression: Digression | None = None,
+        after_turn: AfterTurn | None = None,
         n_best: Callable[[frames.TranscriptionFrame], NBest] = provider_n_best,
         **options: Any,
     ) -> None:
         super().__init__(**options)
-        self._timing, self._digression, self._n_best = timing or Timing(), digression, n_best
-        self._turns: TurnTaker | None = None
-        self._recoveries: list[tuple[LLMUserAggregatorParams, Any]] = []
+        self._timing, self._n_best = timing or Timing(), n_best
+        self._digression, self._after_turn = digression, after_turn
+        self._collection: _Collection | None = None
+        self._lag = 0.0
+        self._has_voice = self._is_muted = self._caller_speaks = False
         self._register_event_handler("on_call_ended")
+
+    async def queue_frame(self, frame: frames.Frame, *arguments: Any, **options: Any) -> None:
+        if self._collection and isinstance(frame, _TRANSCRIPTS):
+            frame.interruptible = False  # or the barge-in that a reply causes could discard its words
+        await super().queue_frame(frame, *arguments, **options)
 
     async def process_frame(self, frame: frames.Frame, direction: FrameDirection) -> None:
         await super().process_frame(frame, direction)
-        if isinstance(frame, CollectFrame | frames.EndFrame | frames.CancelFrame):
-            await self._end()
+        self._learn_from(frame)
         if isinstance(frame, CollectFrame):
-            self._suspend_recovery()
-            self._turns = TurnTaker(frame.call, self._say, self._timing, self._digression)
-            await self._say(frame.call.prompt.text)
-        elif self._turns is None or not await self._takes(self._turns, frame):
-            while self._recoveries and isinstance(frame, frames.TranscriptionFrame):
-                params, recovery = self._recoveries.pop()
-                params.empty_user_turn = recovery
+            await self._begin(frame.call)
+            return
+        if isinstance(frame, _ENDS):
+            await self._stop()
+        if collection := self._collection:
+            collection.line.watch(frame)
+            await self._listen(collection, frame)
+        if not (collection and isinstance(frame, _CALLERS_WORDS)):
             await self.push_frame(frame, direction)
 
-    def _suspend_recovery(self) -> None:
-        """The aggregator gets no words from us, and would have the language model answer each barge-in."""
-        processor = self.next
-        while processor:
-            params = getattr(processor, "_params", None)
-            if isinstance(params, LLMUserAggregatorParams):
-                self._recoveries.append((params, params.empty_user_turn))
-                params.empty_user_turn = None
-            processor = processor.next
+    async def cleanup(self) -> None:
+        await self._stop()
+        await super().cleanup()
 
-    async def _takes(self, turns: TurnTaker, frame: frames.Frame) -> bool:
-        """Whether the frame stops here."""
-        if isinstance(frame, frames.TranscriptionFrame):
-            turns.add_speech(self._n_best(frame))
-        elif isinstance(frame, frames.InterimTranscriptionFrame):
-            turns.restart_timer()
-        elif isinstance(frame, frames.InputDTMFFrame):
-            turns.add_key(frame.button.value)
+    def _learn_from(self, frame: frames.Frame) -> None:
+        """Keep what a later call will need to know of the pipeline."""
+        if isinstance(frame, frames.STTMetadataFrame):
+            self._lag = frame.ttfs_p99_latency
+        elif isinstance(frame, frames.OutputTransportReadyFrame | frames.BotStartedSpeakingFrame):
+            self._has_voice = True
+        elif isinstance(frame, frames.UserMuteStartedFrame | frames.UserMuteStoppedFrame):
+            self._is_muted, self._caller_speaks = isinstance(frame, frames.UserMuteStartedFrame), False
+        elif isinstance(frame, _STARTS + _STOPS):
+            self._caller_speaks = isinstance(frame, _STARTS) and not self._is_muted
+
+    async def _listen(self, collection: _Collection, frame: frames.Frame) -> None:
+        turns, speech = collection.turns, collection.turns.speech
+        speech.lag = self._lag
+        if isinstance(frame, frames.InputDTMFFrame):
+            turns.keypad.press(frame.button.value)
+        elif isinstance(frame, (*_STOPS, frames.UserMuteStartedFrame)):
+            speech.stop()
+        elif self._is_muted:
+            return
+        elif isinstance(frame, _STARTS):
+            speech.start(getattr(frame, "start_secs", 0.0))
+        elif isinstance(frame, _TRANSCRIPTS) and frame.text.strip():
+            counts = turns.counts(speech.next_words_began())
+            if isinstance(frame, frames.TranscriptionFrame):
+                speech.add(self._n_best(frame), frame.finalized)
+            else:
+                speech.guess()
+            # Late words for an earlier prompt must not cut this one off.
+            if counts and collection.line.user_turns:
+                await collection.line.user_turns.show(frame)
         else:
-            if isinstance(frame, _STARTS + _STOPS):
-                turns.caller_speaks(isinstance(frame, _STARTS))
-            elif isinstance(frame, frames.BotStartedSpeakingFrame | frames.BotStoppedSpeakingFrame):
-                turns.agent_speaks(isinstance(frame, frames.BotStartedSpeakingFrame))
-            return False
-        return True
+            return
+        turns.wake()
 
-    async def _say(self, text: str) -> None:
-        await self.push_frame(frames.TTSSpeakFrame(text))
-        if self._turns and self._turns.call.outcome is not None:
-            await self._end()
+    async def _begin(self, call: Call) -> None:
+        if self._collection and self._collection.turns.call is call:
+            return  # it follows the host's changes by itself
+        await self._stop()
 
-    async def _end(self) -> None:
-        turns, self._turns = self._turns, None
-        if turns:
-            turns.hang_up()
-            await self._call_event_handler("on_call_ended", turns.call)
+        def on_other_speech() -> None:
+            turns.voice_last_busy = now()
+
+        def on_passed_over() -> None:
+            if turns.is_playing():
+                turns.speech.pass_over()
+
+        line = PipecatLine(self, self._has_voice, on_other_speech, on_passed_over)
+        turns = TurnTaker(call, line, self._timing, self._digression, self._after_turn)
+        if self._caller_speaks:
+            turns.speech.start()
+        self._collection = collection = _Collection(turns, line)
+        await line.open()
+        collection.task = self.create_task(self._collect(collection))
+
+    async def _collect(self, collection: _Collection) -> None:
+        await collection.turns.run()
+        await self._hand_back(collection)
+
+    async def _stop(self) -> None:
+        if collection := self._collection:
+            if collection.task:
+                await self.cancel_task(collection.task)
+            await self._hand_back(collection)
+
+    async def _hand_back(self, collection: _Collection) -> None:
+        if collection is self._collection:
+            self._collection = None
+            collection.turns.hang_up()
+            await collection.line.close()
+            await self._call_event_handler("on_call_ended", collection.turns.call)

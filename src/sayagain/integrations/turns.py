@@ -1,114 +1,315 @@
-"""From a voice framework's events to a call's turns: pieces of speech, key presses, and silence."""
+"""Taking a call's turns in a voice framework.
+
+A reply counts only for a prompt that had begun to play, and whatever is awaited has a deadline.
+"""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+import logging
+import math
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Literal, Protocol
 
+from sayagain.dialog.exchange import Reply
+from sayagain.integrations.gathering import Keypad, Speech
+from sayagain.integrations.playback import Playback, now
+from sayagain.integrations.redaction import Redactor
+from sayagain.integrations.scores import joined
+from sayagain.integrations.timing import Timing
 from sayagain.runtime.call import Call
-from sayagain.runtime.values import as_score
+from sayagain.runtime.masking import MASK
+from sayagain.runtime.reasons import HUNG_UP
 
-NBest = Sequence[tuple[str, float | None]]
 Digression = Callable[[str], Awaitable[str | None]]
-"""Given speech that matches nothing, the words to answer it with, or None to count it as a no-match."""
+"""Given a question, or speech that matches nothing, the words to answer it with, or None."""
+AfterTurn = Callable[[Call], Awaitable[None]]
+"""Runs after each turn, before the next prompt is worded, so that it can `offer` and `reject`."""
+Role = Literal["user", "assistant"]
+_Step = Callable[[], Awaitable[None]]
+
+MOST_ATTEMPTS = 3
+"""How often in a row a prompt may fail before the call ends, or go unanswered before that is a turn."""
+MOST_DIGRESSIONS = 20
+"""They spend no turn, so without a limit a radio could keep a call going for ever."""
+_LONGEST_SLEEP = 0.25
+"""The host may change the call at any time, and gives no sign."""
+_SLOWEST_SPEECH = 3
+"""Characters a second."""
+_logger = logging.getLogger("sayagain")
 
 
-@dataclass(frozen=True)
-class Timing:
-    """In seconds."""
+class Line(Protocol):
+    """What taking turns needs of a framework."""
 
-    silence: float = 7.0
-    """From the end of a prompt until the lack of a reply counts as a turn."""
-    pause: float = 0.8
-    """From the last words until the reply is taken to be over. LiveKit decides this itself."""
-    keys: float = 3.0
-    """From the last key until the entry is taken to be over. # ends it at once."""
-    speech: float = 60.0
-    """The longest that a caller, or a noise, holds the floor."""
-    wait: float = 30.0
-    """In place of `silence`, after the caller has asked for a moment."""
+    async def say(self, playback: Playback) -> None:
+        """Have some words spoken, and report their progress to `playback`."""
 
+    async def hush(self) -> None:
+        """Stop the words that were last given to `say`."""
 
-def joined(pieces: Sequence[NBest]) -> NBest:
-    """One N-best list from those of a reply's pieces. Each entry scores as its weakest piece."""
-    n_best = []
-    for rank in range(max(map(len, pieces), default=0)):
-        texts, scores = zip(*(piece[min(rank, len(piece) - 1)] for piece in pieces), strict=True)
-        n_best.append((" ".join(texts), None if None in scores else min(scores)))
-    return n_best
+    async def note(self, role: Role, text: str) -> None:
+        """Add a line to the conversation's history."""
 
 
 class TurnTaker:
-    """Gathers a reply until its timer runs out or `commit` is called, then has the next prompt said."""
+    """An adapter feeds `speech` and `keypad`, calls `wake` after each event, and awaits `run`."""
 
     def __init__(
-        self, call: Call, say: Callable[[str], Awaitable[None]], timing: Timing, digression: Digression | None
+        self,
+        call: Call,
+        line: Line,
+        timing: Timing,
+        digression: Digression | None = None,
+        after_turn: AfterTurn | None = None,
     ) -> None:
-        self.call, self._say, self._timing, self._digression = call, say, timing, digression
-        self.pieces: list[NBest] = []
-        self._keys = ""
-        self._caller_speaks = self._agent_speaks = self._is_waiting = False
-        self._timer: asyncio.Task[None] | None = None
-        self._one_at_a_time = asyncio.Lock()
+        self.call, self._line, self._timing = call, line, timing
+        self._digression, self._after_turn = digression, after_turn
+        self.redactor = Redactor(call)
+        self.speech, self.keypad = Speech(timing, self.counts, self.is_playing), Keypad(timing)
+        self.reply_timeout: float | None = None
+        """Set by a framework that says itself when a reply is over: how long to wait for it to do so."""
+        self.voice_last_busy = -math.inf
+        """When the voice was last heard saying the host's own words, which prompts and silence wait for."""
+        self._asked = call.move, call.prompt.text
+        self._playback: Playback | None = None
+        self._attempts: list[Playback] = []
+        """Every playing of the question that stands."""
+        self._noted: Playback | None = None
+        self._aside = ""
+        self._is_saying_aside = self._is_waiting = self._is_done = False
+        self._failures = self._repeats = self._digressions = 0
+        self._event = asyncio.Event()
 
-    def add_speech(self, n_best: NBest) -> None:
-        if entries := [(text.strip(), as_score(score)) for text, score in n_best if text.strip()]:
-            self.pieces.append(entries)
-        self.restart_timer()
+    def wake(self) -> None:
+        self._event.set()
 
-    def add_key(self, key: str) -> None:
-        self._keys += key
-        self.restart_timer()
+    def counts(self, began: float) -> bool:
+        """Tell whether something that the caller began at this time can be a reply to the prompt."""
+        starts = (one.began for one in self._attempts if one.state != "failed")
+        is_current = self.call.outcome is None and not self._host_has_moved()
+        return is_current and any(start is not None and start <= began for start in starts)
 
-    def caller_speaks(self, speaks: bool) -> None:
-        self._caller_speaks = speaks
-        self.restart_timer()
+    def is_playing(self) -> bool:
+        return self._playback is not None and self._playback.state == "playing"
 
-    def agent_speaks(self, speaks: bool) -> None:
-        self._agent_speaks = speaks
-        self.restart_timer()
-
-    def restart_timer(self) -> None:
-        self._stop_timer()
-        if self.call.outcome is None and (seconds := self._patience()) is not None:
-            self._timer = asyncio.create_task(self._commit_after(seconds))
-
-    def _patience(self) -> float | None:
-        if self._keys:
-            return 0.0 if self._keys.endswith("#") else self._timing.keys
-        if self._caller_speaks:
-            return self._timing.speech
-        if self.pieces:
-            return self._timing.pause
-        return None if self._agent_speaks else self._timing.wait if self._is_waiting else self._timing.silence
-
-    async def _commit_after(self, seconds: float) -> None:
-        await asyncio.sleep(seconds)
-        self._timer = None  # from here on, new events must not cancel the turn
-        await self.commit()
-
-    async def commit(self) -> None:
-        self._stop_timer()
-        call, keys, n_best = self.call, self._keys, joined(self.pieces)
-        self._keys, self.pieces, self._caller_speaks = "", [], False
-        async with self._one_at_a_time:
-            if call.outcome is not None:
-                return
-            reply, aside = call.understand_keys(keys) if keys else call.understand(n_best), None
-            if self._digression and reply.kind == "no_match" and not keys:
-                aside = await self._digression(n_best[0][0])
-            if call.outcome is not None:  # the caller hung up meanwhile
-                return
-            if aside is None:
-                call.take(reply)
-                self._is_waiting = reply.request == "wait"
-            await self._say(f"{aside or ''} {call.prompt.text}".strip())
+    async def run(self) -> None:
+        """Take turns until the closing words are said. If it stops sooner, the call is hung up."""
+        try:
+            while not self._is_done:
+                self._event.clear()
+                due, step = self._next_step()
+                if due <= now():
+                    await step()
+                    continue
+                with suppress(TimeoutError):
+                    async with asyncio.timeout_at(min(due, now() + _LONGEST_SLEEP)):
+                        await self._event.wait()
+        except Exception as error:
+            self._report("the call could not go on", error)
+        finally:
+            self.hang_up()
 
     def hang_up(self) -> None:
-        self._stop_timer()
+        self._is_done = True
         if self.call.outcome is None:
             self.call.hang_up()
 
-    def _stop_timer(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-            self._timer = None
+    def _next_step(self) -> tuple[float, _Step]:
+        """Return what to do if nothing else happens first, and when."""
+        playback, entries = self._playback, self.keypad.entries
+        if playback and playback.began is not None and playback is not self._noted:
+            return now(), self._note_playback
+        if self._host_has_moved() or self._host_has_hung_up():
+            return now(), self._follow_host
+        if entries:
+            if playback and playback.is_live and self.counts(entries[0].began):
+                return now(), self._hush
+            return self.keypad.due(), self._take_keys
+        if (over := self._end_of_speech()) is not None:
+            return over, self._take_speech
+        return self._next_for(playback) if playback else (now(), self._say)
+
+    def _end_of_speech(self) -> float | None:
+        if self.reply_timeout is None or not any(self.counts(piece.began) for piece in self.speech.pieces):
+            return self.speech.due(self._timing.pause)
+        # Whether words stop a prompt is for the framework to say.
+        return None if self.is_playing() else self.speech.due(self.reply_timeout)
+
+    def _next_for(self, playback: Playback) -> tuple[float, _Step]:
+        timing, since = self._timing, playback.since
+        # Noise, or the host's own words, may put a deadline off, but not for ever.
+        last_sound = max(since, self.voice_last_busy, self.speech.last_heard)
+        quiet_since = min(last_sound, since + timing.speech)
+        if playback.state == "queued":
+            return quiet_since + timing.voice, self._give_up_waiting
+        if playback.state == "playing":
+            return since + timing.voice + len(playback.text) / _SLOWEST_SPEECH, self._stop_waiting
+        if playback.state == "failed":
+            return since + timing.pause, self._retry
+        if self._is_saying_aside:
+            return now(), self._leave_aside
+        if self.call.outcome is not None:
+            return now(), self._finish
+        if playback.state == "cut":
+            return since + timing.pause, self._repeat
+        return quiet_since + (timing.wait if self._is_waiting else timing.silence), self._take_silence
+
+    async def _say(self) -> None:
+        prompt, aside = self.call.prompt, self._aside
+        # An "okay" over an aside must not pass for the answer to a check, or to a question not yet put.
+        self._is_saying_aside = bool(aside) and bool(prompt.confirms or not self._attempts)
+        text = aside if self._is_saying_aside else f"{aside} {prompt.text}".strip()
+        is_hidden = self.redactor.hides_words(aside) or (
+            not self._is_saying_aside and self.redactor.hides_prompt()
+        )
+        self._playback = playback = Playback(text, MASK if is_hidden else text, self.wake)
+        if self._is_saying_aside:
+            self._attempts = []
+        else:
+            self._attempts.append(playback)
+        try:
+            await self._line.say(playback)
+        except Exception as error:
+            self._report("a prompt could not be sent to the voice", error)
+            playback.fail()
+
+    async def _note_playback(self) -> None:
+        if playback := self._playback:
+            self._noted = playback
+            await self._line.note("assistant", playback.shown)
+
+    async def _hush(self) -> None:
+        if self._playback and self._playback.is_live:
+            self._playback.cut()
+            await self._line.hush()
+
+    async def _give_up_waiting(self) -> None:
+        if self._playback:
+            self._playback.fail()
+
+    async def _stop_waiting(self) -> None:
+        """Go on although the end of a prompt was never reported."""
+        if self._playback:
+            self._playback.finish()
+        await self._line.hush()
+
+    async def _retry(self) -> None:
+        await self._line.hush()
+        self._failures += 1
+        self._playback = None
+        if self._failures >= MOST_ATTEMPTS:
+            _logger.error("the voice failed %d times in a row, so the call has ended", self._failures)
+            self._is_done = True
+
+    async def _repeat(self) -> None:
+        """Say the prompt again, since it was cut off or its reply did not count."""
+        self._repeats += 1
+        self._aside, self._playback = "", None
+        if self._repeats >= MOST_ATTEMPTS:
+            await self._take_silence()
+
+    async def _leave_aside(self) -> None:
+        self._aside, self._playback = "", None
+
+    async def _finish(self) -> None:
+        self._is_done = True
+
+    def _host_has_moved(self) -> bool:
+        return self._asked != (self.call.move, self.call.prompt.text)
+
+    def _host_has_hung_up(self) -> bool:
+        """Tell whether the call is over although its prompt is no closing one."""
+        return self.call.outcome == "abandoned" and self.call.reason == HUNG_UP
+
+    async def _follow_host(self) -> None:
+        await self._hush()
+        self._is_done, self._is_waiting = self._host_has_hung_up(), False
+        self._move_on(question_stands=False)
+
+    def _move_on(self, question_stands: bool, aside: str = "") -> None:
+        self._asked = self.call.move, self.call.prompt.text
+        self._attempts = self._attempts if question_stands else []
+        self._playback, self._aside, self._failures, self._repeats = None, aside, 0, 0
+
+    async def _take_keys(self) -> None:
+        entry = self.keypad.entries.pop(0)
+        if counts := self.counts(entry.began):
+            await self._note_uncounted([piece.n_best[0][0] for piece in self.speech.collect()])
+        await self._line.note("user", MASK if self.redactor.slots else entry.keys)
+        if counts:
+            await self._take(self.call.understand_keys(entry.keys))
+        else:
+            await self._ask_again_after(entry.last_pressed)
+
+    async def _take_speech(self) -> None:
+        last_heard, pieces = self.speech.last_heard, self.speech.collect()
+        n_best = joined([piece.n_best for piece in pieces if self.counts(piece.began)])
+        reply = self.call.understand(n_best) if n_best else None
+        await self._note_uncounted([piece.n_best[0][0] for piece in pieces if not self.counts(piece.began)])
+        if reply is None:
+            if pieces:
+                await self._ask_again_after(last_heard)
+            return
+        text = n_best[0][0]
+        is_hidden = self.redactor.hides_speech(text, reply)
+        await self._hush()
+        await self._line.note("user", MASK if is_hidden else text)
+        is_digression = reply.kind == "no_match" or reply.request == "question"
+        aside = await self._answer(text) if is_digression and not is_hidden else None
+        if aside is not None and reply.kind == "no_match" and not self._host_has_moved():
+            self._move_on(question_stands=True, aside=aside)
+        else:
+            await self._take(reply, aside or "")
+
+    async def _note_uncounted(self, texts: list[str]) -> None:
+        if text := " ".join(texts):
+            await self._line.note("user", MASK if self.redactor.hides_speech(text) else text)
+
+    async def _ask_again_after(self, last_heard: float) -> None:
+        """Repeat the prompt for a caller who had the last word, and may believe that they have answered."""
+        playback = self._playback
+        has_played = playback and playback.state == "played" and playback.since < last_heard
+        if has_played and self.call.outcome is None and not self._is_saying_aside:
+            await self._repeat()
+
+    async def _take_silence(self) -> None:
+        await self._take(self.call.understand(None))
+
+    async def _take(self, reply: Reply, aside: str = "") -> None:
+        call = self.call
+        if call.outcome is not None or self._host_has_moved():  # while the host had the floor
+            self._aside = aside
+            return
+        question = self._question()
+        call.take(reply)
+        if self._after_turn:
+            try:
+                async with asyncio.timeout(self._timing.host):
+                    await self._after_turn(call)
+            except Exception as error:
+                self._report("`after_turn` failed", error)
+                # The closing words could promise a booking that was never made.
+                self._is_done |= call.outcome == "completed"
+        self._is_waiting = reply.request == "wait"
+        says_nothing = reply.silent or reply.is_only_a_request
+        self._move_on(says_nothing and question == self._question(), aside)
+
+    def _question(self) -> tuple[object, ...]:
+        """Return what the prompt asks, apart from its wording."""
+        prompt = self.call.prompt
+        return prompt.act, prompt.asks, prompt.confirms, prompt.options, self.call.move.piece
+
+    async def _answer(self, text: str) -> str | None:
+        if not self._digression or self._digressions >= MOST_DIGRESSIONS:
+            return None
+        self._digressions += 1
+        try:
+            async with asyncio.timeout(self._timing.host):
+                return await self._digression(text)
+        except Exception as error:
+            self._report("`digression` failed", error)
+            return None
+
+    def _report(self, cause: str, error: Exception) -> None:
+        """Log an error, without its message if that might repeat a sensitive value."""
+        _logger.error("%s: %s", cause, type(error).__name__, exc_info=None if self.redactor.slots else error)
