@@ -103,10 +103,10 @@ def test_what_cannot_be_used_is_reported(task, calls, write):
     ]
     result = sayagain.fit(task, write("calls.jsonl", as_lines([*calls[:5], *odd]) + '{"truth": {"surn'))
     assert {remark.what: remark.example for remark in result.skipped} == {
-        "skipped: a turn's prompt could not be placed": '"Lovely weather, isn\'t it?"',
+        "skipped: a turn's prompt could not be placed": "calls.jsonl, line 6, turn 1",
         "skipped: the truth has no value for a slot of the task": "'town, insured'",
         "skipped: the line is cut off": "calls.jsonl, line 9",
-        "skipped: a turn has no `caller`": "'ask'",
+        "skipped: a turn has no `caller`": "calls.jsonl, line 8, turn 1",
     }
 
 
@@ -125,6 +125,41 @@ def test_a_bad_line_is_named(task, calls, write, line, cause):
     with pytest.raises(InputError, match=cause) as error:
         sayagain.fit(task, write("calls.jsonl", as_lines(calls[:2]) + line + "\n"))
     assert error.value.line == 3
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"truth": {}, "turns": "my card is 4242"},
+        {"truth": "4242", "turns": []},
+        {"truth": {}, "turns": ["it is 4242"]},
+        {"truth": {}, "turns": [], "today": "4242"},
+    ],
+)
+def test_an_error_does_not_repeat_the_line(task, write, call):
+    with pytest.raises(InputError, match="expected") as error:
+        sayagain.fit(task, write("calls.jsonl", as_lines([call])))
+    assert "4242" not in error.value.cause
+
+
+def test_remarks_show_the_agents_usual_questions_and_nothing_of_a_callers(calls, write):
+    slots = {
+        "surname": {"values": SURNAMES},
+        "pin": {"type": "digits", "length": 4},
+        "illness": {"values": ["asthma", "gout"], "sensitive": True},
+    }
+    prompts = ["Thanks, Maria. Lovely weather, isn't it?", "Shall I text 617 555 0142?", "Is Zwolle well?"]
+    turns = [
+        {"agent": prompt, "caller": "yes"} for prompt in (*prompts, "Does the asthma keep you up at night?")
+    ]
+    odd = [{"truth": {"surname": "Zwolle", "pin": "98765"}, "turns": turns}] * 3
+    odd += [{"truth": {"surname": "Baxter"}, "turns": [{"agent": "Is Ottoline there?", "caller": "no"}]}]
+    result = sayagain.fit(task_from({"slots": slots}), write("calls.jsonl", as_lines([*calls[:5], *odd])))
+    assert {remark.what: (remark.count, remark.example) for remark in result.skipped} == {
+        "skipped: a turn's prompt could not be placed": (13, '"Lovely weather, isn\'t it?"'),
+        "counted as wanting a value that is not listed": (3, "calls.jsonl, line 6, 'surname'"),
+        "used without a truth that is not one value of 'pin'": (3, "calls.jsonl, line 6"),
+    }
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
@@ -20,10 +19,11 @@ from sayagain.fitting.naming import Naming
 from sayagain.fitting.near_matches import edits_with, transcribed
 from sayagain.fitting.observations import Observations
 from sayagain.fitting.placing import Placer, move_about
+from sayagain.fitting.unplaced import UNPLACED, Unplaced
 from sayagain.inputs import limits
 from sayagain.inputs.fields import Section
 from sayagain.inputs.json_lines import stops_short
-from sayagain.inputs.problems import Problem, validated
+from sayagain.inputs.problems import Model, Problem, validated
 from sayagain.inputs.text import fold, quoted, read_text
 from sayagain.language.meaning import UNHEARD, Move, PartValues
 from sayagain.language.utterance import Context
@@ -37,7 +37,6 @@ from sayagain.task.settings import with_settings
 MOST_TURNS = 1000
 _CHECKS, _QUESTIONS = ("confirm", "read_back"), ("", "ask", "ask_open", "ask_confirm", "spell")
 """The acts that are read. The replies to any others are not the value in words."""
-_PROMPTS_SHOWN = 5
 _UNTOLD = ("asr.inserted", "user.agrees_wrongly", "user.changes_mind", "user.hangs_up")
 """A transcript cannot tell the first three from a recognizer's errors, and these logs have no outcome."""
 
@@ -60,15 +59,13 @@ def _as_truth(given: Any) -> Any:
     return {key: value for key, value in plain.items() if type(value) in (str, int, float)} | words
 
 
-def _as_day(given: Any) -> date:
+def as_day(given: Any) -> date:
     """Read a date, or the date of a timestamp, as a spreadsheet or a program may have written it."""
     days = meanings(DateSlot(type="date"), re.sub(r"[T ]\d+:.*", "", str(given)))
     if len(days) > 1:
-        raise Problem(f"{quoted(given)} has two meanings; write it as {days[0]} or {days[1]}")
+        raise Problem("this date has two meanings; write the year first, as in 2030-03-14")
     if not re.fullmatch(r"\d{4}-\d\d-\d\d", days[0]) or not FIRST_YEAR <= int(days[0][:4]) <= LAST_YEAR:
-        raise Problem(
-            f"expected a date from {FIRST_YEAR} to {LAST_YEAR}, such as 2030-03-14, not {quoted(given)}"
-        )
+        raise Problem(f"expected a date from {FIRST_YEAR} to {LAST_YEAR}, such as 2030-03-14")
     return date.fromisoformat(days[0])
 
 
@@ -107,7 +104,40 @@ class LoggedCall(_Logged):
     turns: tuple[LoggedTurn, ...] = Field(max_length=MOST_TURNS)
     truth: Annotated[dict[str, str], BeforeValidator(_as_truth)]
     speaker: str = ""
-    today: Annotated[date | None, BeforeValidator(_as_day)] = None
+    today: Annotated[date | None, BeforeValidator(as_day)] = None
+
+
+def validated_quietly(model: type[Model], data: Any) -> Model:
+    """Validate data, and raise a `Problem` that does not repeat it, since it may be a caller's."""
+    try:
+        return validated(model, data)
+    except Problem as problem:
+        raise Problem(re.sub(r", not ['\"].*", "", problem.cause), *problem.keys) from None
+
+
+def value_in(naming: Naming, name: str, text: str) -> PartValues | None:
+    """Read a slot's value as the task or a spreadsheet writes it. A date with two meanings is none."""
+    slot, values = naming.task.slots[name], naming.values
+    texts = [text] if values.parts(name, text) else meanings(slot, text)
+    parts = values.parts(name, texts[0]) if len(texts) == 1 else None
+    return None if parts is None or UNHEARD in parts else parts
+
+
+def logged_calls(path: Path, cut_off: list[int]) -> Iterator[tuple[int, LoggedCall]]:
+    """Yield each call with its line. The numbers of unfinished lines are added to `cut_off`."""
+    for number, line in enumerate(re.split("\r\n?|\n", read_text(path, limits.TABLE_BYTES)), 1):
+        try:
+            if line.lstrip().startswith("["):
+                raise Problem("this is a JSON list; a transcript log has one whole call on each line")
+            if line := line.strip():
+                yield number, validated_quietly(LoggedCall, json.loads(line))
+        except Problem as problem:
+            raise InputError(str(problem), path, number) from None
+        except (ValueError, RecursionError):
+            if not stops_short(line):
+                cause = "this line is not JSON; a transcript log has one whole call on each line"
+                raise InputError(cause, path, number) from None
+            cut_off.append(number)
 
 
 class _Placed(NamedTuple):
@@ -124,17 +154,17 @@ class TranscriptLog:
         self.path, self._naming = path, naming
         self.cut_off: list[int] = []
         self._slots = {fold(name): name for name in naming.task.slots}
-        self._calls, self._unplaced = list(self._read()), Counter[str]()
+        self._numbered, self._unplaced = list(logged_calls(path, self.cut_off)), Unplaced(naming)
 
     def records(self) -> Iterator[LoggedCall]:
-        return iter(self._calls)
+        return (call for _, call in self._numbered)
 
     def observe(self, calls: Iterable[LoggedCall], seen: Observations) -> None:
         seen.source, naming, placer = "people", self._naming, Placer(self._naming)
-        placed = [self._placed(call, number, placer, seen) for number, call in enumerate(calls)]
-        if self._unplaced:
-            shown = ", ".join(quoted(prompt) for prompt, _ in self._unplaced.most_common(_PROMPTS_SHOWN))
-            seen.remark("skipped: a turn's prompt could not be placed", shown, self._unplaced.total())
+        lines = {id(call): line for line, call in self._numbered}
+        placed = [self._placed(call, lines[id(call)], placer, seen) for call in calls]
+        if self._unplaced.count:
+            seen.remark(UNPLACED, self._unplaced.example(), self._unplaced.count)
         # How clear the transcripts are depends on the edit model, so that is fitted before they are read.
         utterances = [
             utterance
@@ -150,21 +180,22 @@ class TranscriptLog:
                 known = guesser.filled(KnownCall(tuple(call.goal), turns, call.goal).with_stand_ins(naming))
                 observe_call(known, call.caller, naming, seen, _UNTOLD)
 
-    def _placed(self, call: LoggedCall, number: int, placer: Placer, seen: Observations) -> _Placed:
-        caller = seen.caller(call.speaker or (self.path, number))
-        placed = _Placed(caller, call.today or date.today(), dict(self._goal(call, seen)), [])
+    def _placed(self, call: LoggedCall, line: int, placer: Placer, seen: Observations) -> _Placed:
+        caller, place = seen.caller(call.speaker or (self.path, line)), f"{self.path.name}, line {line}"
+        placed = _Placed(caller, call.today or date.today(), dict(self._goal(call, place, seen)), [])
         if not placed.goal:
             seen.remark(
                 "skipped: the truth has no value for a slot of the task", quoted(", ".join(call.truth))
             )
             return placed
         previous = None
-        for turn in call.turns:
+        for number, turn in enumerate(call.turns, 1):
             move = self._move(turn, placer, previous, placed.today)
             if "caller" not in turn.model_fields_set:
-                seen.remark("skipped: a turn has no `caller`", quoted(turn.agent or turn.act))
+                seen.remark("skipped: a turn has no `caller`", f"{place}, turn {number}")
             elif move is None:
-                self._unplaced[turn.agent or " ".join((turn.act, *turn.asks, *turn.confirms))] += 1
+                prompt = turn.agent or " ".join((turn.act, *turn.asks, *turn.confirms))
+                self._unplaced.add(prompt, caller, call.truth.values(), f"{place}, turn {number}")
             elif placed.goal.keys() >= {*move.asks, *move.reads}:
                 placed.turns.append((move, turn.caller))
             else:
@@ -175,23 +206,16 @@ class TranscriptLog:
             previous = move
         return placed
 
-    def _goal(self, call: LoggedCall, seen: Observations) -> Iterator[tuple[str, PartValues]]:
+    def _goal(self, call: LoggedCall, place: str, seen: Observations) -> Iterator[tuple[str, PartValues]]:
         for key, text in call.truth.items():
             if (name := self._slots.get(fold(key))) and text and name not in self._naming.free_texts:
-                if parts := self._value(name, text):
+                if parts := value_in(self._naming, name, text):
                     yield name, parts
                 elif self._naming.task.slots[name].is_closed_list:
-                    seen.remark("counted as wanting a value that is not listed", quoted(text))
+                    seen.remark("counted as wanting a value that is not listed", f"{place}, {quoted(name)}")
                     yield name, (UNHEARD,)
                 else:
-                    seen.remark(f"used without a truth that is not one value of {quoted(name)}", quoted(text))
-
-    def _value(self, name: str, text: str) -> PartValues | None:
-        """Read a value as the task or a spreadsheet writes it. A date with two meanings is none."""
-        slot, values = self._naming.task.slots[name], self._naming.values
-        texts = [text] if values.parts(name, text) else meanings(slot, text)
-        parts = values.parts(name, texts[0]) if len(texts) == 1 else None
-        return None if parts is None or UNHEARD in parts else parts
+                    seen.remark(f"used without a truth that is not one value of {quoted(name)}", place)
 
     def _move(self, turn: LoggedTurn, placer: Placer, previous: Move | None, today: date) -> Move | None:
         """Make the move that a turn's keys or else its words give, or None if the task has no such move."""
@@ -208,26 +232,11 @@ class TranscriptLog:
         asks, reads = tuple(dict.fromkeys(self._slots[fold(name)] for name in asked)), {}
         for key, text in read.items():
             name = self._slots[fold(key)]
-            parts = self._value(name, text) if text else placer.value_read(turn.agent, today, name)
+            parts = value_in(self._naming, name, text) if text else placer.value_read(turn.agent, today, name)
             if parts is None:
                 return None
             reads[name] = parts
         return Move("spell", asks) if act == "spell" and len(asks) == 1 else move_about(asks, reads)
-
-    def _read(self) -> Iterator[LoggedCall]:
-        for number, line in enumerate(re.split("\r\n?|\n", read_text(self.path, limits.TABLE_BYTES)), 1):
-            try:
-                if line.lstrip().startswith("["):
-                    raise Problem("this is a JSON list; a transcript log has one whole call on each line")
-                if line := line.strip():
-                    yield validated(LoggedCall, json.loads(line))
-            except Problem as problem:
-                raise InputError(str(problem), self.path, number) from None
-            except (ValueError, RecursionError):
-                if not stops_short(line):
-                    cause = "this line is not JSON; a transcript log has one whole call on each line"
-                    raise InputError(cause, self.path, number) from None
-                self.cut_off.append(number)
 
 
 def _heard(listener: Listener, call: _Placed, move: Move, transcripts: Transcripts) -> TurnRecord:
