@@ -3,12 +3,13 @@
 import io
 import sys
 from importlib import import_module
+from keyword import iskeyword
 
 import typer
 
 from sayagain.errors import InputError
 
-# Each is a function in the module of the same name.
+# Each is a function in the module of the same name, which ends in _ if it is a keyword.
 COMMANDS = [
     "init",
     "train",
@@ -17,6 +18,7 @@ COMMANDS = [
     "solve",
     "confusions",
     "fit",
+    "import",
     "measure",
     "reproduce",
     "sweep",
@@ -33,7 +35,8 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 for _name in COMMANDS:
-    app.command()(getattr(import_module(f"{__name__}.{_name}"), _name))
+    _module = f"{_name}_" if iskeyword(_name) else _name
+    app.command(_name)(getattr(import_module(f"{__name__}.{_module}"), _module))
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""Other platforms' records of calls, each read by its own format."""
