@@ -29,6 +29,7 @@ _HOMES = {
     "train": "learning.train",
     "AdaptivePolicy": "learning.service",
     "sweep": "experiments.sweep",
+    "import_calls": "fitting.importing",
     "fit": "fitting.fit",
     "reproduce": "experiments.reproduce",
 }

@@ -13,14 +13,17 @@ from sayagain.errors import InputError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[TextIO]:
-    """Open a draft that takes the place of `path`, or of what it links to, only once it is whole."""
+def replacing(path: Path, private: bool = False) -> Iterator[TextIO]:
+    """Open a draft that takes the place of `path`, or of what it links to, only once it is whole.
+
+    It gets the permissions of the file that it replaces or, with `private`, the owner's alone.
+    """
     path = Path(os.path.realpath(path))
     if path.exists() and not (path.is_file() or path.is_dir()):
         raise InputError("this is not an ordinary file, so it was left as it is", path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
+    mode = 0o600 if private else stat.S_IMODE(path.stat().st_mode) if path.exists() else None
     # A private file's draft is private from the start.
     opener = partial(os.open, mode=0o666 if mode is None else mode)
     try:
@@ -35,6 +38,6 @@ def replacing(path: Path) -> Iterator[TextIO]:
         draft.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as file:
+def write_text(path: Path, text: str, private: bool = False) -> None:
+    with replacing(path, private) as file:
         file.write(text)

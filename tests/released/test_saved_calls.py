@@ -83,7 +83,7 @@ def test_a_changed_tracker_puts_no_yes_on_another_value(name, perturb):
         assert call.outcome != "completed" or call.values == turn["values"], place
         if call.outcome is None:
             call.hang_up()
-        for ours, theirs in zip(call.record().turns, script["turns"], strict=False):
+        for ours, theirs in zip(call.unmasked_record().turns, script["turns"], strict=False):
             read = {slot: call.policy.values.text(slot, parts) for slot, parts in ours.move.reads.items()}
             assert read.items() <= theirs["prompt"]["confirms"].items(), place
 

@@ -26,7 +26,9 @@ def serve(
 ) -> None:
     """Take calls over HTTP. A policy or directory that is replaced is loaded again."""
     import ipaddress
+    import logging
     import socket
+    from asyncio import CancelledError
 
     from sayagain.cli.options import open_log
     from sayagain.cli.terminal import say
@@ -63,4 +65,6 @@ def serve(
     name, shown = app.state.arms.by_name["a"].agent.policy.task.name, f"[{host}]" if ":" in host else host
     say(f"Serving {name}. The API is described at http://{shown}:{listener.getsockname()[1]}/docs")
     settings = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=_SECONDS_TO_FINISH)
+    # Stopping would otherwise print a traceback for each stalled client.
+    logging.getLogger("uvicorn.error").addFilter(lambda entry: CancelledError not in (entry.exc_info or ()))
     uvicorn.Server(settings).run([listener])

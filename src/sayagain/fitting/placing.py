@@ -56,7 +56,8 @@ class Placer:
         is_echo = bool(in_question) and len(words) <= _LONGEST_ECHO
         if reads and not is_open and (is_echo or self._has("check", words)):
             return move_about((), reads)
-        if asks and (is_open or not self._phrases["yes_or_no"].at(words, 0)):
+        takes_yes_or_no = len(asks) == 1 and self._slots[asks[0]].is_yes_or_no
+        if asks and (is_open or takes_yes_or_no or not self._phrases["yes_or_no"].at(words, 0)):
             return move_about(
                 asks, {name: reads[name] for name in reads if name not in (*asks, *in_question)}
             )

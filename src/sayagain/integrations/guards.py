@@ -1,6 +1,5 @@
 """What stands before a server's routes: a token, a limit on size, and refusals that repeat no input."""
 
-import asyncio
 import hmac
 import json
 import logging
@@ -75,8 +74,6 @@ class Guard:
             )
         try:
             await self.app(scope, limited, counted)
-        except asyncio.CancelledError:
-            return  # the server is stopping, and would print a traceback for each stalled client
         except Exception as error:
             await _refusal_for(error)(scope, receive, counted)
         if scope["method"] == "POST":

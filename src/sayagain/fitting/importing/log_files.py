@@ -57,15 +57,4 @@ def write_log(output: Path, lines: Iterable[str]) -> None:
     if len(text) > limits.TABLE_BYTES:
         most = limits.TABLE_BYTES // limits.MEGABYTE
         raise InputError(f"the log would be larger than the limit of {most} MB; import fewer calls", output)
-    # A draft takes the permissions of the file that it replaces.
-    is_new = not output.exists()
-    if is_new:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        output.touch(0o600)
-    try:
-        output.chmod(0o600)
-        write_text(output, text)
-    except BaseException:
-        if is_new:
-            output.resolve().unlink()
-        raise
+    write_text(output, text, private=True)
