@@ -110,3 +110,26 @@ def test_a_function_meets_the_rules_callers_and_the_vector_environment_agrees():
 def test_a_function_that_breaks_the_rules_is_refused(policy, cause):
     with pytest.raises(sayagain.InputError, match=cause):
         sayagain.evaluate("young", policy, dialogs=10)
+
+
+def test_render_mode_may_be_given_as_none():
+    assert gymnasium.make(NAME, task="young", render_mode=None).render_mode is None
+    assert gymnasium.make_vec(NAME, 2, task="young", render_mode=None).render_mode is None
+    with pytest.raises(ValueError, match="cannot be rendered"):
+        gymnasium.make_vec(NAME, 2, task="young", render_mode="human")
+
+
+def test_a_reset_mask_leaves_the_other_calls_as_they_were():
+    envs, twins = (gymnasium.make_vec(NAME, 3, task="young") for _ in range(2))
+    mask, asking = np.array([False, True, False]), np.full(3, envs.action_names.index("ask(day)"))
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        envs.reset(options={"reset_mask": mask})
+    first, _ = envs.reset(seed=0)
+    twins.reset(seed=0)
+    before, _ = envs.step(asking)[0], twins.step(asking)
+    after, info = envs.reset(options={"reset_mask": mask})
+    assert (after[~mask] == before[~mask]).all() and (after[1] == first[1]).all() and (after != before).any()
+    assert (info["_action_mask"] == mask).all()
+    assert (envs.step(asking)[0][~mask] == twins.step(asking)[0][~mask]).all()
+    with pytest.raises(ValueError, match="reset_mask"):
+        envs.reset(options={"reset_mask": np.array([0, 1, 2])})

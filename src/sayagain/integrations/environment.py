@@ -15,7 +15,7 @@ from sayagain.policy.actions import label
 from sayagain.policy.observation import observation_names
 from sayagain.simulation.outcome import ONGOING, OUTCOMES
 from sayagain.simulation.simulator import Simulator
-from sayagain.simulation.stepping import BEGIN, Stepper
+from sayagain.simulation.stepping import BEGIN, WAIT, Stepper
 from sayagain.task.load import as_task
 from sayagain.task.schema import Task
 
@@ -30,11 +30,17 @@ class DialogVectorEnv(VectorEnv):
     A call is truncated after `max_episode_steps`, which by default only such actions can reach.
     """
 
-    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
 
     def __init__(
-        self, task: Task | str | Path, num_envs: int = 1, max_episode_steps: int | None = None
+        self,
+        task: Task | str | Path,
+        num_envs: int = 1,
+        max_episode_steps: int | None = None,
+        render_mode: str | None = None,
     ) -> None:
+        if render_mode is not None:
+            raise ValueError("a call cannot be rendered, so render_mode must be None")
         if num_envs < 1:
             raise ValueError("num_envs must be at least 1")
         self.task, self.num_envs = as_task(task), num_envs
@@ -52,12 +58,18 @@ class DialogVectorEnv(VectorEnv):
         self._begun, self._everywhere = 0, np.broadcast_to(True, num_envs)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        """Begin a new call in every row, or only in those that `options["reset_mask"]` marks."""
+        mask = np.asarray((options or {}).get("reset_mask", self._everywhere))
+        if mask.shape != (self.num_envs,) or mask.dtype != bool or not mask.any():
+            raise ValueError(f"reset_mask must be {self.num_envs} booleans, of which at least one is true")
+        if self._callers_seed is None and not mask.all():
+            raise ResetNeeded("call reset with no reset_mask first")
         super().reset(seed=seed)
         # Drawn, so that training with a seed does not meet the callers that `evaluate` has for it.
         self._callers_seed, self._begun = int(self.np_random.integers(2**63)), 0
-        self._over[:] = True
-        observations, *_, info = self.step(np.zeros(self.num_envs, np.int64))
-        return observations, info
+        self._advance(np.full(self.num_envs, WAIT), np.flatnonzero(mask), self._callers_seed)
+        self._over[mask] = self._stepper.board.ended[mask]
+        return self._stepper.board.observations.copy(), self._info(mask.copy())
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, Info]:
         if self._callers_seed is None:
@@ -67,32 +79,36 @@ class DialogVectorEnv(VectorEnv):
             raise ValueError(f"expected {self.num_envs} whole numbers as actions")
         if actions.min() < 0 or actions.max() >= len(self.action_names):
             raise ValueError(f"actions are numbers from 0 to {len(self.action_names) - 1}")
-        fresh = np.flatnonzero(self._over)
-        board.actions[:] = actions
-        board.actions[fresh], board.callers[fresh] = BEGIN, self._begun + np.arange(len(fresh))
-        self._begun += len(fresh)
         self._steps += 1
-        self._steps[fresh] = 0
-        self._stepper.step(self._callers_seed)
+        self._advance(actions, np.flatnonzero(self._over), self._callers_seed)
         truncated = (self._steps >= self._most_steps) & ~board.ended
         self._over = board.ended | truncated
         rewards = board.rewards + board.illegal * (self.task.reward.turn + self.task.reward.action)
-        return board.observations.copy(), rewards, board.ended.copy(), truncated, self._info()
+        return board.observations.copy(), rewards, board.ended.copy(), truncated, self._info(self._everywhere)
 
-    def _info(self) -> Info:
+    def _advance(self, actions: Array, fresh: Array, seed: int) -> None:
+        """Begin a call in each of the `fresh` rows, and take the actions in the others."""
+        board = self._stepper.board
+        board.actions[:] = actions
+        board.actions[fresh], board.callers[fresh] = BEGIN, self._begun + np.arange(len(fresh))
+        self._begun += len(fresh)
+        self._steps[fresh] = 0
+        self._stepper.step(seed)
+
+    def _info(self, rows: Array) -> Info:
         board, outcomes = self._stepper.board, self._stepper.calls.results["outcome"]
         info = {"action_mask": board.masks.view(np.int8).copy(), "illegal": board.illegal.copy()}
         if len(board.states):
             info["state"] = board.states.copy()
-        info |= {f"_{key}": self._everywhere for key in info}
-        return info | {"outcome": _OUTCOME_NAMES[outcomes], "_outcome": outcomes != ONGOING}
+        info |= {f"_{key}": rows for key in info}
+        return info | {"outcome": _OUTCOME_NAMES[outcomes], "_outcome": rows & (outcomes != ONGOING)}
 
 
 class DialogEnv(Env):
     """One call at a time, with the same rules as the vector environment."""
 
-    def __init__(self, task: Task | str | Path) -> None:
-        self._calls = DialogVectorEnv(task)
+    def __init__(self, task: Task | str | Path, render_mode: str | None = None) -> None:
+        self._calls = DialogVectorEnv(task, render_mode=render_mode)
         self.task = self._calls.task
         self.action_names, self.observation_names = self._calls.action_names, self._calls.observation_names
         self.action_space = self._calls.single_action_space
