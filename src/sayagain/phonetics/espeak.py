@@ -1,8 +1,11 @@
 """The eSpeak NG library. Its state is global: hold `LOCK` from choosing a voice until the last call."""
 
+import atexit
 import ctypes
+import os
 import threading
 from functools import cache
+from pathlib import Path
 
 import espeakng_loader
 
@@ -15,6 +18,10 @@ _SYNCHRONOUS_OUTPUT = 2
 _DO_NOT_EXIT = 0x8000
 _UTF8 = 1
 _IPA = 2
+
+_LONGEST_PATH = 159
+"""eSpeak cuts the path of its data to fit N_PATH_HOME, which is 160 bytes with the closing null."""
+_OPEN_FILES = Path("/proc/self/fd")
 
 
 class _Voice(ctypes.Structure):
@@ -36,9 +43,28 @@ def _load() -> ctypes.CDLL:
     espeak.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Voice))
     espeak.espeak_GetCurrentVoice.restype = ctypes.POINTER(_Voice)
     data = espeakng_loader.get_data_path()
-    if espeak.espeak_Initialize(_SYNCHRONOUS_OUTPUT, 0, data.encode(), _DO_NOT_EXIT) <= 0:
+    if espeak.espeak_Initialize(_SYNCHRONOUS_OUTPUT, 0, _short_path(data), _DO_NOT_EXIT) <= 0:
         raise OSError(f"eSpeak NG could not read its data in {data}")
     return espeak
+
+
+def _short_path(folder: str) -> bytes:
+    """Give a path to a folder that eSpeak has room for, and that lasts as long as the process."""
+    if len(os.fsencode(folder)) <= _LONGEST_PATH:
+        return os.fsencode(folder)
+    if _OPEN_FILES.is_dir():  # This needs no folder that can be written to.
+        return os.fsencode(_OPEN_FILES / str(os.open(folder, os.O_RDONLY)))
+    import shutil
+    import tempfile
+
+    try:
+        link = Path(tempfile.mkdtemp(), "data")
+        atexit.register(shutil.rmtree, link.parent, ignore_errors=True)
+        link.symlink_to(folder, target_is_directory=True)
+    except OSError as error:
+        cause = f"the path of eSpeak NG's data is longer than {_LONGEST_PATH} bytes"
+        raise OSError(f"{cause}; install sayagain in a folder with a shorter one than {folder}") from error
+    return os.fsencode(link)
 
 
 @cache
