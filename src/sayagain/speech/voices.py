@@ -75,11 +75,12 @@ def _espeak(name: str, language: str) -> Synthesizer:
         hint = suggestion(variant, variants.values(), "variants of eSpeak")
         raise InputError(f"there is no voice {quoted(name)} (Piper's are like en_US-john-medium); {hint}")
     voice = f"{voice_of(accent or language).decode()}+{variants[variant.lower()]}"
-    script = [sys.executable, "-I", "-S", espeak_process.__file__, espeakng_loader.get_library_path(), data]
+    script = [sys.executable, "-I", "-S", espeak_process.__file__, espeakng_loader.get_library_path(), "."]
 
     def synthesize(text: str, pace: float) -> Audio:
         command = [*script, voice, str(round(_WORDS_A_MINUTE * pace))]
-        spoken = subprocess.run(command, input=text.encode(), capture_output=True, check=False)
+        # It runs in the folder of its data, whose whole path may be too long for eSpeak.
+        spoken = subprocess.run(command, input=text.encode(), cwd=data, capture_output=True, check=False)
         if spoken.returncode:
             raise OSError(f"eSpeak NG could not say {quoted(text)} in the voice {quoted(name)}")
         return _narrowband(spoken.stdout, _ESPEAK_RATE)
