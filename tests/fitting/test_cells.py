@@ -38,5 +38,5 @@ def test_values_as_spreadsheets_write_them(tmp_path, cell, parts):
 
 
 def test_a_date_with_two_meanings_is_refused(tmp_path):
-    with pytest.raises(sayagain.InputError, match=r"log.csv: '04/03/2030' may be 2030-03-04 or 2030-04-03"):
+    with pytest.raises(sayagain.InputError, match=r"line 2: in the column 'said', .* the month first"):
         results(tmp_path, "04/03/2030")

@@ -1,10 +1,14 @@
 import csv
 import io
 import json
+import os
+import shutil
 import sqlite3
+import tempfile
 import zipfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import date, time
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -219,3 +223,71 @@ def test_a_cell_merged_downwards_fills_its_rows(tmp_path):
     book.active.merge_cells("C3:C4")
     book.save(tmp_path / "a.xlsx")
     assert cells(tmp_path / "a.xlsx", "name", "area") == [["A", "north"], ["B", "north"], ["C", ""]]
+
+
+@pytest.mark.parametrize(
+    ("language", "encoding", "text"),
+    [
+        ("ru", "cp1251", "Москва\nКазань"),
+        ("pl", "cp1250", "Łódź\nGdańsk"),
+        ("el", "cp1253", "Αθήνα"),
+        ("TR", "cp1254", "İzmir\nMuğla"),
+        ("lt", "cp1257", "Šiauliai\nKlaipėda"),
+        ("ja", "cp932", "東京\n大阪"),
+        ("cmn-latn-pinyin", "gbk", "北京"),
+        ("pt_BR", "cp1252", "São Paulo"),
+    ],
+)
+def test_text_is_in_unicode_or_in_the_code_page_of_its_language(write, language, encoding, text):
+    for own in (encoding, "utf-8", "utf-8-sig", "utf-16", "utf-32"):
+        assert read_text(write("list.txt", text.encode(own)), 100, language) == text
+
+
+def test_a_quotation_mark_inside_a_cell_opens_nothing(write):
+    path = write("a.csv", 'item,note\n15" laptop,"two\nlines"\n"a ""b""\nc" ,5\'2"\n')
+    assert cells(path, "item", "note") == [['15" laptop', "two\nlines"], ['a "b"\nc', "5'2\""]]
+
+
+def test_two_quotations_left_open_do_not_close_each_other(write):
+    with pytest.raises(InputError, match="line 2: a quotation mark opens"):
+        cells(write("a.csv", 'item,note\n"mouse,1\n"cable,2\n'), "item")
+
+
+@pytest.fixture
+def read_only_copy():
+    """Copy some files to a folder that cannot be written to. Root could, so it acts as another user."""
+    with tempfile.TemporaryDirectory() as folder:
+
+        @contextmanager
+        def copy(*paths):
+            for path in paths:
+                Path(shutil.copy(path, folder)).chmod(0o444)
+            Path(folder).chmod(0o555)
+            user = os.geteuid()
+            os.seteuid(user or 65534)
+            try:
+                yield Path(folder, paths[0].name)
+            finally:
+                os.seteuid(user)
+                Path(folder).chmod(0o700)
+
+        yield copy
+
+
+IN_WAL_MODE = "PRAGMA journal_mode = WAL; CREATE TABLE t (station); INSERT INTO t VALUES ('Ayr');"
+
+
+def test_a_wal_database_is_read_in_a_read_only_folder(tmp_path, read_only_copy):
+    path = database(tmp_path / "a.db", IN_WAL_MODE)
+    assert cells(path, "station") == [["Ayr"]]
+    with read_only_copy(path) as copy:
+        assert cells(copy, "station") == [["Ayr"]]
+
+
+def test_changes_in_the_write_ahead_log_are_read_or_else_named(tmp_path, read_only_copy):
+    path = database(tmp_path / "a.db", IN_WAL_MODE)
+    with closing(sqlite3.connect(path)) as writer:
+        writer.executescript("INSERT INTO t VALUES ('Ely')")
+        assert cells(path, "station") == [["Ayr"], ["Ely"]]
+        with read_only_copy(path, tmp_path / "a.db-wal") as copy, pytest.raises(InputError, match="db-wal"):
+            cells(copy, "station")

@@ -5,6 +5,8 @@ import json
 import pytest
 
 import sayagain
+from sayagain.inputs.document import read_document
+from sayagain.task.load import task_from
 from sayagain.task.save import save_task
 
 from .caller import finish, is_right
@@ -16,9 +18,21 @@ TASKS = read("expected_tasks.json.gz")
 @pytest.mark.parametrize("name", TASKS)
 def test_a_task_file_means_what_it_did(name, tmp_path):
     task = sayagain.load_task(task_file(name))
+    if task.database:  # A task file must now name the other columns that it wants.
+        assert [{"name": ...} | record for record in task.database.records] == [
+            record | {"name": ...} for record in TASKS[name]["database"]["records"]
+        ]
+        keys = read_document(task_file(name)).data
+        task = task_from(keys | {"database": keys["database"] | {"show": ["name"]}}, task_file(name).parent)
     assert lost(TASKS[name], task) == []
     save_task(task, tmp_path / "task.yaml")
     assert lost(TASKS[name], sayagain.load_task(tmp_path / "task.yaml")) == []
+
+
+def test_a_search_keeps_its_columns_in_a_policy_and_in_a_task_saved_from_it(tmp_path):
+    save_task(policy("search").task, tmp_path / "task.yaml")
+    for task in (policy("search").task, sayagain.load_task(tmp_path / "task.yaml")):
+        assert list(task.database.records) == TASKS["lunch"]["database"]["records"]
 
 
 def test_a_fitted_task_knows_its_logs_and_what_was_measured(tmp_path):

@@ -98,9 +98,16 @@ def test_a_slots_wording_beats_the_tasks():
 
 @pytest.mark.parametrize("act", sorted(set(PLACEHOLDERS) - {"silence", "no_match", "out_of_range"}))
 def test_every_placeholder_that_a_task_may_use_is_filled(act):
-    phrases = book(prompts={act: "Now " + " ".join(f"{{{name}}}" for name in PLACEHOLDERS[act])})
+    wording = "Now " + " ".join(f"{{{name}}}" for name in PLACEHOLDERS[act])
+    phrases = book(prompts={act: wording})
     if act in get_args(ActName):
         text = phrases.prompt(move_for(act))
+    elif act.startswith("tell_apart"):
+        details = "AB" if act == "tell_apart" else "ABCDE"
+        values = [{"value": f"Ayr, {each}", "detail": each, "synonyms": "Ayr"} for each in details]
+        slots = {"stop": {"values": values, "tell_apart_by": "zone"}}
+        phrases = Phrasebook(Task.model_validate({"slots": slots, "prompts": {act: wording}}))
+        text = phrases.prompt(Move("ask", ("stop",), offered=tuple((each["value"],) for each in values)))
     elif act == "offer":
         text = phrases.prompt(Move("ask", ("surname",), offered=(("Reed",), ("Reid",))))
     else:

@@ -1,3 +1,4 @@
+import csv
 import json
 import sqlite3
 from collections import Counter
@@ -6,6 +7,7 @@ from contextlib import closing
 import pytest
 from pydantic import ValidationError
 
+import sayagain
 from sayagain.inputs import limits
 from sayagain.task.load import task_from
 from sayagain.task.schema import Task
@@ -20,7 +22,7 @@ def weights(task, slot):
 
 def test_records_hold_each_slots_own_text(write, load):
     write("places.csv", PLACES)
-    task = load(SEARCH)
+    task = load(SEARCH.replace("}", ", show: Name}"))
     assert task.database.records == (
         {"Name": "A", "price_range": "Cheap", "food": "thai"},
         {"Name": "B", "price_range": "Cheap", "food": ""},
@@ -56,7 +58,7 @@ def test_tables_are_pooled_and_can_be_a_slot(tmp_path, load):
 
 def test_inline_records_are_treated_like_a_file():
     task = task_from({"slots": ["ram"], "database": {"records": [{"RAM": 8}, {"RAM": "8"}, {"id": None}]}})
-    assert task.database.records == ({"ram": "8"}, {"id": "", "ram": ""})
+    assert task.database.records == ({"ram": "8"}, {"ram": ""})
 
 
 @pytest.mark.parametrize(
@@ -101,3 +103,76 @@ def test_real_databases_give_their_own_counts(shared):
         assert weights(task, "family") == dict(
             connection.execute("SELECT family, count(*) FROM Laptops11 GROUP BY 1")
         )
+
+
+CARDS = (
+    "Name,food,card\nA,thai,4111111111111111\nB,thai,5555555555554444\nA,thai,4111111111111111\nC,greek,\n"
+)
+
+
+def matches_for_thai(policy):
+    return policy.start(known={"food": "thai"}).records
+
+
+@pytest.mark.parametrize("is_inline", [False, True])
+@pytest.mark.parametrize(
+    ("show", "records"),
+    [
+        ([], [{"food": "thai"}] * 2),
+        (["name"], [{"name": "A", "food": "thai"}, {"name": "B", "food": "thai"}]),
+    ],
+)
+def test_other_columns_are_kept_only_if_shown(write, tmp_path, is_inline, show, records):
+    source = {"file": str(write("places.csv", CARDS))}
+    source = {"records": list(csv.DictReader(CARDS.splitlines()))} if is_inline else source
+    task = task_from({"slots": ["food"], "database": source | {"show": show}})
+    assert weights(task, "food") == {"thai": 2, "greek": 1}
+    sayagain.policy_for(task).save(tmp_path / "policy.json")
+    sayagain.fit(task, write("heard.csv", "said,heard\nthai,thai\ngreek,thai\n")).save(
+        tmp_path / "fitted.yaml"
+    )
+    for name in ("policy.json", "fitted.yaml"):
+        assert "card" not in (text := (tmp_path / name).read_text()) and "41111111" not in text
+        assert matches_for_thai(sayagain.load_policy(tmp_path / name)) == records
+
+
+def test_a_shown_column_must_be_in_some_table(write, load, refusal):
+    write("a.json", json.dumps({"x": [{"ram": 8, "battery": "long"}], "y": [{"ram": 16}]}))
+    text = "slots: [ram]\ndatabase: {file: a.json, table: [x, y], table_column: kind, show: [ram, %s]}"
+    assert load(text % "battery").database.records == (
+        {"kind": "x", "ram": "8", "battery": "long"},
+        {"kind": "y", "ram": "16"},
+    )
+    assert "show: there is no column 'batery'; did you mean 'battery'?" in refusal(text % "batery").cause
+
+
+def test_a_task_that_was_fitted_before_show_keeps_its_columns(load):
+    text = "slots: [food]\nfitted: {version: '1', logs: [], settings: {}}\ndatabase:\n  records: [%s]\n"
+    text %= "{name: A, food: thai}"
+    assert load(text).database.records == ({"name": "A", "food": "thai"},)
+    assert load(text + "  show: []").database.records == ({"food": "thai"},)
+
+
+LAPTOPS = "model,memory,price\n%s\nAir,8,999\nPro,16,1999.50\n"
+LAPTOP_SEARCH = "slots: [memory, price]\ndatabase: {file: a.csv}"
+
+
+@pytest.mark.parametrize(
+    "row", [",GB,EUR", "-,(gigs),[per item]", "Units,GB,$", "(name),GB,", ",,in €/month"]
+)
+def test_a_row_of_units_is_no_record(write, load, row):
+    write("a.csv", LAPTOPS % row)
+    assert [record["memory"] for record in load(LAPTOP_SEARCH).database.records] == ["8", "16"]
+
+
+@pytest.mark.parametrize("row", [",gigs,quid", "its name,GB,EUR"])
+def test_a_row_that_may_be_units_is_refused(write, refusal, row):
+    write("a.csv", LAPTOPS % row)
+    error = refusal(LAPTOP_SEARCH)
+    assert error.line == 2 and "units" in error.cause
+
+
+@pytest.mark.parametrize("row", ["Mini,unknown,on request", "Mini,M,", ",none,499"])
+def test_a_first_record_may_have_words_among_numbers(write, load, row):
+    write("a.csv", LAPTOPS % row)
+    assert len(load(LAPTOP_SEARCH).database.records) == 3

@@ -3,6 +3,7 @@ import pytest
 from sayagain.errors import InputError
 from sayagain.inputs import limits
 from sayagain.inputs.listed import Value
+from sayagain.task.load import load_task, task_from
 from sayagain.task.values import ValuesFile, read_values
 
 FROM_TABLE = "slots: {station: {values: {file: list.csv, %s}}}"
@@ -92,3 +93,96 @@ def test_columns_with_only_spaces_between_them_are_refused(tmp_path, gap):
 def test_values_may_hold_spaces_and_numbers(tmp_path):
     (tmp_path / "names.txt").write_text("Gate  12\nAndroid 4.4\nRoom 1 2\n")
     assert len(read_values(ValuesFile(file="names.txt"), tmp_path)) == 3
+
+
+def names(task):
+    return [value.value for value in next(iter(task.slots.values())).values]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "stop_id,stop_name\nA1,Ayr\nB2,Ely\n",
+        "stop_id, stop_name\nA1, Ayr\nB2, Ely\n",
+        "town, people\nAyr, 46000\nEly, 20000\n",
+        "Stops\n1;Ayr\n2;Ely\n",
+        "1|Ayr\n2|Ely\n",
+        '"Ayr","AYR"\n"Ely","ELY"\n',
+    ],
+)
+def test_a_text_file_with_columns_is_not_taken_for_a_list(write, refusal, content):
+    write("list.txt", content)
+    assert "name the `column`" in refusal("slots: {a: {values: {file: list.txt}}}").cause
+
+
+def test_such_a_file_gives_the_column_named_like_the_slot(write, load):
+    write("list.txt", "code,station\nA1,Ayr\nB2,Ely\n")
+    assert names(load("slots: {station: {values: {file: list.txt}}}")) == ["Ayr", "Ely"]
+
+
+@pytest.mark.parametrize(
+    "content", ["Paris, TX\nAustin, TX\n", "1,000 mg\n2,000 mg\n", "Ayr\nEly\nBath;Spa\n", '"Ayr\nEly\n']
+)
+def test_the_values_of_a_text_file_may_hold_punctuation(write, load, content):
+    write("list.txt", content)
+    assert names(load("slots: {a: {values: {file: list.txt}}}")) == content.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("{kind: 1}", ["Ayr", "Ely"]),
+        ("{Kind: 1, open: 'YES'}", ["Ayr"]),
+        ("{kind: [0, '']}", ["Ayr West", "Bath"]),
+        ("{kind: }", ["Bath"]),
+    ],
+)
+def test_where_keeps_only_some_rows(write, load, where, kept):
+    write("list.csv", "station,kind,open\nAyr,1,yes\nAyr West,0,yes\nEly,1.0,no\nBath,,yes\n")
+    assert names(load(FROM_TABLE % f"where: {where}")) == kept
+
+
+def test_slots_that_share_a_file_each_have_their_own_rows(write, load):
+    write("list.csv", "name,kind\nAyr,a\nEly,b\n")
+    task = load(
+        "slots:\n  x: {values: {file: list.csv, column: name, where: {kind: a}}}\n"
+        "  y: {values: {file: list.csv, column: name, where: {kind: b}}}"
+    )
+    assert [slot.values for slot in task.slots.values()] == [(Value(value="Ayr"),), (Value(value="Ely"),)]
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ("where: {kind: 2}", "no row has what `where` asks for in 'kind'"),
+        ("where: {kinds: 1}", "no column 'kinds'; did you mean 'kind'?"),
+        ("id_column: code", "or a column to `tell_apart_by`"),
+        ("id_column: code, tell_apart_by: kind", "listed twice"),
+        ("id_column: code, tell_apart_by: county", "the column 'county' is empty"),
+        ("tell_apart_by: code}, multiple: true, prompts: {", "picks one value"),
+    ],
+)
+def test_rows_that_cannot_be_chosen_or_told_apart_are_refused(write, refusal, keys, cause):
+    write("list.csv", "station,code,kind,county\nAyr,A,1,Kent\nAyr,B,1,\n")
+    assert cause in refusal(FROM_TABLE % keys).cause
+
+
+def test_only_different_things_of_one_name_get_a_detail(write, load):
+    write(
+        "list.csv",
+        "station,code,line\nAyr,A,red\nＡYR.,B,blue\nAyr,A,green\nEly,E,red\nEly,E,blue\nBath,C,\n",
+    )
+    task = load(FROM_TABLE % "id_column: code, tell_apart_by: line")
+    assert names(task) == ["Ayr, red", "Ayr, blue", "Ely", "Bath"]
+
+
+def test_a_task_and_its_tables_are_in_the_code_page_of_its_language(write):
+    write("list.csv", "miasto\nŁódź\n".encode("cp1250"))
+    text = "language: pl\nslots: {miasto: {values: {file: list.csv}, ask: Skąd?}}\ndatabase: {file: list.csv}"
+    task = load_task(write("task.yaml", text.encode("cp1250")))
+    assert (task.slots["miasto"].ask, task.database.records) == ("Skąd?", ({"miasto": "Łódź"},))
+
+
+def test_the_folder_may_be_text(write, tmp_path):
+    write("list.txt", "Ayr\n")
+    assert names(task_from({"slots": {"a": {"values": {"file": "list.txt"}}}}, str(tmp_path))) == ["Ayr"]

@@ -11,10 +11,13 @@ import yaml
 
 from sayagain.errors import InputError
 from sayagain.inputs import limits
+from sayagain.inputs.code_pages import code_page
 from sayagain.inputs.problems import Keys
 from sayagain.inputs.text import quoted, read_text
+from sayagain.inputs.yaml_slips import slip_in
 
 _CHARACTERS_PER_ITEM = 50  # so that aliases of one long text meet the limit too
+_LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # as YAML counts lines
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
@@ -33,7 +36,20 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
-    text = read_text(path, limits.TASK_BYTES)
+    """Read a file. If it is not in Unicode, it is in the code page of the `language` that it names."""
+    document = _parsed(path, read_text(path, limits.TASK_BYTES))
+    if code_page(language := language_in(document.data)) == code_page("en"):
+        return document
+    text = read_text(path, limits.TASK_BYTES, language)
+    return document if text == document.text else _parsed(path, text)
+
+
+def language_in(data: Any) -> str:
+    """Return the language that a task's keys name, before they are checked."""
+    return str(data.get("language") or "en") if isinstance(data, dict) else "en"
+
+
+def _parsed(path: Path, text: str) -> Document:
     if _is_json(text):
         # The two things that JSON allows and YAML does not.
         text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text).replace("\t", " ")
@@ -50,6 +66,7 @@ class _Reader:
     def __init__(self, path: Path, text: str, sought: Keys = ()) -> None:
         self.path, self.text, self.sought = path, text, sought
         self.is_json = _is_json(text)
+        self.lines = [] if self.is_json else _LINE_BREAK.split(text)
         self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader)
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.items = self.aliased_items = 0
@@ -99,6 +116,8 @@ class _Reader:
         items_before = self.items
         self.items += 1
         if isinstance(event, yaml.ScalarEvent):
+            if not (event.style or self.is_json) and (slip := slip_in(event, keys, self.lines)):
+                raise InputError(slip[0], self.path, slip[1])
             data: Any = None if self.is_null(event, keys) else event.value
             self.items += len(event.value) // _CHARACTERS_PER_ITEM
         else:

@@ -104,6 +104,12 @@ Texts = Annotated[
     BeforeValidator(_as_list, json_schema_input_type=str | float | list[str | float]),
 ]
 """A list, or a single text."""
+Columns = Annotated[
+    tuple[Name, ...],
+    Field(max_length=limits.COLUMNS, fail_fast=True),
+    BeforeValidator(_as_list, json_schema_input_type=str | list[str]),
+]
+"""The names of some columns, or of one."""
 Wanted = Annotated[
     Texts,
     Field(min_length=1),

@@ -16,6 +16,13 @@ class Value(Section):
     """How often callers want it, relative to the other values."""
     pronunciations: Texts = ()
     """Overrides eSpeak: a respelling, or IPA between slashes."""
+    detail: Name | None = None
+    """The end of `value`, after a comma, that tells it from others of the same name."""
+
+    @property
+    def name(self) -> str:
+        """The value without its `detail`."""
+        return self.value.removesuffix(with_detail("", self.detail)) if self.detail else self.value
 
     @classmethod
     def spelled_out(cls, data: Any) -> Any:
@@ -26,6 +33,10 @@ class Value(Section):
                 raise Problem("give this or `pronunciations`, not both", "pronunciation")
             return {"pronunciations" if key == "pronunciation" else key: item for key, item in data.items()}
         return data
+
+
+def with_detail(name: str, detail: str) -> str:
+    return f"{name}, {detail}"
 
 
 def merge_duplicates(values: tuple[Value, ...]) -> tuple[Value, ...]:
@@ -44,6 +55,7 @@ def merge_duplicates(values: tuple[Value, ...]) -> tuple[Value, ...]:
         both = {
             "value": first.value,
             "id": first.id or value.id,
+            "detail": first.detail,
             "synonyms": first.synonyms + value.synonyms,
             "pronunciations": first.pronunciations + value.pronunciations,
         }

@@ -3,22 +3,28 @@
 table = read_table(path, required=["said"], optional=["speaker"])
 for line, (said, speaker) in table.select("said", "speaker"):
     ...
+
+A table is `private` unless its reader says otherwise. Its errors then give lines and columns, and no cells.
 """
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from sayagain.errors import InputError
 from sayagain.inputs import limits
 from sayagain.inputs.export import unguarded
-from sayagain.inputs.grids import Grid, Row, grids_in
-from sayagain.inputs.text import fold, listed, number, quoted, suggestion, tidy
+from sayagain.inputs.formats import grids_in
+from sayagain.inputs.grids import Grid, Row
+from sayagain.inputs.lost_cells import UNCOMPUTED, is_error, loss_in, may_be_lost
+from sayagain.inputs.text import fold, listed, may_be_personal, nearest, number, quoted, suggestion, tidy
 
 _WORD_BREAKS = re.compile(r"[ _-]")
 _TOTAL = re.compile(r"(grand )?totals?( général)?:?|sum", re.IGNORECASE)
+_BARELY_MISSPELLED = 0.85
+"""The likeness to a column's name above which a cell is that name: "Nate" has 0.75 to "name"."""
 
 
 @dataclass
@@ -28,7 +34,8 @@ class DataTable:
     grid: Grid
     header: list[str]
     header_line: int
-    growing: bool
+    growing: bool = False
+    private: bool = True
     cut_off: int | None = None
     """Once the rows of a growing file are read: the unfinished last line that was left out."""
 
@@ -45,10 +52,13 @@ class DataTable:
     def has(self, name: str) -> bool:
         return self.position(name) is not None
 
-    def rows(self) -> Iterator[Row]:
-        """Yield each row that is not empty: its line, and one stripped cell for each column."""
+    def rows(self, numeric: Collection[int] = ()) -> Iterator[Row]:
+        """Yield each row that is not empty: its line, and one stripped cell for each column.
+
+        The cells are unchecked, so pass those that are used to `check`, or else call `select`.
+        """
         last = None
-        for row in self._filled_rows():
+        for row in self._filled_rows(numeric):
             if last:
                 yield last
             last = row
@@ -59,21 +69,21 @@ class DataTable:
         """Tell whether the last row is a spreadsheet's total: it says so, and a column adds up to it."""
         if not _TOTAL.fullmatch(next(filter(None, cells))):
             return False
-        stated = {
-            (column, mark): total
-            for column, cell in enumerate(cells)
-            for mark in ".,"
-            if (total := number(cell, mark))
-        }
-        sums = dict.fromkeys(stated, 0.0)
-        for line, row in self._filled_rows():
-            for column, mark in sums if line < last_line else ():
-                sums[column, mark] += number(row[column], mark) or 0
-        return any(math.isclose(sums[key], stated[key], rel_tol=1e-3) for key in stated)
+        columns = [column for column, cell in enumerate(cells) if any(map(str.isdigit, cell))]
+        sums = {(column, mark): 0.0 for column in columns for mark in ".,"}
+        for line, row in self._filled_rows(columns):
+            amounts = {(column, mark): number(row[column], mark) or 0.0 for column, mark in sums}
+            if line < last_line:
+                sums = {key: sums[key] + amounts[key] for key in sums}
+            elif any(
+                total and math.isclose(sums[key], total, rel_tol=1e-3) for key, total in amounts.items()
+            ):
+                return True
+        return UNCOMPUTED in cells
 
-    def _filled_rows(self) -> Iterator[Row]:
+    def _filled_rows(self, numeric: Collection[int]) -> Iterator[Row]:
         width = len(self.header)
-        for line, cells in self.grid.rows():
+        for line, cells in self.grid.rows(numeric):
             if line <= self.header_line:
                 continue
             unfinished = self.grid.open_quote or (self.grid.no_line_end and len(cells) < width)
@@ -84,7 +94,7 @@ class DataTable:
                 raise self.error("a quotation mark opens a cell and is never closed", line)
             cells = [unguarded(cell).strip() for cell in cells]
             if len(cells) != width:
-                if any(cells[width:]):
+                if any(cell not in ("", UNCOMPUTED) for cell in cells[width:]):
                     raise self.error(
                         f"{len(cells)} cells under a header of {width}; "
                         f"put a cell that holds {self.grid.separator!r} in quotation marks",
@@ -93,31 +103,60 @@ class DataTable:
                 cells = (cells + [""] * width)[:width]
             # Files that were joined end to end repeat their header, and pasted ones keep Markdown's fence.
             if any(cells) and (width == 1 or cells != self.header) and cells[0] != "```":
+                if self.grid.is_row_hidden:
+                    cause = "this row is hidden, so it may or may not be meant; show it or delete it"
+                    raise self.error(cause, line)
                 yield line, cells
 
-    def select(self, *names: str) -> Iterator[Row]:
-        """Yield the rows with only the named columns. One that is absent gives empty cells."""
-        positions = [self.position(name) for name in names]
-        for line, cells in self.rows():
-            yield line, ["" if position is None else cells[position] for position in positions]
+    def select(
+        self,
+        *names: str,
+        numeric: Collection[str] = (),
+        lenient: Collection[str] = (),
+        wanted: Callable[[list[str]], bool] | None = None,
+    ) -> Iterator[Row]:
+        """Yield the `wanted` rows with only the named columns. One that is absent gives empty cells.
 
-    def numbers(self, cells: Sequence[tuple[int, str]]) -> list[float]:
+        The `numeric` columns are meant for `numbers`. In the `lenient` ones, an error such as #N/A is empty.
+        Any other cell whose value is lost raises `InputError`.
+        """
+        positions = [self.position(name) for name in names]
+        for line, row in self.rows({at for name in numeric if (at := self.position(name)) is not None}):
+            cells = ["" if position is None else row[position] for position in positions]
+            if wanted and not wanted(cells):
+                continue
+            for at, name in enumerate(names) if may_be_lost("".join(cells)) else ():
+                cells[at] = "" if name in lenient and is_error(cells[at]) else cells[at]
+                self.check(line, name, cells[at], name in numeric)
+            yield line, cells
+
+    def check(self, line: int, column: str, cell: str, is_numeric: bool = False) -> None:
+        """Raise `InputError` if a spreadsheet has lost a cell's value."""
+        if loss := loss_in(cell, is_numeric):
+            raise self.error(f"in the column {quoted(column)}, {loss}", line)
+
+    def numbers(self, column: str, cells: Sequence[tuple[int, str]]) -> list[float]:
         """Read a column's cells, each with its line. What 1,234 means is settled by all of them."""
+
+        def fault(line: int, text: str, cause: str) -> InputError:
+            cell = "the cell" if self.private or may_be_personal(text) else quoted(text)
+            return self.error(f"in the column {quoted(column)}, {cell} {cause}", line)
+
         rows = [(line, text, number(text, "."), number(text, ",")) for line, text in cells]
         with_point = [point for _, _, point, _ in rows if point is not None]
         with_comma = [comma for _, _, _, comma in rows if comma is not None]
         point_fits, comma_fits = len(with_point) == len(rows), len(with_comma) == len(rows)
         for line, text, point, comma in rows:
             if point is None and comma is None:
-                raise self.error(f"{quoted(text)} is not a number", line)
+                raise fault(line, text, "is not a number")
             # Semicolons between cells are the mark of places where 1.234 is above a thousand.
             doubtful = "," in text or ("." in text and self.grid.separator == ";")
             if point_fits and comma_fits and point != comma and doubtful:
-                cause = f"{quoted(text)} may be {point:g} or {comma:g}; drop the thousands mark or add a 0"
-                raise self.error(cause, line)
+                meanings = "read in two ways" if self.private else f"{point:g} or {comma:g}"
+                raise fault(line, text, f"may be {meanings}; drop the thousands mark or add a 0")
         if not (point_fits or comma_fits):
             line, text = next((line, text) for line, text, point, _ in rows if point is None)
-            raise self.error(f"{quoted(text)} has a decimal comma, and other rows have a point", line)
+            raise fault(line, text, "has a decimal comma, and other rows have a point")
         return with_point if point_fits else with_comma
 
 
@@ -128,16 +167,20 @@ def read_table(
     *,
     part: str | None = None,
     growing: bool = False,
+    language: str = "en",
+    private: bool = True,
 ) -> DataTable:
     """Find the header that has the required columns, below any titles.
 
-    `part` names a sheet or a table, and is needed only if several have those columns. A `growing`
-    file, such as a log, may end in the middle of a line: see `DataTable.cut_off`.
+    `part` names a sheet or a table, and is needed only if it is hidden or several have those columns. A
+    `growing` file, such as a log, may end in the middle of a line: see `DataTable.cut_off`. Text that is not
+    Unicode is taken to be in the code page of `language`.
     """
-    grids = _grids(path, part)
-    tables = [table for grid in grids if (table := _with_header(grid, required, growing))]
+    grids, hidden = _grids(path, part, language)
+    tables = [table for grid in grids if (table := _with_header(grid, required))]
     if not tables:
-        raise _missing_column(path, grids, required)
+        _check_none_fits(hidden, required)
+        raise _missing_column(path, grids, required, optional, private)
     parts = list(dict.fromkeys(table.grid.name for table in tables))
     if len(parts) > 1:
         kind = grids[0].kind
@@ -146,25 +189,32 @@ def read_table(
     table = max(tables, key=lambda table: (sum(map(table.has, optional)), len(table.header)))
     if len(table.header) > limits.COLUMNS:
         raise table.error(f"more columns than the limit of {limits.COLUMNS:,}", table.header_line)
+    table.growing, table.private = growing, private
     return table
 
 
-def read_list(path: Path, usual_names: Sequence[str], *, part: str | None = None) -> tuple[DataTable, str]:
+def read_list(
+    path: Path, usual_names: Sequence[str], *, part: str | None, language: str, private: bool
+) -> tuple[DataTable, str]:
     """Find a table and its column of values, where the user named no column."""
-    grids = _grids(path, part, headed=False)
+    grids, hidden = _grids(path, part, language, headed=False)
     if len(grids) == 1 and grids[0].header is not None and len(grids[0].header) == 1:
-        return DataTable(grids[0], grids[0].header, 0, growing=False), grids[0].header[0]
+        return DataTable(grids[0], grids[0].header, 0, private=private), grids[0].header[0]
     for name in usual_names:
-        if any(_with_header(grid, [name], growing=False) for grid in grids):
-            return read_table(path, [name], part=part), name
+        if any(_with_header(grid, [name]) for grid in grids):
+            return read_table(path, [name], part=part, language=language, private=private), name
+    for name in usual_names:
+        _check_none_fits(hidden, [name])
     grid, line, header = _likeliest_header(path, grids, ())
-    if len(header) == 1 and grid.header is None:
+    names, may_quote = list(filter(None, header)), _may_quote(grid, line, header, private)
+    if len(names) == 1 and grid.header is None:
         raise grid.error(
-            f"{quoted(header[0])} may be a header or a value; name it as the `column`, "
-            "or save a list that has no header as a .txt file",
+            f"{quoted(names[0]) if may_quote else 'this'} may be a header or a value; name it as the "
+            "`column`, or save a list that has no header as a .txt file",
             line,
         )
-    raise grid.error(f"name the `column` that holds the values: {listed(filter(None, header))}", line)
+    cause = "there are several columns; name the `column` that holds the values"
+    raise grid.error(f"{cause}: {listed(names)}" if may_quote else f"{cause}, as a header has it", line)
 
 
 def matches(name: str, names: Sequence[str]) -> list[int]:
@@ -176,24 +226,33 @@ def matches(name: str, names: Sequence[str]) -> list[int]:
     return []
 
 
-def _grids(path: Path, part: str | None, headed: bool = True) -> list[Grid]:
-    grids = grids_in(path, headed)
+def _grids(path: Path, part: str | None, language: str, headed: bool = True) -> tuple[list[Grid], list[Grid]]:
+    """Return the grids to look in, and the hidden ones that were passed over."""
+    grids = grids_in(path, headed, language)
     if part is None:
-        return grids
+        return [grid for grid in grids if not grid.is_hidden], [grid for grid in grids if grid.is_hidden]
     names = [grid.name for grid in grids]
     if found := matches(part, names):
-        return [grids[position] for position in found]
+        return [grids[position] for position in found], []
     kind = grids[0].kind if grids else "table"
     raise InputError(f"there is no {kind} {quoted(part)}; {suggestion(part, names, f'{kind}s')}", path)
 
 
-def _with_header(grid: Grid, required: Sequence[str], growing: bool) -> DataTable | None:
+def _check_none_fits(hidden: list[Grid], required: Sequence[str]) -> None:
+    for grid in hidden:
+        if _with_header(grid, required):
+            raise grid.error(
+                "only this sheet has the columns, and it is hidden; show it, or name it as `sheet`"
+            )
+
+
+def _with_header(grid: Grid, required: Sequence[str]) -> DataTable | None:
     fitting = [(line, cells) for line, cells in grid.top if all(matches(name, cells) for name in required)]
     if not fitting:
         return None
     # A title may be the very name of a column, but it stands alone on its row.
     line, header = next((row for row in fitting if sum(map(bool, row[1])) > 1), fitting[0])
-    return DataTable(grid, header, line, growing)
+    return DataTable(grid, header, line)
 
 
 def _likeliest_header(path: Path, grids: list[Grid], wanted: Sequence[str]) -> tuple[Grid, int, list[str]]:
@@ -205,7 +264,29 @@ def _likeliest_header(path: Path, grids: list[Grid], wanted: Sequence[str]) -> t
     )
 
 
-def _missing_column(path: Path, grids: list[Grid], required: Sequence[str]) -> InputError:
-    grid, line, header = _likeliest_header(path, grids, required)
+def _missing_column(
+    path: Path, grids: list[Grid], required: Sequence[str], optional: Sequence[str], private: bool
+) -> InputError:
+    grid, line, header = _likeliest_header(path, grids, [*required, *optional])
     name = next(name for name in required if not matches(name, header))
-    return grid.error(f"there is no column {quoted(name)}; {suggestion(name, header, 'columns')}", line)
+    if _may_quote(grid, line, header, private):
+        return grid.error(f"there is no column {quoted(name)}; {suggestion(name, header, 'columns')}", line)
+    cause = no_such_column(name, header, [*required, *optional])
+    # In JSON, even a table's name may be somebody's.
+    return grid.error(cause, line) if grid.header is None else InputError(cause, path)
+
+
+def no_such_column(name: str, header: Sequence[str], expected: Sequence[str]) -> str:
+    """Say that a column is missing, without repeating a "header" that may be somebody's row."""
+    cause = f"there is no column {quoted(name)}"
+    is_a_header = any(matches(other, header) for other in expected)
+    alike = nearest(name, header) if is_a_header else nearest(name, header, _BARELY_MISSPELLED)
+    if alike and not may_be_personal(alike):
+        return f"{cause}; did you mean {quoted(alike)}?"
+    return cause if is_a_header else f"{cause}; check its name, and that the table has a header"
+
+
+def _may_quote(grid: Grid, line: int, header: list[str], private: bool) -> bool:
+    """Tell whether a message may list a row that was only guessed to be the header."""
+    is_first = all(sum(map(bool, cells)) < 2 for above, cells in grid.top if above < line)
+    return not private and is_first and not any(map(may_be_personal, header))

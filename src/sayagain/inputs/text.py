@@ -7,7 +7,11 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from sayagain.errors import InputError
+from sayagain.inputs.code_pages import code_page
 from sayagain.inputs.limits import MEGABYTE
+
+_QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
+_PERSONAL = re.compile(r"@|\d[\W_]*\d[\W_]*\d[\W_]*\d[\W_]*\d")
 
 
 def check_file(path: Path, most_bytes: int) -> None:
@@ -17,26 +21,23 @@ def check_file(path: Path, most_bytes: int) -> None:
         raise InputError(f"the file is larger than the limit of {most_bytes // MEGABYTE} MB", path)
 
 
-def read_text(path: Path, most_bytes: int) -> str:
-    """Read a text file in any usual encoding. Valid UTF-8 is UTF-8, however unusual its characters."""
+def read_text(path: Path, most_bytes: int, language: str = "en") -> str:
+    """Read a text file that is in Unicode, or else in the code page of a language."""
+    from charset_normalizer import from_bytes  # slow to import, and a stored policy needs none
+
     check_file(path, most_bytes)
-    content = path.read_bytes()
-    try:
-        text: str | None = content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = _decode_by_guess(content)
-    if text is None or "\0" in text:
-        raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8", path)
-    return text
-
-
-def _decode_by_guess(content: bytes) -> str | None:
-    from charset_normalizer import from_bytes  # slow to import, and seldom needed
-
+    # With no sample to score, the first encoding that fits wins. Scores would take IPA in UTF-8 for a mess.
     match = from_bytes(
-        content, cp_isolation=["utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
+        path.read_bytes(),
+        steps=1,
+        chunk_size=0,
+        cp_isolation=["utf_8", "utf_16", "utf_32", code_page(language)],
+        preemptive_behaviour=False,
     ).best()
-    return None if match is None else str(match)
+    if match is None or "\0" in (text := str(match)):
+        cause = f"this is not text in Unicode or the code page of {quoted(language)}; save it as UTF-8"
+        raise InputError(cause, path)
+    return text
 
 
 def tidy(text: str) -> str:
@@ -57,17 +58,34 @@ def quoted(text: object) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def without_quoted(message: str) -> str:
+    """Mask all that `quoted` has put into a message."""
+    return _QUOTED.sub("***", message)
+
+
+def may_be_personal(text: str) -> bool:
+    """Tell whether a text may hold an email address, or a number as long as a card's, a date or a phone's."""
+    return _PERSONAL.search(text) is not None
+
+
 def listed(names: Iterable[str]) -> str:
     names = list(names)
     return ", ".join(map(quoted, names[:25])) + (", ..." if len(names) > 25 else "")
 
 
+def nearest(wrong: str, choices: Iterable[str], likeness: float = 0.7) -> str | None:
+    """Find the choice that an unknown name may be a misspelling of."""
+    by_folded = {fold(choice): choice for choice in choices if choice}
+    found = get_close_matches(fold(wrong[:100]), by_folded, n=1, cutoff=likeness)
+    return by_folded[found[0]] if found else None
+
+
 def suggestion(wrong: str, choices: Iterable[str], what: str) -> str:
     """End a message about an unknown name with the nearest choice, or else with all of them."""
-    by_folded = {fold(choice): choice for choice in choices if choice}
-    if nearest := get_close_matches(fold(wrong[:100]), by_folded, n=1, cutoff=0.7):
-        return f"did you mean {quoted(by_folded[nearest[0]])}?"
-    return f"the {what} are {listed(by_folded.values())}" if by_folded else f"there are no {what}"
+    choices = list({fold(choice): choice for choice in choices if choice}.values())
+    if alike := nearest(wrong, choices):
+        return f"did you mean {quoted(alike)}?"
+    return f"the {what} are {listed(choices)}" if choices else f"there are no {what}"
 
 
 def number(text: str, decimal_mark: str) -> float | None:

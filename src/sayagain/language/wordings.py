@@ -22,6 +22,8 @@ PLACEHOLDERS: dict[str, tuple[str, ...]] = {
     "relax": ("label", "value"),
     "out_of_range": ("label", "lowest", "highest"),
     "offer": ("label", "options"),
+    "tell_apart": ("label", "value", "column", "options"),
+    "tell_apart_many": ("label", "value", "column"),
     "unavailable": ("label",),
     "rejected": ("label",),
     "unchangeable": ("label",),

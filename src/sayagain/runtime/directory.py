@@ -25,9 +25,10 @@ from rapidfuzz.distance import Levenshtein
 
 from sayagain.errors import InputError
 from sayagain.inputs import limits
+from sayagain.inputs.grids import Row
 from sayagain.inputs.problems import Problem
-from sayagain.inputs.tables import matches, read_table
-from sayagain.inputs.text import quoted, suggestion
+from sayagain.inputs.tables import matches, no_such_column, read_table
+from sayagain.inputs.text import quoted
 from sayagain.kernels import Array
 from sayagain.slots.slot import Slot
 from sayagain.task.schema import Task
@@ -36,6 +37,8 @@ People = str | Path | Iterable[Mapping[str, Any]]
 """A table's path, or a dict for each person."""
 Chances = Mapping[str, Mapping[str, float]]
 """For some slots, the chance of each likely value."""
+_Fault = Callable[[str, int | None], InputError]
+"""Makes the error for a cause and a line."""
 
 _STRANGERS, _RELATIVES, _OUTDATED = 0.3, 0.01, 0.02
 """Assumptions: the shares of callers who are not on file, of those who share all but one detail with somebody
@@ -86,6 +89,7 @@ class Directory:
         if task.identify is None:
             raise ValueError("the task has no `identify`, so it needs no directory")
         self.identify, self._slots = task.identify, {name: task.slots[name] for name in task.identify.match}
+        self._language = task.language
         self.replace(people)
 
     def __len__(self) -> int:
@@ -99,15 +103,16 @@ class Directory:
 
         Raises `InputError`, and keeps the people that it has, if they cannot be read.
         """
-        path = Path(people) if isinstance(people, str | Path) else None
-        ids, codes = list[str](), [array("i") for _ in self._slots]
+        rows, fault = _read(people, [self.identify.id_column, *self._slots], self._language)
+        ids, lines, codes = list[str](), array("i"), [array("i") for _ in self._slots]
         cells: list[dict[str, int]] = [{"": _MISSING} for _ in self._slots]
-        for person, *own in rows_of(people, [self.identify.id_column, *self._slots]):
+        for line, (person, *own) in rows:
             ids.append(person)
+            lines.append(line)
             for cell, numbers, column in zip(own, cells, codes, strict=True):
                 column.append(numbers.setdefault(cell, len(numbers)))
         columns = {
-            name: _column(name, slot, list(cells.pop(0)), np.array(codes.pop(0), np.int32), path)
+            name: _column(name, slot, list(cells.pop(0)), np.array(codes.pop(0), np.int32), lines, fault)
             for name, slot in self._slots.items()
         }
         self._index = _Index(ids, columns)
@@ -152,45 +157,45 @@ class Directory:
         return Match(person, float(weight / (weights.sum() + none)), borne_out)
 
 
-def rows_of(people: People, columns: Sequence[str]) -> Iterator[list[str]]:
+def rows_of(people: People, columns: Sequence[str], language: str = "en") -> Iterator[list[str]]:
     """Yield each person's cells for some columns, of which the first is the ID. No message repeats a cell."""
+    return (cells for _, cells in _read(people, columns, language)[0])
+
+
+def _read(people: People, columns: Sequence[str], language: str) -> tuple[Iterator[Row], _Fault]:
     if isinstance(people, str | Path):
-        try:
-            table = read_table(Path(people), columns)
-        except InputError as error:  # which goes on to list a header that may be somebody's row
-            cause = (
-                error.cause.partition(";")[0] if error.cause.startswith("there is no column") else error.cause
-            )
-            raise InputError(cause, error.file, error.line) from None
-        rows, fault = table.select(*columns), table.error
-    else:
-        rows, fault = (
-            _rows_of_dicts(people, columns),
-            lambda cause, line=None: InputError(f"row {line}: {cause}"),
-        )
+        table = read_table(Path(people), columns, language=language)
+        return _checked(table.select(*columns), columns, table.error), table.error
+    return _checked(_rows_of_dicts(people, columns), columns, _fault_in_dicts), _fault_in_dicts
+
+
+def _fault_in_dicts(cause: str, row: int | None) -> InputError:
+    return InputError(f"row {row}: {cause}" if row else cause)
+
+
+def _checked(rows: Iterator[Row], columns: Sequence[str], fault: _Fault) -> Iterator[Row]:
     for count, (line, cells) in enumerate(rows):
         if count == limits.PEOPLE:
             raise fault(f"more people than the limit of {limits.PEOPLE:,}", line)
         if not cells[0]:
             raise fault(f"the column {quoted(columns[0])} is empty, and everybody needs an ID", line)
         if max(map(len, cells)) > limits.VALUE_LENGTH:
-            raise fault(f"a cell is longer than the limit of {limits.VALUE_LENGTH} characters", line)
-        yield cells
+            column = columns[cells.index(max(cells, key=len))]
+            cause = f"the cell is longer than the limit of {limits.VALUE_LENGTH} characters"
+            raise fault(f"in the column {quoted(column)}, {cause}", line)
+        yield line, cells
 
 
-def _rows_of_dicts(
-    people: Iterable[Mapping[str, Any]], columns: Sequence[str]
-) -> Iterator[tuple[int, list[str]]]:
+def _rows_of_dicts(people: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> Iterator[Row]:
     keys: list[str] = []
     for line, person in enumerate(people, 1):
         if not hasattr(person, "keys"):
-            raise InputError(f"row {line}: expected a dict, not {type(person).__name__}")
+            raise _fault_in_dicts(f"expected a dict, not {type(person).__name__}", line)
         if not keys:
             header = list(person.keys())
             for name in columns:
                 if not (found := matches(name, list(map(str, header)))):
-                    hint = suggestion(name, map(str, header), "keys")
-                    raise InputError(f"row {line}: there is no key {quoted(name)}; {hint}")
+                    raise _fault_in_dicts(no_such_column(name, list(map(str, header)), columns), line)
                 keys.append(header[found[0]])
         cells = [_as_text(cell) for cell in map(dict(person).get, keys)]
         if any(cells):
@@ -204,21 +209,21 @@ def _as_text(cell: object) -> str:
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
-def _column(name: str, slot: Slot, cells: list[str], codes: Array, path: Path | None) -> Column:
+def _column(
+    name: str, slot: Slot, cells: list[str], codes: Array, lines: Sequence[int], fault: _Fault
+) -> Column:
     numbers = {"": _MISSING}
     try:
         keys = (numbers.setdefault(key, len(numbers)) for key in slot.keys_of(cells[1:]))
         renumbered = np.array([_MISSING, *keys], np.int32)[codes]
     except Problem as problem:
-        raise InputError(f"in the column {quoted(name)}, {problem.cause}", path) from None
+        raise fault(f"in the column {quoted(name)}, {problem.cause}", None) from None
     if len(unread := np.flatnonzero((renumbered == _MISSING) & (codes != _MISSING))):
-        cause = (
-            f"{len(unread):,} cells in the column {quoted(name)} hold no {slot.type} that can be read, "
-            f"the first of them for person number {unread[0] + 1:,}"
-        )
+        cause = f"{len(unread):,} cells in the column {quoted(name)} hold no {slot.type} that can be read"
+        error = fault(f"{cause}, and this is the first", lines[unread[0]])
         if 2 * len(unread) > np.count_nonzero(codes):
-            raise InputError(cause, path)
-        warnings.warn(f"{cause}; they count as empty", stacklevel=5)
+            raise error
+        warnings.warn(f"{error}; they count as empty", stacklevel=5)
     people, counts = max(len(codes), 1), np.bincount(renumbered, minlength=len(numbers)).astype(float)
     others = np.maximum(counts - 1, 0) / people
     sameness = max(counts[1:] @ others[1:] / people, 1 / max(people, _FEWEST))

@@ -26,7 +26,7 @@ KINDS = {
 }
 """The class for each `type`. A kind's module is imported only when a task uses it."""
 
-_LIST_KEYS = {"values": "takes_values", "allow_any": "is_closed_list"}
+_LIST_KEYS = {"values": "takes_values", "allow_any": "is_closed_list", "tell_apart_by": "is_closed_list"}
 """Keys that every slot has, with the class attribute that says whether a kind may use them."""
 
 

@@ -47,6 +47,12 @@ class ListSlot(Slot):
     def check_keys(self) -> None:
         if self.values and not any(value.weight for value in self.values):
             raise Problem("every weight is 0, so no caller would want any value", "values")
+        for position, value in enumerate(self.values):
+            if value.detail and (value.name == value.value or value.name not in value.synonyms):
+                cause = "the value must end in a comma and this, and have the rest among its `synonyms`"
+                raise Problem(cause, "values", position, "detail")
+        if self.namesakes and not self.tell_apart_by:
+            raise Problem("say what the values' `detail` is, such as region", "tell_apart_by")
 
     def weights(self, part: Part) -> np.ndarray:
         weights = np.array([value.weight for value in self.values])

@@ -60,6 +60,8 @@ class Slot(Section):
     """The question, or one for each attempt."""
     prompts: dict[str, Wording] = Field(default={})
     """Wordings for the other acts."""
+    tell_apart_by: Name | None = None
+    """What prompts call the `detail` of values that share a name. By default the name of its column."""
     cues: Texts = ()
     """Words that point at this slot."""
     spell: bool | None = None
@@ -153,12 +155,37 @@ class Slot(Section):
 
     @cached_property
     def by_any_name(self) -> Mapping[str, str]:
-        """Its `values` by folded name, ID and synonym. A name beats an ID, and an ID a synonym."""
+        """Its `values` by folded name, ID and synonym. A name beats an ID, and an ID a synonym.
+
+        A name that several values share is none of them.
+        """
+        by_synonym = {fold(text): each.value for each in reversed(self.values) for text in each.synonyms}
         return (
-            {fold(synonym): each.value for each in reversed(self.values) for synonym in each.synonyms}
+            {text: value for text, value in by_synonym.items() if text not in self.namesakes}
             | {fold(each.id): each.value for each in self.values if each.id}
             | {fold(each.value): each.value for each in self.values}
         )
+
+    @cached_property
+    def namesakes(self) -> Mapping[str, tuple[Value, ...]]:
+        """The `values` that only their detail tells apart, by their folded name."""
+        groups: dict[str, list[Value]] = {}
+        for each in self.values:
+            if each.detail:
+                groups.setdefault(fold(each.name), []).append(each)
+        return {name: tuple(group) for name, group in groups.items() if len(group) > 1}
+
+    def values_called(self, text: str | None) -> list[str | None]:
+        """Return the values that share this name, or else just the text."""
+        return [each.value for each in self.namesakes.get(fold(text or ""), ())] or [text]
+
+    def namesakes_of(self, value: str | None) -> tuple[Value, ...]:
+        """Return a value with those that share its name, or nothing if none does."""
+        return self._namesakes_by_value.get(value, ())
+
+    @cached_property
+    def _namesakes_by_value(self) -> Mapping[str | None, tuple[Value, ...]]:
+        return {each.value: group for group in self.namesakes.values() for each in group}
 
     def listing(self, texts: Sequence[str]) -> Self:
         """Return the slot with just these `values`, all as likely. Those it has keep their other names."""

@@ -10,10 +10,12 @@ import numpy as np
 
 from sayagain.acts import SPEECH
 from sayagain.dialog.exchange import Reply
+from sayagain.inputs.listed import Value
 from sayagain.language.meaning import INEXACT, UNHEARD, Move, PartValues
 from sayagain.language.speaking import Speaker, fill
 from sayagain.language.wordings import ABOUT_ONE_SLOT
 from sayagain.models.recognizer import Channels, Way
+from sayagain.talk.namesakes import MOST_NAMED, offered_namesakes
 from sayagain.talk.reading_back import ValueWriter
 from sayagain.task.schema import Task
 
@@ -146,6 +148,8 @@ class Phrasebook:
 
     def _sentence(self, move: Move, doubted: Collection[str], known: Mapping[str, PartValues]) -> str:
         act, attempt, values = move.act, move.attempt, self._values
+        if namesakes := offered_namesakes(self._slots, move):
+            return self._tell_apart(move, namesakes)
         if move.offered:
             options = [values.one(move.asks[0], option, None, True) for option in move.offered]
             fields = {"options": self._speaker.series(options, "or")}
@@ -178,6 +182,15 @@ class Phrasebook:
         fields = {"labels": self._labels(move.asks or self._slots)}
         text = _filled(*values.in_wording(wording, key, move.reads, known, doubted, fields))
         return f"{text} {self._question('ask', move)}" if act == "ground" and move.asks else text
+
+    def _tell_apart(self, move: Move, namesakes: Sequence[Value]) -> str:
+        fields = {
+            "value": namesakes[0].name,
+            "column": self._slots[move.asks[0]].tell_apart_by or "",
+            "options": self._speaker.series([each.detail or "" for each in namesakes], "or"),
+        }
+        key = "tell_apart" if len(namesakes) <= MOST_NAMED else "tell_apart_many"
+        return self._say(key, move.asks[0], move.attempt, fields)
 
     def _question(self, act: str, move: Move) -> str:
         name = move.asks[0]

@@ -1,23 +1,26 @@
 """A search's records, read into the task, and the values that its slots take from them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from typing import Any
 
 from sayagain.inputs import limits
 from sayagain.inputs.fields import FileName, Texts
 from sayagain.inputs.listed import Value
+from sayagain.inputs.lost_cells import may_be_lost
 from sayagain.inputs.problems import Problem, under, validated
-from sayagain.inputs.tables import matches, read_table
-from sayagain.inputs.text import fold, quoted, suggestion, tidy
+from sayagain.inputs.tables import matches, no_such_column, read_table
+from sayagain.inputs.text import fold, may_be_personal, quoted, tidy
+from sayagain.inputs.units import rows_under_units
 from sayagain.slots.list import ListSlot
 from sayagain.slots.slot import Slot
-from sayagain.task.schema import Database, Search
+from sayagain.task.schema import Database, Search, other_columns
 
 Record = dict[str, str]
 Blame = Callable[[str, int], Exception]
 """Makes the error for a cause and the number of a record."""
+Rows = Iterator[tuple[Record, int, Blame]]
 
 
 class DatabaseFile(Search):
@@ -33,61 +36,77 @@ class DatabaseFile(Search):
     """The name of an added column that holds each record's table."""
 
 
-def resolve_database(data: Any, slots: dict[str, Slot], folder: Path) -> tuple[Database, dict[str, Slot]]:
+def resolve_database(
+    data: Any, slots: dict[str, Slot], folder: Path, language: str, is_fitted: bool
+) -> tuple[Database, dict[str, Slot]]:
     """Return the database with its records inline, and the slots with their values filled in."""
     with under("database"):
         if isinstance(data, Database) or (isinstance(data, dict) and "records" in data):
             search: Search = (inline := validated(Database, data))
-            rows = _inline_rows(inline, list(slots))
+            shown = [name for name in inline.show if not matches(name, list(slots))]
+            if is_fitted and "show" not in inline.model_fields_set:  # as `fit` wrote it before `show`
+                shown = [name for name in other_columns(inline.records, ()) if not matches(name, list(slots))]
+            rows = _inline_rows(inline, list(slots), shown)
         else:
             search = (source := validated(DatabaseFile, data))
-            rows = _file_rows(source, list(slots), folder)
+            named = dict.fromkeys(filter(None, (source.table_column, *source.show)))
+            shown = [name for name in named if not matches(name, list(slots))]
+            rows = _file_rows(source, list(slots), shown, folder, language)
         columns = {name: _Column(name, slot) for name, slot in slots.items()}
-        records = _distinct_records(rows, columns)
+        records = _records(rows, columns, {*slots, *shown}, search.keep_repeats)
         if not records:
             raise Problem("there are no records")
     filled = {}
     for name, column in columns.items():
         with under("slots", name):
             filled[name] = column.settle(records)
+    # Records that differed only in a dropped column must stay apart when a saved task is read again.
+    repeats = len({frozenset(record.items()) for record in records}) < len(records)
     settings = {key: getattr(search, key) for key in Search.model_fields}
+    settings |= {"show": tuple(shown), "keep_repeats": repeats}
     return Database.model_construct(records=tuple(records), **settings), filled
 
 
-def _file_rows(source: DatabaseFile, slots: list[str], folder: Path) -> Iterator[tuple[Record, int, Blame]]:
-    added = [slots[position] for position in matches(source.table_column or "", slots)]
-    required = [name for name in slots if name not in added]
-    for part in source.table + source.sheet or (None,):
-        table = read_table(folder / source.file, required, part=part)
-        names = list(table.header)
-        for name in required:
-            names[table.position(name) or 0] = name
-        origin = {}
-        if source.table_column:
-            if table.has(source.table_column):
-                raise Problem(f"the table already has a column {quoted(source.table_column)}", "table_column")
-            origin[added[0] if added else source.table_column] = table.grid.name or Path(source.file).stem
-        named = [(name, position) for position, name in enumerate(names) if name]
-        if len(dict(named)) < len(named):
-            twice = Counter(filter(None, names)).most_common(1)[0][0]
-            raise table.error(f"more than one column is called {quoted(twice)}", table.header_line)
-        for line, cells in table.rows():
-            yield origin | {name: cells[position] for name, position in named}, line, table.error
+def _file_rows(source: DatabaseFile, slots: list[str], shown: list[str], folder: Path, language: str) -> Rows:
+    added = [name for name in (*slots, *shown) if matches(source.table_column or "", [name])][:1]
+    required, optional = ([name for name in names if name not in added] for names in (slots, shown))
+    tables = [
+        read_table(folder / source.file, required, optional, part=part, language=language)
+        for part in source.table + source.sheet or (None,)
+    ]
+    _check_shown(optional, [name for table in tables for name in table.header], slots)
+    for table in tables:
+        if added and table.has(added[0]):
+            raise Problem(f"the table already has a column {quoted(added[0])}", "table_column")
+        origin = dict.fromkeys(added, table.grid.name or Path(source.file).stem)
+        used = {at: name for name in (*optional, *required) if (at := table.position(name)) is not None}
+        # The other columns only tell records apart. No name has a null character, so none can clash.
+        names = {at: used.get(at, f"\0{name}") for at, name in enumerate(table.header) if name}
+        if len(set(names.values())) < len(names):
+            raise table.error("two columns have the same name", table.header_line)
+        for line, cells in rows_under_units(table):
+            for at, name in used.items() if may_be_lost("".join(cells)) else ():
+                table.check(line, name, cells[at])
+            yield origin | {name: cells[at] for at, name in names.items()}, line, table.error
 
 
-def _inline_rows(database: Database, slots: list[str]) -> Iterator[tuple[Record, int, Blame]]:
-    header = list(dict.fromkeys(key for record in database.records for key in record))
-    renamed = {}
+def _inline_rows(database: Database, slots: list[str], shown: list[str]) -> Rows:
+    header = other_columns(database.records, ())
     for name in slots:
-        found = matches(name, header)
-        if not found:
-            cause = f"there is no column {quoted(name)}; {suggestion(name, header, 'columns')}"
-            raise Problem(cause, "records")
-        renamed[header[found[0]]] = name
+        if not matches(name, header):
+            raise Problem(no_such_column(name, header, slots), "records")
+    _check_shown(shown, header, slots)
+    renamed = {header[matches(name, header)[0]]: name for name in (*shown, *slots)}
     for number, record in enumerate(database.records):
         cells = {renamed.get(key, key): cell for key, cell in record.items()}
         cells |= {name: "" for name in slots if name not in cells}
         yield cells, number, lambda cause, number: Problem(cause, "records", number)
+
+
+def _check_shown(shown: list[str], header: list[str], slots: list[str]) -> None:
+    for name in shown:
+        if not matches(name, header):
+            raise Problem(no_such_column(name, header, slots), "show")
 
 
 class _Column:
@@ -95,17 +114,19 @@ class _Column:
 
     def __init__(self, name: str, slot: Slot) -> None:
         self.name, self.slot = name, slot
-        self.by_folded = {fold(text): value.value for value in slot.values for text in value.synonyms}
-        self.by_folded |= {fold(value.id): value.value for value in slot.values if value.id}
-        self.by_folded |= {fold(value.value): value.value for value in slot.values} | {"": ""}
+        self.by_folded = {**slot.by_any_name, "": ""}
         self.by_cell: dict[str, str] = {}
 
     def value(self, cell: str) -> str:
         if cell not in self.by_cell:
-            if self.slot.values and fold(cell) not in self.by_folded:
-                raise Problem(f"{quoted(cell)} is not among the values of the slot {quoted(self.name)}")
             if len(tidy(cell)) > limits.VALUE_LENGTH:
-                raise Problem(f"{quoted(cell)} is longer than the limit of {limits.VALUE_LENGTH} characters")
+                cause = f"is longer than the limit of {limits.VALUE_LENGTH} characters"
+                raise Problem(f"in the column {quoted(self.name)}, the cell {cause}")
+            if self.slot.values and fold(cell) not in self.by_folded:
+                text = "the cell" if self.slot.is_sensitive or may_be_personal(cell) else quoted(cell)
+                raise Problem(
+                    f"in the column {quoted(self.name)}, {text} is not among the values of the slot"
+                )
             self.by_cell[cell] = self.by_folded.setdefault(fold(cell), tidy(cell))
         return self.by_cell[cell]
 
@@ -120,8 +141,9 @@ class _Column:
         return self.slot.model_copy(update={"values": validated(ListSlot, {"values": values}).values})
 
 
-def _distinct_records(rows: Iterator[tuple[Record, int, Blame]], columns: dict[str, _Column]) -> list[Record]:
-    records: dict[tuple[str, ...], Record] = {}
+def _records(rows: Rows, columns: dict[str, _Column], kept: set[str], keep_repeats: bool) -> list[Record]:
+    """Collect the records with only the `kept` columns. Whether two are equal goes by all of them."""
+    records: dict[Hashable, Record] = {}
     cells = 0
     for count, (record, number, blame) in enumerate(rows):
         cells += len(record)
@@ -135,5 +157,6 @@ def _distinct_records(rows: Iterator[tuple[Record, int, Blame]], columns: dict[s
         except Problem as problem:
             raise blame(problem.cause, number) from None
         keys = sorted(record)
-        records.setdefault((*keys, *map(record.__getitem__, keys)), record)
+        key = count if keep_repeats else (*keys, *map(record.__getitem__, keys))
+        records.setdefault(key, {name: cell for name, cell in record.items() if name in kept})
     return list(records.values())

@@ -6,10 +6,10 @@ from typing import Any
 
 from sayagain.errors import InputError
 from sayagain.inputs import limits
-from sayagain.inputs.document import read_document
+from sayagain.inputs.document import language_in, read_document
 from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem, under, validated
-from sayagain.inputs.text import quoted, suggestion
+from sayagain.inputs.text import quoted, suggestion, without_quoted
 from sayagain.phonetics.espeak import voice_of
 from sayagain.slots.kinds import slot_from
 from sayagain.slots.list import ListSlot
@@ -74,13 +74,13 @@ def load_task(task: str | Path, *, needs_values: bool = False) -> Task:
     return loaded
 
 
-def task_from(data: dict[str, Any], folder: Path = Path()) -> Task:
+def task_from(data: dict[str, Any], folder: str | Path = Path()) -> Task:
     """Return the `Task` for a dict that holds what a task file would.
 
     Paths in it are relative to `folder`. Raises `InputError` for any fault.
     """
     try:
-        return _resolve(data, folder)
+        return _resolve(data, Path(folder))
     except Problem as problem:
         raise InputError(str(problem)) from None
 
@@ -109,21 +109,22 @@ def _with_known_language(task: Task) -> Task:
 def _resolve(data: Any, folder: Path) -> Task:
     if not isinstance(data, dict) or not data.get("slots"):
         return validated(Task, data)
+    language = language_in(data)
     with under("word_lists"):
-        data = data | {"word_lists": read_word_lists(data.get("word_lists"), folder)}
+        data = data | {"word_lists": read_word_lists(data.get("word_lists"), folder, language)}
     with under("slots"):
-        slots = _resolve_slots(slots_by_name(data["slots"]), folder)
+        slots = _resolve_slots(slots_by_name(data["slots"]), folder, language)
     if isinstance(identify := data.get("identify"), dict) and isinstance(identify.get("file"), str):
         data = data | {"identify": identify | {"file": str((folder / identify["file"]).resolve())}}
     if data.get("database") is None:
         return validated(Task, data | {"slots": slots})
     from sayagain.task.database import resolve_database  # Most tasks need no reader of tables.
 
-    database, slots = resolve_database(data["database"], slots, folder)
+    database, slots = resolve_database(data["database"], slots, folder, language, bool(data.get("fitted")))
     return validated(Task, data | {"slots": slots, "database": database})
 
 
-def _resolve_slots(written: dict[str, Any], folder: Path) -> dict[str, Slot]:
+def _resolve_slots(written: dict[str, Any], folder: Path, language: str) -> dict[str, Slot]:
     slots: dict[str, Slot] = {}
     lists: dict[Hashable, tuple[Value, ...]] = {}  # Slots that share a list read it once.
     for name, keys in written.items():
@@ -132,31 +133,48 @@ def _resolve_slots(written: dict[str, Any], folder: Path) -> dict[str, Slot]:
             if isinstance(values, dict | list):
                 # One value stands in for a list that may be long, and is checked only once.
                 slot = slot_from(keys | {"values": ["any"] if values else []})
-                slots[name] = slot.model_copy(update={"values": _values(values, name, folder, lists)})
+                if isinstance(values, list):
+                    slots[name] = slot.model_copy(update={"values": _inline_values(values, slot, lists)})
+                else:
+                    slots[name] = _with_values_from_file(slot, name, values, folder, language, lists)
             else:
                 slots[name] = slot_from(keys)
         check_value_count(sum(len(slot.values) for slot in slots.values()))
     return slots
 
 
-def _values(
-    written: dict[str, Any] | list[Any],
-    slot_name: str,
-    folder: Path,
-    lists: dict[Hashable, tuple[Value, ...]],
+def _inline_values(
+    written: list[Any], slot: Slot, lists: dict[Hashable, tuple[Value, ...]]
 ) -> tuple[Value, ...]:
-    if isinstance(written, list):
-        if len(written) > limits.VALUES:
-            raise Problem(f"more values than the limit of {limits.VALUES:,}", "values")
+    if len(written) > limits.VALUES:
+        raise Problem(f"more values than the limit of {limits.VALUES:,}", "values")
+    try:
         if id(written) not in lists:
             lists[id(written)] = validated(ListSlot, {"values": written}).values
-        return lists[id(written)]
+    except Problem as problem:
+        cause = without_quoted(problem.cause) if slot.is_sensitive else problem.cause
+        raise Problem(cause, *problem.keys) from None
+    return lists[id(written)]
+
+
+def _with_values_from_file(
+    slot: Slot,
+    name: str,
+    written: dict[str, Any],
+    folder: Path,
+    language: str,
+    lists: dict[Hashable, tuple[Value, ...]],
+) -> Slot:
     from sayagain.task.values import ValuesFile, read_values  # Most tasks need no reader of tables.
 
     with under("values"):
         source = validated(ValuesFile, written)
         if not (folder / source.file).is_file():
             raise Problem(f"there is no file {quoted(source.file)} in {folder.resolve()}", "file")
-    if (key := (source, source.column or slot_name)) not in lists:
-        lists[key] = read_values(source, folder, slot_name)
-    return lists[key]
+        if source.tell_apart_by and not slot.is_closed_list:
+            raise Problem("this is for a list from which the caller picks one value", "tell_apart_by")
+    if (key := (source.model_dump_json(), source.column or name)) not in lists:
+        private = slot.is_sensitive or not slot.needs_values  # Names to favor may be those of callers.
+        lists[key] = read_values(source, folder, name, language=language, private=private)
+    label = slot.tell_apart_by or (source.tell_apart_by and source.tell_apart_by.replace("_", " "))
+    return slot.model_copy(update={"values": lists[key], "tell_apart_by": label})

@@ -44,7 +44,9 @@ def _check_condition(task: Task, name: str, wanted: Iterable[str]) -> None:
     slot = task.slots[name]
     for text in wanted:
         if not slot.pieces_of(text):
-            listed = [each.value for each in slot.values] if slot.needs_values else []
+            listed = (
+                [each.value for each in slot.values] if slot.needs_values and not slot.is_sensitive else []
+            )
             hint = f"; {suggestion(text, listed, 'values')}" if listed else ""
             raise Problem(f"{quoted(text)} is not a value of that slot{hint}")
 

@@ -8,7 +8,7 @@ import yaml
 from sayagain.errors import InputError
 from sayagain.files import write_text
 from sayagain.inputs import limits
-from sayagain.task.schema import Task
+from sayagain.task.schema import Task, other_columns
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -40,17 +40,20 @@ def task_yaml(task: Task) -> str:
         heard = slot.get("measured", {}).get("heard", {})
         heard.update({said: _OneLine(counts) for said, counts in heard.items()})
     if task.database:
+        # A policy from before `show` holds columns that it does not name.
+        shown = list(task.database.show) or other_columns(task.database.records, task.slots)
+        data["database"] = {"show": shown} | data["database"]
         data["database"]["records"] = [_OneLine(record) for record in data["database"]["records"]]
     return yaml.dump(
         data, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=110
     )
 
 
-def save_task(task: Task, path: Path, comment: str = "") -> None:
+def save_task(task: Task, path: str | Path, comment: str = "") -> None:
     """Write a task file, with a comment at its top."""
     lines = ("".join(filter(str.isprintable, line)) for line in comment.splitlines())
     text = "".join(f"# {line}\n" for line in lines) + task_yaml(task)
     if len(text.encode()) > limits.TASK_BYTES:
         most = limits.TASK_BYTES // limits.MEGABYTE
         raise InputError(f"with its values and records, the task is larger than the limit of {most} MB", path)
-    write_text(path, text)
+    write_text(Path(path), text)

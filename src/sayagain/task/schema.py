@@ -1,6 +1,7 @@
 """The task file's keys and defaults. A loaded `Task` holds its values inline, so it needs no other file."""
 
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain, pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo, field_validator, model_validator
@@ -12,6 +13,7 @@ from sayagain.inputs.fields import (
     ByCount,
     Cell,
     Clarity,
+    Columns,
     Cost,
     FileName,
     Name,
@@ -242,11 +244,20 @@ class Search(Section):
     """The most records that are presented at once."""
     no_match: Probability = 0.1
     """The share of callers with one wish changed from their record's, so that there may be no match."""
+    show: Columns = ()
+    """The columns that are no slots, to keep for `call.records`. The others are dropped."""
+    keep_repeats: bool = False
+    """Whether records that are equal in every column count separately."""
 
 
 class Database(Search):
     records: tuple[dict[str, Cell], ...] = Field(min_length=1, max_length=limits.RECORDS, fail_fast=True)
     """Under each slot's name, a record holds one of that slot's values, or the empty text."""
+
+
+def other_columns(records: Iterable[Mapping[str, str]], slots: Collection[str]) -> list[str]:
+    """List the columns of some records that are no slots."""
+    return [column for column in dict.fromkeys(chain.from_iterable(records)) if column not in slots]
 
 
 class Identify(Section):

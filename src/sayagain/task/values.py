@@ -1,18 +1,43 @@
 """A slot's values from a file."""
 
 import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
 
 from sayagain.inputs import limits
-from sayagain.inputs.fields import FileName, Section
-from sayagain.inputs.listed import Value
+from sayagain.inputs.fields import FileName, Name, Section
+from sayagain.inputs.listed import Value, with_detail
+from sayagain.inputs.lost_cells import UNCOMPUTED
 from sayagain.inputs.problems import Problem, validated
-from sayagain.inputs.tables import read_list, read_table
+from sayagain.inputs.tables import DataTable, read_list, read_table
+from sayagain.inputs.text import fold, listed, quoted, tidy, without_quoted
 from sayagain.slots.list import ListSlot
+
+Entries = dict[int, dict[str, Any]]
+"""The keys of each value, by its line."""
 
 _BETWEEN_SYNONYMS = re.compile(r"[;|\n]")
 _ALIGNED = re.compile(r"\S  +\S| \d+[.,]\d+ \d[\d.,]*$")
+_SILENT = re.compile(r"[.,-](?!\d)")
+"""The punctuation that a caller cannot say, as in "St. Ives"."""
+_NO_DECIMALS = re.compile(r"(?<=\d)\.0+$")
+
+
+def _as_cells(written: Any) -> Any:
+    cells = written if isinstance(written, list | tuple) else [written]
+    return [str(cell).lower() if isinstance(cell, bool) else "" if cell is None else cell for cell in cells]
+
+
+_Cells = Annotated[
+    tuple[str, ...],
+    Field(min_length=1, fail_fast=True),
+    BeforeValidator(_as_cells, json_schema_input_type=str | list[str] | None),
+]
 
 
 class ValuesFile(Section):
@@ -27,54 +52,119 @@ class ValuesFile(Section):
     synonyms_column: str | None = None
     """Its cells hold synonyms with `;`, `|` or else commas between them."""
     weight_column: str | None = None
+    where: dict[Name, _Cells] = Field(default={}, max_length=limits.COLUMNS)
+    """Only the rows in which each of these columns has the value, or one of the values."""
+    tell_apart_by: Name | None = None
+    """The column that the agent asks by where rows share a name."""
 
 
-def read_values(source: ValuesFile, folder: Path = Path(), slot_name: str = "value") -> tuple[Value, ...]:
+def read_values(
+    source: ValuesFile,
+    folder: str | Path = Path(),
+    slot_name: str = "value",
+    *,
+    language: str = "en",
+    private: bool = False,
+) -> tuple[Value, ...]:
     """Read a list of values from a file.
 
-    Without a `column`, a table's values are under the slot's name, `value` or `name`.
+    Without a `column`, a table's values are under the slot's name, `value` or `name`. No error about a
+    `private` list repeats a cell.
     """
-    path, part = folder / source.file, source.sheet or source.table
-    columns = {"id": source.id_column, "synonyms": source.synonyms_column, "weight": source.weight_column}
+    path, part, column = Path(folder, source.file), source.sheet or source.table, source.column
+    columns = {
+        "id": source.id_column,
+        "synonyms": source.synonyms_column,
+        "weight": source.weight_column,
+        "detail": source.tell_apart_by,
+    }
     extras = {field: column for field, column in columns.items() if column}
-    if source.column is None:
-        table, column = read_list(path, (slot_name, "value", "name"), part=part)
-    else:
-        column = source.column
-    if source.column is not None or extras:
-        table = read_table(path, [column, *extras.values()], part=part)
+    if column is None:
+        usual = slot_name, "value", "name"
+        table, column = read_list(path, usual, part=part, language=language, private=private)
+    if source.column is not None or extras or source.where:
+        required = [column, *extras.values(), *source.where]
+        table = read_table(path, required, part=part, language=language, private=private)
 
-    lines: list[int] = []
-    entries: list[dict[str, Any]] = []
-    for line, (value, *cells) in table.select(column, *extras.values()):
-        if not value:
-            continue
+    entries = _entries(table, {"value": column} | extras, source.where)
+    _check_not_aligned(table, entries)
+    if source.weight_column:
+        weighted = [(line, entry["weight"]) for line, entry in entries.items() if "weight" in entry]
+        for (line, _), weight in zip(weighted, table.numbers(source.weight_column, weighted), strict=True):
+            entries[line]["weight"] = weight
+    if source.tell_apart_by:
+        _name_namesakes(table, entries, source.tell_apart_by)
+    try:
+        return validated(ListSlot, {"values": list(entries.values())}).values
+    except Problem as problem:
+        _, row, *field = problem.keys
+        cause = str(Problem(problem.cause, *field[:1]))
+        cause += "" if field or source.tell_apart_by else ", or a column to `tell_apart_by`"
+        raise table.error(without_quoted(cause) if private else cause, list(entries)[int(row)]) from None
+
+
+def _entries(table: DataTable, columns: Mapping[str, str], where: Mapping[str, tuple[str, ...]]) -> Entries:
+    """Read the rows that have a value and meet the conditions. `columns` has the column for each key."""
+    allowed = [{UNCOMPUTED, *map(_comparable, cells)} for cells in where.values()]  # `select` refuses that
+
+    def is_wanted(cells: list[str]) -> bool:
+        conditions = zip(cells[len(columns) :], allowed, strict=True)
+        return bool(cells[0]) and (not where or all(_comparable(cell) in own for cell, own in conditions))
+
+    entries: Entries = {}
+    numeric, lenient = ([columns[key]] if key in columns else [] for key in ("weight", "synonyms"))
+    for line, cells in table.select(
+        *columns.values(), *where, numeric=numeric, lenient=lenient, wanted=is_wanted
+    ):
         if len(entries) == limits.VALUES:
             raise table.error(f"more values than the limit of {limits.VALUES:,}", line)
-        entry: dict[str, Any] = {field: cell for field, cell in zip(extras, cells, strict=True) if cell}
-        if "synonyms" in entry:
-            entry["synonyms"] = _synonyms(entry["synonyms"])
-        lines.append(line)
-        entries.append({"value": value, **entry})
+        entries[line] = {key: cell for key, cell in zip(columns, cells, strict=False) if cell}
+        if "synonyms" in entries[line]:
+            entries[line]["synonyms"] = _synonyms(entries[line]["synonyms"])
     if not entries:
-        raise table.error("the list is empty")
-    aligned = [line for line, entry in zip(lines, entries, strict=True) if _ALIGNED.search(entry["value"])]
-    if len(table.header) == 1 and len(aligned) >= max(2, 0.8 * len(entries)):
+        cause = f"no row has what `where` asks for in {listed(where)}" if where else "the list is empty"
+        raise table.error(cause)
+    return entries
+
+
+def _comparable(cell: str) -> str:
+    """Reduce a cell for `where`. A data frame writes 1.0 for 1 in a column that has empty cells."""
+    return _NO_DECIMALS.sub("", fold(cell))
+
+
+def _check_not_aligned(table: DataTable, entries: Entries) -> None:
+    if len(table.header) > 1:
+        return
+    aligned = [line for line, entry in entries.items() if _ALIGNED.search(entry["value"])]
+    if len(aligned) >= max(2, 0.8 * len(entries)):
         raise table.error(
             "the lines hold several columns with only spaces between them; save the file as CSV with a "
             "header and name the `column` of values, or keep just the values, one a line",
             aligned[0],
         )
 
-    weighted = [(line, entry) for line, entry in zip(lines, entries, strict=True) if "weight" in entry]
-    weights = table.numbers([(line, entry["weight"]) for line, entry in weighted])
-    for (_, entry), weight in zip(weighted, weights, strict=True):
-        entry["weight"] = weight
-    try:
-        return validated(ListSlot, {"values": entries}).values
-    except Problem as problem:
-        _, row, *field = problem.keys
-        raise table.error(str(Problem(problem.cause, *field[:1])), lines[int(row)]) from None
+
+def _name_namesakes(table: DataTable, entries: Entries, column: str) -> None:
+    """Add their detail to the names of the rows that share one, and take it off all the others."""
+    details = {line: tidy(entry.pop("detail", "")) for line, entry in entries.items()}
+    by_name: dict[str, list[int]] = defaultdict(list)
+    for line, entry in entries.items():
+        by_name[fold(_SILENT.sub(" ", unicodedata.normalize("NFKC", entry["value"])))].append(line)
+    for lines in by_name.values():
+        # Rows with one ID are one thing, such as a station that lies on two lines.
+        firsts: dict[str, int] = {}
+        detail_of = {
+            line: details[firsts.setdefault(entries[line].get("id") or fold(details[line]), line)]
+            for line in lines
+        }
+        name = tidy(entries[lines[0]]["value"])
+        for line, detail in detail_of.items() if len(firsts) > 1 else ():
+            if not detail:
+                raise table.error(
+                    f"another row has this name, and the column {quoted(column)} is empty", line
+                )
+            synonyms = [name, *entries[line].get("synonyms", ())]
+            entries[line] |= {"value": with_detail(name, detail), "detail": detail, "synonyms": synonyms}
 
 
 def _synonyms(cell: str) -> list[str]:

@@ -32,7 +32,7 @@ _BY_KIND |= {"spell_part": ("piece",), "spell_piece": ("piece",)}
 _LABELS = {"labels": [""], "labelled": "{label}{value}"}
 
 
-def read_word_lists(written: Any, folder: Path) -> Any:
+def read_word_lists(written: Any, folder: Path, language: str) -> Any:
     """Read the folder that `word_lists` names. A built-in language's code stays as it is."""
     if not isinstance(written, str) or (written in BUILT_IN and not (folder / written).is_dir()):
         return written
@@ -40,7 +40,8 @@ def read_word_lists(written: Any, folder: Path) -> Any:
     for name in WordLists.model_fields:
         if not (path := folder / written / f"{name}.toml").is_file():
             raise Problem(f"there is no file {name}.toml in {(folder / written).resolve()}")
-        texts[name] = read_text(path, limits.WORD_LIST_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+        text = read_text(path, limits.WORD_LIST_BYTES, language)
+        texts[name] = text.replace("\r\n", "\n").replace("\r", "\n")
     return WordLists(**texts)
 
 

@@ -4,6 +4,7 @@ database:
   file: computers.json
   table: [notebook, desktop]
   table_column: kind
+  show: []  # Other columns for `call.records`, such as a price. The rest are never stored.
 slots:
   kind:
     ask: A notebook or a desktop?
