@@ -175,7 +175,9 @@ class Values:
         if isinstance(n_best, list | tuple):
             n_best = [self._with_text(name, entry) for entry in n_best]
         entries = [
-            (self.parts(name, text), score) for text, score in as_n_best(() if n_best is None else n_best)
+            (self.parts(name, each), score)
+            for text, score in as_n_best(() if n_best is None else n_best)
+            for each in self._task.slots[name].values_called(text)
         ]
         mentions = []
         for position in range(len(self._task.slots[name].parts)):
