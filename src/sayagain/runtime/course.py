@@ -1,13 +1,14 @@
 """The course of one live call: what each reply and each step of the host's leads to.
 
-The policy makes the next move, unless the caller's request, the host's options or identifying them calls for
-a particular one.
+The policy makes the next move, unless the caller's request, the host's options, a shared name or
+identifying them calls for a particular one.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from sayagain.acts import ASK
 from sayagain.dialog.action import Action
 from sayagain.dialog.allowed import empty_slots, has_turns_left
 from sayagain.dialog.exchange import Reply, Unavailable
@@ -19,6 +20,7 @@ from sayagain.runtime.known import with_changes
 from sayagain.runtime.narrowing import narrowed
 from sayagain.runtime.options import Options
 from sayagain.runtime.scope import Scope
+from sayagain.runtime.telling_apart import TellingApart
 from sayagain.sets import bit
 from sayagain.talk.picking import asked_about, bare_answer
 from sayagain.talk.prompts import NO_APOLOGY, Notice
@@ -39,6 +41,7 @@ class Course:
 
     def __init__(self, scope: Scope, engine: Engine) -> None:
         self.engine, self.options = engine, Options(scope)
+        self.telling_apart = TellingApart(self.options, engine)
         self.identification: Identification | None = None
         self._turns = self._waits = 0
 
@@ -57,7 +60,7 @@ class Course:
         if slot and text and is_in_doubt and reply.request in (None, "question", "options"):
             if wanted := asked_about(self.scope.listener.exact_words(text, context())[0], slot):
                 reply = replace(reply, mentions=wanted, request=None, picks=True)  # "Is 2:30 free?"
-        reply = self.options.sifted(reply, move, slot, text)
+        reply = self.options.sifted(self.telling_apart.sifted(reply, text, context), move, slot, text)
         reply = with_changes(narrowed(reply, move, self.scope), self.engine, self.scope.values)
         if move.act == "ask" and self.scope.task.slots[move.asks[0]].skippable and not move.offered:
             answer = bare_answer(text, self.scope.task.lexicon) if text else reply.answer
@@ -77,12 +80,13 @@ class Course:
         skips, is_idle = engine.is_skipped_by(reply), engine.says_nothing_of_a_value(reply)
         self._turns += 1
         self.options.take(reply, engine)
+        for_options = self.telling_apart.take(reply)
         if identification:
             identification.after_turn(move, reply, self._turns)
         # Each of these either makes the move and says so, or leaves it to the next.
         if not (
             self._grant_request(reply, is_idle)
-            or self._answer_about_options(reply, slot)
+            or self._answer_about_options(for_options, slot)
             or (is_idle and self._put_again(move, reply))
         ):
             self._move_on(Notice("skipped") if skips else self._notice_after(move, reply))
@@ -147,6 +151,7 @@ class Course:
         engine, held = self.engine, self.engine.held(slot)
         self.options.scope = scope
         self.options.rejected.pop(slot, None)
+        self.telling_apart.undecided.pop(slot, None)
         is_kept = held is None or self.options.is_available(slot, held)
         engine.rescope(scope.task, scope.model, scope.names.for_one_call(), slot, is_kept)
         if not is_kept:
@@ -199,7 +204,7 @@ class Course:
 
     def _move_on(self, notice: Notice | None = None) -> None:
         engine = self.engine
-        if self._ask_who_it_is(notice):
+        if self._ask_who_it_is(notice) or self._ask_which_one(notice):
             return
         passed, move = engine.decide(), engine.move
         if move.act == "ask" and move.attempt and not move.begun and self.options.left(move.asks[0]):
@@ -221,6 +226,18 @@ class Course:
         else:
             return False
         return True
+
+    def _ask_which_one(self, notice: Notice | None) -> bool:
+        """Ask which of some namesakes the caller means, and tell whether that is called for now."""
+        engine = self.engine
+        for slot, namesakes in self.telling_apart.undecided.items():
+            # The policy never asks for an optional slot, but the caller has brought this one up.
+            insists = engine.task.slots[slot].optional and has_turns_left(engine.model, engine.belief)
+            if engine.put(ASK, slot, insists):
+                engine.ask_naming(slot, namesakes)
+                self._moved(reasons.SHARED_NAME.format(slot), notice)
+                return True
+        return False
 
     def _turns_away(self) -> bool:
         """Tell whether the call may not go on, as long as the caller is not found."""

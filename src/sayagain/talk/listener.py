@@ -9,6 +9,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import lru_cache
 
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.listed import Value
@@ -28,6 +29,7 @@ from sayagain.talk.assigning import mentions_in
 from sayagain.talk.corrections import reconciled
 from sayagain.talk.cues import Cues
 from sayagain.talk.errands import Errands
+from sayagain.talk.namesakes import known_by_detail, namesakes_in_question
 from sayagain.talk.nbest import chances_from, merged
 from sayagain.talk.particles import settle_particles
 from sayagain.talk.pooling import pooled
@@ -41,6 +43,7 @@ MOST_CHARACTERS, MOST_WORDS = 2000, 200
 MOST_TRANSCRIPTS, _MOST_NEARLY_MATCHED = 10, 5
 _MOST_STRAYS_IN_A_REQUEST, _MOST_WORDS_IN_A_REQUEST = 2, 7
 _NOISE_TAGS = re.compile(r"(\s*[\[(<][^\])>]*[\])>])+\W*")
+_DETAILS_KEPT = 64
 _OPTIONS = ("first_option", "second_option")
 
 
@@ -63,6 +66,7 @@ class Listener:
             Listed(ValueIndex(values, self._lexicon, known, self._edit_model), tuple(names), frozenset())
             for values, names in sharing.items()
         ]
+        self._index_of_details = lru_cache(_DETAILS_KEPT)(self._new_index_of_details)
         self._no_preference = {
             name: tuple(mention_of(name, index, None) for index in range(len(slot.parts)))
             for name, slot in task.slots.items()
@@ -91,7 +95,10 @@ class Listener:
         if not hypotheses:
             return Reply(silent=True)
         context = replace(context, preferences=frozenset(self._no_preference), several=self._several)
-        lists, replies, spans = list(self._narrowed(context)), list[Reply](), MOST_SPANS
+        details, lists = list(self._details(context)), list(self._narrowed(context))
+        # A region may be a value too. The first list wins, and only a question can have asked for the region.
+        lists = details + lists if context.move.asks else lists + details
+        replies, spans = list[Reply](), MOST_SPANS
         for text, _ in hypotheses[:MOST_TRANSCRIPTS]:
             replies.append(self._read(text, lists, context, spans))
             # Near matches are slow, and count for little beside a transcript that names the value.
@@ -117,6 +124,14 @@ class Listener:
         """Find the values and cues that any text holds word for word, whatever it does with them."""
         said = self._exactly_read(text, self._lists, context)
         return said, self._cues.within(said)
+
+    def _details(self, context: Context) -> Iterator[Listed]:
+        """Yield a list for the namesakes that a prompt is about, in which "South" is Newton, South."""
+        for name, namesakes in namesakes_in_question(self._task.slots, context.move):
+            yield Listed(self._index_of_details(namesakes), (name,), frozenset())
+
+    def _new_index_of_details(self, namesakes: tuple[Value, ...]) -> ValueIndex:
+        return ValueIndex(known_by_detail(namesakes), self._lexicon, NO_TRANSCRIPTIONS, self._edit_model)
 
     def _narrowed(self, context: Context) -> Iterator[Listed]:
         for listed in self._lists:

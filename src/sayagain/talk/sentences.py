@@ -8,6 +8,7 @@ from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import BLANK, Mention, Move
 from sayagain.language.speaking import CallerSpeaker
 from sayagain.slots.open import OpenSlot
+from sayagain.talk.namesakes import offered_namesakes
 from sayagain.task.schema import Task
 
 
@@ -76,6 +77,9 @@ class _Caller(CallerSpeaker):
     def value(self, mentions: Sequence[Mention]) -> str:
         slot = self.task.slots[mentions[0].slot]
         said = {mention.part: mention.hypotheses[0][0] or BLANK for mention in mentions}
+        for namesake in offered_namesakes(self.task.slots, self.move):
+            if namesake.detail and (mentions[0].slot, said[0]) == (self.move.asks[0], namesake.value):
+                return namesake.detail
         if slot.is_closed_list and mentions[0].method == "spell":
             return self.spelling(said[0])
         if isinstance(slot, OpenSlot) and mentions[0].method == "spell":
