@@ -52,7 +52,7 @@ class Crowd:
         assert task.identify and task.identify.file
         self._task, self._rng = task, Random(seed)
         columns = [task.identify.id_column, *task.identify.match]
-        rows = list(rows_of(task.identify.file, columns))
+        rows = list(rows_of(task.identify.file, columns, task.language))
         sample = self._rng.sample(rows, min(len(rows), _SAMPLED))
         self.people = self._whole(sample, columns)
         if len(self.people) < 2:

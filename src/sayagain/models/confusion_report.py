@@ -124,7 +124,7 @@ def confusions(
     asr = _assumptions(language, channel, error_rate)
     if isinstance(values, str | Path):
         values = ValuesFile(file=str(values), column=column)
-    listed = read_values(values) if isinstance(values, ValuesFile) else _checked(values)
+    listed = read_values(values, language=language) if isinstance(values, ValuesFile) else _checked(values)
     lexicon = build_lexicon(listed, language, progress)
     wanted = lexicon.prior[lexicon.prior > 0]
     perplexities = acoustic_perplexity(lexicon), float(np.exp(-wanted @ np.log(wanted)))

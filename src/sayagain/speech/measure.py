@@ -119,7 +119,7 @@ def measure(
         snr, speakers = SNR if snr is None else snr, load_voices(voices or MEASURING_VOICES, task.language)
         trials = list(synthetic_trials(lists, speakers, sample or SAMPLE, snr, seed))
     else:
-        trials, skipped = recorded_trials(lists, find_recordings(Path(recordings)), snr, seed)
+        trials, skipped = recorded_trials(lists, find_recordings(Path(recordings), task.language), snr, seed)
         if not trials:
             cause = f"no recording is of one of the task's values; this one is of {quoted(skipped[0].said)}"
             raise InputError(cause, skipped[0].path)

@@ -24,7 +24,7 @@ class Recording:
     slot: str = ""
 
 
-def find_recordings(folder: Path) -> list[Recording]:
+def find_recordings(folder: Path, language: str = "en") -> list[Recording]:
     """List the recordings in the folder's index, or else every file in the folder.
 
     Such files are named VALUE_SPEAKER_TAKE or SPEAKER/VALUE_TAKE.
@@ -34,14 +34,14 @@ def find_recordings(folder: Path) -> list[Recording]:
     indexes = [path for path in sorted(folder.iterdir()) if path.name.lower() in _INDEXES]
     if len(indexes) > 1:
         raise InputError(f"both {indexes[0].name} and {indexes[1].name} are here; keep one", folder)
-    recordings = list(_indexed(indexes[0]) if indexes else _named(folder))
+    recordings = list(_indexed(indexes[0], language) if indexes else _named(folder))
     if not recordings:
         raise InputError(f"there are no recordings ({', '.join(_AUDIO)})", folder)
     return recordings
 
 
-def _indexed(index: Path) -> Iterator[Recording]:
-    table = read_table(index, ["file", "said"], ["speaker", "slot"])
+def _indexed(index: Path, language: str) -> Iterator[Recording]:
+    table = read_table(index, ["file", "said"], ["speaker", "slot"], language=language)
     for line, (file, said, speaker, slot) in table.select("file", "said", "speaker", "slot"):
         path = index.parent / file.replace("\\", "/")
         if not path.is_file():
