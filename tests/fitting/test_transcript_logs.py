@@ -201,3 +201,8 @@ def placer():
 )
 def test_a_prompt_is_placed_by_its_words(placer, prompt, move):
     assert placer.move(prompt, ASKED_ZIP, date(2030, 1, 1)) == move
+
+
+def test_a_question_that_takes_a_yes_or_no_is_placed_on_its_slot():
+    placer = Placer(Naming(sayagain.load_task("clinic")))
+    assert placer.move("Do you have insurance?", None, date(2030, 1, 1)) == Move("ask", ("insured",))

@@ -7,7 +7,7 @@ from pathlib import Path
 from sayagain.errors import InputError
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.transcript_log import as_day, value_in
-from sayagain.inputs.grids import grids_in
+from sayagain.inputs.formats import grids_in
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.tables import DataTable, matches, read_table
 from sayagain.inputs.text import listed, number, quoted, tidy
@@ -34,7 +34,9 @@ class TruthTable:
         self.path, self._naming = path, naming
         slots = naming.task.slots
         id_column = self._id_column(id_column)
-        self._table = table = read_table(path, [id_column], list(slots), part=sheet)
+        self._table = table = read_table(
+            path, [id_column], list(slots), part=sheet, language=naming.task.language
+        )
         columns = {name: column for name in slots if (column := self._column(table, name))}
         self._fitted = [
             name for name in columns if name not in naming.task.sensitive_slots | naming.free_texts
@@ -72,7 +74,9 @@ class TruthTable:
         """Find the column here, since the usual error lists the first row, which may be a caller's."""
         slots = list(self._naming.task.slots)
         names = [named] if named else [name for name in ID_COLUMNS if not matches(name, slots)]
-        rows = [cells for grid in grids_in(self.path, headed=True) for _, cells in grid.top]
+        rows = [
+            cells for grid in grids_in(self.path, True, self._naming.task.language) for _, cells in grid.top
+        ]
         for name in names:
             if any(matches(name, cells) and sum(map(bool, cells)) > 1 for cells in rows):
                 return name
@@ -85,7 +89,7 @@ class TruthTable:
 
     def _cells(self, id_column: str, columns: list[str]) -> dict[str, tuple[int, list[str]]]:
         found: dict[str, tuple[int, list[str]]] = {}
-        for line, cells in self._table.select(id_column, *columns):
+        for line, cells in self._table.select(id_column, *columns, lenient=columns):
             key, *row = map(tidy, cells)
             if not key:
                 self.unnamed.append(line)
@@ -123,8 +127,8 @@ class TruthTable:
         bare = {cell: cell.strip("$€£ ") for cell in cells}
         numeric = [cell for cell in cells if any(number(bare[cell], mark) is not None for mark in ".,")]
         try:
-            amounts = self._table.numbers([(0, bare[cell]) for cell in numeric])
-        except InputError:  # its message has the cell
+            amounts = self._table.numbers(name, [(0, bare[cell]) for cell in numeric])
+        except InputError:
             cause = "it is not clear which mark comes before the decimals; write 1200.50"
             raise self._table.error(f"in the column for {quoted(name)}, {cause}") from None
         values = (value_in(self._naming, name, f"{amount:.15g}") for amount in amounts)
