@@ -63,16 +63,14 @@ def test_calls_are_counted_once_and_their_misses_are_listed(policy, tmp_path):
     assert [(each.text, each.count) for each in result.not_understood] == [("blah blah", 2), ("wibble", 1)]
 
 
-def test_calls_with_known_values_are_not_taken_for_drift(policy, tmp_path):
-    log = CallLog(tmp_path / "calls.jsonl")
-    for call in sayagain.simulate(policy.task, policy, dialogs=100):
-        log.write(replace(call, known=("class",), overruled={"class": "first"}, turns=call.turns[:1]))
-    verdicts = {
-        (each.slot, each.figure): each.verdict for each in sayagain.monitor(policy, log.path).comparisons
-    }
-    assert (
-        verdicts[None, "turns"] == verdicts["class", "prompts"] == "not tested" != verdicts["town", "prompts"]
-    )
+def test_calls_with_known_values_drift_only_for_the_worse(policy, tmp_path):
+    quick, failing = CallLog(tmp_path / "quick.jsonl"), CallLog(tmp_path / "failing.jsonl")
+    for _ in range(60):
+        phone(policy, quick, known={"class": "first", "town": "York"})
+        phone(policy, failing, "operator", known={"class": "first"})
+    assert not sayagain.monitor(policy, quick.path).drifted
+    verdicts = {each.figure: each.verdict for each in sayagain.monitor(policy, failing.path).comparisons}
+    assert (verdicts["completed"], verdicts["turns"]) == ("worse", "no worse")
 
 
 def test_each_policy_in_a_log_gets_a_row(policy, tmp_path):
@@ -82,8 +80,8 @@ def test_each_policy_in_a_log_gets_a_row(policy, tmp_path):
     phone(other, log)
     phone(sayagain.policy_for(TASK | {"name": "other"}), log)
     result = sayagain.monitor(updated, log.path)
-    rows = [(arm.policy, arm.calls, arm.transferred.mean) for arm in result.policies]
-    assert (result.calls, rows) == (2, [("this", 2, 1.0), (other.fingerprint, 1, 0.0)])
+    rows = [(arm.is_monitored, arm.calls, arm.transferred.mean) for arm in result.policies]
+    assert (result.calls, rows) == (2, [(False, 1, 1.0), (True, 1, 1.0), (False, 1, 0.0)])
     with pytest.raises(sayagain.InputError, match="no calls for the task 'trains'"):
         sayagain.monitor("trains", log.path)
 

@@ -227,3 +227,13 @@ def test_no_file_or_error_holds_a_card_number_or_the_directory(tmp_path):
     assert not [
         each for each in (CARD[:8], CARD[8:], "eighteight", "okonkwo", "asthma", "gout") if each in squeezed
     ]
+
+
+def test_a_call_that_an_edit_leaves_no_value_for_is_transferred_and_logged_once(tmp_path):
+    visit("Adams", "Baker").save(path := tmp_path / "policy.json")
+    client = TestClient(create_app(path, secret=SECRET, log=(log := CallLog(tmp_path / "log"))))
+    body = talk(client, candidates={"doctor": ["Baker"]})
+    visit("Adams").save(path)
+    look_twice(client)
+    assert [talk(client, "Baker", body=body)["outcome"] for _ in range(2)] == ["transferred"] * 2
+    assert len(log.path.read_text().splitlines()) == 1

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import subprocess
 import sys
 
 import jsonschema
@@ -51,6 +52,31 @@ def test_the_official_client_completes_a_call(tmp_path):
     assert (result["outcome"], result["values"]) == ("completed", {"town": "York", "time": "14:30"})
     assert [call.outcome for call in LogReader(tmp_path / "calls.jsonl")] == ["completed", "abandoned"]
     assert (tmp_path / "errors").read_text() == ""
+
+
+def test_a_signal_ends_the_server_and_its_open_calls_are_logged(tmp_path):
+    command = [sys.executable, "-m", "sayagain", "mcp", "trains", "--log", "calls.jsonl"]
+    greeting = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "t", "version": "1"},
+    }
+    with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        for number, (method, given) in enumerate(
+            [("initialize", greeting), ("tools/call", {"name": "start"})]
+        ):
+            message = {"jsonrpc": "2.0", "id": number, "method": method, "params": given}
+            server.stdin.write(json.dumps(message).encode() + b"\n")
+            server.stdin.flush()
+            assert "result" in json.loads(server.stdout.readline())
+        server.terminate()
+        server.wait(60)
+    assert [call.outcome for call in LogReader(tmp_path / "calls.jsonl")] == ["abandoned"]
+
+
+def test_keys_that_a_model_leaves_empty_are_left_out(tools):
+    result = tools.run("start", {"known": None, "options": {"time": None, "town": []}, "today": ""})
+    assert result["prompt"] == "What is the town?"
 
 
 def test_a_call_by_plain_functions_whose_arguments_fit_their_schemas(tools):

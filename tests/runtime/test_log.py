@@ -192,3 +192,12 @@ def test_a_log_that_was_trimmed_by_bytes_is_still_one(calls, tmp_path):
     CallLog(path).write(calls[3])
     reader = LogReader(path)
     assert (list(reader), reader.cut_off) == (calls[1:4], [1])
+
+
+def test_chat_shows_no_sensitive_value_but_in_its_prompts(run, tmp_path):
+    slots = {"note": {"type": "text"}, "card": {"type": "digits", "length": 16, "check": "luhn"}}
+    (tmp_path / "task.yaml").write_text(json.dumps({"slots": slots, "order": "fixed", "actions": ["ask"]}))
+    done = run("chat", "task.yaml", "--beliefs", stdin="bill 4012 8888 8888 1881\n#4012888888881881\n")
+    shown = [line for line in done.stdout.splitlines() if not line.startswith("Agent:")]
+    assert "completed" in done.stdout and "8888" not in "".join(shown).replace(" ", "")
+    assert "8888" not in run("chat", "task.yaml", "--known", "card:4012888888881881").stderr

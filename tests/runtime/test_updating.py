@@ -10,7 +10,7 @@ import sayagain
 from sayagain.policy.strategy import Rule, SlotRule, Strategy
 from sayagain.runtime.policy import Policy
 
-from .callers import DAYS, TODAY, built_in, resumed
+from .callers import DAYS, TODAY, agreeing, built_in, resumed
 
 DOCTORS = ["Adams", "Baker", "Clark", "Evans"]
 VISIT = {
@@ -149,3 +149,37 @@ def test_a_policy_that_has_lost_its_network_is_refused(name, tmp_path):
     (tmp_path / "policy.json").write_text(json.dumps(stored))
     with pytest.raises(sayagain.InputError, match="no network"):
         sayagain.load_policy(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["always-confirm", "ready-made"])
+def test_the_answer_for_a_slot_that_is_gone_fills_no_other_and_is_not_logged(name, tmp_path):
+    slots = {"zip": {"type": "postcode"}, "pin": {"type": "digits", "length": 5, "sensitive": True}}
+    old, log = built_in(name, slots=slots, order="fixed"), sayagain.CallLog(tmp_path / "calls.jsonl")
+    call = old.start()
+    while call.prompt.asks != ("pin",):
+        call.hear("yes" if call.prompt.confirms else "02108")
+    carried = resumed(sayagain.update(old, {"slots": {"zip": slots["zip"]}}).resume(call.save()), log=log)
+    carried.hear("60614")
+    assert agreeing(carried).values == {"zip": "02108"} and "60614" not in log.path.read_text()
+
+
+def test_what_the_host_gave_by_id_follows_a_new_name_and_leaves_with_its_value():
+    def task(**doctors):
+        return edited(doctor={"values": [{"id": key, "value": name} for key, name in doctors.items()]})
+
+    old = built_in("always-confirm", **task(d1="Adams", d2="Baker", d3="Clark"))
+    new = sayagain.update(old, task(d1="Adams-Evans", d3="Clark"))
+    assert new.resume(old.start({"doctor": "d1"}).save()).values == {"doctor": "d1"}
+    for given in ("candidates", "options"):
+        call = new.resume(old.start(**{given: {"doctor": ["d1", "d2"]}}).save())
+        assert agreeing(call, doctor="Adams Evans").values == {"doctor": "d1"}
+        assert new.resume(old.start(**{given: {"doctor": ["d2"]}}).save()).outcome == "transferred"
+
+
+def test_known_values_that_must_now_differ_lose_only_one():
+    task = {
+        "slots": {"origin": {"values": DOCTORS}, "destination": {"values": DOCTORS}, "day": {"values": DAYS}}
+    }
+    saved = (old := sayagain.policy_for(task)).start({"origin": "Adams", "destination": "Adams"}).save()
+    new = sayagain.update(old, task | {"distinct": [["origin", "destination"]]})
+    assert new.resume(saved).values == {"origin": "Adams"}

@@ -48,7 +48,7 @@ def chat(
         call = agent.start(given, options=offered, directory=people, log=open_log(log, mask))
     except ValueError as error:
         raise InputError(str(error)) from None
-    hidden = agent.task.sensitive_slots
+    hidden = agent.masked_slots(call.log)
     if sys.stdin.isatty():
         say(HELP, "dim")
     while True:
@@ -78,4 +78,7 @@ def chat(
     if changes := masked_values(call.changes, hidden):
         say(f"The caller objected to known values, and gave: {values_text(changes)}")
     for record in call.records:
-        say(f"Found: {values_text({column: cell for column, cell in record.items() if cell})}")
+        cells = {column: cell for column, cell in record.items() if cell}
+        say(f"Found: {values_text(masked_values(cells, hidden))}")
+    if call.log:
+        call.log.close()

@@ -33,7 +33,7 @@ def monitor(
     for remark in result.remarks:
         say(f"  {remark}.")
     _show_tables(result)
-    say("\nCounts are for a call, with 95% intervals. Predictions are simulated. No log shows wrong values.")
+    say("\nCounts are for a call in which the slot came up, with 95% intervals. Predictions are simulated.")
     say(f"To refit:\n  {refit}\n  sayagain train fitted.yaml -o refitted")
 
 
@@ -42,7 +42,7 @@ def _verdict(result: "Monitoring") -> str:
 
     calls = f"{result.calls:,} call{'s' * (result.calls != 1)}"
     if all(each.verdict == "not tested" for each in result.comparisons):
-        return f"No verdict on {calls}: that needs {FEWEST_CALLS} of the kind that is simulated."
+        return f"No verdict on {calls}: that needs {FEWEST_CALLS}."
     if not result.drifted:
         return f"No drift in {calls}."
     sides = {
@@ -65,7 +65,7 @@ def _show_tables(result: "Monitoring") -> None:
             [
                 _label(each),
                 *(_text(each.figure, estimate) for estimate in (each.observed, each.predicted)),
-                "" if each.verdict == "as predicted" else each.verdict,
+                "" if each.verdict in ("as predicted", "no worse") else each.verdict,
             ]
             for each in result.comparisons
         ],
@@ -76,7 +76,11 @@ def _show_tables(result: "Monitoring") -> None:
         print_table(
             ["Policy", "Calls", *map(str.capitalize, names)],
             [
-                [arm.policy, f"{arm.calls:,}", *(_text(name, getattr(arm, name)) for name in names)]
+                [
+                    arm.policy + " (this one)" * arm.is_monitored,
+                    f"{arm.calls:,}",
+                    *(_text(name, getattr(arm, name)) for name in names),
+                ]
                 for arm in result.policies
             ],
         )

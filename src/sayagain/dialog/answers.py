@@ -32,6 +32,8 @@ _LEAVES_QUESTION_OPEN = 0.1
 """The chance that no answer to the question is heard from a caller who has no objection."""
 _PIECE_IF_RIGHT = 0.15
 """The chance that a caller who corrects a piece of a number includes a given digit that was right."""
+_CLEAR_ODDS = 50.0
+"""A scored answer is clear if it is this much likelier from that word than from its opposite."""
 _LEAST_FACTOR, _MOST_FACTOR = 1e-9, 1e30
 
 
@@ -48,9 +50,14 @@ def note_answer(model: Model, belief: Belief, action: Action, scratch: Scratch) 
 
 @kernel
 def is_clearly_heard(model: Model, scratch: Scratch) -> bool:
-    """Tell whether the answer's score, if it has one, does not speak against it."""
-    vocabulary, bin = model.vocabularies[ANSWERS], scratch.turn.answer_bin
-    return score_chance(vocabulary, bin, True) >= score_chance(vocabulary, bin, False)
+    """Tell whether an answer has no score, or one that speaks for it and leaves little doubt of the word."""
+    vocabulary, bin, answer = model.vocabularies[ANSWERS], scratch.turn.answer_bin, scratch.reply.head.answer
+    if bin == NONE or answer == LOST:
+        return True
+    by_score = score_chance(vocabulary, bin, True) / max(score_chance(vocabulary, bin, False), NEVER_SURE)
+    opposite = NO if answer == YES else YES
+    by_word = answer_chance(model, answer, answer, 1.0) / answer_chance(model, opposite, answer, 1.0)
+    return by_score >= 1.0 and by_score * by_word >= _CLEAR_ODDS
 
 
 @kernel

@@ -8,7 +8,7 @@
 - A prompt that brings a slot no further is a setback. After half of `max_setbacks` the agent turns to
   spelling or the keypad, if the slot has either, and after all of them it stops asking.
 
-An answer whose score speaks against it counts as unheard: it is no clear yes, and no second refusal.
+An answer whose score leaves it in doubt counts as unheard: it is no clear yes, and no second refusal.
 """
 
 from sayagain.acts import (

@@ -7,8 +7,8 @@ most, by Bonferroni's bound, and a difference must also be large enough to matte
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any, Literal
@@ -17,7 +17,14 @@ import numpy as np
 
 from sayagain.errors import InputError
 from sayagain.evaluation.scores import Estimate, mean_interval, share_interval
-from sayagain.evaluation.tallies import OF_A_CALL, Figure, figures_of, logged_tallies, simulated_tallies
+from sayagain.evaluation.tallies import (
+    OF_A_CALL,
+    OUTCOMES,
+    Figure,
+    figures_of,
+    logged_tallies,
+    simulated_tallies,
+)
 from sayagain.inputs.text import quoted, tidy
 from sayagain.kernels import Array
 from sayagain.progress import Progress, quiet
@@ -32,7 +39,11 @@ _LEAST_CHANGE, _LEAST_SHARE_OF_PREDICTION = 0.01, 0.1
 """A difference matters from this much a call, and for a count also from this share of the prediction."""
 _FEWEST_EVENTS = 10
 """The normal curve is no guide to a difference of fewer events than this."""
+_MOST_SHAPED = 0.02
+"""If more calls than this had something from the host, a figure that is better shows no drift."""
 _REPLIES_SHOWN, _REPLY_LENGTH = 10, 80
+
+Verdict = Literal["worse", "better", "no worse", "as predicted", "not tested"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +54,7 @@ class Comparison:
     """How many logged calls it is over."""
     observed: Estimate
     predicted: Estimate
-    verdict: Literal["worse", "better", "as predicted", "not tested"]
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -59,7 +70,8 @@ class Arm:
     """The calls of one of the policies in the logs."""
 
     policy: str
-    """Its fingerprint, or `this` for the monitored policy and those that it was updated from."""
+    """Its fingerprint."""
+    is_monitored: bool
     calls: int
     completed: Estimate
     transferred: Estimate
@@ -101,38 +113,40 @@ def monitor(
     progress("Reading logs", 0.0)
     groups = defaultdict[str, _Calls](lambda: _Calls(policy))
     for call in _calls_in(paths, remarks):
-        is_own = not call.fingerprint or policy.answers_for(call.fingerprint)
-        if call.task == policy.task.name or (is_own and call.fingerprint):
-            groups["this" if is_own else call.fingerprint].add(call)
+        if call.task == policy.task.name or policy.answers_for(call.fingerprint):
+            groups[call.fingerprint or policy.fingerprint].add(call)
         else:
             remarks[f"left out, as calls for the task {quoted(call.task)}"] += 1
     if not groups:
         cause = f"there are no calls for the task {quoted(policy.task.name)}"
         raise InputError(cause, paths[0] if len(paths) == 1 else None)
-    judged = [groups["this"]] if "this" in groups else list(groups.values())
-    others = sum(group.count for name, group in groups.items() if name != "this")
-    remarks["by another policy, and " + ("left out" if "this" in groups else "compared all the same")] += (
-        others
-    )
-    observed, is_usual = (
-        np.concatenate(each) for each in zip(*(one.tables() for one in judged), strict=True)
-    )
-    remarks["not tested for outcome or length, since the host gave values, lists or a directory"] += int(
-        (~is_usual[:, 0]).sum()
-    )
-    predicted, figures = simulated_tallies(policy, seed, progress), figures_of(policy.task)
-    threshold = NormalDist().inv_cdf(1 - _FALSE_ALARMS / len(figures) / 2)
+    judged = [groups[name] for name in _to_judge(policy, groups, remarks)]
+    observed = np.concatenate([group.tallies for group in judged])
+    shaped = sum(group.shaped for group in judged)
+    remarks["with known values, lists or a directory, which simulated calls lack"] += shaped
+    predicted = simulated_tallies(policy, seed, progress)
     unmatched = sum((group.unmatched for group in judged), Counter[tuple[str, str]]())
     return Monitoring(
         calls=len(observed),
-        comparisons=[
-            _compared(figure, observed[:, column], is_usual[:, column], predicted[:, column], threshold)
-            for column, figure in enumerate(figures)
-        ],
+        comparisons=_comparisons(policy, observed, predicted, shaped <= _MOST_SHAPED * len(observed)),
         not_understood=[Unmatched(*key, count) for key, count in unmatched.most_common(_REPLIES_SHOWN)],
-        policies=[_arm(name, group) for name, group in groups.items()] if len(groups) > 1 else [],
+        policies=[_arm(name, name == policy.fingerprint, group) for name, group in groups.items()]
+        if len(groups) > 1
+        else [],
         remarks=[f"{count:,} {what}" for what, count in remarks.items() if count],
     )
+
+
+def _to_judge(policy: Policy, groups: Mapping[str, "_Calls"], remarks: Counter[str]) -> list[str]:
+    """Choose the policy's own calls. If they are too few add its forerunners', and if none take any."""
+    names = [name for name in groups if name == policy.fingerprint and groups[name].count >= FEWEST_CALLS]
+    names = names or [name for name in groups if policy.answers_for(name)] or list(groups)
+    for name, group in groups.items():
+        if name != policy.fingerprint:
+            remarks["by another policy, and " + ("judged too" if name in names else "left out")] += (
+                group.count
+            )
+    return names
 
 
 def _calls_in(paths: Sequence[Path], remarks: Counter[str]) -> Iterator[CallRecord]:
@@ -150,43 +164,44 @@ class _Calls:
     """The tallies of some logged calls."""
 
     def __init__(self, policy: Policy) -> None:
-        self._task, self._figures = policy.task, figures_of(policy.task)
+        self._slots, self._tallies = list(policy.task.slots), array("f")
         self._hides_words = bool(policy.task.sensitive_slots)  # an older log may still have them
-        self._tallies, self._usual = array("f"), array("b")
         self.count, self.unmatched = 0, Counter[tuple[str, str]]()
+        self.shaped = 0
+        """How many had something from the host."""
+
+    @property
+    def tallies(self) -> Array:
+        return np.reshape(self._tallies, (self.count, -1))
 
     def add(self, call: CallRecord) -> None:
         self.count += 1
-        self._tallies.extend(logged_tallies(call, list(self._task.slots)))
-        # Simulated callers have none of these.
-        shaped = {*call.known, *call.candidates, *call.options, *(step.slot for step in call.host_steps)}
-        shaped.update(self._task.identify.match if call.identifies and self._task.identify else ())
-        self._usual.extend(
-            figure.slot not in shaped if figure.slot else not shaped for figure in self._figures
-        )
-        for turn in call.turns:
-            if turn.heard.kind == "no_match" and turn.heard.transcripts and not self._hides_words:
+        self.shaped += any((call.known, call.candidates, call.options, call.host_steps, call.identifies))
+        self._tallies.extend(logged_tallies(call, self._slots))
+        for turn in () if self._hides_words else call.turns:
+            about = ", ".join(turn.move.asks or turn.move.reads)  # a greeting can have any answer
+            if about and turn.heard.kind == "no_match" and turn.heard.transcripts:
                 words = tidy(turn.heard.transcripts[0][0]).casefold().strip(".,!? ")[:_REPLY_LENGTH]
-                self.unmatched[words, ", ".join(turn.move.asks or turn.move.reads) or turn.move.act] += 1
-
-    def tables(self) -> tuple[Array, Array]:
-        """Return the tallies, and whether each is of the kind that is simulated, as [call, figure]."""
-        return np.reshape(self._tallies, (self.count, -1)), np.reshape(self._usual, (self.count, -1)) > 0
+                self.unmatched[words, about] += 1
 
 
-def _estimate(name: str, counts: Array) -> Estimate:
-    total = float(counts.sum(dtype=float))
-    if name in OF_A_CALL[:-1]:
-        return share_interval(total, len(counts))
-    mean = mean_interval(total, float(np.square(counts, dtype=float).sum()), len(counts))
-    return Estimate(mean.mean, max(mean.low, 0.0), mean.high)
+def _comparisons(policy: Policy, observed: Array, predicted: Array, are_alike: bool) -> list[Comparison]:
+    figures, compared = figures_of(policy.task), []
+    threshold = NormalDist().inv_cdf(1 - _FALSE_ALARMS / len(figures) / 2)
+    for column, figure in enumerate(figures):
+        counts, expected = observed[:, column], predicted[:, column]
+        if figure.slot:  # only over the calls in which it came up
+            prompts = figures.index(Figure("prompts", figure.slot))
+            counts, expected = counts[observed[:, prompts] > 0], expected[predicted[:, prompts] > 0]
+        if len(counts) and len(expected):
+            compared.append(_compared(figure, counts, expected, threshold))
+    # Calls look better than they are where the host has done some of the work, or where they break off.
+    if are_alike and not any(each.figure in OUTCOMES and each.verdict == "worse" for each in compared):
+        return compared
+    return [replace(each, verdict="no worse") if each.verdict == "better" else each for each in compared]
 
 
-def _compared(
-    figure: Figure, counts: Array, is_usual: Array, expected: Array, threshold: float
-) -> Comparison:
-    is_tested = is_usual.sum() >= FEWEST_CALLS
-    counts = counts[is_usual] if is_tested else counts
+def _compared(figure: Figure, counts: Array, expected: Array, threshold: float) -> Comparison:
     observed, predicted = _estimate(figure.name, counts), _estimate(figure.name, expected)
     change = observed.mean - predicted.mean
     # The larger variance, since a rare event's is too small on whichever side has fewer of them.
@@ -194,14 +209,25 @@ def _compared(
     least = max(
         threshold * math.sqrt(variance * (1 / len(counts) + 1 / len(expected))),
         _LEAST_CHANGE,
-        _LEAST_SHARE_OF_PREDICTION * predicted.mean * (figure.name not in OF_A_CALL[:-1]),
+        _LEAST_SHARE_OF_PREDICTION * predicted.mean * (figure.name not in OUTCOMES),
         _FEWEST_EVENTS / len(counts),
     )
-    is_worse = (change < 0) == (figure.name == "completed")
-    verdict: Any = "as predicted" if abs(change) < least else "worse" if is_worse else "better"
-    return Comparison(*figure, len(counts), observed, predicted, verdict if is_tested else "not tested")
+    verdict: Verdict = "worse" if (change < 0) == (figure.name == "completed") else "better"
+    if min(len(counts), len(expected)) < FEWEST_CALLS:
+        verdict = "not tested"
+    elif abs(change) < least:
+        verdict = "as predicted"
+    return Comparison(*figure, len(counts), observed, predicted, verdict)
 
 
-def _arm(name: str, group: _Calls) -> Arm:
-    tallies = group.tables()[0]
-    return Arm(name, group.count, *(_estimate(each, tallies[:, at]) for at, each in enumerate(OF_A_CALL)))
+def _estimate(name: str, counts: Array) -> Estimate:
+    total = float(counts.sum(dtype=float))
+    if name in OUTCOMES:
+        return share_interval(total, len(counts))
+    mean = mean_interval(total, float(np.square(counts, dtype=float).sum()), len(counts))
+    return Estimate(mean.mean, max(mean.low, 0.0), mean.high)
+
+
+def _arm(name: str, is_monitored: bool, group: _Calls) -> Arm:
+    estimates = (_estimate(each, group.tallies[:, at]) for at, each in enumerate(OF_A_CALL))
+    return Arm(name, is_monitored, group.count, *estimates)

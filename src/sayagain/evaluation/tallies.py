@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.acts import CHOOSE, GREET
+from sayagain.dialog.exchange import Reply
 from sayagain.evaluation.contenders import player_for
 from sayagain.kernels import Array
+from sayagain.language.meaning import FAINT
 from sayagain.progress import Progress
 from sayagain.runtime.policy import Policy
 from sayagain.runtime.records import CallRecord
@@ -16,7 +18,8 @@ from sayagain.simulation.outcome import ABANDONED, SUCCESS, TRANSFERRED, WRONG
 from sayagain.simulation.simulator import Chunk, Simulator, derived_seed
 from sayagain.task.schema import Task
 
-OF_A_CALL = ("completed", "transferred", "abandoned", "turns")
+OUTCOMES = ("completed", "transferred", "abandoned")
+OF_A_CALL = (*OUTCOMES, "turns")
 OF_A_SLOT = ("prompts", "corrections", "misses")
 """Prompts about it that got a reply; noes to its value; and questions about it that brought no value."""
 _CHUNKS, _CALLS_A_CHUNK = 96, 500
@@ -33,20 +36,25 @@ def figures_of(task: Task) -> list[Figure]:
 
 
 def logged_tallies(call: CallRecord, slots: Sequence[str]) -> list[float]:
-    turns = [
-        turn for turn in call.turns if not (turn.heard.request == "wait" and turn.heard.is_only_a_request)
-    ]
+    turns = [turn for turn in call.turns if _is_simulated(turn.heard)]
     counts = {name: [0.0] * len(OF_A_SLOT) for name in slots}
     for turn in turns:
         move, is_no = turn.move, turn.heard.answer is False
-        named = {mention.slot for mention in turn.heard.mentions if not mention.denied}
+        named = {each.slot for each in turn.heard.mentions if not each.denied and each.trust >= FAINT}
+        named |= {each.slot for each in turn.heard.unavailable}
         denied = {mention.slot for mention in turn.heard.mentions if mention.denied}
         for name in {*move.asks, *move.reads} & counts.keys():
             is_refused = is_no and name in move.reads and (len(move.reads) == 1 or name in named | denied)
             own = 1, is_refused, name in move.asks and name not in named and move.act != "choose"
             counts[name] = [count + more for count, more in zip(counts[name], own, strict=True)]
-    outcomes = (float(call.outcome == outcome) for outcome in OF_A_CALL[:-1])
+    outcomes = (float(call.outcome == outcome) for outcome in OUTCOMES)
     return [*outcomes, len(turns), *(count for own in counts.values() for count in own)]
+
+
+def _is_simulated(reply: Reply) -> bool:
+    """Tell whether a reply is one that simulated callers give. They never wait, or need narrowing down."""
+    is_waiting = reply.request == "wait" and reply.is_only_a_request
+    return not is_waiting and (bool(reply.mentions) or all(each.is_definite for each in reply.unavailable))
 
 
 def simulated_tallies(policy: Policy, seed: int, progress: Progress) -> Array:

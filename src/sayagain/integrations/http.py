@@ -94,7 +94,7 @@ def create_app(
 
     def go_on(message: InCall, step: Callable[[Call], Reply | None]) -> Progress:
         arm, call = resume(message)
-        return progress(arm, call, step(call))
+        return progress(arm, call, None if call.ended_on_resuming else step(call))
 
     def progress(arm: str, call: Call, reply: Reply | None = None) -> Progress:
         upkeep.start()  # an app that is mounted in another has no lifespan
@@ -133,7 +133,9 @@ def create_app(
     @app.post("/understand")
     def understand(message: Speech) -> Understanding:
         """See whether speech answers the prompt, without spending a turn."""
-        reply = resume(message)[1].understand(message.text, message.confidence)
+        if (call := resume(message)[1]).ended_on_resuming:
+            return Understanding(kind="understood", request=None)  # so that `/hear` gives the closing words
+        reply = call.understand(message.text, message.confidence)
         return Understanding(kind=reply.kind, request=reply.request)
 
     @app.post("/hear_values")

@@ -59,6 +59,8 @@ class Arm:
                 load()
             except (ValueError, OSError) as error:
                 faults.append(str(error))
+            except Exception as error:  # Its message may quote a row.
+                faults.append(f"A replaced file could not be loaded, for a {type(error).__name__}")
         self.fault = "; ".join(dict.fromkeys(faults))
         if faults:
             logging.getLogger("sayagain").warning("%s. The one before stays in use.", self.fault)
@@ -70,15 +72,13 @@ class Arm:
         policy, (before, directory) = load_policy(self._policy), self.agent
         people, people_stamp = self._people_for(policy), self._people_stamp
         if people != self._people or _indexed_by(policy) != _indexed_by(before):
-            people_stamp, directory = _stamp(people), policy.directory(people) if people else None
+            people_stamp, directory = _stamp(people), _indexed(policy, people) if people else None
         self.agent = self._checked(policy, directory)
         self._policy_stamp, self._people, self._people_stamp = stamp, people, people_stamp
 
     def _load_people(self) -> None:
         if self._people and (stamp := _stamp(self._people)) != self._people_stamp:
-            directory = self.agent.policy.directory(self._people)
-            if not len(directory):
-                raise InputError("there is nobody in it", self._people)
+            directory = _indexed(self.agent.policy, self._people)
             self.agent, self._people_stamp = self.agent._replace(directory=directory), stamp
 
     def _people_for(self, policy: Policy) -> Path | None:
@@ -108,16 +108,18 @@ class Arms:
     def for_saved(self, fingerprint: str, places: list[str]) -> tuple[str, bool]:
         """Find the arm for a call in progress, and whether it takes the call over from another policy.
 
-        `places` are those of the server that saved it, with that of the call's own arm first.
+        `places` are those of the server that saved it, with that of the call's own arm first. The call goes
+        to the arm that is still at that place, else to its policy wherever that now is, else to the other arm
+        of an A/B test that has ended.
         """
-        arms = sorted(self.by_name.items(), key=lambda each: each[1].place not in places[:1])
-        for name, arm in arms:
-            if arm.place in places[:1] or arm.agent.policy.fingerprint == fingerprint:
-                return name, arm.place in places[:1]
-        for name, arm in arms:
-            if arm.place in places or arm.agent.policy.answers_for(fingerprint):
-                return name, arm.place in places
-        return "a", False
+        own_place = [name for name, arm in self.by_name.items() if arm.place in places[:1]]
+        own_policy = [
+            name for name, arm in self.by_name.items() if arm.agent.policy.fingerprint == fingerprint
+        ]
+        updated = [name for name, arm in self.by_name.items() if arm.agent.policy.answers_for(fingerprint)]
+        other_place = [name for name, arm in self.by_name.items() if arm.place in places]
+        name = next(iter(own_place + own_policy + updated + other_place), "a")
+        return name, name in other_place
 
     def places(self, first: str) -> list[str]:
         names = sorted(self.by_name, key=lambda name: name != first)
@@ -142,7 +144,7 @@ class Upkeep:
     def stop(self) -> None:
         self._has_stopped.set()
         if self._log:
-            self._log.flush()
+            self._log.close()
 
     def _run(self) -> None:
         while not self._has_stopped.wait(_SECONDS_BETWEEN_LOOKS):
@@ -163,6 +165,13 @@ def _stamp(path: Path | None) -> _Stamp:
     except OSError:
         return None
     return status and (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def _indexed(policy: Policy, people: Path) -> Directory:
+    """Index a directory that replaces another. One with nobody in it is taken for an export that failed."""
+    if not len(directory := policy.directory(people)):
+        raise InputError("there is nobody in it", people)
+    return directory
 
 
 def _indexed_by(policy: Policy) -> object:

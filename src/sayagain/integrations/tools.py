@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from sayagain.dialog.exchange import Reply
 from sayagain.inputs.text import suggestion
@@ -54,6 +54,11 @@ class _Start(_Arguments):
     """For a slot, the only values that are available in this call, such as free times."""
     today: date | None = None
     """The caller's date, as 2030-03-14, if it may not be the server's."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, given: Any) -> Any:
+        return _without_blanks(given)
 
 
 class _Hear(_InCall):
@@ -197,14 +202,11 @@ class FormTools:
         """Hang up and forget every call, so that the log has them all."""
         with self._lock:
             self._keep(0)
+        if self._log:
+            self._log.close()
 
     def _start(self, given: _Start) -> dict[str, Any]:
-        # Some models fill in every key, with null or nothing for those that they do not mean.
-        known = {name: value for name, value in given.known.items() if value not in (None, "")}
-        options = {name: values for name, values in given.options.items() if values}
-        call = self.policy.start(
-            known, None, given.today, options=options, directory=self._directory, log=self._log
-        )
+        call = self.policy.start(**dict(given), directory=self._directory, log=self._log)
         self._calls[handle := secrets.token_hex(6)] = call
         self._keep(MOST_CALLS)
         return _result(handle, call)
@@ -220,6 +222,13 @@ class FormTools:
         while len(self._calls) > most:
             if (call := self._calls.popitem(last=False)[1]).outcome is None:
                 call.hang_up()
+
+
+def _without_blanks(given: Any) -> Any:
+    """Leave out what is null or empty, since some models fill in every key."""
+    if not isinstance(given, dict):
+        return given
+    return {key: _without_blanks(item) for key, item in given.items() if item not in (None, "", [])}
 
 
 def _flowed(text: str) -> str:

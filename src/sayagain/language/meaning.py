@@ -49,6 +49,8 @@ class Move:
     """For an `ask`, those of the host's options that it names."""
     is_a_pick: bool = field(default=False, compare=False, repr=False)
     """For a `confirm`, that the caller pointed at the value, as by "the earliest", and did not say it."""
+    is_withdrawn: bool = field(default=False, repr=False)
+    """It stands for a prompt about a slot that the task has since lost, so no value in the reply counts."""
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,8 @@ class Call:
         self.outcome: Outcome | None = None
         self.log: CallLog | None = None
         self.reopened, self.id = False, ""
+        self.ended_on_resuming = False
+        """It was open when it was saved, and an edit of the task has left it no way to go on."""
         self._turns: list[tuple[TurnRecord, Callable[[], str]]] = []
         """Each with what words its prompt, since a resumed call seldom needs those words."""
         self._host_steps: list[HostStep] = []
@@ -289,7 +291,10 @@ class Call:
             TurnRecord(turn.move, replace(turn.heard, transcripts=_unmatched(turn.heard) * keep_unmatched))
             for turn, _ in self._turns
         )
-        return packed_state(self._record(tuple(turns), ""), self.policy.fingerprint)
+        record = self._record(tuple(turns), "")
+        return packed_state(
+            replace(record, ids=self.policy.values.ids_given(record)), self.policy.fingerprint
+        )
 
     def record(self) -> CallRecord:
         """Return the finished call as a log holds it, masked. Raises `ValueError` if it is not over."""
@@ -385,6 +390,7 @@ class Call:
 
     def _read(self, reply: Reply, transcripts: Sequence[tuple[str, float | None]] = ()) -> Reply:
         kept = tuple((text[:MOST_CHARACTERS], score) for text, score in transcripts[:MOST_TRANSCRIPTS])
+        kept = () if self.move.is_withdrawn else kept  # the slot may have been sensitive
         return replace(self.course.sifted(reply, kept[0][0] if kept else "", self._context), transcripts=kept)
 
     def _held(self, name: str) -> PartValues:

@@ -4,7 +4,8 @@ A slot whose part in the call no longer fits, as when the caller named a value t
 taken out of the whole call and asked for again. So no yes lands on another value, and the rest is kept.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from sayagain.runtime.call import Call
 from sayagain.runtime.moves import always_needed, check_value
 from sayagain.runtime.records import CallRecord, TurnRecord
 from sayagain.runtime.resuming import MISFITS, replayed
+from sayagain.slots.slot import Slot
 from sayagain.task.schema import Task
 
 if TYPE_CHECKING:
@@ -28,11 +30,12 @@ def carried_over(policy: "Policy", record: CallRecord, directory: "Directory | N
     """Return a call that keeps all of a record that fits the policy's task.
 
     A completed call reopens if it now lacks a value. An open one is transferred if none of a slot's
-    candidates is left.
+    candidates or options is left.
     """
     task, record = policy.task, _with_host_lists(policy, record)
     turns = tuple(replace(turn, heard=_among_valid(policy, record, turn.heard)) for turn in record.turns)
-    identifies = task.identify is not None and (record.identifies or task.identify.unknown == "transfer")
+    goes_on_identifying = record.identifies and bool(directory is not None or record.identified)
+    identifies = task.identify is not None and (goes_on_identifying or task.identify.unknown == "transfer")
     record = replace(record, turns=turns, identifies=identifies)
 
     def replay(slots: Collection[str]) -> Call:
@@ -42,44 +45,59 @@ def carried_over(policy: "Policy", record: CallRecord, directory: "Directory | N
                 check_value(call.course.scope.task, name, held, record.today)
         return call
 
-    def fits(name: str) -> bool:
-        try:
-            replay([name])
-        except MISFITS:
-            return False
-        return True
-
-    try:
+    with suppress(*MISFITS):
         return replay(task.slots)
-    except MISFITS:
-        return replay([name for name in task.slots if fits(name)])
+    kept: list[str] = []
+    for name in task.slots:
+        with suppress(*MISFITS):
+            replay([*kept, name])
+            kept.append(name)
+    return replay(kept)
 
 
 def _with_host_lists(policy: "Policy", record: CallRecord) -> CallRecord:
-    """Keep the candidates that are still listed, and the options that their slots can still hold."""
+    """Keep what the host gave as far as it still fits. A listed value that had an ID goes by that."""
     slots = policy.task.slots
 
-    def can_hold(name: str, texts: tuple[str | None, ...]) -> bool:
-        try:
-            policy.scope_for(record.today, (), ((name, texts),))
-        except MISFITS:
-            return False
-        return True
+    def listed(name: str, text: str | None) -> str | None:
+        """Give the present name of a value that was on a slot's list, if it still is."""
+        parts = policy.values.parts(name, record.ids.get(name, {}).get(text or "", text))
+        return parts[0] if parts else None
+
+    def options(name: str, given: Iterable[str | None]) -> tuple[str, ...]:
+        ids = record.ids.get(name, {})
+        texts = (listed(name, text) if text in ids else text for text in given)
+        kept = tuple(text for text in texts if text)
+        with suppress(*MISFITS):
+            policy.scope_for(record.today, (), ((name, kept),) if kept else ())
+            return kept
+        return ()
 
     candidates = {
-        name: tuple(text for text in texts if policy.values.parts(name, text))
+        name: tuple(filter(None, (listed(name, text) for text in texts)))
         for name, texts in record.candidates.items()
         if name in slots and slots[name].is_closed_list
     }
-    if record.outcome is None and not all(candidates.values()):
+    first = {name: options(name, texts) for name, texts in record.options.items() if name in slots}
+    steps = [
+        replace(step, values=options(step.slot, step.values)) if step.act == "offer" else step
+        for step in record.host_steps
+        if step.slot in slots
+    ]
+    latest = candidates | first | {step.slot: step.values for step in steps if step.act == "offer"}
+    if record.outcome is None and not all(latest.values()):
         record = replace(record, outcome="transferred", last_move=Move("transfer"))
+    renamed = {
+        name: listed(name, text) or ""
+        for name, text in record.known_values.items()
+        if name in slots and text in record.ids.get(name, ())
+    }
     return replace(
         record,
+        overruled={**record.overruled, **renamed},
         candidates={name: texts for name, texts in candidates.items() if texts},
-        options={name: texts for name, texts in record.options.items() if can_hold(name, texts)},
-        host_steps=tuple(
-            step for step in record.host_steps if step.act != "offer" or can_hold(step.slot, step.values)
-        ),
+        options={name: texts for name, texts in first.items() if texts},
+        host_steps=tuple(step for step in steps if step.values),
     )
 
 
@@ -147,14 +165,19 @@ def _move_about(move: Move, slots: Collection[str]) -> Move:
 
 def _last_move(move: Move, slots: Collection[str], task: Task) -> Move:
     """Give the move that the next reply will answer, although the caller may have heard the old one."""
-    kept = _move_about(move, slots)
-    lost = [name for name in (*move.asks, *move.reads) if name in task.slots and name not in slots]
+    kept, about = _move_about(move, slots), (*move.asks, *move.reads)
+    lost = [name for name in about if name in task.slots and name not in slots]
     if move.act == "finish":
         missing = [*lost, *(name for name in always_needed(task) if name not in kept.reads)]
         return Move("ask", (missing[0],)) if missing else kept
-    if kept is _NOTHING_ASKED and lost:
-        slot = task.slots[lost[0]]
-        # A yes or no that was meant for a check would otherwise fill the slot, or skip it.
-        if (move.asks and not move.options) or not (slot.is_yes_or_no or slot.skippable):
-            return Move("ask", (lost[0],))
-    return kept
+    if kept == move:
+        return move
+    if kept is _NOTHING_ASKED and lost and _can_stand_for(move, task.slots[lost[0]]):
+        return Move("ask", (lost[0],))
+    return replace(kept, is_withdrawn=True)
+
+
+def _can_stand_for(move: Move, slot: Slot) -> bool:
+    """Tell whether a question can replace a move. A yes or no to a check must not fill a slot or skip it."""
+    was_a_question = bool(move.asks) and not (move.options or move.reads)
+    return was_a_question or not (slot.is_yes_or_no or slot.skippable)

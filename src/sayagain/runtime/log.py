@@ -87,14 +87,22 @@ class CallLog:
         """Append a call. If the file cannot be written, the call waits for the next `write` or `flush`."""
         line = log_line(masked(call, self.mask)).encode()
         with self._lock:
-            self.dropped += len(self._waiting) == MOST_WAITING
-            self._waiting.append(line)
-            self._flush(is_news=len(self._waiting) == 1)
+            is_news = not self._waiting
+            if not (call.id and line in self._waiting):
+                self.dropped += len(self._waiting) == MOST_WAITING
+                self._waiting.append(line)
+            self._flush(is_news)
 
     def flush(self) -> None:
         """Try again to write any calls that are waiting."""
         with self._lock:
             self._flush(is_news=False)
+
+    def close(self) -> None:
+        """Try a last time to write any calls that are waiting, and warn of those that are lost."""
+        self.flush()
+        if lost := self.waiting + self.dropped:
+            logging.getLogger("sayagain").warning("%s lacks %d calls that it could not take", self.path, lost)
 
     def _flush(self, is_news: bool) -> None:
         try:

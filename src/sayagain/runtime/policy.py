@@ -164,6 +164,8 @@ class Policy:
         if call.course.identification and directory is None and not (call.identity or call.outcome):
             raise ValueError("this call's caller is not yet identified, so give `resume` the directory")
         call.log = None if call.reopened else log
+        if log and call.ended_on_resuming:
+            log.write(call.record())
         return call
 
     def answers_for(self, fingerprint: str) -> bool:

@@ -101,6 +101,8 @@ class CallRecord:
     """It had a directory."""
     identified: tuple[Identified, ...] = field(default=(), repr=False)
     """Each change in who the caller was taken to be."""
+    ids: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False, compare=False)
+    """In a saved call, the ID of each listed value that the host gave, by the text that stands for it."""
     fingerprint: str = field(default="", repr=False, compare=False)
     """Of the policy that made the last move. Only a live call has one."""
     id: str = field(default="", repr=False, compare=False)

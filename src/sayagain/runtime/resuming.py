@@ -35,7 +35,9 @@ def resumed(policy: "Policy", saved: SavedCall, directory: "Directory | None", t
 
         if is_numbered:
             saved = unpacked_state(_migrated(predecessor_of(policy), saved.text).save())
-        return carried_over(policy, _record(saved), directory)
+        call = carried_over(policy, record := _record(saved), directory)
+        call.ended_on_resuming = record.outcome is None and call.outcome is not None
+        return call
     except MISFITS:
         raise StateError("the saved call is damaged") from None  # the cause may quote a value
 

@@ -13,6 +13,7 @@ from sayagain.dialog.numbered import N_BEST
 from sayagain.inputs import limits
 from sayagain.inputs.text import quoted, suggestion, tidy
 from sayagain.language.meaning import UNHEARD, Mention, PartValues
+from sayagain.runtime.records import CallRecord
 from sayagain.task.schema import Task
 
 HostValue = str | list[str] | None
@@ -84,9 +85,9 @@ class Values:
 
     def check_slot(self, name: str) -> None:
         if name not in self._task.slots:
-            raise ValueError(
-                f"no slot {quoted(str(name))}; {suggestion(str(name), self._task.slots, 'slots')}"
-            )
+            # What stands in a name's place may be a value.
+            shown = "such slot" if self._task.sensitive_slots else f"slot {quoted(str(name))}"
+            raise ValueError(f"no {shown}; {suggestion(str(name), self._task.slots, 'slots')}")
 
     def parts(self, name: str, text: str | None) -> PartValues | None:
         """Return the parts of a value, some perhaps UNHEARD, or None if the slot has no such value."""
@@ -108,6 +109,21 @@ class Values:
         if parts is None or (UNHEARD in parts and not self._task.slots[name].is_closed_list):
             raise no_such_value(self._task, name, value)
         return parts
+
+    def ids_given(self, call: CallRecord) -> dict[str, dict[str, str]]:
+        """Return, by slot, the ID of each text that the host gave for a listed value with one."""
+        given = [
+            *((name, [text]) for name, text in call.known_values.items()),
+            *call.candidates.items(),
+            *call.options.items(),
+            *((step.slot, step.values) for step in call.host_steps if step.act == "offer"),
+        ]
+        found: dict[str, dict[str, str]] = {}
+        for name, texts in given:
+            for text in filter(None, texts if (ids := self._ids[name]) else ()):
+                if (parts := self.parts(name, text)) and parts[0] in ids:
+                    found.setdefault(name, {})[text] = ids[parts[0]]
+        return found
 
     def candidates(self, name: str, values: Iterable[object]) -> tuple[str, ...]:
         """Return the listed names of a host's candidates, each once."""

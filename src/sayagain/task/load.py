@@ -107,6 +107,8 @@ def _with_known_language(task: Task) -> Task:
 
 
 def _resolve(data: Any, folder: Path) -> Task:
+    if isinstance(data, str):  # It may be a table of people, so it is not quoted.
+        raise Problem("this is text, and not a task with `slots`")
     if not isinstance(data, dict) or not data.get("slots"):
         return validated(Task, data)
     language = language_in(data)
