@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import sayagain
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import Mention
 from sayagain.talk.sentences import caller_sentence
@@ -110,3 +111,12 @@ def test_any_text_gives_only_values_that_the_parts_have(form, texts, name, seed)
 
 def test_a_transcript_past_the_limit_is_no_match(form):
     assert form.reply("Leeds " * 1_000_000, "origin").kind == "no_match"
+
+
+@pytest.mark.parametrize("language", ["en", "fr", "es"])
+def test_words_that_stand_for_a_lost_reply_ask_for_nothing(language):
+    call = sayagain.policy_for(
+        {"language": language, "slots": {"town": {"values": ["Leeds", "York"]}}}
+    ).start()
+    replies = map(call.understand, call.policy.task.lexicon.caller_wordings["no_match"])
+    assert {(reply.kind, reply.request) for reply in replies} == {("no_match", None)}
