@@ -183,3 +183,30 @@ def test_known_values_that_must_now_differ_lose_only_one():
     saved = (old := sayagain.policy_for(task)).start({"origin": "Adams", "destination": "Adams"}).save()
     new = sayagain.update(old, task | {"distinct": [["origin", "destination"]]})
     assert new.resume(saved).values == {"origin": "Adams"}
+
+
+def test_an_answer_counts_although_a_value_said_in_passing_is_gone():
+    base = sayagain.policy_for(VISIT)
+    in_passing = Strategy(name="own", rule=Rule(default=SlotRule(implicit_from="always")))
+    call = (old := Policy(base.task, base.channels, in_passing)).start()
+    call.hear("Baker")
+    assert (call.prompt.confirms, call.prompt.asks) == ({"doctor": "Baker"}, ("day",))
+    carried = sayagain.update(old, EDITS["the caller's value is removed"]).resume(call.save())
+    carried.hear("Tuesday")
+    assert carried.beliefs["day"][0][0] == "Tuesday"
+
+
+def test_a_namesake_that_is_gone_is_not_named_again(tmp_path):
+    def task(*rows):
+        (tmp_path / "stops.csv").write_text("\n".join(["name,region", *rows, "York,North"]))
+        return {
+            "slots": {"stop": {"values": {"file": str(tmp_path / "stops.csv"), "tell_apart_by": "region"}}}
+        }
+
+    call = (old := sayagain.policy_for(task("Newton,North", "Newton,South"))).start()
+    call.hear("Newton")
+    assert "South" in call.prompt.text
+    carried = sayagain.update(old, task("Newton,North", "Newton,Kent")).resume(call.save())
+    assert "South" not in carried.prompt.text
+    carried.hear("Newton in Kent")
+    assert agreeing(carried).values == {"stop": "Newton, Kent"}

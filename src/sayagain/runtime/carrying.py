@@ -4,7 +4,7 @@ A slot whose part in the call no longer fits, as when the caller named a value t
 taken out of the whole call and asked for again. So no yes lands on another value, and the rest is kept.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -37,8 +37,11 @@ def carried_over(policy: "Policy", record: CallRecord, directory: "Directory | N
     goes_on_identifying = record.identifies and bool(directory is not None or record.identified)
     identifies = task.identify is not None and (goes_on_identifying or task.identify.unknown == "transfer")
     record = replace(record, turns=turns, identifies=identifies)
+    unlisted = set(_naming_unlisted(policy, record))
 
     def replay(slots: Collection[str]) -> Call:
+        if not unlisted.isdisjoint(slots):
+            raise LookupError("a value that was named to the caller is no longer listed")
         call = replayed(policy, _about(record, slots, task), directory)
         for name in slots:
             if held := call.engine.held(name):
@@ -101,10 +104,24 @@ def _with_host_lists(policy: "Policy", record: CallRecord) -> CallRecord:
     )
 
 
+def _with_options(record: CallRecord) -> set[str]:
+    return {*record.options, *(step.slot for step in record.host_steps if step.act == "offer")}
+
+
+def _naming_unlisted(policy: "Policy", record: CallRecord) -> Iterator[str]:
+    """Yield the slots for which the agent has named, or is about to, a value that their list has lost."""
+    named = [(wish.slot, wish.nearest) for turn in record.turns for wish in turn.heard.unavailable]
+    named += [(name, record.last_move.offered) for name in record.last_move.asks[:1]]
+    for name, values in named:
+        slot = policy.task.slots.get(name)
+        if slot and slot.is_closed_list and name not in _with_options(record):
+            if any(policy.values.parts(name, value[0]) != value for value in values):
+                yield name
+
+
 def _among_valid(policy: "Policy", record: CallRecord, reply: Reply) -> Reply:
     """Drop the runners-up that a slot no longer takes, and guesses and denials of such values."""
-    with_options = {*record.options, *(step.slot for step in record.host_steps if step.act == "offer")}
-    mentions = []
+    with_options, mentions = _with_options(record), []
     for mention in reply.mentions:
         slot, values = policy.task.slots.get(mention.slot), [value for value, _ in mention.hypotheses]
         is_whole = not (mention.attempt and mention.attempt.is_partial)
@@ -174,7 +191,18 @@ def _last_move(move: Move, slots: Collection[str], task: Task) -> Move:
         return move
     if kept is _NOTHING_ASKED and lost and _can_stand_for(move, task.slots[lost[0]]):
         return Move("ask", (lost[0],))
+    others = [name for name in about if name not in slots]
+    if any(_may_be_mistaken(other, name, task) for other in others for name in kept.asks):
+        kept = _NOTHING_ASKED
     return replace(kept, is_withdrawn=True)
+
+
+def _may_be_mistaken(other: str, name: str, task: Task) -> bool:
+    """Tell whether a value for one slot, which may be gone, could be taken for another's."""
+    if other not in task.slots:
+        return True
+    one, another = task.slots[other], task.slots[name]
+    return one.shares_values_with(another) or not (one.is_closed_list or another.is_closed_list)
 
 
 def _can_stand_for(move: Move, slot: Slot) -> bool:

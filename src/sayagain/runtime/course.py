@@ -57,9 +57,8 @@ class Course:
         """Fit a reply to this call's options, candidates and known values. `text` is its best transcript."""
         move, slot = self.engine.move, self._slot_with_options()
         if move.is_withdrawn:
-            return replace(
-                reply, mentions=tuple(one for one in reply.mentions if one.denied), out_of_range=""
-            )
+            mentions = tuple(one for one in reply.mentions if one.denied or one.slot in move.asks)
+            reply, text = replace(reply, mentions=mentions, out_of_range=""), ""
         is_in_doubt = all(one.slot == slot and one.trust <= INEXACT for one in reply.mentions)
         if slot and text and is_in_doubt and reply.request in (None, "question", "options"):
             if wanted := asked_about(self.scope.listener.exact_words(text, context())[0], slot):
