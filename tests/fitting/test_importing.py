@@ -218,6 +218,73 @@ def test_a_question_asked_again_follows_a_silence(imported):
     assert imported(retell(talk))[0][0]["turns"][1]["asks"] == ["zip"]
 
 
+ZIP, WHOLE_ZIP = "What is your ZIP code?", "oh two one oh eight"
+CUT = "the agent may have spoken before a reply was over"
+SPOKEN_OVER, UNPLACED = "the caller spoke before a prompt was over", "a turn's prompt could not be placed"
+MASKED, KEYED = "a prompt or a reply is masked", "a reply was keyed in"
+
+
+def in_turn(*texts):
+    """Begin a call with a turn that is kept, and go on with the agent and the caller by turns."""
+    return [*ASKED, *(((AGENT, CALLER)[number % 2], text) for number, text in enumerate(texts) if text)]
+
+
+@pytest.mark.parametrize(
+    ("texts", "replies", "causes"),
+    [
+        ((ZIP, "oh two one", "Mm-hmm.", "oh eight"), [WHOLE_ZIP], []),
+        ((ZIP, "oh two", "Okay, go on.", "one", "Got it.", "oh eight"), [WHOLE_ZIP], []),
+        ((ZIP, "oh two one", "And the rest?", "oh eight"), [], [CUT, UNPLACED]),
+        ((ZIP, "oh two one", "0 2 1?", "oh eight"), [], [CUT, UNPLACED]),
+        ((ZIP, "oh two one", "Let me look that up.", "oh eight"), [], [CUT, UNPLACED]),
+        ((ZIP, WHOLE_ZIP, "Thanks, I have updated your ZIP code.", "thank you"), [WHOLE_ZIP], [UNPLACED]),
+        ((ZIP, WHOLE_ZIP, "Great.", "thanks"), [WHOLE_ZIP], [UNPLACED]),
+        ((ZIP, WHOLE_ZIP, "Anything else?", "no"), [WHOLE_ZIP], [UNPLACED]),
+        (("Did you say Bolton?", "um", "Take your time.", "yes"), ["um yes"], []),
+        (("Which town", "uh huh", "are you in?", "Bolton"), ["Bolton"], []),
+        (("Which town?", "uh huh", "Are you in?", "Bolton"), [], [SPOKEN_OVER, UNPLACED]),
+        (("Which town", "who is this", "are you in?", "Bolton"), [], [SPOKEN_OVER, UNPLACED]),
+        (("Which town", "okay", "Which town is it?", "Bolton"), ["Bolton"], [SPOKEN_OVER]),
+        (("Which town?", "okay", "Which town is it?", "Bolton"), ["okay", "Bolton"], []),
+        (("did you say Bolton", "yes", "what is your zip code", WHOLE_ZIP), ["yes", WHOLE_ZIP], []),
+        (("Which town are you in?", "", "I mean, which town is on your bill?", "York"), ["York"], []),
+        ((ZIP, "", "Are you still there?", "yes"), [""], ["a reply only says that the caller is there"]),
+        (("Thanks. Which town?", "", "Which town?", "York"), ["", "York"], []),
+    ],
+)
+def test_speech_in_pieces_is_joined_or_left_out(imported, texts, replies, causes):
+    (call,), remarks = imported(vapi(in_turn(*texts)))
+    assert [turn["caller"] for turn in call["turns"]] == ["Bolton", *replies]
+    assert remarks == dict.fromkeys(causes, 1)
+
+
+@pytest.mark.parametrize("export", [livekit, pipecat])
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        ((ZIP, "***"), MASKED),
+        ((ZIP, "oh two", "", "***"), MASKED),
+        (("***", "no"), MASKED),
+        ((ZIP, "", "***", "yes"), MASKED),
+        ((ZIP, "02108#"), KEYED),
+        ((ZIP, "03*02108"), KEYED),
+    ],
+)
+def test_an_adapters_masks_and_keys_are_not_speech(imported, export, texts, cause):
+    (call,), remarks = imported(export(in_turn(*texts)))
+    assert [turn["caller"] for turn in call["turns"]] == ["Bolton"]
+    assert remarks == {cause: 1}
+
+
+def test_exports_and_logs_are_read_in_the_code_page_of_the_tasks_language(imported, write):
+    task = task_from({"language": "pl", "word_lists": "en", "slots": {"town": {"values": ["Łódź", "Płock"]}}})
+    export = json.dumps(retell([ASKED[0], (CALLER, "Łódź")]), ensure_ascii=False).encode("cp1250")
+    (call,), _ = imported(export, "call,town\nc1,Łódź\n".encode(), task)
+    assert call["turns"][0]["caller"] == "Łódź"
+    result = sayagain.fit(task, write("old.jsonl", json.dumps(call, ensure_ascii=False).encode("cp1250")))
+    assert result.skipped == [] and result.used[0].records == 1
+
+
 def test_calls_and_rows_that_do_not_pair_up_are_counted(imported):
     events = [retell([], call_status="ongoing"), retell(), retell(ASKED), retell(id="c2"), retell([], "c3")]
     export = as_lines({"event": "call_ended", "call": call} for call in events) + '{"event": "call_'

@@ -206,3 +206,89 @@ def test_a_prompt_is_placed_by_its_words(placer, prompt, move):
 def test_a_question_that_takes_a_yes_or_no_is_placed_on_its_slot():
     placer = Placer(Naming(sayagain.load_task("clinic")))
     assert placer.move("Do you have insurance?", None, date(2030, 1, 1)) == Move("ask", ("insured",))
+
+
+BOOKING = {
+    "town": {"values": TOWNS},
+    "zip": {"type": "digits", "length": 5, "label": "ZIP code"},
+    "day": {"type": "date", "range": ["2030-01-01", "2030-06-30"]},
+    "time": {"type": "time"},
+}
+ASKED_DAY, IN_YORK = Move("ask", ("day",)), {"town": ("York",)}
+
+
+def placed(prompt, slots=BOOKING, previous=None, language="en"):
+    placer = Placer(Naming(task_from({"language": language, "slots": slots})))
+    return placer.move(prompt, previous, date(2030, 4, 1))
+
+
+@pytest.mark.parametrize(
+    ("language", "prompt"),
+    [
+        ("en", "Would you like a text when we get there?"),
+        ("en", "Great, can I call you when we get there?"),
+        ("en", "I'll call you when we get there."),
+        ("en", "How is your day going?"),
+        ("en", "What is your date of birth?"),
+        ("en", "When were you born?"),
+        ("en", "Which town were you born in?"),
+        ("en", "What is the expiry date?"),
+        ("en", "When did the pain start?"),
+        ("en", "And is this your first time?"),
+        ("en", "Have a nice day!"),
+        ("en", "Thanks again!"),
+        ("en", "Let me check that day for you."),
+        ("en", "Thanks, I have updated your ZIP code."),
+        ("en", "Sorry, we don't deliver to York. Is that okay?"),
+        ("en", "So it is not York, correct?"),
+        ("en", "We close at 5 pm, all right?"),
+        ("en", "York is closed. Is that okay?"),
+        ("en", "We have shops in York and Leeds, is that okay?"),
+        ("en", "We have a shop in York. What is your ZIP code?"),
+        ("en", "December 3 at 9:30 am, correct?"),
+        ("fr", "Quelle est votre date de naissance ?"),
+        ("fr", "Voulez-vous un SMS quand nous arrivons ?"),
+        ("fr", "Nous ne livrons pas à York. D'accord ?"),
+        ("es", "¿Cuál es su fecha de nacimiento?"),
+        ("es", "¿Cómo va su día?"),
+        ("es", "No entregamos en York. ¿Está bien?"),
+    ],
+)
+def test_a_prompt_that_only_has_a_slots_words_is_not_placed(language, prompt):
+    assert placed(prompt, previous=ASKED_ZIP, language=language) is None
+
+
+@pytest.mark.parametrize(
+    ("language", "prompt", "move"),
+    [
+        ("en", "Which day works best for you?", ASKED_DAY),
+        ("en", "Okay, and when would you like the appointment?", ASKED_DAY),
+        ("en", "Would you tell me when you want to come?", ASKED_DAY),
+        ("en", "What time on May 3?", Move("ask", ("time",))),
+        ("en", "Your ZIP code, please.", ASKED_ZIP),
+        ("en", "Could I just get your ZIP code?", ASKED_ZIP),
+        ("en", "Can I get your ZIP code?", ASKED_ZIP),
+        ("en", "Could you confirm your ZIP code?", ASKED_ZIP),
+        ("en", "what is your zip code", ASKED_ZIP),
+        ("en", "I have you down for York. Is that okay?", Move("confirm", reads=IN_YORK)),
+        ("en", "I didn't hear well, did you say York?", Move("confirm", reads=IN_YORK)),
+        ("en", "Thanks Maria, York it is. And your ZIP code?", Move("ask_confirm", ("zip",), IN_YORK)),
+        ("fr", "Quel jour vous conviendrait ?", ASKED_DAY),
+        ("fr", "Quand souhaitez-vous venir ?", ASKED_DAY),
+        ("fr", "C'est noté pour York, d'accord ?", Move("confirm", reads=IN_YORK)),
+        ("es", "¿Qué día le viene bien?", ASKED_DAY),
+        ("es", "¿Para cuándo quiere la cita?", ASKED_DAY),
+    ],
+)
+def test_a_prompt_that_keeps_to_its_subject_is_placed(language, prompt, move):
+    assert placed(prompt, language=language) == move
+
+
+def test_a_date_with_no_year_is_read_back_as_the_day_to_come():
+    slots = BOOKING | {"dob": {"type": "date", "range": ["1920-01-01", "2020-12-31"]}}
+    prompt, reads = "May 3 at 9:30 am, correct?", {"day": ("2030", "05", "03"), "time": ("09", "30")}
+    assert placed(prompt, slots) == Move("read_back", reads=reads)
+    asked = placed("What is your date of birth?", slots)
+    assert asked == Move("ask", ("dob",))
+    assert placed("May 3, correct?", slots, asked) is None
+    assert placed("Where were you born?", slots) is None

@@ -123,9 +123,9 @@ def value_in(naming: Naming, name: str, text: str) -> PartValues | None:
     return None if parts is None or UNHEARD in parts else parts
 
 
-def logged_calls(path: Path, cut_off: list[int]) -> Iterator[tuple[int, LoggedCall]]:
+def logged_calls(path: Path, cut_off: list[int], language: str) -> Iterator[tuple[int, LoggedCall]]:
     """Yield each call with its line. The numbers of unfinished lines are added to `cut_off`."""
-    for number, line in enumerate(re.split("\r\n?|\n", read_text(path, limits.TABLE_BYTES)), 1):
+    for number, line in enumerate(re.split("\r\n?|\n", read_text(path, limits.TABLE_BYTES, language)), 1):
         try:
             if line.lstrip().startswith("["):
                 raise Problem("this is a JSON list; a transcript log has one whole call on each line")
@@ -154,7 +154,8 @@ class TranscriptLog:
         self.path, self._naming = path, naming
         self.cut_off: list[int] = []
         self._slots = {fold(name): name for name in naming.task.slots}
-        self._numbered, self._unplaced = list(logged_calls(path, self.cut_off)), Unplaced(naming)
+        self._numbered = list(logged_calls(path, self.cut_off, naming.task.language))
+        self._unplaced = Unplaced(naming)
 
     def records(self) -> Iterator[LoggedCall]:
         return (call for _, call in self._numbered)

@@ -15,6 +15,7 @@ from sayagain.fitting.exports.shared import (
     Score,
     Time,
     Wrapped,
+    from_history,
 )
 
 _EXPRESSION_TAG = re.compile(r"</?expr\b[^<>]*>")
@@ -38,7 +39,7 @@ class _Item(Exported):
             yield Message("keypad")
         elif self.role == "user":
             # A recognizer that gives no score leaves it at 0.
-            yield Message("caller", self.content, self.transcript_confidence or None)
+            yield from_history(self.content, self.transcript_confidence or None)
 
 
 class _History(Exported):

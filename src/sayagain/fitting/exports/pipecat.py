@@ -4,7 +4,16 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sayagain.fitting.exports.shared import Content, Exported, ExportedCall, Message, Role, Time, Wrapped
+from sayagain.fitting.exports.shared import (
+    Content,
+    Exported,
+    ExportedCall,
+    Message,
+    Role,
+    Time,
+    Wrapped,
+    from_history,
+)
 
 _UNSPOKEN = re.compile(r"[●◐○]|<<[\w '/-]+:|<<[^<>]*>>|>>|\[\[[^\[\]]*\]\]|\^\^")
 """A context keeps the model's marks for a complete or incomplete turn, and its expression tags."""
@@ -22,7 +31,7 @@ class _Message(Exported):
         if self.role in ("assistant", "bot", "agent"):
             yield Message("agent", _UNSPOKEN.sub("", self.content), interrupted=self.interrupted)
         elif self.role == "user":
-            yield Message("keypad") if _KEYS in self.content else Message("caller", self.content)
+            yield Message("keypad") if _KEYS in self.content else from_history(self.content)
 
 
 class PipecatCall(Wrapped):

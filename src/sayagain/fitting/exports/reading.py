@@ -38,8 +38,8 @@ class Found(NamedTuple):
 
 
 class ExportFile:
-    def __init__(self, path: Path, platform: str | None) -> None:
-        self.path, self._platform = path, platform
+    def __init__(self, path: Path, platform: str | None, language: str) -> None:
+        self.path, self._platform, self._language = path, platform, language
         self.cut_off: int | None = None
         """Once the calls are read: the unfinished last line that was left out."""
 
@@ -83,7 +83,7 @@ class ExportFile:
 
     def _values(self) -> Iterator[tuple[int, Any]]:
         """Read JSON values one after another, as in JSON Lines or in pages that were saved end to end."""
-        text = re.sub("\r\n?", "\n", read_text(self.path, limits.TABLE_BYTES))
+        text = re.sub("\r\n?", "\n", read_text(self.path, limits.TABLE_BYTES, self._language))
         decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
         while found := _NOT_SPACE.search(text, end):
             line, start = line + text.count("\n", start, found.start()), found.start()

@@ -1,5 +1,6 @@
 """What the calls of every platform come down to."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,8 +12,11 @@ from pydantic.alias_generators import to_camel
 from sayagain.inputs.fields import Section
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import fold, number
+from sayagain.runtime.masking import MASK
 from sayagain.runtime.values import as_score
 from sayagain.slots.date_completing import FIRST_YEAR, LAST_YEAR
+
+_KEY_PRESSES = re.compile(r"(?=.*[*#])[\d*#]+")
 
 
 class Message(NamedTuple):
@@ -21,6 +25,12 @@ class Message(NamedTuple):
     """Empty for keys, which are never kept."""
     score: float | None = None
     interrupted: bool = False
+
+
+def from_history(text: str, score: float | None = None) -> Message:
+    """Read a caller's line in a framework's history, where sayagain's adapters write keys as they came."""
+    is_keyed = text != MASK and _KEY_PRESSES.fullmatch(text)
+    return Message("keypad") if is_keyed else Message("caller", text, score)
 
 
 @dataclass(frozen=True)

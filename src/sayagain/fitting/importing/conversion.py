@@ -60,14 +60,15 @@ def import_calls(
     """
     if platform is not None and fold(platform) not in PLATFORMS:
         raise InputError(f"no platform {quoted(platform)}; {suggestion(platform, PLATFORMS, 'platforms')}")
-    zone, files = _zone(timezone), export_files(log_paths(exports), Path(truth), Path(output))
-    naming, places = Naming(as_task(task)), defaultdict[str, list[str]](list)
+    zone, naming, places = _zone(timezone), Naming(as_task(task)), defaultdict[str, list[str]](list)
+    paths = export_files(log_paths(exports), Path(truth), Path(output), naming.task.language)
+    files = [ExportFile(path, platform and fold(platform), naming.task.language) for path in paths]
 
     def note(what: str, place: str) -> None:
         places[what].append(place)
 
     table = TruthTable(Path(truth), naming, id_column, sheet)
-    pairs = list(matched(_calls(files, platform and fold(platform), note, progress), table, note))
+    pairs = list(matched(_calls(files, note, progress), table, note))
     # Oldest first, so that a later import of more calls begins with this one, which `fit` then skips.
     pairs.sort(key=lambda pair: time.timestamp() if (time := _local(pair[0].call.time, zone)) else inf)
     writer, lines = LineWriter(naming, table, note), []
@@ -85,14 +86,13 @@ def import_calls(
     return Imported(len(lines), writer.turns, skipped)
 
 
-def _calls(files: Sequence[Path], platform: str | None, note: Note, progress: Progress) -> Iterator[Found]:
-    for position, path in enumerate(files):
+def _calls(files: Sequence[ExportFile], note: Note, progress: Progress) -> Iterator[Found]:
+    for position, file in enumerate(files):
         progress("Reading exports", position / len(files))
-        file = ExportFile(path, platform)
         if not (calls := file.calls()):
-            note("skipped: a file has no call", path.name)
+            note("skipped: a file has no call", file.path.name)
         if file.cut_off:
-            note("skipped: the line is cut off", f"{path.name}, line {file.cut_off}")
+            note("skipped: the line is cut off", f"{file.path.name}, line {file.cut_off}")
         yield from calls
 
 

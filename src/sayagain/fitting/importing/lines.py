@@ -45,7 +45,9 @@ class LineWriter:
         known = [*self._texts(truth).values(), *row.secrets.values()]
         for count, each in enumerate(exchanges(found.call.messages, self._placer, today), 1):
             place = f"{found.place}, turn {count}"
-            if each.move is None:
+            if each.doubt:
+                self._note(f"skipped: {each.doubt}", place)
+            elif each.move is None:
                 self.unplaced.add(each.prompt, caller or row.line, known, place)
             elif cause := self._fault(each, each.move, truth, screen):
                 self._note(f"skipped: {cause}", place)

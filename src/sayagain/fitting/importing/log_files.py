@@ -15,11 +15,11 @@ MOST_FILES = 200_000
 _ENDINGS = (".json", ".jsonl", ".ndjson")
 
 
-def export_files(given: Sequence[Path], truth: Path, output: Path) -> list[Path]:
+def export_files(given: Sequence[Path], truth: Path, output: Path, language: str) -> list[Path]:
     """List the exports, each once, having checked their sizes and that the output is none of the inputs."""
     if output.exists() and any(path.exists() and output.samefile(path) for path in (*given, truth)):
         raise InputError("this is one of the inputs; write the log to another file", output)
-    _check_replaceable(output)
+    _check_replaceable(output, language)
     others = {truth.resolve(), output.resolve()}
     found = (file for path in given for file in (_in_folder(path, others) if path.is_dir() else [path]))
     files = list(islice(found, MOST_FILES + 1))
@@ -42,11 +42,11 @@ def _in_folder(folder: Path, others: set[Path]) -> Iterator[Path]:
     return iter(found)
 
 
-def _check_replaceable(output: Path) -> None:
+def _check_replaceable(output: Path, language: str) -> None:
     if not output.exists() or (output.is_file() and not output.stat().st_size):
         return
     with suppress(InputError):
-        if next(logged_calls(output, []), None):
+        if next(logged_calls(output, [], language), None):
             return
     raise InputError("this is not a transcript log, so it was left as it is; choose another name", output)
 
