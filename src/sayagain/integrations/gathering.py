@@ -10,6 +10,11 @@ from sayagain.integrations.scores import NBest
 from sayagain.integrations.timing import Timing
 from sayagain.runtime.values import as_score
 
+_SHORTEST_WORD = 0.15
+"""Seconds. A shorter sound is given words only if there is no other."""
+_LEAST_DELAY = 0.6
+"""Seconds from the start of a short word until a quick recognizer has sent it."""
+
 
 class Piece(NamedTuple):
     """A final transcript, and when the caller began to say it."""
@@ -49,6 +54,18 @@ class Speech:
     def is_speaking(self) -> bool:
         return bool(self._stretches) and self._stretches[-1].ended == math.inf
 
+    @property
+    def wordless_since(self) -> float:
+        """When the last speech began, if no words have been given to it."""
+        return (
+            self._stretches[-1].began if self._stretches and not self._stretches[-1].has_words else -math.inf
+        )
+
+    @property
+    def last_words_due(self) -> float:
+        """Until when the recognizer may send more words for what has been heard."""
+        return self.last_heard + self._patience
+
     def start(self, seconds_ago: float = 0.0) -> None:
         if not self.is_speaking:
             self._stretches = [*self._without_words(), _Stretch(now() - seconds_ago)]
@@ -74,7 +91,8 @@ class Speech:
             self.pieces.append(Piece(began, entries))
             self._passed_over = []
             for stretch in self._stretches:
-                stretch.has_words |= self._counts(stretch.began) == self._counts(began)
+                is_alike = self._counts(stretch.began) == self._counts(began)
+                stretch.has_words |= is_alike or stretch.began < began
             self._awaits_words = bool(self._without_words())
             self._is_finalized, self._first_guess = is_finalized, None
             self._hear()
@@ -94,13 +112,16 @@ class Speech:
     def next_words_began(self) -> float:
         """Return when the caller began to say the words that arrive now, erring on the early side."""
         if waiting := self._without_words():
-            return waiting[0].began
+            return next((one for one in waiting if one.ended - one.began >= _SHORTEST_WORD), waiting[0]).began
         if self._stretches:
             last = self._stretches[-1]
             patience = self._patience if last.has_words else max(self._patience, self._timing.silence)
             if now() < last.ended + patience or self._is_playing():
                 return last.began
-        return now() - self.lag if self._first_guess is None else self._first_guess
+        if self._first_guess is not None:
+            return self._first_guess
+        # Not every recognizer states a lag. Once a prompt is over, a reply may be typed and take no time.
+        return now() - (max(self.lag, _LEAST_DELAY) if self._is_playing() else self.lag)
 
     def due(self, pause: float) -> float | None:
         """Return when the reply will be over if nothing more is heard, or None if none has begun."""
@@ -109,7 +130,7 @@ class Speech:
         if self.is_speaking:
             over = math.inf
         elif self._awaits_words:
-            over = self.last_heard + self._patience
+            over = self.last_words_due
         elif self._is_over:
             over = self.last_heard
         else:
@@ -157,6 +178,8 @@ class Keypad:
 
     def press(self, key: str) -> None:
         if not self.entries or self.entries[-1].keys.endswith("#"):
+            if key == "#":  # callers end a spoken reply with it too, or an entry that is already over
+                return
             self.entries.append(Entry(now(), now()))
         self.entries[-1].keys += key
         self.entries[-1].last_pressed = now()

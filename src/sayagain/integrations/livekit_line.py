@@ -51,6 +51,8 @@ class LiveKitLine:
         playback = self._current()
         if playback and event.new_state == "speaking":
             playback.begin()
+        if playback:
+            playback.set_paused(event.new_state != "speaking")
         self._on_other_speech(not playback and event.new_state == "speaking")
 
     def on_error(self, event: ErrorEvent) -> None:

@@ -50,6 +50,8 @@ class _Collection:
     turns: TurnTaker
     line: PipecatLine
     task: asyncio.Task[None] | None = None
+    next_call: Call | None = None
+    """One that waits while this one hears the caller out."""
 
 
 class Collector(FrameProcessor):
@@ -135,8 +137,12 @@ class Collector(FrameProcessor):
         turns.wake()
 
     async def _begin(self, call: Call) -> None:
-        if self._collection and self._collection.turns.call is call:
+        earlier = self._collection
+        if earlier and earlier.turns.call is call:
             return  # it follows the host's changes by itself
+        if earlier and earlier.turns.may_be_hearing_a_secret():
+            await self._wait_for(earlier, call)
+            return
         await self._stop()
 
         def on_other_speech() -> None:
@@ -157,12 +163,31 @@ class Collector(FrameProcessor):
     async def _collect(self, collection: _Collection) -> None:
         await collection.turns.run()
         await self._hand_back(collection)
+        if call := collection.next_call:
+            await self._begin(call)
+
+    async def _wait_for(self, earlier: _Collection, call: Call) -> None:
+        """End a call, but leave it to mask what the caller is saying before the next begins."""
+        if earlier.task:
+            await self.cancel_task(earlier.task)
+        earlier.turns.hang_up()
+        if earlier.next_call is not call:
+            await self._drop_next(earlier)
+        earlier.next_call = call
+        earlier.task = self.create_task(self._collect(earlier))
+
+    async def _drop_next(self, collection: _Collection) -> None:
+        if call := collection.next_call:
+            if call.outcome is None:
+                call.hang_up()
+            await self._call_event_handler("on_call_ended", call)
 
     async def _stop(self) -> None:
         if collection := self._collection:
             if collection.task:
                 await self.cancel_task(collection.task)
             await self._hand_back(collection)
+            await self._drop_next(collection)
 
     async def _hand_back(self, collection: _Collection) -> None:
         if collection is self._collection:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Literal, Protocol
 
 from sayagain.dialog.exchange import Reply
+from sayagain.integrations.early_yes import end_of_values, without_yes
 from sayagain.integrations.gathering import Keypad, Speech
 from sayagain.integrations.playback import Playback, now
 from sayagain.integrations.redaction import Redactor
@@ -76,6 +77,10 @@ class TurnTaker:
         """Every playing of the question that stands."""
         self._noted: Playback | None = None
         self._aside = ""
+        self._vain_keys: Reply | None = None
+        """Keys that meant nothing, which are the reply only if the speech beside them is none."""
+        self._last_moment = math.inf
+        """When a call that is over is handed back, whatever the caller is saying."""
         self._is_saying_aside = self._is_waiting = self._is_done = False
         self._failures = self._repeats = self._digressions = 0
         self._event = asyncio.Event()
@@ -86,7 +91,7 @@ class TurnTaker:
     def counts(self, began: float) -> bool:
         """Tell whether something that the caller began at this time can be a reply to the prompt."""
         starts = (one.began for one in self._attempts if one.state != "failed")
-        is_current = self.call.outcome is None and not self._host_has_moved()
+        is_current = self.call.outcome is None and not (self._is_done or self._host_has_moved())
         return is_current and any(start is not None and start <= began for start in starts)
 
     def is_playing(self) -> bool:
@@ -95,9 +100,29 @@ class TurnTaker:
     async def run(self) -> None:
         """Take turns until the closing words are said. If it stops sooner, the call is hung up."""
         try:
-            while not self._is_done:
+            await self._do(lambda: None if self._is_done else self._next_step())
+            self.hang_up()
+            await self._do(self._next_after_end)
+        finally:
+            self.hang_up()
+
+    def hang_up(self) -> None:
+        self._is_done = True
+        self._last_moment = min(self._last_moment, now() + self._timing.speech)
+        if self.call.outcome is None:
+            self.call.hang_up()
+
+    def may_be_hearing_a_secret(self) -> bool:
+        """Tell whether words or keys are still to come that only this call knows to mask."""
+        is_speech_due = self.speech.due(0.0) is not None or now() < self.speech.last_words_due
+        return bool(self.redactor.slots and (is_speech_due or self.keypad.entries))
+
+    async def _do(self, plan: Callable[[], tuple[float, _Step] | None]) -> None:
+        """Take each step when it is due, until there is none or one fails."""
+        try:
+            while planned := plan():
                 self._event.clear()
-                due, step = self._next_step()
+                due, step = planned
                 if due <= now():
                     await step()
                     continue
@@ -106,13 +131,15 @@ class TurnTaker:
                         await self._event.wait()
         except Exception as error:
             self._report("the call could not go on", error)
-        finally:
-            self.hang_up()
 
-    def hang_up(self) -> None:
-        self._is_done = True
-        if self.call.outcome is None:
-            self.call.hang_up()
+    def _next_after_end(self) -> tuple[float, _Step] | None:
+        """Hear the caller out, since nothing is masked once the call is handed back."""
+        if now() >= self._last_moment or not self.may_be_hearing_a_secret():
+            return None
+        if self.keypad.entries:
+            return self.keypad.due(), self._take_keys
+        over = self.speech.due(self._timing.pause)
+        return self.speech.last_words_due if over is None else over, self._take_speech
 
     def _next_step(self) -> tuple[float, _Step]:
         """Return what to do if nothing else happens first, and when."""
@@ -149,7 +176,9 @@ class TurnTaker:
         if self._is_saying_aside:
             return now(), self._leave_aside
         if self.call.outcome is not None:
-            return now(), self._finish
+            # The host can still reopen the call while late words, which need masking, are awaited.
+            last_words = min(self.speech.last_words_due, since + timing.speech)
+            return last_words if self.redactor.slots else now(), self._finish
         if playback.state == "cut":
             return since + timing.pause, self._repeat
         return quiet_since + (timing.wait if self._is_waiting else timing.silence), self._take_silence
@@ -162,7 +191,8 @@ class TurnTaker:
         is_hidden = self.redactor.hides_words(aside) or (
             not self._is_saying_aside and self.redactor.hides_prompt()
         )
-        self._playback = playback = Playback(text, MASK if is_hidden else text, self.wake)
+        values_end = end_of_values(self.call.policy.task, self.call.move, text)
+        self._playback = playback = Playback(text, MASK if is_hidden else text, values_end, self.wake)
         if self._is_saying_aside:
             self._attempts = []
         else:
@@ -230,36 +260,55 @@ class TurnTaker:
         self._asked = self.call.move, self.call.prompt.text
         self._attempts = self._attempts if question_stands else []
         self._playback, self._aside, self._failures, self._repeats = None, aside, 0, 0
+        self._vain_keys = None
 
     async def _take_keys(self) -> None:
         entry = self.keypad.entries.pop(0)
-        if counts := self.counts(entry.began):
+        counts = self.counts(entry.began)
+        reply = self._as_meant(self.call.understand_keys(entry.keys), entry.began) if counts else None
+        gives_way = reply and reply.kind == "no_match" and self.speech.due(0.0) is not None
+        if reply and not gives_way:
             await self._note_uncounted([piece.n_best[0][0] for piece in self.speech.collect()])
         await self._line.note("user", MASK if self.redactor.slots else entry.keys)
-        if counts:
-            await self._take(self.call.understand_keys(entry.keys))
+        if gives_way:
+            self._vain_keys = reply
+        elif reply:
+            await self._take(reply)
         else:
             await self._ask_again_after(entry.last_pressed)
 
     async def _take_speech(self) -> None:
         last_heard, pieces = self.speech.last_heard, self.speech.collect()
-        n_best = joined([piece.n_best for piece in pieces if self.counts(piece.began)])
-        reply = self.call.understand(n_best) if n_best else None
-        await self._note_uncounted([piece.n_best[0][0] for piece in pieces if not self.counts(piece.began)])
-        if reply is None:
-            if pieces:
-                await self._ask_again_after(last_heard)
+        keys, self._vain_keys = self._vain_keys, None
+        counted = [piece for piece in pieces if self.counts(piece.began)]
+        n_best = joined([piece.n_best for piece in counted])
+        heard = self.call.understand(n_best) if n_best else None
+        await self._note_uncounted([piece.n_best[0][0] for piece in pieces if piece not in counted])
+        if heard is None:
+            if keys and not self._is_done:
+                await self._take(keys)
+            elif pieces:
+                await self._ask_again_after_words(last_heard)
             return
-        text = n_best[0][0]
-        is_hidden = self.redactor.hides_speech(text, reply)
-        await self._hush()
+        text, reply = n_best[0][0], self._as_meant(heard, counted[0].began)
+        is_hidden = self.redactor.hides_speech(text, heard)
+        if reply:
+            await self._hush()
         await self._line.note("user", MASK if is_hidden else text)
+        if reply is None:
+            await self._ask_again_after(now())
+            return
         is_digression = reply.kind == "no_match" or reply.request == "question"
         aside = await self._answer(text) if is_digression and not is_hidden else None
         if aside is not None and reply.kind == "no_match" and not self._host_has_moved():
             self._move_on(question_stands=True, aside=aside)
         else:
             await self._take(reply, aside or "")
+
+    def _as_meant(self, reply: Reply, began: float) -> Reply | None:
+        """Take out of a reply a yes that began before the values were said. None is a reply with no more."""
+        is_in_time = any(one.may_have_said_values(began) for one in self._attempts)
+        return reply if is_in_time else without_yes(reply, self.call.move)
 
     async def _note_uncounted(self, texts: list[str]) -> None:
         if text := " ".join(texts):
@@ -271,6 +320,14 @@ class TurnTaker:
         has_played = playback and playback.state == "played" and playback.since < last_heard
         if has_played and self.call.outcome is None and not self._is_saying_aside:
             await self._repeat()
+
+    async def _ask_again_after_words(self, last_heard: float) -> None:
+        if self.counts(self.speech.wordless_since):
+            # The words were given to a sound before the prompt, but may have been a reply to it.
+            await self._hush()
+            await self._repeat()
+        else:
+            await self._ask_again_after(last_heard)
 
     async def _take_silence(self) -> None:
         await self._take(self.call.understand(None))

@@ -107,6 +107,7 @@ async def test_a_recognizer_may_send_a_whole_turn_at_once(dial, policy):
     async with dial(policy.start(), {"turn_detection": "stt"}) as phone:
         for reply in ("Dalton please", "no, Bolton", "yes please"):
             await phone.prompt_begins()
+            await asyncio.sleep(0.55 if "yes" in reply else 0)  # a yes counts only after the value
             await phone.transcribe([], SpeechEventType.START_OF_SPEECH)
             await phone.transcribe([(reply, None)])
             await phone.transcribe([], SpeechEventType.END_OF_SPEECH)
@@ -120,3 +121,14 @@ async def test_the_task_can_be_awaited_in_a_tool(dial, private):
         await asyncio.sleep(1)
         assert phone.model_runs == 2
         assert ("user", "York") in phone.model_context and "7 3 9" not in str(phone.model_context)
+
+
+async def test_time_for_which_a_noise_pauses_the_voice_reads_no_value(dial, checking):
+    async with dial(checking({"code": {"type": "digits", "length": 16}}).start()) as phone:
+        await phone.answer("1234567812345678#")
+        await phone.prompt_begins()
+        await phone.speak(seconds=2.5)
+        await asyncio.sleep(1.9)
+        await phone.speak("yes")
+        await asyncio.sleep(6)
+        assert await phone.turns() == ["1234567812345678#"]

@@ -12,6 +12,7 @@ from pipecat.turns.user_start import MinWordsUserTurnStartStrategy
 from pipecat.turns.user_stop import SpeechTimeoutUserTurnStopStrategy
 from pipecat.turns.user_turn_strategies import EagerUserTurnStrategies, UserTurnStrategies
 
+from sayagain.integrations.pipecat import CollectFrame
 from sayagain.integrations.turns import Timing
 
 pytestmark = pytest.mark.extras
@@ -166,3 +167,16 @@ async def test_silence_is_counted_from_the_end_of_the_hosts_own_words(dial, poli
         await phone.prompt()
         await asyncio.sleep(3)
         assert await phone.turns() == []
+
+
+async def test_a_call_that_is_replaced_still_masks_what_is_being_said(dial, private, checking):
+    first, second = private.start(known={"town": "York"}), checking({"town": {"values": ["York"]}}).start()
+    ended = []
+    async with dial(first) as phone:
+        phone.collector._event_handlers["on_call_ended"].handlers[:] = [lambda _, call: ended.append(call)]
+        await phone.prompt()
+        await phone.speak("seven three nine one", lag=1)
+        await phone.worker.queue_frame(CollectFrame(second))
+        assert await phone.prompt() == second.prompt.text
+        assert ended == [first] and first.outcome == "abandoned" and phone.said("user") == ["***"]
+        phone.ended.set_result(first)

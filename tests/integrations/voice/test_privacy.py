@@ -131,3 +131,62 @@ async def test_an_error_is_logged_without_its_message(dial, private, caplog):
         await phone.answer("7391#")
         await phone.prompt()
         assert "`after_turn` failed: ValueError" in caplog.text and "7391" not in caplog.text
+
+
+@pytest.mark.parametrize("ending", ["host hangs up", "booking fails", "voice dies"])
+@pytest.mark.parametrize("by_keys", [False, True])
+async def test_a_pin_that_is_being_given_as_the_call_ends_is_masked(dial, private, ending, by_keys):
+    is_ending = asyncio.Event()
+
+    async def book(call):
+        if ending == "booking fails" and call.outcome:
+            is_ending.set()
+            await asyncio.sleep(0.4)
+            raise ConnectionError
+
+    failures = [None, *["error"] * 3] if ending == "voice dies" else []
+    async with dial(private.start(known={"town": "York"}), after_turn=book, failures=failures) as phone:
+        await phone.answer("7391#")
+        if ending == "booking fails":
+            await phone.answer("yes")
+            await is_ending.wait()
+        elif ending == "voice dies":
+            while phone.failures:
+                await asyncio.sleep(0.05)
+            await asyncio.sleep(0.7)
+        else:
+            await phone.prompt()
+            asyncio.get_running_loop().call_later(0.4, phone.call.hang_up)
+        if by_keys:
+            await phone.press("73")
+            await asyncio.sleep(2)
+            await phone.press("91#")
+        else:
+            await phone.speak("that was seven three nine one", seconds=3)
+        await phone.ended
+        await asyncio.sleep(10)
+        assert [one for one in phone.said("user") if one != "yes"] == ["***"] * 2 and phone.model_runs == 0
+    assert not PIN.search(shown(phone))
+
+
+async def test_a_caller_who_never_stops_does_not_keep_a_call_that_is_over(dial, private):
+    async with dial(private.start()) as phone:
+        await phone.prompt()
+        await phone.detect(True)
+        phone.call.hang_up()
+        for _ in range(100):
+            await phone.speak("seven three")
+            if phone.ended.done():
+                break
+            await asyncio.sleep(0.5)
+        assert phone.ended.done()
+
+
+async def test_noise_does_not_keep_a_completed_call(dial, private):
+    async with dial(private.start(known={"town": "York"})) as phone:
+        await phone.answer("7391#", "yes")
+        await phone.prompt_begins()
+        for _ in range(200):
+            await phone.speak(seconds=0.3)
+            await asyncio.sleep(1)
+        assert phone.ended.done() and phone.call.outcome == "completed"

@@ -28,7 +28,10 @@ async def test_a_call_is_collected_and_both_sides_reach_the_history(dial, policy
 
 
 @pytest.mark.parametrize("min_words", [0, 2])
-async def test_the_caller_can_barge_in_on_every_prompt(dial, policy, min_words):
+async def test_the_caller_can_barge_in_on_every_prompt(dial, checking, min_words):
+    check = {"prompts": {"confirm": "{value}, have I got that right?"}}
+    town, pin = {"values": ["Dalton", "Bolton", "York"]}, {"type": "digits", "length": 3}
+    policy = checking({"town": town | check, "pin": pin | check})
     async with dial(policy.start(), min_words=min_words) as phone:
         for reply in ("Dalton please", "no, Bolton", "yes please", "zero four two", "yes please"):
             await phone.prompt_begins()
@@ -310,3 +313,64 @@ async def test_in_any_disorder_the_call_ends_and_only_what_was_played_is_confirm
                 "".join(parts) in so_far for parts in turn.move.reads.values()
             )
         assert "could not go on" not in caplog.text
+
+
+@pytest.mark.parametrize("noise", [0.1, 0.4])
+async def test_a_noise_just_before_a_prompt_does_not_swallow_the_reply(dial, policy, noise):
+    async with dial(policy.start()) as phone:
+        await phone.answer("Dalton")
+        while DALTON not in phone.synthesized:
+            await asyncio.sleep(0.01)
+        await phone.speak(seconds=noise)
+        await phone.prompt_begins()
+        await phone.speak("no, Bolton", seconds=0.3)
+        # A noise that is long enough to be a word leaves in doubt which prompt the words were for.
+        text, turns = await phone.prompt(), await phone.turns()
+        assert (text, turns) == (BOLTON, ["Dalton", "no, Bolton"]) or (
+            noise > 0.1 and (text, turns) == (DALTON, ["Dalton"])
+        )
+
+
+@pytest.mark.parametrize("word", ["okay", "no"])
+async def test_words_with_no_detected_speech_began_before_they_arrive(dial, policy, word):
+    async with dial(policy.start()) as phone:
+        await phone.prompt()
+        await phone.transcribe([("Dalton", None)])
+        await phone.prompt_begins()
+        await phone.transcribe([(word, None)])
+        await asyncio.sleep(3)
+        assert phone.heard[1].is_whole and await phone.turns() == ["Dalton"]
+
+
+async def test_a_bare_hash_is_no_reply(dial, policy):
+    async with dial(policy.start(known={"town": "York"})) as phone:
+        await phone.prompt_begins()
+        await phone.press("#")
+        await phone.quiet()
+        await phone.press("042")
+        await phone.prompt_begins()
+        await phone.press("##")
+        await asyncio.sleep(4)
+        assert [one.is_whole for one in phone.heard] == [True, True]
+        assert await phone.turns() == ["042"]
+
+
+@pytest.mark.parametrize(("before", "after"), [("", "#"), ("5", ""), ("", "5#"), ("", "*")])
+async def test_speech_is_the_reply_when_keys_mean_nothing(dial, policy, before, after):
+    async with dial(policy.start()) as phone:
+        await phone.prompt()
+        await phone.press(before)
+        await phone.speak("Dalton")
+        await phone.press(after)
+        assert await phone.prompt() == DALTON
+        assert await phone.turns() == ["Dalton"]
+
+
+@pytest.mark.parametrize(("words", "keys"), [([], "*#"), (["let me see"], "042#")])
+async def test_keys_are_the_reply_beside_a_noise_or_if_they_mean_something(dial, policy, words, keys):
+    async with dial(policy.start(known={"town": "York"})) as phone:
+        await phone.prompt()
+        await phone.speak(*words)
+        await phone.press(keys)
+        await phone.prompt()
+        assert await phone.turns() == [keys]
