@@ -51,7 +51,18 @@ def ids(values):
         (612345678, '0#" "##" "##" "##" "##', "06 12 34 56 78"),
         (7, '"P-"000', "P-007"),
         (1.1, "0.00", "1.10"),
-        (2.5, "0", "3"),
+        (2.5, "0", "2.5"),
+        (0.125, "0.0", "0.125"),
+        (2.25, '0 "GB"', "2.25 GB"),
+        (0.125, "0%", "12.5%"),
+        (12345678.5, "#,##0", "12345678.5"),
+        (100.1 - 100, "0.00", "0.10"),
+        (0.1 + 0.2 - 0.3, "0.0", "0.0"),
+        (-5.5, r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)', "$(5.50)"),
+        (-5, '"$"0;"$"-0', "$-5"),
+        (-5, "0;0-", "5-"),
+        (-5, r"[<0]\(0\);0", "(5)"),
+        (-5, '0" (net)";[Red]0" (net)"', "-5 (net)"),
         (2, "0.##", "2"),
         (0, "#,###", "0"),
         (0.125, "0.0%", "12.5%"),
@@ -159,6 +170,21 @@ def test_a_hidden_row_is_refused_unless_it_is_empty(book, values):
     assert len(values()) == 2
     book.active.row_dimensions[3].hidden = True
     with pytest.raises(InputError, match="row 3: this row is hidden"):
+        values()
+
+
+def test_a_hidden_row_that_where_leaves_out_does_no_harm(book, values):
+    book.active.row_dimensions[2].hidden = True
+    assert ids(values(where={"code": 1970})) == {"Salem": "1970"}
+    with pytest.raises(InputError, match="row 2: this row is hidden"):
+        values(where={"code": 2108})
+
+
+def test_a_last_row_with_the_formula_of_every_row_may_be_no_total(book, values):
+    book.active.append(["Total", 1, 7])
+    for row in (2, 3, 4):
+        book.active.cell(row, 4, f"=C{row}*2")
+    with pytest.raises(InputError, match="row 4: this row may be a total or a record"):
         values()
 
 

@@ -121,6 +121,30 @@ def test_only_a_real_total_is_left_out(write, last, kept):
 
 
 @pytest.mark.parametrize(
+    "rows",
+    [
+        "Shell,1,\nBP,2,\nTotal,3,",
+        "Shell,1,\nBP,0,\nTotal,1,",
+        "Shell,2,UK\nBP,3,UK\nTotal,5,France",
+        "Shell,2,40\nBP,3,55\nTotal,5,70",
+    ],
+)
+def test_a_total_that_may_be_a_record_is_refused(write, rows):
+    with pytest.raises(InputError, match="line 4: this row may be a total or a record"):
+        cells(write("list.csv", f"brand,count,other\n{rows}\n"), "brand")
+
+
+def test_a_total_with_a_gap_where_every_record_has_a_cell_is_left_out(write):
+    path = write("list.csv", "brand,count,id\nShell,1,S\nBP,2,B\nTotal,3,\n")
+    assert cells(path, "brand") == [["Shell"], ["BP"]]
+
+
+def test_text_that_is_written_as_a_formula_is_read_as_shown(write):
+    path = write("a.csv", '="zip"\n="02108"\n"=""02109"""\n="a"&"b"\n')
+    assert cells(path, "zip") == [["02108"], ["02109"], ['="a"&"b"']]
+
+
+@pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         (

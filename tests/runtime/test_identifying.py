@@ -274,3 +274,23 @@ def test_training_gives_the_rates_and_nothing_stores_a_row(write, tmp_path):
             for cell in ("02108", "people.csv", *ROWS[5][1:], "Lucy Lopez")
             if re.search(rf"(?<![\w.]){cell}", text)
         ] == []
+
+
+def directory_file(tmp_path, column, cell, count=1):
+    people = [person | {column: cell} for person in PEOPLE[-count:]]
+    rows = [COLUMNS, *(person.values() for person in [*PEOPLE[:-count], *people])]
+    (path := tmp_path / "people.csv").write_text("\n".join(map(",".join, rows)))
+    return path
+
+
+@pytest.mark.parametrize(("column", "cell"), [("name", "#N/A"), ("born", "#REF!"), ("zip", "2.1E+11")])
+def test_a_lost_cell_in_a_directory_counts_as_empty(tmp_path, column, cell):
+    with pytest.warns(UserWarning, match=f"line 7: 1 cells in the column '{column}' .* count as empty"):
+        call, _ = phone(MARIA, people=directory_file(tmp_path, column, cell))
+    assert call.identity == "P1"
+
+
+@pytest.mark.parametrize(("column", "count"), [("id", 1), ("name", 4)])
+def test_a_lost_id_or_a_mostly_lost_column_is_refused(tmp_path, column, count):
+    with pytest.raises(sayagain.InputError, match=f"the column '{column}'.*the error #N/A"):
+        policy_with().directory(directory_file(tmp_path, column, "#N/A", count))

@@ -157,22 +157,59 @@ LAPTOPS = "model,memory,price\n%s\nAir,8,999\nPro,16,1999.50\n"
 LAPTOP_SEARCH = "slots: [memory, price]\ndatabase: {file: a.csv}"
 
 
-@pytest.mark.parametrize(
-    "row", [",GB,EUR", "-,(gigs),[per item]", "Units,GB,$", "(name),GB,", ",,in €/month"]
-)
+@pytest.mark.parametrize("row", [",GB,EUR", "-,(GB),[per item]", "Units,GB,$", "(name),GB,", ",,in €/month"])
 def test_a_row_of_units_is_no_record(write, load, row):
     write("a.csv", LAPTOPS % row)
     assert [record["memory"] for record in load(LAPTOP_SEARCH).database.records] == ["8", "16"]
 
 
-@pytest.mark.parametrize("row", [",gigs,quid", "its name,GB,EUR"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        ",gigs,quid",
+        "its name,GB,EUR",
+        "-,(gigs),[per item]",
+        ",GB,2024",
+        ",M,L",
+        ",ML,",
+        "(Untitled),,",
+        "Manufacturer,RAM in GB,Price in EUR",
+        "Maker,RAM,Cost",
+        "Maker,,List price",
+        "Maker,RAM (GB),",
+    ],
+)
 def test_a_row_that_may_be_units_is_refused(write, refusal, row):
     write("a.csv", LAPTOPS % row)
     error = refusal(LAPTOP_SEARCH)
     assert error.line == 2 and "units" in error.cause
 
 
-@pytest.mark.parametrize("row", ["Mini,unknown,on request", "Mini,M,", ",none,499"])
+@pytest.mark.parametrize(
+    "row", ["Mini,unknown,on request", "Mini,M,", ",none,499", "(Le) Mini (2),,", "Mini,(none),(tbc)"]
+)
 def test_a_first_record_may_have_words_among_numbers(write, load, row):
     write("a.csv", LAPTOPS % row)
     assert len(load(LAPTOP_SEARCH).database.records) == 3
+
+
+@pytest.mark.parametrize(
+    ("rows", "memory"),
+    [
+        (",GB,inch\nDell,8 GB,15 in\nHP,16 GB,13 in", ["8 GB", "16 GB"]),
+        (",GB,\nDell,8,\nHP,,\nAcer,n/a,\nAsus,n/a,", ["8", "", "n/a", "n/a"]),
+        (",GB,\nDell,8,\nbrand,memory,screen\n,GB,\nHP,16,\nAcer,4,", ["8", "16", "4"]),
+        ("HP,,\n3M,8,\nDell,16,\nAcer,4,", ["", "8", "16", "4"]),
+    ],
+)
+def test_units_are_told_from_a_record_by_the_cells_below(write, load, rows, memory):
+    write("a.csv", f"brand,memory,screen\n{rows}\n")
+    records = load("slots: [brand, memory]\ndatabase: {file: a.csv}").database.records
+    assert [record["memory"] for record in records] == memory
+
+
+@pytest.mark.parametrize("rows", ["M,L\n32,30\n34,32", "S,\n8,red\n10,blue", ",GB\nA,8\nB,fixed\nC,fixed"])
+def test_a_first_row_that_may_be_sizes_is_refused(write, refusal, rows):
+    write("a.csv", f"size,other\n{rows}\n")
+    error = refusal("slots: [size, other]\ndatabase: {file: a.csv}")
+    assert error.line == 2 and "units" in error.cause

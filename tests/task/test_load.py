@@ -133,7 +133,7 @@ def test_json_is_a_task_file(write):
         (SLOTS + "name: &a [*a]", 3, "nothing above is marked"),
         (SLOTS + "name: \x07", 3, "control characters"),
         (SLOTS + "---\nname: b", 3, "second document"),
-        ("just words", 1, "expected keys with values"),
+        ("just words", 1, "this is text, and not a task"),
         ("# nothing", None, "empty"),
         pytest.param("slots: " + "[" * 30 + "]" * 30, 1, "limit of 20 levels", id="deep"),
         pytest.param(f"slots: {[f's{number}' for number in range(61)]}", 1, "limit of 60", id="slots"),

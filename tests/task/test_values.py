@@ -115,6 +115,19 @@ def test_a_text_file_with_columns_is_not_taken_for_a_list(write, refusal, conten
     assert "name the `column`" in refusal("slots: {a: {values: {file: list.txt}}}").cause
 
 
+@pytest.mark.parametrize("content", ["Sales | UK\nSales | US\nSupport | UK\n", "Smith,John\nDoe,Jane\n"])
+def test_a_first_line_can_say_that_each_line_is_one_value(write, load, refusal, content):
+    write("list.txt", content)
+    assert "add a first line that says `value`" in refusal("slots: {a: {values: {file: list.txt}}}").cause
+    write("list.txt", f"value\n{content}")
+    assert names(load("slots: {a: {values: {file: list.txt}}}")) == content.splitlines()
+
+
+def test_a_row_of_units_gives_no_value(write, load):
+    write("list.csv", "brand,memory\n,GB\nDell,8\nHP,16\n")
+    assert names(load("slots: {memory: {values: {file: list.csv}}}")) == ["8", "16"]
+
+
 def test_such_a_file_gives_the_column_named_like_the_slot(write, load):
     write("list.txt", "code,station\nA1,Ayr\nB2,Ely\n")
     assert names(load("slots: {station: {values: {file: list.txt}}}")) == ["Ayr", "Ely"]
@@ -155,6 +168,8 @@ def test_slots_that_share_a_file_each_have_their_own_rows(write, load):
     ("keys", "cause"),
     [
         ("where: {kind: 2}", "no row has what `where` asks for in 'kind'"),
+        ("where: {county: [Kent, Knet]}", "in 'county': 'Knet'; did you mean 'kent'?"),
+        ("where: {kind: [1, 7]}", "in 'kind': '7'; correct it or remove it"),
         ("where: {kinds: 1}", "no column 'kinds'; did you mean 'kind'?"),
         ("id_column: code", "or a column to `tell_apart_by`"),
         ("id_column: code, tell_apart_by: kind", "listed twice"),

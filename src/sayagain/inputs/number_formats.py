@@ -1,7 +1,8 @@
 """A number as a spreadsheet's number format shows it: 2108 as 02108, 0.5 as 50%.
 
 The codes are those of ECMA-376, part 1, section 18.8.31. Marks between thousands are left out, since they
-depend on the settings of whoever opens the sheet.
+depend on the settings of whoever opens the sheet. Decimals that a format would round away are kept, since
+2.25 and 2.4 are different values even where both are shown as 2.
 """
 
 import operator
@@ -33,6 +34,9 @@ _COMPARISONS = {
 _PLACES = ("0", "#", "?")
 _NOT_A_PLAIN_NUMBER = frozenset("@dDmMyYhHsSeEgG")
 """Text, dates, times, exponents and General."""
+_SIGNS = "-−("
+_DUST = Decimal("1e-9")
+"""What floating-point arithmetic leaves over is smaller than this."""
 _ROUNDING = Context(prec=2 * _LONGEST_CODE, rounding=ROUND_HALF_UP)
 
 
@@ -48,23 +52,25 @@ def formatted(number: float, code: str) -> str | None:
     if len(code) > _LONGEST_CODE or not abs(number) < 1e15:
         return None
     sections = _sections(code)
-    if any(section.condition for section in sections):
-        tokens = next((section.tokens for section in sections if _holds(section, number)), [])
-    else:
-        tokens = sections[1 if number < 0 and len(sections) > 1 else 0].tokens
+    tokens = _tokens_for(number, sections)
     if not {"0", "#"} & {*tokens} or _NOT_A_PLAIN_NUMBER & {*tokens} or {"/", "?"} <= {*tokens}:
         return None
     last_place = max(position for position, token in enumerate(tokens) if token in _PLACES)
     if tokens[last_place + 1 : last_place + 2] == [","]:  # It is shown in thousands.
         return None
-    point = tokens.index(".") if "." in tokens[:last_place] else len(tokens)
-    decimals = sum(token in _PLACES for token in tokens[point:])
+    has_point = "." in tokens[:last_place]
+    decimals = sum(token in _PLACES for token in tokens[tokens.index(".") :]) if has_point else 0
     scaled = abs(Decimal(f"{number:.15g}")).scaleb(2 * ("%" in tokens))
     rounded = scaled.quantize(Decimal(1).scaleb(-decimals), context=_ROUNDING)
+    if abs(rounded - scaled) >= _DUST:
+        more = ["."] * (not has_point) + ["#"] * len(f"{scaled:f}")
+        tokens = [*tokens[: last_place + 1], *more, *tokens[last_place + 1 :]]
+        rounded, has_point = scaled, True
+    point = tokens.index(".") if has_point else len(tokens)
     whole, _, fraction = f"{rounded:f}".partition(".")
     after = _filled_from_left(tokens[point + 1 :], fraction.rstrip("0"))
     text = _filled_from_right(tokens[:point], whole.lstrip("0")) + "." * after[:1].isdigit() + after
-    has_own_sign = tokens is not sections[0].tokens and text.lstrip().startswith(("-", "("))
+    has_own_sign = _signs_in(tokens) > _signs_in(_tokens_for(abs(number), sections))
     return "-" * (number < 0 and not has_own_sign) + (text.strip() or "0")
 
 
@@ -79,6 +85,16 @@ def _sections(code: str) -> list[_Section]:
     return [
         _Section(tokens, next(filter(None, map(_CONDITION.fullmatch, tokens)), None)) for tokens in groups
     ]
+
+
+def _tokens_for(number: float, sections: list[_Section]) -> list[str]:
+    if any(section.condition for section in sections):
+        return next((section.tokens for section in sections if _holds(section, number)), [])
+    return sections[1 if number < 0 and len(sections) > 1 else 0].tokens
+
+
+def _signs_in(tokens: list[str]) -> int:
+    return sum(character in _SIGNS for token in tokens for character in _literal(token))
 
 
 def _holds(section: _Section, number: float) -> bool:

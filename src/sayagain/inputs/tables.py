@@ -7,10 +7,10 @@ for line, (said, speaker) in table.select("said", "speaker"):
 A table is `private` unless its reader says otherwise. Its errors then give lines and columns, and no cells.
 """
 
-import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from pathlib import Path
 
 from sayagain.errors import InputError
@@ -20,9 +20,9 @@ from sayagain.inputs.formats import grids_in
 from sayagain.inputs.grids import Grid, Row
 from sayagain.inputs.lost_cells import UNCOMPUTED, is_error, loss_in, may_be_lost
 from sayagain.inputs.text import fold, listed, may_be_personal, nearest, number, quoted, suggestion, tidy
+from sayagain.inputs.totals import is_labelled_total, is_total
 
 _WORD_BREAKS = re.compile(r"[ _-]")
-_TOTAL = re.compile(r"(grand )?totals?( général)?:?|sum", re.IGNORECASE)
 _BARELY_MISSPELLED = 0.85
 """The likeness to a column's name above which a cell is that name: "Nate" has 0.75 to "name"."""
 
@@ -38,6 +38,7 @@ class DataTable:
     private: bool = True
     cut_off: int | None = None
     """Once the rows of a growing file are read: the unfinished last line that was left out."""
+    _hidden_lines: set[int] = field(default_factory=set, init=False)
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         """Make an error that names the file, and the line, row or record."""
@@ -52,34 +53,33 @@ class DataTable:
     def has(self, name: str) -> bool:
         return self.position(name) is not None
 
-    def rows(self, numeric: Collection[int] = ()) -> Iterator[Row]:
-        """Yield each row that is not empty: its line, and one stripped cell for each column.
+    def rows(
+        self, numeric: Collection[int] = (), wanted: Callable[[list[str]], bool] | None = None
+    ) -> Iterator[Row]:
+        """Yield each `wanted` row that is not empty: its line, and one stripped cell for each column.
 
         The cells are unchecked, so pass those that are used to `check`, or else call `select`.
         """
-        last = None
-        for row in self._filled_rows(numeric):
-            if last:
-                yield last
-            last = row
-        if last and not self._is_total(*last):
-            yield last
+        end: Row = (0, [])
+        for (line, cells), following in pairwise(chain(self._filled_rows(numeric), [end])):
+            if (wanted and not wanted(cells)) or (following is end and self._is_total(line, cells)):
+                continue
+            if line in self._hidden_lines:
+                raise self.error(
+                    "this row is hidden, so it may or may not be meant; show it or delete it", line
+                )
+            yield line, cells
 
     def _is_total(self, last_line: int, cells: list[str]) -> bool:
-        """Tell whether the last row is a spreadsheet's total: it says so, and a column adds up to it."""
-        if not _TOTAL.fullmatch(next(filter(None, cells))):
+        if not is_labelled_total(cells):
             return False
-        columns = [column for column, cell in enumerate(cells) if any(map(str.isdigit, cell))]
-        sums = {(column, mark): 0.0 for column in columns for mark in ".,"}
-        for line, row in self._filled_rows(columns):
-            amounts = {(column, mark): number(row[column], mark) or 0.0 for column, mark in sums}
-            if line < last_line:
-                sums = {key: sums[key] + amounts[key] for key in sums}
-            elif any(
-                total and math.isclose(sums[key], total, rel_tol=1e-3) for key, total in amounts.items()
-            ):
-                return True
-        return UNCOMPUTED in cells
+        *above, last = (row for line, row in self._filled_rows(range(len(cells))) if line <= last_line)
+        if (verdict := is_total(last, above)) is None:
+            cause = (
+                "this row may be a total or a record; delete it if it is a total, or else move it further up"
+            )
+            raise self.error(cause, last_line)
+        return verdict
 
     def _filled_rows(self, numeric: Collection[int]) -> Iterator[Row]:
         width = len(self.header)
@@ -104,8 +104,7 @@ class DataTable:
             # Files that were joined end to end repeat their header, and pasted ones keep Markdown's fence.
             if any(cells) and (width == 1 or cells != self.header) and cells[0] != "```":
                 if self.grid.is_row_hidden:
-                    cause = "this row is hidden, so it may or may not be meant; show it or delete it"
-                    raise self.error(cause, line)
+                    self._hidden_lines.add(line)
                 yield line, cells
 
     def select(
@@ -113,21 +112,26 @@ class DataTable:
         *names: str,
         numeric: Collection[str] = (),
         lenient: Collection[str] = (),
+        unchecked: Collection[str] = (),
         wanted: Callable[[list[str]], bool] | None = None,
     ) -> Iterator[Row]:
         """Yield the `wanted` rows with only the named columns. One that is absent gives empty cells.
 
         The `numeric` columns are meant for `numbers`. In the `lenient` ones, an error such as #N/A is empty.
-        Any other cell whose value is lost raises `InputError`.
+        Any other cell whose value is lost raises `InputError`, unless its column is `unchecked`.
         """
         positions = [self.position(name) for name in names]
-        for line, row in self.rows({at for name in numeric if (at := self.position(name)) is not None}):
-            cells = ["" if position is None else row[position] for position in positions]
-            if wanted and not wanted(cells):
-                continue
+
+        def named(row: list[str]) -> list[str]:
+            return ["" if position is None else row[position] for position in positions]
+
+        in_full = {at for name in numeric if (at := self.position(name)) is not None}
+        for line, row in self.rows(in_full, (lambda row: wanted(named(row))) if wanted else None):
+            cells = named(row)
             for at, name in enumerate(names) if may_be_lost("".join(cells)) else ():
                 cells[at] = "" if name in lenient and is_error(cells[at]) else cells[at]
-                self.check(line, name, cells[at], name in numeric)
+                if name not in unchecked:
+                    self.check(line, name, cells[at], name in numeric)
             yield line, cells
 
     def check(self, line: int, column: str, cell: str, is_numeric: bool = False) -> None:
@@ -214,7 +218,10 @@ def read_list(
             line,
         )
     cause = "there are several columns; name the `column` that holds the values"
-    raise grid.error(f"{cause}: {listed(names)}" if may_quote else f"{cause}, as a header has it", line)
+    cause += f": {listed(names)}" if may_quote else ", as a header has it"
+    if grid.separator:
+        cause += "; or, if each line is one value, add a first line that says `value`"
+    raise grid.error(cause, line)
 
 
 def matches(name: str, names: Sequence[str]) -> list[int]:

@@ -15,6 +15,8 @@ _ONE_COLUMN = "\x1f"
 """The unit separator is for a table of one column, whose cells may hold any of the others."""
 _SEPARATORS = ",;\t|"
 _COMMA_OF_PROSE = re.compile(r"(?<=\d),(?=\d)|,(?=\s)")
+_TEXT_FORMULA = re.compile(r'\s*="((?:[^"]|"")*)"\s*')
+"""Exporters write ="02108" so that a spreadsheet keeps the zero."""
 _COLUMN_NAME = re.compile(r"\w+_\w+|id|code|name|value", re.IGNORECASE)
 
 
@@ -37,12 +39,12 @@ class _Separated(Grid):
             yield "\n"  # A cell that is still open runs on into this.
 
         reader = csv.reader(lines(), delimiter=self.separator, skipinitialspace=True)
-        line = 1
+        line, has_formulas = 1, '="' in self.text
         try:
             for cells in reader:
                 self.open_quote = reader.line_num > line and not self._is_closed("".join(taken))
                 if cells:
-                    yield line, cells
+                    yield line, list(map(_as_shown, cells)) if has_formulas else cells
                 line = reader.line_num + 1
                 taken.clear()
         except csv.Error:
@@ -61,7 +63,12 @@ class _Lines(_Separated):
         for line, match in enumerate(_LINE.finditer(self.text), 1):
             if "\t" in match[0].strip():
                 raise self.error("this line has several columns; name the `column` of values", line)
-            yield line, [match[0]]
+            yield line, [_as_shown(match[0])]
+
+
+def _as_shown(cell: str) -> str:
+    formula = _TEXT_FORMULA.fullmatch(cell)
+    return formula[1].replace('""', '"') if formula else cell
 
 
 def text_grids(path: Path, text: str, headed: bool) -> list[Grid]:

@@ -6,12 +6,21 @@ from itertools import chain, islice
 
 from sayagain.inputs.grids import Row
 from sayagain.inputs.tables import DataTable
+from sayagain.inputs.text import fold
 
 _ROWS_COMPARED = 50
 _FIGURES = re.compile(r"\W*\d[\d\W]*")
 """A number, a price, a date or a time."""
-_BRACKETED = re.compile(r"\(.*\)|\[.*\]")
-_FILLER = re.compile(r"[-–—/]*|(units?|unités?|unidad(es)?|text|texte|texto|string):?", re.IGNORECASE)
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_FILLER = re.compile(
+    r"[-–—/?]*|(units?|unités?|unidad(es)?|text|texte|texto|string):?"
+    r"|\(?(#?n[/.]?[acd]\.?|nan|null|none|unknown|tb[acd]|poa|on request|inconnu|desconocido)\)?",
+    re.IGNORECASE,
+)
+"""What stands in a cell that has nothing to say."""
+_SIZE = re.compile(r"\w|[SML]{2}")
+"""As likely a size or a grade as a unit."""
+_WORD = re.compile(r"[^\s()\[\],:]+")
 _UNIT = re.compile(
     r"((in|en) )?([$€£¥%\"]|°[CF]?|usd|eur|gbp|chf|cad|aud|mxn|jpy|(dollar|euro|pound|cent)s?"
     r"|[kmgt](b|o|hz)|hz|[mk]?(g|w|wh|ah|v)|[mck]?m[²³23]?|[mc]?l|lbs?|oz|in|inch(es)?|ft|sq ft|mi(les)?|mph"
@@ -25,31 +34,71 @@ def rows_under_units(table: DataTable) -> Iterator[Row]:
     """Yield a table's rows, without a first one that only gives units. One that may do so is refused."""
     rows = table.rows()
     top = list(islice(rows, _ROWS_COMPARED))
-    return chain(top[len(top) > 1 and _starts_with_units(table, top) :], rows)
+    if (verdict := _starts_with_units(table.header, [cells for _, cells in top])) is None:
+        raise table.error(
+            "this row is unlike those below it; delete it if it gives units or describes the columns, "
+            "or move it further down if it is a record",
+            top[0][0],
+        )
+    # Files that were joined end to end repeat it.
+    return (row for row in chain(top, rows) if not verdict or row[1] != top[0][1])
 
 
-def _starts_with_units(table: DataTable, rows: list[Row]) -> bool:
-    over_figures, over_text = list[str](), list[str]()
-    for first, *others in zip(*(cells for _, cells in rows), strict=True):
-        below = list(filter(None, others))
+def line_of_units(table: DataTable) -> int | None:
+    """Give the line of a first row that plainly holds only units, if there is one."""
+    width = len(table.header)
+    top = [
+        (line, (cells + [""] * width)[:width]) for line, cells in table.grid.top if line > table.header_line
+    ]
+    return top[0][0] if width > 1 and _starts_with_units(table.header, [cells for _, cells in top]) else None
+
+
+def _starts_with_units(header: list[str], rows: list[list[str]]) -> bool | None:
+    """Tell whether the first row gives units, or return None if it is unclear what it is."""
+    if len(rows) < 2:
+        return False
+    over_amounts, names, like_the_rest = list[str](), list[str](), list[str]()
+    has_remarks = describes = False
+    for column, first, *others in zip(header, *rows, strict=True):
         if _FILLER.fullmatch(first):
             continue
-        if first in below or _FIGURES.fullmatch(first):
-            return False
-        is_of_figures = 2 * sum(bool(_FIGURES.fullmatch(cell)) for cell in below) > len(below)
-        (over_figures if is_of_figures else over_text).append(first)
-    if all(map(_is_unit, over_figures)) and all(map(_BRACKETED.fullmatch, over_text)):
-        return bool(over_figures or over_text)
-    # Beside a name, a lone letter is likelier to be a size than a unit.
-    has_units = any(_is_unit(cell) and not re.fullmatch(r"\w", cell) for cell in over_figures)
-    if has_units or (not over_text and len(table.header) > 1):
-        raise table.error(
-            "this row has words where the others have numbers; delete it if it gives units, "
-            "or move it further down if it is a record",
-            rows[0][0],
-        )
-    return False
+        below = [cell for cell in others if not _FILLER.fullmatch(cell)]
+        amounts = sum(map(_is_amount, below))
+        is_of_amounts = 2 * amounts > len(below)
+        if _is_amount(first) or (first in below and not (is_of_amounts and _is_plainly_a_unit(first))):
+            like_the_rest.append(first)
+        elif is_of_amounts:
+            over_amounts.append(first)
+            words = _WORD.findall(fold(first))  # as in "RAM in GB" and "Memory size"
+            describes |= fold(column) in words or (len(words) > 1 and _is_plainly_a_unit(words[-1]))
+        elif _BRACKETED.fullmatch(first) or (amounts and _is_plainly_a_unit(first) and not rows[0][0]):
+            has_remarks = True
+        else:
+            names.append(first)
+    has_unit = any(map(_is_plainly_a_unit, over_amounts))
+    if like_the_rest:
+        is_doubtful = has_unit and not names and all(map(_is_amount, like_the_rest))
+    elif names:
+        is_doubtful = has_unit or describes or len(over_amounts) > 1
+    elif has_unit and all(map(_may_be_a_unit, over_amounts)):
+        return True
+    else:
+        is_doubtful = bool(over_amounts or has_remarks) and len(header) > 1
+    return None if is_doubtful else False
 
 
-def _is_unit(cell: str) -> bool:
+def _is_amount(cell: str) -> bool:
+    """Tell whether a cell is figures, with or without a unit: "8", "8 GB", "EUR 900"."""
+    if _UNIT.fullmatch(cell) or not any(map(str.isdigit, cell)):  # The first may be "m2".
+        return False
+    return bool(_FIGURES.fullmatch(cell) or _UNIT.fullmatch(cell.strip("0123456789.,- \xa0")))
+
+
+def _is_plainly_a_unit(cell: str) -> bool:
+    if _BRACKETED.fullmatch(cell):
+        return bool(_UNIT.fullmatch(cell[1:-1].strip()))
+    return bool(_UNIT.fullmatch(cell)) and not _SIZE.fullmatch(cell)
+
+
+def _may_be_a_unit(cell: str) -> bool:
     return bool(_BRACKETED.fullmatch(cell) or _UNIT.fullmatch(cell))

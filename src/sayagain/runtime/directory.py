@@ -26,6 +26,7 @@ from rapidfuzz.distance import Levenshtein
 from sayagain.errors import InputError
 from sayagain.inputs import limits
 from sayagain.inputs.grids import Row
+from sayagain.inputs.lost_cells import loss_in, may_be_lost
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.tables import matches, no_such_column, read_table
 from sayagain.inputs.text import quoted
@@ -159,13 +160,19 @@ class Directory:
 
 def rows_of(people: People, columns: Sequence[str], language: str = "en") -> Iterator[list[str]]:
     """Yield each person's cells for some columns, of which the first is the ID. No message repeats a cell."""
-    return (cells for _, cells in _read(people, columns, language)[0])
+    rows, _ = _read(people, columns, language)
+    return ([person, *("" if _loss(cell) else cell for cell in own)] for _, (person, *own) in rows)
+
+
+def _loss(cell: str) -> str | None:
+    return loss_in(cell) if may_be_lost(cell) else None
 
 
 def _read(people: People, columns: Sequence[str], language: str) -> tuple[Iterator[Row], _Fault]:
     if isinstance(people, str | Path):
         table = read_table(Path(people), columns, language=language)
-        return _checked(table.select(*columns), columns, table.error), table.error
+        rows = table.select(*columns, unchecked={*columns} - {columns[0]})
+        return _checked(rows, columns, table.error), table.error
     return _checked(_rows_of_dicts(people, columns), columns, _fault_in_dicts), _fault_in_dicts
 
 
@@ -213,14 +220,19 @@ def _column(
     name: str, slot: Slot, cells: list[str], codes: Array, lines: Sequence[int], fault: _Fault
 ) -> Column:
     numbers = {"": _MISSING}
+    whole = [at for at, cell in enumerate(cells) if cell and not _loss(cell)]
+    by_cell = np.full(len(cells), _MISSING, np.int32)
     try:
-        keys = (numbers.setdefault(key, len(numbers)) for key in slot.keys_of(cells[1:]))
-        renumbered = np.array([_MISSING, *keys], np.int32)[codes]
+        by_cell[whole] = [
+            numbers.setdefault(key, len(numbers)) for key in slot.keys_of([cells[at] for at in whole])
+        ]
     except Problem as problem:
         raise fault(f"in the column {quoted(name)}, {problem.cause}", None) from None
+    renumbered = by_cell[codes]
     if len(unread := np.flatnonzero((renumbered == _MISSING) & (codes != _MISSING))):
         cause = f"{len(unread):,} cells in the column {quoted(name)} hold no {slot.type} that can be read"
-        error = fault(f"{cause}, and this is the first", lines[unread[0]])
+        loss = _loss(cells[codes[unread[0]]])
+        error = fault(f"{cause}, and this is the first{f' ({loss})' if loss else ''}", lines[unread[0]])
         if 2 * len(unread) > np.count_nonzero(codes):
             raise error
         warnings.warn(f"{error}; they count as empty", stacklevel=5)

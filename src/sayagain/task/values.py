@@ -15,7 +15,8 @@ from sayagain.inputs.listed import Value, with_detail
 from sayagain.inputs.lost_cells import UNCOMPUTED
 from sayagain.inputs.problems import Problem, validated
 from sayagain.inputs.tables import DataTable, read_list, read_table
-from sayagain.inputs.text import fold, listed, quoted, tidy, without_quoted
+from sayagain.inputs.text import fold, listed, may_be_personal, nearest, quoted, tidy, without_quoted
+from sayagain.inputs.units import line_of_units
 from sayagain.slots.list import ListSlot
 
 Entries = dict[int, dict[str, Any]]
@@ -107,9 +108,13 @@ def _entries(table: DataTable, columns: Mapping[str, str], where: Mapping[str, t
     """Read the rows that have a value and meet the conditions. `columns` has the column for each key."""
     allowed = [{UNCOMPUTED, *map(_comparable, cells)} for cells in where.values()]  # `select` refuses that
 
+    found = [set[str]() for _ in where]
+
     def is_wanted(cells: list[str]) -> bool:
-        conditions = zip(cells[len(columns) :], allowed, strict=True)
-        return bool(cells[0]) and (not where or all(_comparable(cell) in own for cell, own in conditions))
+        tested = list(map(_comparable, cells[len(columns) :]))
+        for cell, own in zip(tested, found, strict=True):
+            own.add(cell)
+        return bool(cells[0]) and all(cell in own for cell, own in zip(tested, allowed, strict=True))
 
     entries: Entries = {}
     numeric, lenient = ([columns[key]] if key in columns else [] for key in ("weight", "synonyms"))
@@ -121,10 +126,25 @@ def _entries(table: DataTable, columns: Mapping[str, str], where: Mapping[str, t
         entries[line] = {key: cell for key, cell in zip(columns, cells, strict=False) if cell}
         if "synonyms" in entries[line]:
             entries[line]["synonyms"] = _synonyms(entries[line]["synonyms"])
+    entries.pop(line_of_units(table) or 0, None)
+    for (column, asked), cells_found in zip(where.items(), found, strict=True):
+        _check_all_found(table, column, asked, cells_found)
     if not entries:
         cause = f"no row has what `where` asks for in {listed(where)}" if where else "the list is empty"
         raise table.error(cause)
     return entries
+
+
+def _check_all_found(table: DataTable, column: str, asked: tuple[str, ...], found: set[str]) -> None:
+    """Refuse a value of `where` that no row has, since a misspelling would leave rows out unnoticed."""
+    for value in asked:
+        if value and _comparable(value) not in found:
+            cause = f"no row has what `where` asks for in {quoted(column)}"
+            if table.private:
+                raise table.error(f"{cause}; correct or remove its value number {asked.index(value) + 1}")
+            alike = nearest(value, (cell for cell in found if not may_be_personal(cell)))
+            remedy = f"did you mean {quoted(alike)}?" if alike else "correct it or remove it"
+            raise table.error(f"{cause}: {quoted(value)}; {remedy}")
 
 
 def _comparable(cell: str) -> str:
