@@ -58,7 +58,17 @@ def agreed(call):
     return call.values
 
 
-@pytest.mark.parametrize("name", ["Ashford", "to Ashford please", "Ashferd"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Ashford",
+        "to Ashford please",
+        "Ashferd",
+        "Ashford Middlesex",
+        "Ashford in Derbyshire",
+        "Ashford in Kent or Surrey",
+    ],
+)
 def test_a_shared_name_is_asked_about_by_the_column(policy, name):
     prompt = after(policy, name).prompt
     assert (prompt.text, prompt.options) == (WHICH_ASHFORD, ("Ashford, Kent", "Ashford, Surrey"))
@@ -85,6 +95,16 @@ def test_many_namesakes_are_not_read_out(policy):
         (["Ashford in Surrey"], "2"),
         (["Ashford in Kent", "no, Surrey"], "2"),
         (["Ashford in Surrey", "yes, Ashford"], "2"),
+        (["Whitchurch in Durham"], "6"),
+        (["Whitchurch, the one in North Yorkshire"], "8"),
+        (["Ashford Surry"], "2"),
+        (["Whitchurch in Devon", "no, in Durham"], "6"),
+        (["Ashford", "Kent Bank in Surrey"], "3"),
+        (["Ashford in Kent", "no, the other one"], "2"),
+        (["Ashford in Kent", "the other Ashford"], "2"),
+        (["Ashford in Kent", "not that one, the other one"], "2"),
+        (["Ashford in Kent", "yes, not the other one"], "1"),
+        (["Whitchurch in Devon", "no, the other one", "Hampshire"], "7"),
         (["Whitchurch", "Durham"], "6"),
         (["Whitchurch", "North Yorkshire"], "8"),
         (["Whitchurch", "Yorkshire"], "9"),
@@ -108,6 +128,10 @@ def test_a_caller_who_never_says_which_gets_neither(policy, reply):
     [
         (["from Ashford to Whitchurch", "Surrey", "Devon"], "5"),
         (["from Ashford to Kent Bank", "Surrey"], "3"),
+        (["from Ashford to Durham in Kent", "Surrey"], "4"),
+        (["to Durham in Kent from Ashford", "Surrey"], "4"),
+        (["from Ashford in Surrey to Whitchurch in Durham"], "6"),
+        (["to Whitchurch from Ashford in Surrey", "Devon"], "5"),
     ],
 )
 def test_each_slot_is_asked_about_in_turn(policy_with, settings, turns, destination):
@@ -134,6 +158,14 @@ def test_other_languages_ask_too(policy_with, language, answer):
     policy = policy_with(language=language, keys={"stop": {"tell_apart_by": "zone"}})
     assert "zone" in after(policy, "Ashford").prompt.text
     assert after(policy, "Ashford", answer).beliefs["stop"][0][0] == "Ashford, Surrey"
+
+
+@pytest.mark.parametrize(
+    ("language", "turns"),
+    [("fr", ["Ashford dans le Kent", "non, l'autre"]), ("es", ["Ashford en Kent", "no, el otro"])],
+)
+def test_other_languages_have_the_other_one(policy_with, language, turns):
+    assert after(policy_with(language=language), *turns).prompt.confirms == {"stop": "Ashford, Surrey"}
 
 
 def test_it_survives_storing_logging_and_fitting(policy, tmp_path):

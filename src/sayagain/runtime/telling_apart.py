@@ -14,7 +14,7 @@ from sayagain.language.meaning import FAINT, INEXACT, Mention, Move, PartValues
 from sayagain.language.utterance import Context, mention_of
 from sayagain.runtime.engine import Engine
 from sayagain.runtime.options import Options
-from sayagain.talk.namesakes import MOST_NAMED, detailed_in, offered_namesakes
+from sayagain.talk.namesakes import MOST_NAMED, offered_namesakes, wants_the_other
 from sayagain.talk.picking import bare_answer, pointing_in
 
 _CLEAR = 0.5
@@ -33,7 +33,7 @@ class TellingApart:
         self._questions: dict[str, int] = {}
 
     def sifted(self, reply: Reply, text: str, context: Callable[[], Context]) -> Reply:
-        """Settle each shared name in a reply by the words around it, or else turn it into a wish."""
+        """Settle each shared name in a reply by what the agent has read out, or else turn it into a wish."""
         move = self._engine.move
         if (offered := offered_namesakes(self._engine.task.slots, move)) and reply.request in (
             None,
@@ -42,16 +42,12 @@ class TellingApart:
             if answer := self._answer(reply, text, move, offered):
                 return answer
         known = self._engine.names.slots_in(self._engine.belief.call.known)
+        if text and not reply.answer:
+            reply = self._with_the_other(reply, text, context)
         shared = [
             (one, rivals) for one in reply.mentions if one.slot not in known and (rivals := self._rivals(one))
         ]
         for mention, rivals in shared:
-            # With two such names, a detail could belong to either.
-            if text and len(shared) == 1 and not mention.denied:
-                said, _ = self._options.scope.listener.exact_words(text, context())
-                if len(found := detailed_in(said, rivals)) == 1 and not said.finds("negation"):
-                    reply = _settled(reply, mention, found[0].value, INEXACT)
-                    continue
             reply = self._without_detail(reply, mention, tuple((each.value,) for each in rivals))
         return reply
 
@@ -103,6 +99,24 @@ class TellingApart:
         if pointing is None or pointing.option is None:
             return None
         return Reply(mentions=(mention_of(slot, 0, *pointing.option, trust=INEXACT),))
+
+    def _with_the_other(self, reply: Reply, text: str, context: Callable[[], Context]) -> Reply:
+        """Read "the other one", after a namesake was read out, as a no with the name that they share."""
+        scope, groups = self._options.scope, dict[str, list[str]]()
+        for slot, read in self._engine.move.reads.items():
+            group = [each.value for each in scope.task.slots[slot].namesakes_of(read[0])]
+            if any((each,) != read and self._options.is_available(slot, (each,)) for each in group):
+                groups[slot] = group
+        if not groups or not wants_the_other(scope.listener.exact_words(text, context())[0]):
+            return reply
+        given = [one for one in reply.mentions if not one.denied and one.trust >= FAINT]
+        if any(one.hypotheses[0][0] in groups.get(one.slot, ()) and self._rivals(one) for one in given):
+            return replace(reply, answer=False, restates=False)
+        if len(groups) > 1 or any(one.slot in self._engine.move.reads for one in given):
+            return reply
+        ((slot, group),) = groups.items()
+        others = (one for one in reply.mentions if one.slot != slot)
+        return replace(reply, answer=False, mentions=(*others, mention_of(slot, 0, *group, trust=TIED)))
 
     def _rivals(self, mention: Mention) -> list[Value]:
         """List the available values that a mention may as well be, if it gave only their shared name."""

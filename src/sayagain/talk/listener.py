@@ -28,6 +28,7 @@ from sayagain.talk.answers import answer_in
 from sayagain.talk.assigning import mentions_in
 from sayagain.talk.corrections import reconciled
 from sayagain.talk.cues import Cues
+from sayagain.talk.details import Details
 from sayagain.talk.errands import Errands
 from sayagain.talk.namesakes import known_by_detail, namesakes_in_question
 from sayagain.talk.nbest import chances_from, merged
@@ -66,7 +67,7 @@ class Listener:
             Listed(ValueIndex(values, self._lexicon, known, self._edit_model), tuple(names), frozenset())
             for values, names in sharing.items()
         ]
-        self._index_of_details = lru_cache(_DETAILS_KEPT)(self._new_index_of_details)
+        self._index_of = lru_cache(_DETAILS_KEPT)(self._new_index)
         self._no_preference = {
             name: tuple(mention_of(name, index, None) for index in range(len(slot.parts)))
             for name, slot in task.slots.items()
@@ -128,10 +129,10 @@ class Listener:
     def _details(self, context: Context) -> Iterator[Listed]:
         """Yield a list for the namesakes that a prompt is about, in which "South" is Newton, South."""
         for name, namesakes in namesakes_in_question(self._task.slots, context.move):
-            yield Listed(self._index_of_details(namesakes), (name,), frozenset())
+            yield Listed(self._index_of(tuple(known_by_detail(namesakes))), (name,), frozenset())
 
-    def _new_index_of_details(self, namesakes: tuple[Value, ...]) -> ValueIndex:
-        return ValueIndex(known_by_detail(namesakes), self._lexicon, NO_TRANSCRIPTIONS, self._edit_model)
+    def _new_index(self, values: tuple[Value, ...]) -> ValueIndex:
+        return ValueIndex(values, self._lexicon, NO_TRANSCRIPTIONS, self._edit_model)
 
     def _narrowed(self, context: Context) -> Iterator[Listed]:
         for listed in self._lists:
@@ -153,10 +154,18 @@ class Listener:
         apply_distinctions(said, lists, context)
         if answer_in(said, self._cues.within(said), context) is None:
             _claim_id(said, lists, context)
+        details = Details(said, self._task.slots, self._index_of)
+        details.join_to_names(self._cues.within(said))
+        for name, namesakes in (
+            () if context.move.asks else namesakes_in_question(self._task.slots, context.move)
+        ):
+            details.prefer_as_regions(name, namesakes)
         leftovers = leftovers_in(said, lists, self._cues.within(said), context.move)
         matcher = NearMatcher(said, lists, context)
         if spans and request_in(said, context) in (None, "question", "wait"):
-            _claim_best(said, matcher.finds(self._cues.within(said), spans))
+            cues = self._cues.within(said)
+            _claim_best(said, matcher.finds(cues, spans))
+            details.settle_near_matches(cues)
         settle_particles(said, context)
         cues = self._cues.within(said)
         answer = answer_in(said, cues, context)

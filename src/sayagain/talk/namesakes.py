@@ -36,17 +36,10 @@ def known_by_detail(namesakes: Sequence[Value]) -> list[Value]:
     ]
 
 
-def detailed_in(said: Utterance, namesakes: Sequence[Value]) -> list[Value]:
-    """List the values with the longest detail that stands in an utterance, outside any other value."""
-    details = [(each, said.lexicon.words(each.detail or "")) for each in namesakes]
-    in_a_value = {index for find in said.finds("value") for index in range(find.start, find.end)}
-    found = [
-        (each, len(words))
-        for each, words in details
-        for start in range(len(said))
-        if words and said.words[start : start + len(words)] == words
-        if in_a_value.isdisjoint(range(start, start + len(words)))
-        and not all(said.carries[start : start + len(words)])
-    ]
-    longest = max((length for _, length in found), default=0)
-    return list(dict.fromkeys(each for each, length in found if length == longest))
+def wants_the_other(said: Utterance) -> bool:
+    """Tell whether a reply asks for "the other one" or "the other Newton", unlike "the other day"."""
+    for start in range(len(said)):
+        end = said.skip("the_other", start)
+        if end > start and (said.pause_before(end) or not said.is_stray(end)):
+            return said.pause_before(start) or said.role(start - 1) != "negation"
+    return False
