@@ -24,7 +24,7 @@ from .servers import environment, serving
 SECRET, TOKEN = "sixteen letters or more", "a-token-of-some-length"
 CARD = "4012888888881881"
 HEADER = "id,name,zip,notes\n"
-PEOPLE = "p1,Maria Garcia,02108,gout\np2,Wendell Okonkwo,60614,asthma\n"
+PEOPLE = "p1,Maria Garcia,02108,diabetes\np2,Wendell Okonkwo,60614,asthma\n"
 PAYMENT = {
     "slots": {
         "name": {"type": "name"},
@@ -225,7 +225,9 @@ def test_no_file_or_error_holds_a_card_number_or_the_directory(tmp_path):
     text = "".join([*shown, *(path.read_text(errors="replace") for path in written)]).casefold()
     squeezed = "".join(filter(str.isalnum, text))
     assert not [
-        each for each in (CARD[:8], CARD[8:], "eighteight", "okonkwo", "asthma", "gout") if each in squeezed
+        each
+        for each in (CARD[:8], CARD[8:], "eighteight", "okonkwo", "asthma", "diabetes")
+        if each in squeezed
     ]
 
 

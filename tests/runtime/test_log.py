@@ -174,6 +174,7 @@ def test_a_retried_last_turn_is_written_once_by_any_process(careful, tmp_path):
     for log in (CallLog(path), CallLog(path)):
         for _ in range(2):
             careful.resume(call.save(), log=log).hear("yes")
+    sayagain.update(careful, careful.task).resume(call.save(), log=log).hear("yes")
     assert len(path.read_text().splitlines()) == 1
     careful.resume(call.save(), log=log).hang_up()  # by a client that never got the answer
     assert [each.outcome for each in LogReader(path)] == ["abandoned"]

@@ -1,8 +1,9 @@
-"""Appending lines to a private file that processes share, so that a line which is sent again is left out."""
+"""Appending lines to a private file that processes share, so that what is sent again is left out."""
 
 import os
 import stat
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,14 +18,16 @@ _NOT_THE_OWNERS = stat.S_IRWXG | stat.S_IRWXO
 class AppendOnce:
     """It is for one thread at a time."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, key_of: Callable[[bytes], int | None]) -> None:
+        """Of the lines with one key, only the first is written. A line with none always is."""
+        self._path, self._key_of = path, key_of
         self._recent: dict[int, None] = {}
-        """The hashes of the newest lines, oldest first."""
+        """The keys of the newest lines, oldest first."""
         self._inode = self._read_to = 0
 
-    def append(self, line: bytes = b"", once: bool = False) -> None:
-        """Add a line, unless it is to stand `once` and already does. Raises `OSError`."""
+    def append(self, line: bytes = b"") -> None:
+        """Add a line, unless one with its key has been written. Raises `OSError`."""
+        key = self._key_of(line)
         self._path.parent.mkdir(parents=True, exist_ok=True)
         # Opened each time, so that the file can be rotated.
         with open(self._path, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
@@ -36,27 +39,28 @@ class AppendOnce:
             if stat.S_ISREG(status.st_mode):
                 if status.st_mode & _NOT_THE_OWNERS:
                     self._path.chmod(stat.S_IMODE(status.st_mode) & ~_NOT_THE_OWNERS)
-                if once and self._has(line, file, status):
+                if key is not None:
+                    self._catch_up(file, status)
+                if key in self._recent:
                     return
                 if line and status.st_size:
                     file.seek(-1, os.SEEK_END)
                     if file.read(1) != b"\n":  # a crash cut the last line off
                         file.write(b"\n")
             file.write(line)
-        if once:
-            self._remember(line)
+        self._remember(key)
 
-    def _has(self, line: bytes, file: BinaryIO, status: os.stat_result) -> bool:
-        """Read what any process has added since the last time, and tell whether a line has been seen."""
+    def _catch_up(self, file: BinaryIO, status: os.stat_result) -> None:
+        """Read what any process has added since the last time."""
         if status.st_ino != self._inode or status.st_size < self._read_to:
             self._inode, self._read_to = status.st_ino, 0
         file.seek(max(self._read_to, status.st_size - _LOOKED_BACK))
         for written in file:
-            self._remember(written)
+            self._remember(self._key_of(written))
         self._read_to = file.tell()
-        return hash(line.rstrip()) in self._recent
 
-    def _remember(self, line: bytes) -> None:
-        self._recent[hash(line.rstrip())] = None
+    def _remember(self, key: int | None) -> None:
+        if key is not None:
+            self._recent[key] = None
         if len(self._recent) > _REMEMBERED:
             del self._recent[next(iter(self._recent))]

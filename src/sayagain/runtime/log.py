@@ -26,6 +26,7 @@ _OPENING = f'{{"format":"{FORMAT}"'
 _NAMES_FORMAT = re.compile(rf'"format":\s*"{FORMAT}"'.encode())
 _ID = re.compile(r'"id":"(\w+)"}\s*$')
 """The last key of a live call's line."""
+_OF_AN_ENDING = "outcome", "values", "speaker", "reward", "success", "goal"
 MOST_WAITING = 10_000
 
 
@@ -61,6 +62,16 @@ def _check_is_log(path: Path) -> None:
             raise InputError("this file is not a call log, so it was left as it is; choose another", path)
 
 
+def _ending_of(line: bytes) -> int | None:
+    """Hash which live call a line is, and how it ended. A retry gives the same, even under another policy."""
+    try:
+        call = json.loads(line)
+        counts = len(call["turns"]), len(call.get("host_steps", ()))
+        return hash(json.dumps([call["id"], *counts, *map(call.get, _OF_AN_ENDING)], sort_keys=True))
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+
+
 class CallLog:
     """Appends to a file that only its owner can read. Threads and processes can share the file."""
 
@@ -74,7 +85,7 @@ class CallLog:
         self.dropped = 0
         """How many calls were given up, because too many were waiting."""
         self._waiting: deque[bytes] = deque(maxlen=MOST_WAITING)
-        self._file = AppendOnce(self.path)
+        self._file = AppendOnce(self.path, _ending_of)
         _check_is_log(self.path)
         self._file.append()
 
@@ -107,7 +118,7 @@ class CallLog:
     def _flush(self, is_news: bool) -> None:
         try:
             while self._waiting:
-                self._file.append(self._waiting[0], once=bool(_ID.search(self._waiting[0].decode())))
+                self._file.append(self._waiting[0])
                 self._waiting.popleft()
         except OSError as error:
             if is_news:
