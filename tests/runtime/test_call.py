@@ -78,7 +78,7 @@ def test_input_after_the_end(field):
     [
         ({"known": {"drug": "tea"}}, "not a value"),
         ({"known": {"drugs": "insulin"}}, "did you mean"),
-        ({"known": {"birth_date": "1990-02-30"}}, "not a valid value"),
+        ({"known": {"birth_date": "1990-02-30"}}, "not a value"),
         ({"known": {"prescription": "12"}}, "not a value"),
         ({"candidates": {"drug": []}}, "no candidates"),
         ({"candidates": {"drug": ["tea"]}}, "not a value"),
