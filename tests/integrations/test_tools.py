@@ -2,6 +2,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
 import pytest
@@ -48,7 +49,8 @@ def test_the_official_client_completes_a_call(tmp_path):
                     result = await session.call_tool("hear", {"call": call, "text": text})
                 return result.structured_content
 
-    result = asyncio.run(phone())
+    with ThreadPoolExecutor(1) as pool:  # the browser's tests leave a loop running in this thread
+        result = pool.submit(asyncio.run, phone()).result()
     assert (result["outcome"], result["values"]) == ("completed", {"town": "York", "time": "14:30"})
     assert [call.outcome for call in LogReader(tmp_path / "calls.jsonl")] == ["completed", "abandoned"]
     assert (tmp_path / "errors").read_text() == ""
