@@ -3,7 +3,7 @@
 import os
 import secrets
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -41,3 +41,8 @@ def replacing(path: Path, private: bool = False) -> Iterator[TextIO]:
 def write_text(path: Path, text: str, private: bool = False) -> None:
     with replacing(path, private) as file:
         file.write(text)
+
+
+def as_paths(given: str | Path | Sequence[str | Path]) -> list[Path]:
+    """Return one path, or several, as a list."""
+    return [Path(each) for each in ([given] if isinstance(given, str | Path) else given)]

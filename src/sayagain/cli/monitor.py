@@ -57,6 +57,7 @@ def _verdict(result: "Monitoring") -> str:
 
 def _show_tables(result: "Monitoring") -> None:
     from sayagain.cli.terminal import print_table, say
+    from sayagain.evaluation.tallies import OF_A_CALL
 
     say()
     print_table(
@@ -72,14 +73,13 @@ def _show_tables(result: "Monitoring") -> None:
     )
     if result.policies:
         say()
-        names = "completed", "transferred", "abandoned", "turns"
         print_table(
-            ["Policy", "Calls", *map(str.capitalize, names)],
+            ["Policy", "Calls", *map(str.capitalize, OF_A_CALL)],
             [
                 [
                     arm.policy + " (this one)" * arm.is_monitored,
                     f"{arm.calls:,}",
-                    *(_text(name, getattr(arm, name)) for name in names),
+                    *(_text(name, getattr(arm, name)) for name in OF_A_CALL),
                 ]
                 for arm in result.policies
             ],
@@ -97,4 +97,6 @@ def _label(comparison: "Comparison") -> str:
 
 
 def _text(figure: str, estimate: "Estimate") -> str:
-    return format(estimate, ".1%" if figure in ("completed", "transferred", "abandoned") else ".2f")
+    from sayagain.evaluation.tallies import OUTCOMES
+
+    return format(estimate, ".1%" if figure in OUTCOMES else ".2f")

@@ -25,6 +25,7 @@ from sayagain.evaluation.tallies import (
     logged_tallies,
     simulated_tallies,
 )
+from sayagain.files import as_paths
 from sayagain.inputs.text import quoted, tidy
 from sayagain.kernels import Array
 from sayagain.progress import Progress, quiet
@@ -108,8 +109,7 @@ def monitor(
 
     Raises `InputError` if the policy or a log cannot be read, or if the logs hold no call for its task.
     """
-    policy, remarks = as_policy(policy), Counter[str]()
-    paths = [Path(log) for log in ([logs] if isinstance(logs, str | Path) else logs)]
+    policy, paths, remarks = as_policy(policy), as_paths(logs), Counter[str]()
     progress("Reading logs", 0.0)
     groups = defaultdict[str, _Calls](lambda: _Calls(policy))
     for call in _calls_in(paths, remarks):

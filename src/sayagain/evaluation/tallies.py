@@ -1,7 +1,7 @@
 """What can be counted in a call without knowing what the caller wanted, in logged and in simulated calls."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -12,13 +12,13 @@ from sayagain.kernels import Array
 from sayagain.language.meaning import FAINT
 from sayagain.progress import Progress
 from sayagain.runtime.policy import Policy
-from sayagain.runtime.records import CallRecord
+from sayagain.runtime.records import CallRecord, Outcome
 from sayagain.simulation.loop import ENDED
 from sayagain.simulation.outcome import ABANDONED, SUCCESS, TRANSFERRED, WRONG
 from sayagain.simulation.simulator import Chunk, Simulator, derived_seed
 from sayagain.task.schema import Task
 
-OUTCOMES = ("completed", "transferred", "abandoned")
+OUTCOMES: tuple[str, ...] = get_args(Outcome)
 OF_A_CALL = (*OUTCOMES, "turns")
 OF_A_SLOT = ("prompts", "corrections", "misses")
 """Prompts about it that got a reply; noes to its value; and questions about it that brought no value."""
@@ -68,12 +68,11 @@ def simulated_tallies(policy: Policy, seed: int, progress: Progress) -> Array:
         keys = {"seed": derived_seed(seed, "monitoring"), "first": number * _CALLS_A_CHUNK}
         return _tallies_of(simulator.play(player, _CALLS_A_CHUNK, visits=room, **keys), slots)
 
-    def chunks() -> Iterator[Array]:
-        for number, rows in enumerate(simulator.map(play, range(_CHUNKS))):
-            progress("Simulating calls", number / _CHUNKS)
-            yield rows
-
-    return np.concatenate(list(chunks()))
+    chunks = []
+    for number, rows in enumerate(simulator.map(play, range(_CHUNKS))):
+        progress("Simulating calls", number / _CHUNKS)
+        chunks.append(rows)
+    return np.concatenate(chunks)
 
 
 def _tallies_of(chunk: Chunk, slots: int) -> Array:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from sayagain.errors import InputError
+from sayagain.files import as_paths
 from sayagain.fitting.estimation import estimate
 from sayagain.fitting.held_out import HeldOut
-from sayagain.fitting.logs import log_paths, open_log, read_log
+from sayagain.fitting.logs import open_log, read_log
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.fitting.provenance import Input, inputs
@@ -77,7 +78,7 @@ def fit(
 
     Raises `InputError` if the task or a log cannot be read, or if no record can be used.
     """
-    task, paths = _task_of(task), log_paths(logs)
+    task, paths = _task_of(task), as_paths(logs)
     naming, seen = Naming(task), Observations()
     earlier = list(task.fitted.logs) if task.fitted else []
     used: list[FittedLog] = []

@@ -29,10 +29,6 @@ class Log(Protocol):
     def observe(self, records: Iterable[Any], seen: Observations, /) -> None: ...
 
 
-def log_paths(logs: str | Path | Sequence[str | Path]) -> list[Path]:
-    return [Path(log) for log in ([logs] if isinstance(logs, str | Path) else logs)]
-
-
 def open_log(path: Path, naming: Naming) -> Log:
     name = path.name.lower()
     if name.endswith((".tar.gz", ".tgz", ".tar")):

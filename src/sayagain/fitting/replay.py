@@ -11,7 +11,8 @@ from random import Random
 from sayagain.acts import SPEECH
 from sayagain.dialog.exchange import Reply
 from sayagain.errors import InputError
-from sayagain.fitting.logs import log_paths, open_log, read_log
+from sayagain.files import as_paths
+from sayagain.fitting.logs import open_log, read_log
 from sayagain.fitting.naming import Naming, answer_name
 from sayagain.fitting.observations import NOTHING, YES, Observations
 from sayagain.language.meaning import Mention
@@ -30,7 +31,7 @@ class Replay(CastingLine):
 
     def __init__(self, task: Task | str | Path, logs: str | Path | Sequence[str | Path]) -> None:
         self._naming, seen = Naming(as_task(task)), Observations()
-        paths = log_paths(logs)
+        paths = as_paths(logs)
         for path in paths:
             read_log(open_log(path, self._naming), seen, ())
         utterances = seen.utterances()

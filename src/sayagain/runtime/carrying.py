@@ -38,10 +38,9 @@ def carried_over(policy: "Policy", record: CallRecord, directory: "Directory | N
     identifies = task.identify is not None and (goes_on_identifying or task.identify.unknown == "transfer")
     record = replace(record, turns=turns, identifies=identifies)
     unlisted = set(_naming_unlisted(policy, record))
+    may_fit = [name for name in task.slots if name not in unlisted]
 
     def replay(slots: Collection[str]) -> Call:
-        if not unlisted.isdisjoint(slots):
-            raise LookupError("a value that was named to the caller is no longer listed")
         call = replayed(policy, _about(record, slots, task), directory)
         for name in slots:
             if held := call.engine.held(name):
@@ -49,9 +48,9 @@ def carried_over(policy: "Policy", record: CallRecord, directory: "Directory | N
         return call
 
     with suppress(*MISFITS):
-        return replay(task.slots)
+        return replay(may_fit)
     kept: list[str] = []
-    for name in task.slots:
+    for name in may_fit:
         with suppress(*MISFITS):
             replay([*kept, name])
             kept.append(name)
@@ -112,9 +111,10 @@ def _naming_unlisted(policy: "Policy", record: CallRecord) -> Iterator[str]:
     """Yield the slots for which the agent has named, or is about to, a value that their list has lost."""
     named = [(wish.slot, wish.nearest) for turn in record.turns for wish in turn.heard.unavailable]
     named += [(name, record.last_move.offered) for name in record.last_move.asks[:1]]
+    with_options = _with_options(record)
     for name, values in named:
         slot = policy.task.slots.get(name)
-        if slot and slot.is_closed_list and name not in _with_options(record):
+        if slot and slot.is_closed_list and name not in with_options:
             if any(policy.values.parts(name, value[0]) != value for value in values):
                 yield name
 

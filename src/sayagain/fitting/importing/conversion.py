@@ -10,13 +10,13 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from sayagain.errors import InputError
+from sayagain.files import as_paths
 from sayagain.fitting.exports.reading import PLATFORMS, ExportFile, Found
 from sayagain.fitting.fit import Remark
 from sayagain.fitting.importing.lines import LineWriter
 from sayagain.fitting.importing.log_files import export_files, write_log
 from sayagain.fitting.importing.matching import Note, matched
 from sayagain.fitting.importing.truth import TruthTable
-from sayagain.fitting.logs import log_paths
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.unplaced import UNPLACED
 from sayagain.inputs.text import fold, quoted, suggestion
@@ -61,7 +61,7 @@ def import_calls(
     if platform is not None and fold(platform) not in PLATFORMS:
         raise InputError(f"no platform {quoted(platform)}; {suggestion(platform, PLATFORMS, 'platforms')}")
     zone, naming, places = _zone(timezone), Naming(as_task(task)), defaultdict[str, list[str]](list)
-    paths = export_files(log_paths(exports), Path(truth), Path(output), naming.task.language)
+    paths = export_files(as_paths(exports), Path(truth), Path(output), naming.task.language)
     files = [ExportFile(path, platform and fold(platform), naming.task.language) for path in paths]
 
     def note(what: str, place: str) -> None:
