@@ -5,14 +5,12 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from sayagain.evaluation.changes import renaming, slot_changes
-from sayagain.evaluation.evaluate import evaluate
 from sayagain.evaluation.paths import ACCEPTED, count_paths, sample_calls
 from sayagain.evaluation.sensitivity import by_stakes
 from sayagain.evaluation.study import Study
-from sayagain.evaluation.trouble import hard_values, slot_troubles
+from sayagain.evaluation.trouble import slot_troubles
 from sayagain.evaluation.tuning import starting_rule
-from sayagain.evaluation.worlds import list_rows, wanting, with_error_odds
+from sayagain.evaluation.worlds import with_error_odds
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import predict_channels
 from sayagain.policy.strategy import FIXED_RULES, Strategy
@@ -36,64 +34,14 @@ def results_of(study):
     return study.results([study.player()], study.calls)[0]
 
 
-def agree(first, second):
-    margins = first.high - first.mean, second.high - second.mean
-    return abs(first.mean - second.mean) <= 1.5 * np.hypot(*margins)
-
-
 def test_scaling_the_odds_gives_the_tables_of_a_task_with_that_error_rate():
     usual, worse = (build_model(task_of(asr={"error_rate": rate})) for rate in (0.15, 0.4))
-    before, after = (list_rows(model, 0)["error"][0] for model in (usual, worse))
+    before, after = (
+        model.values["error"][model.vocabularies["first"][model.parts["vocabulary"][0, 0]]]
+        for model in (usual, worse)
+    )
     scaled = with_error_odds(usual, after / (1 - after) / (before / (1 - before)))
     assert scaled.values["odds"] == pytest.approx(worse.values["odds"], rel=1e-3)
-
-
-def test_a_change_to_one_slot_spares_another_with_the_same_list():
-    world = build_model(Task.model_validate({"slots": {"a": {"values": NAMES}, "b": {"values": NAMES}}}))
-    changed = with_error_odds(world, 0.5, slot=1)
-    assert (list_rows(changed, 0)["odds"] == list_rows(world, 0)["odds"]).all()
-    assert (list_rows(changed, 1)["odds"] < 0.6 * list_rows(world, 1)["odds"]).all()
-
-
-def test_chosen_callers_all_want_the_value():
-    study = study_of(task_of(), FIXED_RULES["never-confirm"])
-    (results,) = study.results([study.player(world=wanting(study.world, 0, 4))], 2000)
-    assert set(results["trouble_goal"][results["outcome"] != SUCCESS]) == {4}
-
-
-def test_a_homophone_is_found_and_its_gain_is_that_of_really_renaming_it():
-    rule = FIXED_RULES["never-confirm"]
-    study = study_of(task_of(), rule)
-    worst = hard_values(study, results_of(study), 3)[0]
-    assert {worst.value, worst.rival} == {"Reid", "Reed"} and worst.is_homophone
-
-    renamed = ["Papadopoulos" if name == worst.value else name for name in NAMES]
-    before, after = (
-        evaluate(task_of(names), Strategy(name="", rule=rule), dialogs=50_000, workers=1)
-        for names in (NAMES, renamed)
-    )
-    gain = renaming(study, worst).gain
-    assert gain.success.mean == pytest.approx(after.success.mean - before.success.mean, abs=0.01)
-    assert gain.success.low > 0.05
-
-
-def test_the_gain_of_spelling_is_that_of_a_task_that_allows_it():
-    task = task_of(asr={"error_rate": 0.5})
-    study, rule = study_of(task), starting_rule(task)
-    changes = slot_changes(study, ["name"], rule, results_of(study))
-    (change,) = [each for each in changes if each.kind == "spell"]
-
-    spelling = rule.model_copy(
-        update={"default": rule.default.model_copy(update={"switch_after": change.after})}
-    )
-    before, after = (
-        evaluate(each, Strategy(name="", rule=its_rule), dialogs=60_000, workers=1).reward.mean
-        for each, its_rule in (
-            (task, rule),
-            (task_of(asr={"error_rate": 0.5}, actions=[*task.acts, "spell"]), spelling),
-        )
-    )
-    assert change.gain.reward.low > 0 and change.gain.reward.mean == pytest.approx(after - before, abs=1)
 
 
 def test_failures_are_laid_to_the_hard_slot_even_when_callers_leave_at_a_read_back():

@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
@@ -10,28 +11,36 @@ from sayagain.cli.train import show
 from sayagain.errors import InputError
 from sayagain.evaluation.evaluate import evaluate
 from sayagain.evaluation.paths import Flow
+from sayagain.evaluation.scores import Estimate
 from sayagain.learning.train import CURRENT
 from sayagain.models.build import build_model
 from sayagain.models.confusion_report import confusions
 from sayagain.models.recognizer import predict_channels
-from sayagain.policy.strategy import Rule, SlotRule, StateTable, Step, Strategy
+from sayagain.phonetics.pronounce import pronounce
+from sayagain.policy.strategy import FIXED_RULES, Rule, SlotRule, StateTable, Step, Strategy
 from sayagain.report.charts import Axis, Scale
 from sayagain.report.confusion_map import confusion_blocks
+from sayagain.report.confusions import tables
+from sayagain.report.faults import faults_in
 from sayagain.report.flow import flow_blocks
 from sayagain.report.graph import Edge, Graph, Node
 from sayagain.report.output import check_writable, write_together
-from sayagain.report.page import Page
+from sayagain.report.page import Page, blocks_html
 from sayagain.report.plain_rules import rule_file
 from sayagain.report.training import training_page
 from sayagain.report.verdict import verdict
+from sayagain.runtime.policy import Policy
+from sayagain.simulation.conversation import converse
 from sayagain.task.load import load_task
 from sayagain.task.schema import Task
 
 AWKWARD = ["<script>", 'a"b', "{x}", "[red]", "=1+1", "{{ 7 * 7 }}", "</svg><img src=x>", "\\N &amp;"]
 DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
 SECTIONS = [
-    "The strategy",
+    "Changes to make",
     "Where calls go wrong",
+    "Against the rules",
+    "The strategy",
     "Trade-offs",
     "Confusions",
     "Learning and call length",
@@ -78,8 +87,11 @@ def report(trained):
 
 def test_the_report_opens_with_the_verdict_and_keeps_its_order(trained, report):
     assert [section.title for section in report.sections] == SECTIONS
-    for expected in ("beats", trained.best_rule, f"{trained.scores.success.mean:.1%}", "assumed"):
-        assert expected in report.lead
+    decision, tiles, next_steps, _ = report.opening
+    assert (decision.headline, decision.tone) == ("Ship the learned policy", "win")
+    for expected in ("beats", trained.best_rule, f"{1000 * trained.scores.success.mean:.0f} end with every"):
+        assert expected in decision.text
+    assert len(tiles.items) == 3 and "assumed" in next_steps.items[-1]
     assert len(report.html().encode()) < 3_000_000
 
 
@@ -88,6 +100,12 @@ def test_chromium_shows_it_offline_and_without_errors(browser, report, tmp_path,
     page = visit(browser, report.html(), tmp_path, width)
     assert page.locator("h2").all_inner_texts() == SECTIONS
     assert page.locator(".graph .box").count() > 10
+    assert page.locator(".verdict").bounding_box()["y"] < 200
+    cut_off = "each => each.scrollWidth > each.clientWidth + 1 && !each.querySelector('.matrix')"
+    assert (
+        page.evaluate(f"[...document.querySelectorAll('.scroll, .graph, pre')].filter({cut_off}).length") == 0
+    )
+    assert page.locator(".steps").first.is_visible() == (width == 360)
 
 
 def test_the_rule_file_can_be_saved_from_the_page_and_scored(browser, report, trained, tmp_path):
@@ -95,6 +113,8 @@ def test_the_rule_file_can_be_saved_from_the_page_and_scored(browser, report, tr
     with page.expect_download() as download:
         page.get_by_text("Save as rules.yaml").click()
     download.value.save_as(tmp_path / "rules.yaml")
+    saved = (tmp_path / "rules.yaml").read_text("utf-8")
+    assert "# Accept a value once the caller says yes to it." in saved and "#   When to transfer:" in saved
     scored = evaluate("trains", trained.policy, against=tmp_path / "rules.yaml", dialogs=20_000, workers=1)
     given_up, margin = map(float, re.search(r"give up ([\d.]+) ±([\d.]+)", page.inner_text("main")).groups())
     assert scored.difference.reward.mean == pytest.approx(given_up, abs=2 * margin)
@@ -162,9 +182,63 @@ def test_the_verdict_claims_no_learning_if_a_rule_was_kept(untrained):
     other = training.baselines["never-confirm"]
     training = replace(training, baselines=training.baselines | {CURRENT: other})
     kept, learned = verdict(replace(training, set_aside=other)), verdict(training)
-    assert "rule always-confirm beats what was learned" in kept and "what was learned" not in learned
-    for claim in ("learned policy", "best hand-written rule", "Against the rule in use"):
-        assert claim in learned and claim not in kept
+    assert "Ship the rule always-confirm" in kept.headline and kept.tone == "loss"
+    assert "beats what was learned" in kept.text and "what was learned" not in learned.text
+    for claim in ("best hand-written rule", "Against the rule in use"):
+        assert claim in learned.text and claim not in kept.text
+
+
+@pytest.mark.parametrize(
+    "lead, tone, headline",
+    [
+        (2, "win", "Ship the learned policy"),
+        (0, "level", "Ship either"),
+        (-2, "loss", "Keep what you run now"),
+    ],
+)
+def test_a_win_a_tie_and_a_loss_look_different(untrained, lead, tone, headline):
+    training = untrained(load_task("young"))
+    best = training.baselines[training.best_rule]
+    rival = replace(best, difference=replace(best.difference, reward=Estimate(lead, lead - 1, lead + 1)))
+    html = blocks_html([verdict(replace(training, baselines={CURRENT: rival}))])
+    assert f'class="verdict {tone}"><p class="headline">{headline}' in html
+
+
+def test_a_task_whose_calls_mostly_fail_is_not_to_be_shipped(untrained):
+    task = Task.model_validate({"slots": {"day": {"values": DAYS, "error_rate": 0.95}}})
+    assert verdict(untrained(task)).headline == "Do not ship this yet"
+
+
+def test_actions_that_allow_no_check_are_pointed_out(untrained, capsys):
+    training = untrained(Task.model_validate({"slots": {"day": {"values": DAYS}}, "actions": ["spell"]}))
+    show(training, Path("policy.json"), Path("report.html"))
+    assert "never checks a value" in " ".join(capsys.readouterr().out.split())
+    assert "never checks a value" in training_page(training, workers=1).opening[2].items[0]
+
+
+def test_a_mishearing_through_a_synonym_names_the_synonym():
+    values = [{"value": "alprazolam", "synonyms": ["Xanax"]}, {"value": "Zantac"}, {"value": "ibuprofen"}]
+    task = Task.model_validate({"slots": {"drug": {"values": values}}})
+    in_report = confusion_blocks(task, predict_channels(task), build_model(task), ["drug"])[0].rows[0]
+    in_command = tables(confusions(task.slots["drug"].values), 1)["Worst pairs"].rows[0]
+    assert {"Xanax (for alprazolam)", "Zantac"} <= set(in_report) & set(in_command)
+    assert f"/{''.join(pronounce('Xanax', 'en-us'))}/" in in_command
+
+
+def test_a_failed_call_is_marked_from_the_turn_that_lost_the_value(trained):
+    world, marked = build_model(trained.policy.task), Counter()
+    policy = Policy(
+        trained.policy.task, trained.policy.channels, Strategy(name="", rule=FIXED_RULES["never-confirm"])
+    )
+    for number in range(40):
+        call = converse(world, policy, 0, number, detailed=True)
+        faults, marked[call.outcome] = faults_in(call), marked[call.outcome] + 1
+        assert bool(faults) == (call.outcome != "success")
+        if call.outcome == "wrong":
+            slot = list(policy.task.slots)[call.result.trouble_slot]
+            last = max(turn for turn, each in enumerate(call.exchanges) if slot in str(each.heard.mentions))
+            assert min(faults) <= last and slot in faults[min(faults)] and max(faults) == len(call.exchanges)
+    assert marked["wrong"] > 3
 
 
 def test_a_repeated_step_is_told_in_its_box():
@@ -187,7 +261,8 @@ def test_a_rule_file_gives_the_rule_back_even_where_a_slot_unsets_a_default(tmp_
 
 def test_the_confusion_map_has_the_chances_that_confusions_gives():
     task = Task.model_validate({"slots": {"day": {"values": DAYS}}})
-    (matrix,) = confusion_blocks(task, predict_channels(task), build_model(task), ["day"])[1].blocks
+    maps = confusion_blocks(task, predict_channels(task), build_model(task), ["day"])[-1]
+    (matrix,) = maps.blocks[1].blocks
     for entry in confusions(DAYS).values:
         row = dict(zip(matrix.names, matrix.chances[matrix.names.index(entry.value)], strict=True))
         assert row == pytest.approx({entry.value: 0} | dict(entry.confused_with), abs=1e-4)

@@ -7,8 +7,6 @@ from datetime import date
 import pytest
 
 import sayagain
-from sayagain.evaluation.worlds import with_full_lists
-from sayagain.models.build import build_model
 from sayagain.runtime.log import CallLog
 
 TODAY = date(2027, 3, 10)
@@ -183,11 +181,3 @@ def test_a_date_of_birth_is_not_asked_for_once_given_nor_changed_by_a_day_out_of
         booking.hear("yes")
     reply = booking.hear("June 22nd")
     assert not reply.mentions and "between January 1st" in booking.prompt.text
-
-
-def test_the_report_does_not_advise_completing_a_list_that_a_name_lacks():
-    world = build_model(
-        sayagain.policy_for({"slots": {"name": {"type": "name"}, "town": {"values": ["Leeds", "York"]}}}).task
-    )
-    assert world.slots["unlisted"].all()
-    assert with_full_lists(world).slots["unlisted"].tolist() == [world.slots["unlisted"][0], 0.0]

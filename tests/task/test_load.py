@@ -9,6 +9,7 @@ import sayagain
 from sayagain.errors import InputError
 from sayagain.inputs import limits
 from sayagain.inputs.listed import Value
+from sayagain.phonetics.pronounce import pronounce, pronunciations
 from sayagain.slots.kinds import KINDS, kind_named
 from sayagain.slots.list import ListSlot
 from sayagain.task.load import as_task, load_task, task_from
@@ -217,3 +218,18 @@ def test_a_slot_without_values_is_named_with_its_file_and_line(tmp_path, functio
     )
     with pytest.raises(InputError, match=r"task.yaml, line 4: slots.y: this slot has no `values`"):
         getattr(sayagain, function)(path, *arguments)
+
+
+def test_pronunciations_correct_a_value_in_every_list_that_has_it():
+    task = load_task("trains")
+    for slot in ("origin", "destination"):
+        (reading,) = [value for value in task.slots[slot].values if value.value == "Reading"]
+        assert pronunciations(reading, task.language) == (pronounce("Redding", task.language),)
+
+
+@pytest.mark.parametrize(
+    "line, cause", [("Readng: Redding", "did you mean 'Reading'"), ("reading: /жж/", "which is not IPA")]
+)
+def test_a_pronunciation_that_cannot_be_used_is_refused_at_its_line(write, line, cause):
+    with pytest.raises(InputError, match=f"line 3: pronunciations.*{cause}"):
+        load_task(write("task.yaml", f"slots: {{stop: {{values: [Reading]}}}}\npronunciations:\n  {line}"))

@@ -5,19 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sayagain.evaluation.changes import Renaming, TaskChange, renaming, slot_changes
+from sayagain.evaluation.changes import TaskChange, task_changes
 from sayagain.evaluation.paths import Flow, Sample, count_paths, sample_calls
 from sayagain.evaluation.sensitivity import Recognizer, Setting, by_recognizer, by_stakes, by_threshold
 from sayagain.evaluation.study import POLICY, Study
-from sayagain.evaluation.trouble import SlotTrouble, hard_values, slot_troubles
+from sayagain.evaluation.trouble import SlotTrouble, slot_troubles
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
 
 _RUNS_FOR_TROUBLE = 3
-_SLOTS_CHANGED = 3
-_VALUES_RENAMED = 5
-_ROWS_REBUILT = 200_000
-"""Each change builds the tables again, so very long lists get fewer."""
 _STAGE = "Analyzing the policy"
 
 
@@ -28,7 +24,6 @@ class Analysis:
     flow: Flow
     slots: list[SlotTrouble]
     changes: list[TaskChange]
-    renamings: list[Renaming]
     stakes: list[Setting]
     thresholds: dict[str, list[Setting]]
     recognizers: list[Recognizer]
@@ -48,14 +43,7 @@ def analyze(
     progress(_STAGE, 0.0)
     rivals = {name: rules[name] for name in (best_rule, "tuned-bands")}
     (results,) = study.results([study.player()], _RUNS_FOR_TROUBLE * study.calls)
-    slots = slot_troubles(study, results)
-    rebuilds = max(_ROWS_REBUILT // len(study.world.values), 1)
-    worst = [each.slot for each in slots[: min(_SLOTS_CHANGED, rebuilds)]]
-    changes = slot_changes(study, worst, rules["tuned-belief"].rule, results)
-    progress(_STAGE, 0.3)
-    renamings = [
-        renaming(study, each) for each in hard_values(study, results, min(_VALUES_RENAMED, rebuilds))
-    ]
+    changes = task_changes(study, lambda _, done: progress(_STAGE, 0.4 * done))
     progress(_STAGE, 0.4)
     stakes = by_stakes(study)
     varied = ["tuned-bands"] if stakes else ["tuned-belief", "tuned-bands"]
@@ -71,9 +59,8 @@ def analyze(
     return Analysis(
         calls=len(results),
         flow=count_paths(study),
-        slots=slots,
+        slots=slot_troubles(study, results),
         changes=changes,
-        renamings=sorted(renamings, key=lambda each: -each.gain.reward.mean),
         stakes=stakes,
         thresholds=thresholds,
         recognizers=recognizers,

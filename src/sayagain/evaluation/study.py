@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from sayagain.evaluation.evaluate import Comparison, compare
-from sayagain.evaluation.racing import surest_lead
 from sayagain.kernels import Array
 from sayagain.models.tables import Model
 from sayagain.policy.strategy import Strategy
@@ -42,16 +41,11 @@ class Study:
         controller = strategy.controller(self.task) if strategy else self.policy.controller
         return Player(Models(world or self.world, agent or self.world), controller)
 
-    def results(self, players: Sequence[Player], calls: int) -> list[Array]:
-        """Return each player's results with the same callers."""
-        chunks = zip(*self.simulator.run(players, calls, self.seed), strict=True)
+    def results(self, players: Sequence[Player], calls: int, purpose: str = "") -> list[Array]:
+        """Return each player's results with the same callers. A `purpose` has callers of its own."""
+        seed = derived_seed(self.seed, purpose) if purpose else self.seed
+        chunks = zip(*self.simulator.run(players, calls, seed), strict=True)
         return [np.concatenate([chunk.results for chunk in own]) for own in chunks]
 
     def compare(self, players: Sequence[Player], calls: int) -> Comparison:
         return compare(self.simulator.run(players, calls, self.seed), calls)
-
-    def best(self, players: Sequence[Player], calls: int) -> int:
-        """Return the place of the best rule on beliefs, judged on callers that give no reported figure."""
-        groups = self.simulator.run(players, calls, derived_seed(self.seed, "choice"), stay=True)
-        rewards = [[chunk.results["believed_reward"] for chunk in group] for group in groups]
-        return surest_lead(np.hstack(rewards))

@@ -37,11 +37,11 @@ class Document:
 
 def read_document(path: Path) -> Document:
     """Read a file. If it is not in Unicode, it is in the code page of the `language` that it names."""
-    document = _parsed(path, read_text(path, limits.TASK_BYTES))
+    document = document_from(path, read_text(path, limits.TASK_BYTES))
     if code_page(language := language_in(document.data)) == code_page("en"):
         return document
     text = read_text(path, limits.TASK_BYTES, language)
-    return document if text == document.text else _parsed(path, text)
+    return document if text == document.text else document_from(path, text)
 
 
 def language_in(data: Any) -> str:
@@ -49,14 +49,15 @@ def language_in(data: Any) -> str:
     return str(data.get("language") or "en") if isinstance(data, dict) else "en"
 
 
-def _parsed(path: Path, text: str) -> Document:
-    if _is_json(text):
+def document_from(path: Path, text: str) -> Document:
+    """Parse the text that a file has, or is about to have."""
+    if is_json(text):
         # The two things that JSON allows and YAML does not.
         text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text).replace("\t", " ")
     return Document(path, text, _Reader(path, text).read())
 
 
-def _is_json(text: str) -> bool:
+def is_json(text: str) -> bool:
     return re.match(r'\s*\{\s*"', text) is not None
 
 
@@ -65,7 +66,7 @@ class _Reader:
 
     def __init__(self, path: Path, text: str, sought: Keys = ()) -> None:
         self.path, self.text, self.sought = path, text, sought
-        self.is_json = _is_json(text)
+        self.is_json = is_json(text)
         self.lines = [] if self.is_json else _LINE_BREAK.split(text)
         self.events: Iterator[Any] = yaml.parse(text, yaml.CBaseLoader)
         self.anchors: dict[str, tuple[Any, int]] = {}

@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
+from sayagain.errors import InputError
 from sayagain.inputs.text import quoted, suggestion
 
 Keys = tuple[str | int, ...]
@@ -41,11 +42,14 @@ class Problem(ValueError):
 
 @contextmanager
 def under(*keys: str | int) -> Iterator[None]:
-    """Put these keys in front of those of any `Problem` that is raised inside."""
+    """Put these keys in front of those of any `Problem` or `InputError` that is raised inside."""
     try:
         yield
     except Problem as problem:
         raise Problem(problem.cause, *keys, *problem.keys) from None
+    except InputError as error:
+        error.keys = (*keys, *error.keys)
+        raise
 
 
 def validated(model: type[Model], data: Any) -> Model:

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from sayagain.errors import InputError
 from sayagain.evaluation.contenders import RULES, PolicySource, contender, player_for, read_source
 from sayagain.evaluation.evaluate import DIALOGS, compare
 from sayagain.evaluation.identification import Crowd, IdentityRates, identity_rates
 from sayagain.evaluation.scores import Scores
+from sayagain.inputs.document import Document, read_document
 from sayagain.inputs.text import suggestion
 from sayagain.learning.improving import Improvement, improvements
 from sayagain.learning.learned import Learned
@@ -21,7 +23,7 @@ from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, meanwhile, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
-from sayagain.task.load import TaskSource, as_task
+from sayagain.task.load import TaskSource, as_task, task_path
 from sayagain.task.schema import Task
 
 CURRENT = "current"
@@ -54,6 +56,8 @@ class Training:
     """What the learner made, if a rule did better and so became the policy."""
     identification: IdentityRates | None = None
     """For a task with a file of people to identify. The other figures are then of new callers."""
+    task_file: Document | None = None
+    """As it was when training began, if the task came from a file."""
 
     @property
     def best_rule(self) -> str:
@@ -88,6 +92,7 @@ def train(
     limit = None if max_wrong is None else as_limit(max_wrong)
     if learner is not None and learner not in LEARNERS:
         raise InputError(f"no learner {learner!r}; {suggestion(learner, LEARNERS, 'learners')}")
+    task_file = read_document(task_path(task)) if isinstance(task, str | Path) else None
     task = as_task(task)
     learner = learner or default_learner(task)
     if learner in TABULAR:
@@ -129,7 +134,16 @@ def train(
     named = dict(zip(rules, baselines, strict=True))
     rates = identity_rates(policy, simulator.world, crowd, seed, progress) if crowd else None
     training = Training(
-        policy, scores, named, learned.curve, dialogs, seed, changes, limit, identification=rates
+        policy,
+        scores,
+        named,
+        learned.curve,
+        dialogs,
+        seed,
+        changes,
+        limit,
+        identification=rates,
+        task_file=task_file,
     )
     best = named[training.best_of(RULES if changes is None else (*RULES, CURRENT))]
     if training.merit(best.scores) <= training.merit(scores):

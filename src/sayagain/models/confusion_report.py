@@ -5,8 +5,8 @@ each is taken to be returned in proportion to its weight.
 """
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -68,6 +68,8 @@ class Confusions:
     homophones: tuple[tuple[str, ...], ...]
     values: tuple[ValueReport, ...]
     """The likeliest to be misheard first."""
+    listed: Mapping[str, Value] = field(default_factory=dict, repr=False, compare=False)
+    """The values as they were given, with their synonyms."""
 
     def worst_pairs(self, count: int) -> list[Pair]:
         """Return the `count` commonest mistakes that are not homophones, each in its worse direction."""
@@ -128,7 +130,7 @@ def confusions(
     lexicon = build_lexicon(listed, language, progress)
     wanted = lexicon.prior[lexicon.prior > 0]
     perplexities = acoustic_perplexity(lexicon), float(np.exp(-wanted @ np.log(wanted)))
-    return _report([value.value for value in listed], language, lexicon, asr, perplexities)
+    return _report(listed, language, lexicon, asr, perplexities)
 
 
 def corpus_confusions(
@@ -150,7 +152,7 @@ def corpus_confusions(
     corpus = read_corpus(Path(path))
     words = [Value(value=word, weight=count) for word, count in zip(corpus.words, corpus.counts, strict=True)]
     lexicon = build_lexicon(words, language, progress)
-    return _report(corpus.words, language, lexicon, asr, corpus_perplexities(lexicon, corpus, order))
+    return _report(words, language, lexicon, asr, corpus_perplexities(lexicon, corpus, order))
 
 
 def _assumptions(language: str, channel: str, error_rate: float) -> Asr:
@@ -172,8 +174,9 @@ def _checked(values: Iterable[str | Value]) -> Sequence[Value]:
 
 
 def _report(
-    texts: list[str], language: str, lexicon: Lexicon, asr: Asr, perplexities: tuple[float, float]
+    listed: Sequence[Value], language: str, lexicon: Lexicon, asr: Asr, perplexities: tuple[float, float]
 ) -> Confusions:
+    texts = [value.value for value in listed]
     members: list[list[int]] = [[] for _ in lexicon.leader]
     for value in sorted(range(len(texts)), key=lambda value: (-lexicon.prior[value], texts[value])):
         members[lexicon.sound_of[value]].append(value)
@@ -192,6 +195,7 @@ def _report(
         lexical_perplexity=perplexities[1],
         homophones=tuple(tuple(texts[value] for value in group) for group in alike),
         values=values,
+        listed=dict(zip(texts, listed, strict=True)),
     )
 
 

@@ -1,78 +1,124 @@
-"""Which values are heard as which, for the few that cost the most."""
+"""Which of a task's values are heard as which, for the few that cost the most."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from sayagain.acts import SPEECH
+from sayagain.inputs.listed import Value
 from sayagain.kernels import Array
 from sayagain.models.channel import Channel
 from sayagain.models.recognizer import Channels, Way, spoken_values
 from sayagain.models.tables import Model
+from sayagain.phonetics.synonyms import nearest_names
 from sayagain.report.figures import series
-from sayagain.report.page import Block, Details, Matrix, Note
+from sayagain.report.page import Block, Details, Matrix, Note, Table
 from sayagain.sets import NONE
 from sayagain.task.schema import Task
 
 MOST_VALUES = 10
 HOW_TO_READ = "The chance, in percent, that a row's value is heard as the one with the column's letter."
 CORNER = "said ↓  heard as →"
+_PAIRS_A_LIST, _MOST_PAIRS = 2, 10
+_SYNONYMS_SHOWN = 3
 
 
 def confusion_blocks(task: Task, channels: Channels, world: Model, slots: Sequence[str]) -> list[Block]:
-    """Draw a map for each list, in the order of `slots`. Slots that share a list share a map."""
-    lists: dict[int, tuple[list[str], list[str], Channel, Array]] = {}
+    """List the worst confusions, and draw a map for each list. Lists come in the order of `slots`."""
+    lists = [each for each in _lists(task, channels, world, slots) if each.commonest]
+    if not lists:
+        return ["No listed value is heard as another."]
+    pairs = [
+        _pair_row(each, said, heard, task.language)
+        for each in lists
+        for said, heard in each.worst_pairs(max(_MOST_PAIRS // len(lists), _PAIRS_A_LIST))
+    ]
+    return [
+        Table(("slot", "said", "heard as", "chance"), pairs[:_MOST_PAIRS]),
+        Note(
+            "The pairs that are confused most often in each list, allowing for how often a value is wanted."
+        ),
+        Details("A map of each list", [HOW_TO_READ, *(_map(each) for each in lists)]),
+    ]
+
+
+def called(value: Value, name: Value) -> str:
+    """Write the name by which a value was confused, and the value too if that is a synonym."""
+    return value.value if name.value == value.value else f"{name.value} (for {value.value})"
+
+
+def all_names(value: Value) -> str:
+    return " / ".join((value.value, *value.synonyms[:_SYNONYMS_SHOWN]))
+
+
+class _HeardList:
+    """A list and its confusions. Values that sound the same are heard as their leader."""
+
+    def __init__(self, values: Sequence[Value], channel: Channel, prior: Array) -> None:
+        self.values, self.channel, self.prior = values, channel, prior
+        self.titles: list[str] = []
+        """The slots that share it."""
+        substituted = channel.error * (1 - channel.lost)
+        spread = np.maximum(1 - channel.share.sum(axis=1), 0) / max(len(np.unique(channel.sound)) - 1, 1)
+        leader = np.where(channel.sound == np.arange(len(prior)), NONE, channel.sound)
+        self._stray, self._heard = substituted * spread, np.column_stack([leader, channel.heard_as])
+        named = substituted[:, None] * (channel.share + spread[:, None])
+        self._chances = np.column_stack([1 - channel.error, named])
+        self._chances[(self._heard == NONE) | (self._heard >= len(values))] = 0.0
+
+    @cached_property
+    def commonest(self) -> list[tuple[int, int]]:
+        """Pairs of what was said and what was heard, by how often they happen."""
+        weights = (self.prior[:, None] * self._chances)[: len(self.values)].ravel()
+        order = np.argsort(-weights, kind="stable")[: MOST_VALUES**2]
+        said, rank = np.divmod(order[weights[order] > 0], self._heard.shape[1])
+        return list(zip(said.tolist(), self._heard[said, rank].tolist(), strict=True))
+
+    def worst_pairs(self, count: int) -> list[tuple[int, int]]:
+        """Return the commonest pairs, each only in its worse direction."""
+        pairs: dict[frozenset[int], tuple[int, int]] = {}
+        for pair in self.commonest:
+            pairs.setdefault(frozenset(pair), pair)
+        return list(pairs.values())[:count]
+
+    def chance(self, said: int, other: int) -> float:
+        if (named := self._heard[said] == other).any():
+            return float(self._chances[said, named].sum())
+        return float(self._stray[said]) if said != other == self.channel.sound[other] else 0.0
+
+
+def _lists(task: Task, channels: Channels, world: Model, slots: Sequence[str]) -> list[_HeardList]:
+    lists: dict[int, _HeardList] = {}
     for name in slots:
         slot, first = task.slots[name], world.slots["first_part"][list(task.slots).index(name)]
         for position, part in enumerate(() if slot.is_open else slot.parts):  # examples are heard all alike
             channel = channels[Way(name, position, SPEECH)]
             if id(channel) not in lists:
-                texts = [value.value for value in spoken_values(task, slot, part)]
                 start = world.vocabularies["first"][world.parts["vocabulary"][first + position, SPEECH]]
-                lists[id(channel)] = [], texts, channel, world.values["prior"][start:][: len(channel.error)]
+                prior = world.values["prior"][start:][: len(channel.error)]
+                lists[id(channel)] = _HeardList(spoken_values(task, slot, part), channel, prior)
             title = f"{name} ({part.name})" if part.name else name
-            if title not in (titles := lists[id(channel)][0]):
+            if title not in (titles := lists[id(channel)].titles):
                 titles.append(title)
-    blocks: list[Block] = []
-    for titles, texts, channel, prior in lists.values():
-        if matrix := _matrix(texts, channel, prior):
-            size = f"{len(matrix.names)} of {len(texts):,}" if len(matrix.names) < len(texts) else len(texts)
-            summary = f"{series(titles)}: {size} values"
-            blocks.append(Details(summary, [matrix], is_open=not blocks))
-    if not blocks:
-        return ["No value is heard as another."]
-    return [
-        HOW_TO_READ,
-        *blocks,
-        Note(
-            "A long list shows the pairs that are confused most often, allowing for how often each is wanted."
-        ),
-    ]
+    return list(lists.values())
 
 
-def _matrix(texts: Sequence[str], channel: Channel, prior: Array) -> Matrix | None:
-    """Tabulate a list's commonest confusions. Values that sound the same are heard as their leader."""
-    values = np.arange(len(prior))
-    substituted = channel.error * (1 - channel.lost)
-    spread = np.maximum(1 - channel.share.sum(axis=1), 0) / max(len(np.unique(channel.sound)) - 1, 1)
-    heard = np.column_stack([np.where(channel.sound == values, NONE, channel.sound), channel.heard_as])
-    chances = np.column_stack([1 - channel.error, substituted[:, None] * (channel.share + spread[:, None])])
-    chances[(heard == NONE) | (heard >= len(texts))] = 0.0
-    weights = (prior[:, None] * chances)[: len(texts)].ravel()
+def _pair_row(listed: _HeardList, said: int, heard: int, language: str) -> tuple[str, ...]:
+    pair, title = (listed.values[said], listed.values[heard]), series(listed.titles, 3)
+    if listed.channel.sound[said] == heard:
+        return title, pair[0].value, pair[1].value, "same sound"
+    return title, *map(called, pair, nearest_names(*pair, language)), f"{listed.chance(said, heard):.1%}"
+
+
+def _map(listed: _HeardList) -> Details:
     chosen: dict[int, None] = {}
-    for place in np.argsort(-weights, kind="stable")[: MOST_VALUES**2].tolist():
-        said, rank = divmod(place, heard.shape[1])
-        if weights[place] > 0 and len(both := chosen | {said: None, heard[said, rank]: None}) <= MOST_VALUES:
+    for pair in listed.commonest:
+        if len(both := chosen | dict.fromkeys(pair)) <= MOST_VALUES:
             chosen = both
-    if not chosen:
-        return None
-
-    def chance(said: int, other: int) -> float:
-        if (named := heard[said] == other).any():
-            return float(chances[said, named].sum())
-        return float(substituted[said] * spread[said]) if said != other == channel.sound[other] else 0.0
-
-    shown = list(range(len(texts)) if len(texts) <= MOST_VALUES else chosen)
-    return Matrix(
-        CORNER, [texts[each] for each in shown], [[chance(said, other) for other in shown] for said in shown]
-    )
+    count = len(listed.values)
+    shown = list(range(count) if count <= MOST_VALUES else chosen)
+    chances = [[listed.chance(said, other) for other in shown] for said in shown]
+    size = f"{len(shown)} of {count:,}" if len(shown) < count else count
+    matrix = Matrix(CORNER, [all_names(listed.values[each]) for each in shown], chances)
+    return Details(f"{series(listed.titles)}: {size} values", [matrix])

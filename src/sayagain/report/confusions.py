@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from sayagain.models.confusion_report import Confusions
-from sayagain.report.confusion_map import CORNER, HOW_TO_READ, MOST_VALUES
+from sayagain.phonetics.pronounce import pronunciations
+from sayagain.phonetics.synonyms import nearest_names
+from sayagain.report.confusion_map import CORNER, HOW_TO_READ, MOST_VALUES, all_names, called
 from sayagain.report.figures import series
 from sayagain.report.page import Matrix, Note, Page, PageSection, Table, Tiles
 
@@ -16,7 +18,7 @@ def tables(found: Confusions, top: int) -> dict[str, Table]:
     sound = {entry.value: entry.pronunciation for entry in found.values}
     alike = [(series(group, 8), f"/{sound[group[0]]}/") for group in found.homophones[:top]]
     pairs = [
-        (said.value, f"/{said.pronunciation}/", heard.value, f"/{heard.pronunciation}/", f"{chance:.1%}")
+        (*_with_sounds(found, said.value, heard.value), f"{chance:.1%}")
         for said, heard, chance in found.worst_pairs(top)
     ]
     hardest = [
@@ -24,7 +26,7 @@ def tables(found: Confusions, top: int) -> dict[str, Table]:
             entry.value,
             f"{entry.error_rate:.1%}",
             str(entry.cluster_size),
-            ", ".join(other.value for other in entry.confused_with[:3]),
+            ", ".join(_rival(found, entry.value, other.value) for other in entry.confused_with[:3]),
         )
         for entry in found.values[:top]
     ]
@@ -34,6 +36,19 @@ def tables(found: Confusions, top: int) -> dict[str, Table]:
         "Hardest values": Table(("Value", "Error", "Cluster size", "Likeliest wrong values"), hardest),
     }
     return {title: table for title, table in titled.items() if table.rows}
+
+
+def _with_sounds(found: Confusions, said: str, heard: str) -> Iterator[str]:
+    """Name two values, each with its sound, by the names that make them alike."""
+    pair = found.listed[said], found.listed[heard]
+    for value, name in zip(pair, nearest_names(*pair, found.language), strict=True):
+        yield called(value, name)
+        yield f"/{''.join(pronunciations(name, found.language)[0])}/"
+
+
+def _rival(found: Confusions, said: str, heard: str) -> str:
+    own, other = nearest_names(found.listed[said], found.listed[heard], found.language)
+    return called(found.listed[heard], other) + f" if said as “{own.value}”" * (own.value != said)
 
 
 def assumption(found: Confusions) -> str:
@@ -72,4 +87,4 @@ def _matrix(found: Confusions) -> Matrix | None:
     pairs = found.worst_pairs(MOST_VALUES // 2)
     shown = {entry.value: dict(entry.confused_with) for pair in pairs for entry in (pair.said, pair.heard)}
     chances = [[heard.get(other, 0.0) for other in shown] for heard in shown.values()]
-    return Matrix(CORNER, list(shown), chances) if shown else None
+    return Matrix(CORNER, [all_names(found.listed[each]) for each in shown], chances) if shown else None

@@ -64,6 +64,11 @@ class Graph:
     nodes: Sequence[Node]
     edges: Sequence[Edge]
 
+    def exits(self) -> list[tuple[Node, list[Edge]]]:
+        """List the arrows out of each box, for a screen on which the drawing is too small to read."""
+        leaving = [(node, [edge for edge in self.edges if edge.source == node.name]) for node in self.nodes]
+        return [(node, edges) for node, edges in leaving if edges]
+
     def drawing(self) -> Drawing:
         boxes = [
             _sized(f"{node.name}\n{node.remark}", _NODE_COLUMNS, _NODE_CHARACTER, 7) for node in self.nodes

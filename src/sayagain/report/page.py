@@ -1,18 +1,30 @@
 """One offline HTML file from plain parts. Every string is text: nothing given here is read as markup."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
+from typing import Literal
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from sayagain.report.charts import Histogram, Plot
 from sayagain.report.graph import Graph
 
 _NUMERIC = re.compile(r"[-+−<]?[\d.,]+ ?(%|s)?( ±[\d.,]+)?|–|")
-_PROSE = 40
-"""A table with longer cells than this becomes a list of cards on a phone."""
+_PROSE, _MOST_COLUMNS = 40, 4
+"""A table with longer cells or more columns than this becomes a list of cards on a phone."""
+
+Tone = Literal["win", "loss", "level", ""]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A decision and its reason, which look different for a win and for a loss."""
+
+    headline: str
+    text: str
+    tone: Tone = "level"
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,8 @@ class Tiles:
     """Headline figures, each a name, a figure and a remark."""
 
     items: Sequence[tuple[str, str, str]]
+    tones: Sequence[Tone] = ()
+    """For the first tiles, whether the figure is better or worse than the one in the remark."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +67,8 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     bold_row: int | None = None
+    faults: Mapping[int, str] = field(default_factory=dict)
+    """What went wrong in some rows, which then stand out."""
 
     @property
     def numeric(self) -> list[bool]:
@@ -61,8 +77,10 @@ class Table:
         ]
 
     @property
-    def has_prose(self) -> bool:
-        return any(len(cell) > _PROSE for row in self.rows for cell in row)
+    def layout(self) -> Literal["cards", "wide", "grid"]:
+        if self.faults or any(len(cell) > _PROSE for row in self.rows for cell in row):
+            return "cards"
+        return "wide" if len(self.header) > _MOST_COLUMNS else "grid"
 
 
 @dataclass(frozen=True)
@@ -92,6 +110,7 @@ class Columns:
 
 Block = (
     str
+    | Verdict
     | Heading
     | Note
     | Bullets
@@ -120,19 +139,25 @@ class Page:
 
     title: str
     lead: str
-    """The finding, in a sentence or two."""
+    """The finding, in a sentence or two. It may be empty if a `Verdict` opens the page."""
     sections: Sequence[PageSection]
     opening: Sequence[Block] = ()
     """Between the lead and the list of sections."""
 
     def html(self) -> str:
-        return _templates().get_template("page.html").render(page=self)
+        return templates().get_template("page.html").render(page=self)
+
+
+def blocks_html(blocks: Sequence[Block]) -> str:
+    """Render some blocks alone, to be put into a page that has the report's styles."""
+    return str(templates().get_template("blocks.html").module.show(blocks))  # type: ignore[attr-defined]
 
 
 @cache
-def _templates() -> Environment:
+def templates(package: str = "sayagain.report") -> Environment:
+    """Load a package's templates, which may use the report's."""
     environment = Environment(
-        loader=PackageLoader("sayagain.report"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("sayagain.report")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -12,28 +12,21 @@ from sayagain.policy.strategy import Rule, SlotRule, threshold_number
 from sayagain.report.figures import number, scaled, score_text, series
 from sayagain.report.page import Block, Bullets, Code, Details, Heading, Table
 from sayagain.slots.slot import Slot
+from sayagain.task.save import as_comments
 from sayagain.task.schema import Task
 
 _KEYED = ", as with keys"
+_HEADER = ("slot", "when a value is heard", "how to ask", "when to transfer")
 
 
 def rule_blocks(training: Training) -> list[Block]:
     """Describe `tuned-bands`, which is the nearest that another platform can come to the policy."""
     task, bands = training.policy.task, training.baselines["tuned-bands"]
     rule = bands.policy.strategy.rule
-    groups: dict[tuple[str, str, str], list[str]] = {}
-    for name, slot in task.slots.items():
-        own = slot_rule(rule, name)
-        words = _on_hearing(task, slot, own, rule.read_back), _asking(task, slot, own), _giving_up(task, own)
-        groups.setdefault(words, []).append(name)
-    rows = [
-        ("Every slot" if len(groups) == 1 < len(names) else series(names, len(names)), *words)
-        for words, names in groups.items()
-    ]
     return [
         Heading("Plain rules for another platform"),
         _price(training.scores, bands),
-        Table(("slot", "when a value is heard", "how to ask", "when to transfer"), rows),
+        Table(_HEADER, _slot_rows(task, rule)),
         Bullets(_habits(task, rule)),
         Details(
             "The same as a rule file",
@@ -43,6 +36,19 @@ def rule_blocks(training: Training) -> list[Block]:
                 Code("sayagain evaluate TASK --policy rules.yaml --against policy.json"),
             ],
         ),
+    ]
+
+
+def _slot_rows(task: Task, rule: Rule) -> list[tuple[str, str, str, str]]:
+    """Word the rule for each slot. Slots that are treated alike share a row."""
+    groups: dict[tuple[str, str, str], list[str]] = {}
+    for name, slot in task.slots.items():
+        own = slot_rule(rule, name)
+        words = _on_hearing(task, slot, own, rule), _asking(task, slot, own), _giving_up(task, own)
+        groups.setdefault(words, []).append(name)
+    return [
+        ("Every slot" if len(groups) == 1 < len(names) else series(names, len(names)), *words)
+        for words, names in groups.items()
     ]
 
 
@@ -59,15 +65,23 @@ def _price(ours: Scores, bands: Baseline) -> str:
 
 
 def rule_file(task: Task, rule: Rule) -> str:
-    """Write a rule file. Each slot is in full, since a key left out would be taken from `default`."""
+    """Write a rule file that opens with the rule in plain sentences.
+
+    Each slot is in full, since a key left out would be taken from `default`.
+    """
+    sentences = _habits(task, rule)
+    for names, *cells in _slot_rows(task, rule):
+        sentences += ["", f"{names}:"]
+        for title, cell in zip(_HEADER[1:], cells, strict=True):
+            sentences += [f"  {title.capitalize()}:", *(f"    {line}." for line in cell.splitlines())]
     slots: dict[str, Any] = {
         name: slot_rule(rule, name).model_dump(exclude_defaults=True) for name in task.slots
     }
     data = rule.model_dump(include={"holds", "greet", "read_back"}) | {"slots": slots}
-    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
+    return as_comments(sentences) + yaml.safe_dump(data, sort_keys=False, allow_unicode=True)
 
 
-def _on_hearing(task: Task, slot: Slot, rule: SlotRule, reads_back: bool) -> str:
+def _on_hearing(task: Task, slot: Slot, rule: SlotRule, whole: Rule) -> str:
     """Say what each band of scores leads to. As in `policy.thresholds`, the first reached decides."""
     bands = [(threshold_number(rule.accept_from), "accept")]
     if slot.must_confirm and "read_back" not in task.acts:
@@ -79,16 +93,16 @@ def _on_hearing(task: Task, slot: Slot, rule: SlotRule, reads_back: bool) -> str
         (-math.inf if rule.reject_below is None else rule.reject_below, doubt),
         (-math.inf, "ask again"),
     ]
-    lines, above = [], math.inf
+    lines, above, measure = [], math.inf, "Belief" if whole.holds == "likeliest" else "Score"
     for start, act in bands:
         if start < above:
-            lines.append(f"{_band(start, above)}: {act}")
+            lines.append(f"{_band(measure, start, above)}: {act}")
             above = start
-    if len(lines) > 1:
+    if len(lines) > 1 and measure == "Score":
         lines.append(
             f"No score{_KEYED * ('keypad' in _asking(task, slot, rule))}: {_unscored(bands[:-2], doubt)}"
         )
-    if slot.must_confirm and not reads_back:
+    if slot.must_confirm and not whole.read_back:
         lines.append("Never finish without a yes to it")
     return "\n".join(lines)
 
@@ -97,14 +111,10 @@ def _unscored(bands: list[tuple[float, str]], otherwise: str) -> str:
     return next((act for start, act in bands if start == -math.inf), otherwise)
 
 
-def _band(start: float, end: float) -> str:
+def _band(measure: str, start: float, end: float) -> str:
     if start == -math.inf:
-        return "Always" if end == math.inf else f"Score below {score_text(end)}"
-    return (
-        f"Score {score_text(start)} or more"
-        if end == math.inf
-        else f"Score {score_text(start)} to {score_text(end)}"
-    )
+        return "Always" if end == math.inf else f"{measure} below {score_text(end)}"
+    return f"{measure} {score_text(start)} " + ("or more" if end == math.inf else f"to {score_text(end)}")
 
 
 def _asking(task: Task, slot: Slot, rule: SlotRule) -> str:
@@ -115,16 +125,16 @@ def _asking(task: Task, slot: Slot, rule: SlotRule) -> str:
         return "By speech"
     if rule.switch_after == 0 and not slot.is_open:
         return f"By {words} from the start"
-    return f"By speech; by {words} after {prompts(max(rule.switch_after, 1))}"
+    return f"By speech; by {words} after {_prompts(max(rule.switch_after, 1))}"
 
 
 def _giving_up(task: Task, rule: SlotRule) -> str:
     if rule.give_up_after is None:
         return f"After {task.setback_limit} prompts that get nowhere, or {task.turn_limit} turns in all"
-    return f"After {prompts(rule.give_up_after)}, instead of asking again"
+    return f"After {_prompts(rule.give_up_after)}, instead of asking again"
 
 
-def prompts(count: int) -> str:
+def _prompts(count: int) -> str:
     return f"{count} prompt{'s' * (count != 1)}"
 
 

@@ -1,6 +1,7 @@
 """Simulated calls, turn by turn."""
 
 from sayagain.evaluation.paths import Sample
+from sayagain.report.faults import faults_in
 from sayagain.report.page import Block, Details, Note, PageSection, Table
 from sayagain.report.transcript import reply_text, said_text, value_text, values_text
 from sayagain.simulation.conversation import Exchange
@@ -46,7 +47,11 @@ def _call(sample: Sample) -> Details:
     rows.append((f"{call.prompt.text}\n{call.reason}", "", "", ""))
     blocks: list[Block] = [
         f"The caller wants {values_text(goal)}.",
-        Table(("agent, and its reason", "caller said", "heard", "belief afterwards"), rows),
+        Table(
+            ("agent, and its reason", "caller said", "heard", "belief afterwards"),
+            rows,
+            faults=faults_in(conversation),
+        ),
     ]
     if sample.kind == "wrong":
         taken = call.unmasked_record().values

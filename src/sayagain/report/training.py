@@ -5,19 +5,20 @@ from sayagain.evaluation.study import POLICY, Study
 from sayagain.fitting.provenance import inputs
 from sayagain.learning.train import Training
 from sayagain.progress import Progress, quiet
+from sayagain.report.changes import advice, changes_section
 from sayagain.report.charts import Axis, Histogram, Plot, PlotSeries, Point
 from sayagain.report.confusion_map import confusion_blocks
-from sayagain.report.figures import SCORE_HEADER, number, percent, score_rows
+from sayagain.report.figures import SCORE_HEADER, number, percent, precise, scaled, score_rows
 from sayagain.report.flow import flow_blocks
 from sayagain.report.identification import identity_sections
-from sayagain.report.improvements import changes_sections
+from sayagain.report.improvements import rule_changes_sections
 from sayagain.report.inputs import basis, inputs_block
-from sayagain.report.page import Block, Columns, Details, Note, Page, PageSection, Table, Tiles
+from sayagain.report.page import Block, Bullets, Columns, Details, Note, Page, PageSection, Table, Tiles
 from sayagain.report.plain_rules import rule_blocks
 from sayagain.report.samples import samples_section
 from sayagain.report.trade import trade_section
 from sayagain.report.trouble import trouble_section
-from sayagain.report.verdict import all_scores, labeled_scores, verdict
+from sayagain.report.verdict import all_scores, cautions, labeled_scores, tone, verdict
 from sayagain.task.schema import Task
 
 _RULES = {
@@ -41,43 +42,58 @@ def training_page(training: Training, workers: int | None = None, progress: Prog
     analysis = analyze(study, rules, training.best_rule, progress)
     worst_first = [each.slot for each in analysis.slots]
     progress("Writing the report", 0.0)
+    task = study.task
     return Page(
-        study.task.name,
-        f"{verdict(training)} {basis(inputs(study.task))}",
+        task.name,
+        "",
         [
+            changes_section(task, analysis.changes, training.task_file),
+            *rule_changes_sections(task, training.changes),
+            trouble_section(task, analysis.slots, analysis.calls),
+            PageSection("Against the rules", _against_the_rules(training)),
             *identity_sections(training),
             PageSection("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(training)]),
-            *changes_sections(training.changes),
-            trouble_section(analysis),
-            trade_section(study.task, analysis, all_scores(training)),
+            trade_section(task, analysis, all_scores(training)),
             PageSection(
-                "Confusions", confusion_blocks(study.task, study.policy.channels, study.world, worst_first)
+                "Confusions", confusion_blocks(task, study.policy.channels, study.world, worst_first)
             ),
             PageSection("Learning and call length", _learning(training, analysis)),
             samples_section(analysis.samples),
         ],
-        [*_opening(training), inputs_block(study.task)],
+        [*decision_blocks(training), Bullets(_next_steps(task, analysis)), inputs_block(task)],
     )
 
 
-def _opening(training: Training) -> list[Block]:
-    ours, name = training.scores, training.best_rule
-    theirs = training.baselines[name].scores
+def decision_blocks(training: Training) -> list[Block]:
+    """Say what to ship, and show its figures beside those of its nearest rival."""
+    ours, rival = training.scores, training.set_aside or training.baselines[training.best_rule]
+    name = "What was learned" if training.set_aside else training.best_rule
+    theirs, lead = rival.scores, rival.difference
+    tiles = [
+        ("Calls that succeed", percent(ours.success), f"{name}: {theirs.success.mean:.1%}"),
+        ("With a wrong value", percent(ours.wrong), f"{name}: {theirs.wrong.mean:.2%}"),
+        ("Turns a call", number(ours.turns, 2), f"{name}: {theirs.turns.mean:.2f}"),
+    ]
+    gains = lead.success, scaled(lead.wrong, -1), scaled(lead.turns, -1)
+    return [verdict(training), Tiles(tiles, [tone(each) for each in gains])]
+
+
+def _next_steps(task: Task, analysis: Analysis) -> list[str]:
+    best = [
+        f"{advice(each)}: that gains {precise(each.gain.reward)} points more. The lines to paste are below."
+        for each in analysis.changes[:1]
+    ]
+    return [*cautions(task), *best, basis(inputs(task))]
+
+
+def _against_the_rules(training: Training) -> list[Block]:
     return [
-        Tiles(
-            [
-                ("Success", percent(ours.success), f"{name}: {theirs.success.mean:.1%}"),
-                ("Wrong values", percent(ours.wrong), f"{name}: {theirs.wrong.mean:.2%}"),
-                ("Turns a call", number(ours.turns, 2), f"{name}: {theirs.turns.mean:.2f}"),
-                ("Reward", number(ours.reward), f"{name}: {theirs.reward.mean:.1f}"),
-            ]
-        ),
-        _reward_note(training.policy.task),
         Table(SCORE_HEADER, score_rows(labeled_scores(training)), bold_row=0),
+        _reward_note(training.policy.task),
         Note(
             f"Each met the same {training.dialogs:,} simulated callers (seed {training.seed}), who played no "
             "part in training. Every ± is a 95% interval, which does not cover a wrong assumption. "
-            "Later sections use other runs, so figures differ a little."
+            "Other sections use other runs, so figures differ a little."
         ),
         Details("What the rules are", [Table(("rule", "what it does"), list(_RULES.items()))]),
     ]

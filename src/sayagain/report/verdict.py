@@ -1,9 +1,14 @@
 """What a training came to, in the same words on the page and in the terminal."""
 
-from sayagain.evaluation.scores import Scores
+from sayagain.evaluation.scores import Estimate, Scores
 from sayagain.evaluation.study import POLICY
 from sayagain.learning.train import CURRENT, Training
-from sayagain.report.figures import number
+from sayagain.report.figures import number, scaled
+from sayagain.report.page import Tone, Verdict
+from sayagain.task.schema import Task
+
+_TOO_FEW_SUCCEED = 0.5
+_CHECKS = ("confirm", "ask_confirm", "read_back")
 
 
 def all_scores(training: Training) -> dict[str, Scores]:
@@ -22,26 +27,64 @@ def labeled_scores(training: Training) -> dict[str, Scores]:
     return {winner: training.scores, POLICY: training.set_aside.scores} | rules
 
 
-def verdict(training: Training) -> str:
-    best = training.baselines[training.best_rule]
-    ours, theirs, lead = training.scores, best.scores, best.difference.reward
-    standing = "beats" if lead.low > 0 else "falls short of" if lead.high < 0 else "ties with"
-    if training.set_aside is not None:
-        lead = training.set_aside.difference.reward
-        return (
-            f"In simulation the rule {training.policy.strategy.name} beats what was learned "
-            f"(reward {number(lead, 1 if abs(lead.mean) >= 1 else 2, signed=True)}), so the policy is that "
-            f"rule: {ours.success.mean:.1%} of calls succeed, {ours.wrong.mean:.2%} end with a wrong value, "
-            f"and a call takes {ours.turns.mean:.1f} turns."
+def verdict(training: Training) -> Verdict:
+    """Say what to ship, and why."""
+    ours, name = training.scores, training.best_rule
+    if ours.success.mean < _TOO_FEW_SUCCEED:
+        return Verdict(
+            "Do not ship this yet",
+            f"Most calls fail, even under the best policy found. {_outcomes(ours)}",
+            "loss",
         )
+    if training.set_aside is not None:
+        rule, lead = training.policy.strategy.name, _points(training.set_aside.difference.reward)
+        text = f"In simulation the rule beats what was learned by {lead}, so policy.json holds the rule."
+        return Verdict(f"Ship the rule {rule}: training did not beat it", f"{text} {_outcomes(ours)}", "loss")
+    best = training.baselines[name]
+    lead, outcomes = best.difference.reward, _outcomes(ours, best.scores)
+    rival = "what you run now" if name == CURRENT else f"the best hand-written rule ({name})"
+    if CURRENT in training.baselines and name != CURRENT:
+        over_current = training.baselines[CURRENT].difference.reward
+        outcomes += f" Against the rule in use, its reward is {number(over_current, signed=True)}."
+    if training.merit(ours)[0] > training.merit(best.scores)[0]:
+        text = "In simulation no hand-written rule keeps to your limit on wrong values."
+        return Verdict("Ship the learned policy", f"{text} {outcomes}", "win")
+    if lead.low > 0:
+        text = f"In simulation it beats {rival} by {_points(lead)}."
+        return Verdict("Ship the learned policy", f"{text} {outcomes}", "win")
+    if lead.high < 0:
+        text = f"In simulation the learned policy falls short of {rival} by {_points(scaled(lead, -1))}."
+        return Verdict("Keep what you run now", f"{text} {outcomes}", "loss")
+    text = f"In simulation the learned policy ties with {rival}, so take whichever is easier to run."
+    return Verdict("Ship either: training gained nothing clear", f"{text} {outcomes}", "level")
+
+
+def cautions(task: Task) -> list[str]:
+    """Point out what a task's author may not have meant."""
+    if not task.acts.isdisjoint(_CHECKS):
+        return []
+    return [
+        "The agent never checks a value, since `actions` replaces the usual list and this one has no "
+        "confirm, ask_confirm or read_back."
+    ]
+
+
+def tone(gain: Estimate) -> Tone:
+    return "win" if gain.low > 0 else "loss" if gain.high < 0 else "level"
+
+
+def _points(lead: Estimate) -> str:
+    return f"{number(lead, 1 if abs(lead.mean) >= 1 else 2)} points a call"
+
+
+def _outcomes(ours: Scores, theirs: Scores | None = None) -> str:
     text = (
-        f"In simulation the learned policy {standing} the best hand-written rule, {training.best_rule} "
-        f"(reward {number(lead, 1 if abs(lead.mean) >= 1 else 2, signed=True)}): "
-        f"{ours.success.mean:.1%} of calls succeed against {theirs.success.mean:.1%}, "
-        f"{ours.wrong.mean:.2%} end with a wrong value against {theirs.wrong.mean:.2%}, "
-        f"and a call takes {ours.turns.mean:.1f} turns against {theirs.turns.mean:.1f}."
+        f"Of 1,000 calls, {1000 * ours.success.mean:,.0f} end with every value right and "
+        f"{1000 * ours.wrong.mean:,.0f} with a wrong one"
     )
-    if CURRENT in training.baselines and training.best_rule != CURRENT:
-        lead = training.baselines[CURRENT].difference.reward
-        text += f" Against the rule in use, its reward is {number(lead, signed=True)}."
-    return text
+    if theirs is None:
+        return f"{text}. A call takes {ours.turns.mean:.1f} turns."
+    return (
+        f"{text}, against {1000 * theirs.success.mean:,.0f} and {1000 * theirs.wrong.mean:,.0f}. "
+        f"A call takes {ours.turns.mean:.1f} turns, against {theirs.turns.mean:.1f}."
+    )

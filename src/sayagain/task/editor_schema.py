@@ -13,6 +13,7 @@ from sayagain.inputs import limits
 from sayagain.inputs.fields import Section
 from sayagain.slots.kinds import KINDS, kind_named
 from sayagain.task.database import DatabaseFile
+from sayagain.task.pronunciations import Corrections
 from sayagain.task.schema import Task
 from sayagain.task.values import ValuesFile
 
@@ -46,7 +47,7 @@ def _docstrings(section: type[Section]) -> Iterator[tuple[str, str]]:
 
 def editor_schema() -> dict[str, Any]:
     kinds = [kind_named(name) for name in KINDS]
-    models: list[type[Section]] = [Task, ValuesFile, DatabaseFile, *kinds]
+    models: list[type[Section]] = [Task, Corrections, ValuesFile, DatabaseFile, *kinds]
     _, schema = models_json_schema([(model, "validation") for model in models], schema_generator=_Generator)
     sections = schema["$defs"]
     _add_kinds(sections["Slot"], [sections.pop(kind.__name__)["properties"] for kind in kinds])
@@ -55,6 +56,7 @@ def editor_schema() -> dict[str, Any]:
     _allow(slot["values"], "items", _TEXT)
     _allow(slot, "values", {"$ref": "#/$defs/ValuesFile"})
     task = sections.pop("Task")
+    task["properties"] |= sections.pop("Corrections")["properties"]
     task["properties"]["slots"]["maxProperties"] = limits.SLOTS
     _allow(task["properties"]["slots"], "additionalProperties", {"type": "null"})
     _allow(task["properties"], "slots", {"type": "array", "items": _TEXT, "maxItems": limits.SLOTS})

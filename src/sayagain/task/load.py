@@ -6,7 +6,7 @@ from typing import Any
 
 from sayagain.errors import InputError
 from sayagain.inputs import limits
-from sayagain.inputs.document import language_in, read_document
+from sayagain.inputs.document import Document, language_in, read_document
 from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem, under, validated
 from sayagain.inputs.text import quoted, suggestion, without_quoted
@@ -16,6 +16,7 @@ from sayagain.slots.list import ListSlot
 from sayagain.slots.slot import Slot
 from sayagain.task.checks import check_can_take_calls, check_value_count
 from sayagain.task.examples import TASK_FILE, examples
+from sayagain.task.pronunciations import with_pronunciations
 from sayagain.task.schema import Task, slots_by_name
 from sayagain.task.word_lists import read_word_lists
 
@@ -64,13 +65,19 @@ def load_task(task: str | Path, *, needs_values: bool = False) -> Task:
     list with no values and a language with no word lists are refused. Raises `InputError`, with the file and
     the line, for any fault.
     """
-    document = read_document(task_path(task))
+    return task_in(read_document(task_path(task)), needs_values=needs_values)
+
+
+def task_in(document: Document, *, needs_values: bool = False) -> Task:
+    """Return the task that a document describes, as `load_task` does for a file."""
     try:
         loaded = _with_known_language(_resolve(document.data, document.path.parent))
         if needs_values:
             check_can_take_calls(loaded)
     except Problem as problem:
-        raise InputError(str(problem), document.path, document.line(problem.keys)) from None
+        error = InputError(str(problem), document.path, document.line(problem.keys))
+        error.keys = problem.keys
+        raise error from None
     return loaded
 
 
@@ -118,12 +125,14 @@ def _resolve(data: Any, folder: Path) -> Task:
         slots = _resolve_slots(slots_by_name(data["slots"]), folder, language)
     if isinstance(identify := data.get("identify"), dict) and isinstance(identify.get("file"), str):
         data = data | {"identify": identify | {"file": str((folder / identify["file"]).resolve())}}
-    if data.get("database") is None:
-        return validated(Task, data | {"slots": slots})
-    from sayagain.task.database import resolve_database  # Most tasks need no reader of tables.
+    if data.get("database") is not None:
+        from sayagain.task.database import resolve_database  # Most tasks need no reader of tables.
 
-    database, slots = resolve_database(data["database"], slots, folder, language, bool(data.get("fitted")))
-    return validated(Task, data | {"slots": slots, "database": database})
+        is_fitted = bool(data.get("fitted"))
+        data["database"], slots = resolve_database(data["database"], slots, folder, language, is_fitted)
+    if corrections := data.pop("pronunciations", None):
+        slots = with_pronunciations(slots, corrections, language)
+    return validated(Task, data | {"slots": slots})
 
 
 def _resolve_slots(written: dict[str, Any], folder: Path, language: str) -> dict[str, Slot]:

@@ -1,5 +1,6 @@
 """Writing a task as YAML to read and edit. It holds its values, so it loads from any folder."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -49,10 +50,14 @@ def task_yaml(task: Task) -> str:
     )
 
 
+def as_comments(lines: Iterable[str]) -> str:
+    """Write lines as YAML comments, which nothing in them can end."""
+    return "".join(f"# {''.join(filter(str.isprintable, line))}".rstrip() + "\n" for line in lines)
+
+
 def save_task(task: Task, path: str | Path, comment: str = "") -> None:
     """Write a task file, with a comment at its top."""
-    lines = ("".join(filter(str.isprintable, line)) for line in comment.splitlines())
-    text = "".join(f"# {line}\n" for line in lines) + task_yaml(task)
+    text = as_comments(comment.splitlines()) + task_yaml(task)
     if len(text.encode()) > limits.TASK_BYTES:
         most = limits.TASK_BYTES // limits.MEGABYTE
         raise InputError(f"with its values and records, the task is larger than the limit of {most} MB", path)

@@ -12,7 +12,7 @@ from sayagain.task.schema import Task
 def setting(task: Task, name: str) -> Any:
     """Return a setting's value, or None if the task has no such setting."""
     found: Any = task
-    for key in _keys(name):
+    for key in keys_of(name):
         found = dict(found).get(key) if isinstance(found, BaseModel | dict) else None
     return found
 
@@ -20,7 +20,7 @@ def setting(task: Task, name: str) -> Any:
 def with_settings(task: Task, settings: Mapping[str, Any]) -> Task:
     """Return a copy of the task with other settings, which are not checked."""
     for name, value in settings.items():
-        task = _with(task, _keys(name), value)
+        task = _with(task, keys_of(name), value)
     return task
 
 
@@ -48,7 +48,8 @@ def _is_constant(name: str, stored: Mapping[str, Measurement]) -> bool:
     return name == "asr.n_best" and value == 1
 
 
-def _keys(name: str) -> list[str]:
+def keys_of(name: str) -> list[str]:
+    """Split a setting's name into the keys that lead to it."""
     if name.startswith("slots."):  # a slot's own name may hold dots
         return ["slots", *name.removeprefix("slots.").rsplit(".", 1)]
     return name.split(".")

@@ -29,5 +29,14 @@ slots:
       - {value: first, synonyms: [first class], weight: 0.2}
     ask: Standard or first class?
 
+# The names that are not said as they are spelled.
+pronunciations:
+  Bridlington: Briddlington
+  Lewes: Lewis
+  London Marylebone: London Marlibun
+  Reading: Redding
+  Retford: Rettford
+  Totnes: Totness
+
 # An assumption about the recognizer. `sayagain fit` replaces it with what your logs show.
 asr: {error_rate: 0.15, confidence: true}

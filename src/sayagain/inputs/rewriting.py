@@ -1,0 +1,218 @@
+"""Changing a YAML or JSON document's data while the rest of its text, comments included, stays as it was.
+
+A library that loads and dumps the file would respace it, and move a comment that follows the last key of a
+section. So only the text of what changes is replaced, at the places that the parser reports.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+import yaml
+
+from sayagain.inputs.document import Document, is_json
+
+
+@dataclass
+class _Node:
+    """Where an item stands in the text."""
+
+    start: int
+    end: int
+    anchor: str = ""
+    is_flow: bool = False
+    entries: list["_Entry"] = field(default_factory=list)
+    """There are none for a text, an alias or an empty collection."""
+
+
+class _Entry(NamedTuple):
+    """A key with its item, or an item of a list."""
+
+    key: str | None
+    start: int
+    key_end: int
+    item: _Node
+
+
+class _Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+_Plan = list[tuple[int | None, Any]]
+"""Each entry of a new collection: the number of the old entry that it keeps, if any, and its key or place."""
+
+
+def rewritten(document: Document, data: Any) -> str:
+    """Return a document's text, changed as little as possible so that it holds other data.
+
+    An alias whose data is the same as before stays an alias, and so follows any change at its anchor.
+    """
+    events = yaml.parse(document.text, yaml.CBaseLoader)
+    root = _node(next(each for each in events if isinstance(each, yaml.NodeEvent)), events, document.text)
+    writer = _Writer(document.text)
+    return writer.spliced(0, len(document.text), list(writer.changes(root, document.data, data)))
+
+
+def flow_text(data: Any) -> str:
+    """Write data as YAML on one line, with quotation marks only where they are needed."""
+    return yaml.dump([data], Dumper=_Dumper, default_flow_style=True, **_ONE_LINE).strip()[1:-1]
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes no number, since every scalar is read as text."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        is_text = kind is yaml.ScalarNode and value not in ("", "null", "~", "<<")
+        return self.DEFAULT_SCALAR_TAG if is_text else super().resolve(kind, value, implicit)
+
+    def choose_scalar_style(self) -> str:
+        return '"' if super().choose_scalar_style() else ""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_ONE_LINE: dict[str, Any] = {"width": sys.maxsize, "allow_unicode": True, "sort_keys": False}
+
+
+def _node(event: Any, events: Iterator[Any], text: str) -> _Node:
+    start, end = event.start_mark.index, event.end_mark.index
+    if isinstance(event, yaml.AliasEvent):
+        return _Node(start, end)
+    node = _Node(start, start + len(text[start:end].rstrip()), event.anchor or "")
+    if isinstance(event, yaml.ScalarEvent):
+        return node
+    while not isinstance(first := next(events), yaml.CollectionEndEvent):
+        key = first.value if isinstance(event, yaml.MappingStartEvent) else None
+        item = _node(first if key is None else next(events), events, text)
+        node.entries.append(_Entry(key, first.start_mark.index, first.end_mark.index, item))
+    # A block ends only where the next begins, which is after that one's comments.
+    node.is_flow = bool(event.flow_style)
+    node.end = first.end_mark.index if node.is_flow else node.entries[-1].item.end
+    return node
+
+
+class _Writer:
+    def __init__(self, text: str) -> None:
+        self.text, self.line_end = text, "\r\n" if "\r\n" in text else "\n"
+        self.is_json = is_json(text)
+
+    def spliced(self, start: int, end: int, splices: list[_Splice]) -> str:
+        pieces = []
+        for splice in sorted(splices, key=lambda each: each[:2]):
+            pieces += [self.text[start : splice.start], splice.text]
+            start = max(start, splice.end)
+        return "".join(pieces) + self.text[start:end]
+
+    def changes(self, node: _Node, old: Any, new: Any) -> Iterator[_Splice]:
+        if old == new:
+            return
+        if not (node.entries and new and type(old) is type(new)):
+            yield self._replaced(node, new)
+            return
+        if isinstance(new, dict):
+            new = _as_written(node, old, new)
+            plan = _plan_for_keys(node, old, new)
+        else:
+            plan = _plan_for_items(old, new)
+        if node.is_flow:
+            yield self._flow(node, plan, old, new)
+        elif 0 not in dict(plan) and isinstance(new, dict) and self._before(node.entries[0].start).strip():
+            yield self._replaced(node, new)  # its first key shares a line with a dash
+        else:
+            yield from self._block(node, plan, old, new)
+
+    def _written(self, data: Any) -> str:
+        return json.dumps(data, ensure_ascii=False) if self.is_json else flow_text(data)
+
+    def _new_entry(self, collection: Any, key: Any) -> str:
+        return self._written({key: collection[key]} if isinstance(collection, dict) else [collection[key]])[
+            1:-1
+        ]
+
+    def _before(self, position: int) -> str:
+        """Return what stands before a position on its line."""
+        return self.text[self.text.rfind("\n", 0, position) + 1 : position]
+
+    def _end_of_line(self, position: int) -> int:
+        found = self.text.find(self.line_end, position)
+        return len(self.text) if found < 0 else found
+
+    def _replaced(self, node: _Node, new: Any) -> _Splice:
+        # A list may stand as far left as its key, but nothing else may.
+        is_list = node.entries and not node.is_flow and self.text[node.start] == "-"
+        gap = "  " if is_list else " " if node.start == node.end else ""
+        return _Splice(
+            node.start, node.end, gap + f"&{node.anchor} " * bool(node.anchor) + self._written(new)
+        )
+
+    def _within(self, entry: _Entry, key: Any, old: Any, new: Any, number: int) -> list[_Splice]:
+        """List the changes to an entry that is kept, perhaps under another key."""
+        if entry.key is None:
+            return list(self.changes(entry.item, old[number], new[key]))
+        if entry.key == key:
+            return [] if key == "<<" else list(self.changes(entry.item, old[key], new[key]))
+        return [_Splice(entry.start, entry.key_end, self._written(key))]
+
+    def _flow(self, node: _Node, plan: _Plan, old: Any, new: Any) -> _Splice:
+        """Rewrite what stands between brackets. An entry keeps the comma and any comment that follow it."""
+        entries, pieces = node.entries, []
+        for number, key in plan:
+            if number is None:
+                pieces += [self._new_entry(new, key), ", "]
+                continue
+            entry = entries[number]
+            within = self._within(entry, key, old, new, number)
+            gap = self.text[entry.item.end : entries[number + 1].start] if entry is not entries[-1] else ", "
+            pieces += [self.spliced(entry.start, entry.item.end, within), gap]
+        return _Splice(entries[0].start, entries[-1].item.end, "".join(pieces[:-1]))
+
+    def _block(self, node: _Node, plan: _Plan, old: Any, new: Any) -> Iterator[_Splice]:
+        """Add and remove whole lines. Comments on lines of their own stay."""
+        starts = [self._start_of(entry) for entry in node.entries]
+        indent = " " * len(self._before(starts[0]))
+        place = starts[0] - len(indent) - len(self.line_end)
+        for number, key in plan:
+            if number is None:
+                line = indent + "- " * isinstance(new, list) + self._new_entry(new, key)
+                yield _Splice(place, place, self.line_end + line)
+            else:
+                yield from self._within(node.entries[number], key, old, new, number)
+                place = self._end_of_line(node.entries[number].item.end)
+        for number in set(range(len(starts))) - dict(plan).keys():
+            start = starts[number] - len(indent) - len(self.line_end)
+            end = self._end_of_line(node.entries[number].item.end)
+            yield _Splice(start, end, "") if start >= 0 else _Splice(0, end + len(self.line_end), "")
+
+    def _start_of(self, entry: _Entry) -> int:
+        return self.text.rfind("-", 0, entry.start) if entry.key is None else entry.start
+
+
+def _as_written(node: _Node, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """Leave out the keys that `<<` still brings in, and set to nothing those that it no longer should."""
+    own = {entry.key for entry in node.entries}
+    kept = {key: item for key, item in new.items() if key in own or key not in old or old[key] != item}
+    return kept | {key: None for key in old if "<<" in own and key not in new}
+
+
+def _plan_for_keys(node: _Node, old: dict[str, Any], new: dict[str, Any]) -> _Plan:
+    own = [entry.key for entry in node.entries]
+    added, dropped = [key for key in new if key not in own], [key for key in own if key not in (*new, "<<")]
+    if len(added) == len(dropped) == 1 and old[str(dropped[0])] == new[added[0]]:
+        return [(number, added[0] if key in dropped else key) for number, key in enumerate(own)]
+    kept: _Plan = [(number, key) for number, key in enumerate(own) if key not in dropped]
+    return kept + [(None, key) for key in added]
+
+
+def _plan_for_items(old: list[Any], new: list[Any]) -> _Plan:
+    plan: _Plan = []
+    for _, first, last, start, end in SequenceMatcher(
+        None, *([*map(repr, each)] for each in (old, new))
+    ).get_opcodes():
+        plan += [(first + at if first + at < last else None, start + at) for at in range(end - start)]
+    return plan

@@ -1,0 +1,52 @@
+"""A task file's `pronunciations`, which correct listed values without a change to the lists' own files."""
+
+from typing import Any
+
+from pydantic import Field
+
+from sayagain.errors import InputError
+from sayagain.inputs.fields import Name, Section, Texts
+from sayagain.inputs.problems import Problem, validated
+from sayagain.inputs.text import fold, suggestion
+from sayagain.phonetics.espeak import voice_of
+from sayagain.phonetics.pronounce import read_override
+from sayagain.slots.slot import Slot
+
+
+class Corrections(Section):
+    pronunciations: dict[Name, Texts] = Field(default={})
+    """How listed values are said, where eSpeak has them wrong: a respelling, or IPA between slashes."""
+
+
+def with_pronunciations(slots: dict[str, Slot], written: Any, language: str) -> dict[str, Slot]:
+    """Give each named value its pronunciations, in every list that has it. Raises `Problem` for a fault."""
+    corrections = validated(Corrections, {"pronunciations": written}).pronunciations
+    listed = {fold(value.name) for slot in slots.values() for value in slot.values}
+    for name, overrides in corrections.items():
+        if fold(name) not in listed:
+            shown = [each.name for slot in slots.values() if not slot.is_sensitive for each in slot.values]
+            raise Problem(
+                f"no list has this value; {suggestion(name, shown, 'values')}", "pronunciations", name
+            )
+        _check(name, overrides, language)
+    by_name = {fold(name): {"pronunciations": overrides} for name, overrides in corrections.items()}
+
+    def corrected(slot: Slot) -> Slot:
+        values = (
+            each.model_copy(update=update) if (update := by_name.get(fold(each.name))) else each
+            for each in slot.values
+        )
+        return slot.model_copy(update={"values": tuple(values)}) if slot.values else slot
+
+    return {name: corrected(slot) for name, slot in slots.items()}
+
+
+def _check(name: str, overrides: tuple[str, ...], language: str) -> None:
+    keys: tuple[str, ...] = ("language",)
+    try:
+        voice_of(language)
+        keys = "pronunciations", name
+        for override in overrides:
+            read_override(override, language)
+    except InputError as error:
+        raise Problem(error.cause, *keys) from None
