@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-extras test-bounds lint schema scorer
+.PHONY: demo studio test test-extras test-bounds lint schema scorer
 
 demo: .venv/has-core
 	$(BIN)/sayagain train trains -o out
+
+studio: .venv/has-core
+	mkdir -p out && cd out && ../$(BIN)/sayagain studio
 
 test: .venv/has-dev
 	$(BIN)/pytest -m "not extras" --numprocesses=auto --maxprocesses=4 --dist=loadfile

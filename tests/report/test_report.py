@@ -138,7 +138,7 @@ def test_users_text_stays_text_in_a_flow_chart():
     edges = [Edge(AWKWARD[0], text, text) for text in AWKWARD]
     graph = Graph("", [Node(text) for text in AWKWARD], edges)
     parsed = Parsed(Page("", "", [], [graph]).html())
-    assert all(parsed.text.count(text) == 2 for text in AWKWARD[:6]) and "img" not in parsed.tags
+    assert all(parsed.text.count(text) == 4 for text in AWKWARD[1:6]) and "img" not in parsed.tags
 
 
 def test_the_terminal_fits_80_columns_and_keeps_users_text(untrained, capsys):

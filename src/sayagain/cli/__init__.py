@@ -12,6 +12,7 @@ from sayagain.errors import InputError
 # Each is a function in the module of the same name, which ends in _ if it is a keyword.
 COMMANDS = [
     "init",
+    "studio",
     "train",
     "evaluate",
     "simulate",

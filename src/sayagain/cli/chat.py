@@ -34,8 +34,8 @@ def chat(
     from sayagain.cli.options import open_directory, open_log
     from sayagain.cli.terminal import say
     from sayagain.errors import InputError
-    from sayagain.report.transcript import beliefs_text, reply_text, values_text
-    from sayagain.runtime.masking import masked_reply, masked_values
+    from sayagain.report.transcript import beliefs_text, ending_lines, reply_text
+    from sayagain.runtime.masking import masked_reply
     from sayagain.runtime.policy import load_policy
 
     agent = load_policy(Path(policy))
@@ -72,13 +72,6 @@ def chat(
             heard = reply_text(masked_reply(reply, hidden))
             shown = {name: entries for name, entries in call.beliefs.items() if name not in hidden}
             say("\n".join([f"  heard: {heard}", *beliefs_text(shown)]), "dim")
-    say(f"\nThe call was {call.outcome}. Values: {values_text(masked_values(call.values, hidden)) or 'none'}")
-    if agent.task.identify and people is not None:
-        say(f"Identified as: {call.identity or 'nobody'}")
-    if changes := masked_values(call.changes, hidden):
-        say(f"The caller objected to known values, and gave: {values_text(changes)}")
-    for record in call.records:
-        cells = {column: cell for column, cell in record.items() if cell}
-        say(f"Found: {values_text(masked_values(cells, hidden))}")
+    say("\n" + "\n".join(ending_lines(call, hidden)))
     if call.log:
         call.log.close()

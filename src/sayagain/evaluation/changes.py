@@ -55,18 +55,22 @@ class TaskChange(TaskEdit):
 
 def task_changes(study: Study, progress: Progress = quiet) -> list[TaskChange]:
     """Try edits to a task, and return those whose gain in reward is clearly above 0, the best first."""
-    progress(_STAGE, 0.0)
+    done = 0.0
+
+    def report(*_: object) -> None:
+        progress(_STAGE, done)
+
     unchanged = study.player(ready_made_strategy())
-    (before,) = study.results([unchanged], study.calls, "screening")
+    (before,) = study.results([unchanged], study.calls, "screening", report)
     edits = list(islice(_edits(study.task, before), max(_ROWS_REBUILT // len(study.world.values), 1)))
     changes = []
-    for number, edit in enumerate(edits):
-        progress(_STAGE, number / len(edits))
+    for edit in edits:
         changed = _player(study, edit)
-        (after,) = study.results([changed], study.calls, "screening")
+        (after,) = study.results([changed], study.calls, "screening", report)
         if after["reward"].mean() > before["reward"].mean():
-            (gain,) = study.compare([changed, unchanged], _RUNS_TO_MEASURE * study.calls).differences
+            (gain,) = study.compare([changed, unchanged], _RUNS_TO_MEASURE * study.calls, report).differences
             changes.append(TaskChange(**vars(edit), gain=gain))
+        done += 1 / len(edits)
     return sorted(
         (each for each in changes if each.gain.reward.low > 0), key=lambda each: -each.gain.reward.mean
     )

@@ -8,6 +8,7 @@ from sayagain.evaluation.evaluate import Comparison, compare
 from sayagain.kernels import Array
 from sayagain.models.tables import Model
 from sayagain.policy.strategy import Strategy
+from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.calls import Models
 from sayagain.simulation.simulator import Player, Simulator, derived_seed
@@ -41,11 +42,17 @@ class Study:
         controller = strategy.controller(self.task) if strategy else self.policy.controller
         return Player(Models(world or self.world, agent or self.world), controller)
 
-    def results(self, players: Sequence[Player], calls: int, purpose: str = "") -> list[Array]:
+    def results(
+        self, players: Sequence[Player], calls: int, purpose: str = "", progress: Progress = quiet
+    ) -> list[Array]:
         """Return each player's results with the same callers. A `purpose` has callers of its own."""
-        seed = derived_seed(self.seed, purpose) if purpose else self.seed
-        chunks = zip(*self.simulator.run(players, calls, seed), strict=True)
-        return [np.concatenate([chunk.results for chunk in own]) for own in chunks]
+        groups = []
+        for group in self.simulator.run(
+            players, calls, derived_seed(self.seed, purpose) if purpose else self.seed
+        ):
+            groups.append([chunk.results for chunk in group])
+            progress("Simulating calls", min(len(groups) * self.simulator.chunk_size / calls, 1.0))
+        return [np.concatenate(own) for own in zip(*groups, strict=True)]
 
-    def compare(self, players: Sequence[Player], calls: int) -> Comparison:
-        return compare(self.simulator.run(players, calls, self.seed), calls)
+    def compare(self, players: Sequence[Player], calls: int, progress: Progress = quiet) -> Comparison:
+        return compare(self.simulator.run(players, calls, self.seed), calls, progress)

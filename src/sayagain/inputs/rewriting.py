@@ -87,7 +87,8 @@ def _node(event: Any, events: Iterator[Any], text: str) -> _Node:
     node = _Node(start, start + len(text[start:end].rstrip()), event.anchor or "")
     if isinstance(event, yaml.ScalarEvent):
         return node
-    while not isinstance(first := next(events), yaml.CollectionEndEvent):
+    first: Any
+    while type(first := next(events)) not in (yaml.MappingEndEvent, yaml.SequenceEndEvent):
         key = first.value if isinstance(event, yaml.MappingStartEvent) else None
         item = _node(first if key is None else next(events), events, text)
         node.entries.append(_Entry(key, first.start_mark.index, first.end_mark.index, item))
@@ -211,8 +212,7 @@ def _plan_for_keys(node: _Node, old: dict[str, Any], new: dict[str, Any]) -> _Pl
 
 def _plan_for_items(old: list[Any], new: list[Any]) -> _Plan:
     plan: _Plan = []
-    for _, first, last, start, end in SequenceMatcher(
-        None, *([*map(repr, each)] for each in (old, new))
-    ).get_opcodes():
+    matcher = SequenceMatcher(None, [*map(repr, old)], [*map(repr, new)])
+    for _, first, last, start, end in matcher.get_opcodes():
         plan += [(first + at if first + at < last else None, start + at) for at in range(end - start)]
     return plan

@@ -224,6 +224,15 @@ def read_list(
     raise grid.error(cause, line)
 
 
+def columns_in(path: Path, language: str) -> dict[str, list[str]]:
+    """List the names in the likeliest header of each visible sheet or table, for a user to choose from."""
+    parts: dict[str, list[Grid]] = {}
+    for grid in _grids(path, None, language)[0]:
+        if grid.top:
+            parts.setdefault(grid.name, []).append(grid)
+    return {name: list(filter(None, _likeliest_header(path, own, ())[2])) for name, own in parts.items()}
+
+
 def matches(name: str, names: Sequence[str]) -> list[int]:
     """Find a name as written, or else in another case, or else with other breaks between words."""
     for form in (tidy, fold, lambda text: _WORD_BREAKS.sub("", fold(text))):

@@ -18,7 +18,7 @@ def faults_in(conversation: Conversation) -> dict[int, str]:
     goal = conversation.caller.goal[name]
     is_unlisted = goal is not None and goal != "" and set(goal) == {UNHEARD}
     wanted = goal if is_unlisted or not goal else call.policy.task.slots[name].for_host(goal)
-    faults = {}
+    faults: dict[int, str] = {}
     for turn in range(_start_of_trouble(exchanges, name, wanted), len(exchanges)):
         each = exchanges[turn]
         if not faults and _is_about(each, name):

@@ -1,10 +1,12 @@
-"""A logged call as lines of text."""
+"""A call as lines of text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import UNHEARD, Mention
+from sayagain.runtime.call import Call
+from sayagain.runtime.masking import masked_values
 from sayagain.runtime.records import CallRecord
 from sayagain.runtime.values import HostValue
 
@@ -41,6 +43,18 @@ def transcript(call: CallRecord) -> Iterator[str]:
     reward = "" if call.reward is None else f", reward {call.reward:.1f}"
     yield f"Ended:   {outcome} after {len(call.turns)} turns{reward}. {call.reason}"
     yield f"Values:  {values_text(call.values) or 'none'}"
+
+
+def ending_lines(call: Call, hidden: Collection[str]) -> Iterator[str]:
+    """Say what a live call came to, with the `hidden` slots masked."""
+    yield f"The call was {call.outcome}. Values: {values_text(masked_values(call.values, hidden)) or 'none'}"
+    if call.course.identification:
+        yield f"Identified as: {call.identity or 'nobody'}"
+    if changes := masked_values(call.changes, hidden):
+        yield f"The caller objected to known values, and gave: {values_text(changes)}"
+    for record in call.records:
+        cells = {column: cell for column, cell in record.items() if cell}
+        yield f"Found: {values_text(masked_values(cells, hidden))}"
 
 
 def beliefs_text(beliefs: Mapping[str, list[tuple[HostValue, float]]]) -> Iterator[str]:

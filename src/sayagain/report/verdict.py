@@ -37,8 +37,8 @@ def verdict(training: Training) -> Verdict:
             "loss",
         )
     if training.set_aside is not None:
-        rule, lead = training.policy.strategy.name, _points(training.set_aside.difference.reward)
-        text = f"In simulation the rule beats what was learned by {lead}, so policy.json holds the rule."
+        rule, margin = training.policy.strategy.name, _points(training.set_aside.difference.reward)
+        text = f"In simulation the rule beats what was learned by {margin}, so policy.json holds the rule."
         return Verdict(f"Ship the rule {rule}: training did not beat it", f"{text} {_outcomes(ours)}", "loss")
     best = training.baselines[name]
     lead, outcomes = best.difference.reward, _outcomes(ours, best.scores)

@@ -1,5 +1,6 @@
 """A task file's `pronunciations`, which correct listed values without a change to the lists' own files."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import Field
@@ -7,10 +8,13 @@ from pydantic import Field
 from sayagain.errors import InputError
 from sayagain.inputs.fields import Name, Section, Texts
 from sayagain.inputs.problems import Problem, validated
-from sayagain.inputs.text import fold, suggestion
+from sayagain.inputs.text import fold, nearest, quoted
 from sayagain.phonetics.espeak import voice_of
 from sayagain.phonetics.pronounce import read_override
 from sayagain.slots.slot import Slot
+
+_MISSPELLED = 0.85
+"""The likeness to a listed value above which a name is taken for a slip of the keys."""
 
 
 class Corrections(Section):
@@ -23,12 +27,12 @@ def with_pronunciations(slots: dict[str, Slot], written: Any, language: str) -> 
     corrections = validated(Corrections, {"pronunciations": written}).pronunciations
     listed = {fold(value.name) for slot in slots.values() for value in slot.values}
     for name, overrides in corrections.items():
-        if fold(name) not in listed:
-            shown = [each.name for slot in slots.values() if not slot.is_sensitive for each in slot.values]
-            raise Problem(
-                f"no list has this value; {suggestion(name, shown, 'values')}", "pronunciations", name
-            )
         _check(name, overrides, language)
+        # A value may have left a list that is exported anew, which is no reason to refuse the task.
+        if fold(name) not in listed and (
+            meant := nearest(name, _uncorrected(slots, corrections), _MISSPELLED)
+        ):
+            raise Problem(f"no list has this value; did you mean {quoted(meant)}?", "pronunciations", name)
     by_name = {fold(name): {"pronunciations": overrides} for name, overrides in corrections.items()}
 
     def corrected(slot: Slot) -> Slot:
@@ -39,6 +43,11 @@ def with_pronunciations(slots: dict[str, Slot], written: Any, language: str) -> 
         return slot.model_copy(update={"values": tuple(values)}) if slot.values else slot
 
     return {name: corrected(slot) for name, slot in slots.items()}
+
+
+def _uncorrected(slots: dict[str, Slot], corrections: Collection[str]) -> list[str]:
+    names = (value.name for slot in slots.values() if not slot.is_sensitive for value in slot.values)
+    return [name for name in names if name not in corrections]
 
 
 def _check(name: str, overrides: tuple[str, ...], language: str) -> None:

@@ -1,0 +1,216 @@
+"""A task file as a form. It is made from the unchecked data, so that a task with a fault still has one."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sayagain.errors import InputError
+from sayagain.inputs.problems import Keys
+from sayagain.inputs.text import quoted, tidy
+from sayagain.slots.kinds import KINDS, kind_named
+from sayagain.task.editing import Edits, as_keys, item_at
+from sayagain.task.schema import Asr, Reward
+
+Control = Literal["text", "commas", "lines", "values", "choice", "name"]
+"""`commas` and `lines` hold a text or a list, `values` a list's values, and `name` a slot's own name."""
+
+_YES_OR_NO = ("", "true", "false")
+_KEYS_OF_KINDS: dict[str, tuple[str, str]] = {
+    "length": ("Digits", "7, or the fewest and the most: 6, 8"),
+    "check": ("Check digit", "luhn"),
+    "pattern": ("Pattern", "A for a letter, 9 for a digit: AA99 9AA"),
+    "range": ("From, to", "The two ends, with a comma between them"),
+    "step": ("Step in minutes", "1"),
+    "part": ("Part of the name", "first or last; both if empty"),
+    "region": ("Country", "US"),
+    "currency": ("Currency", "USD"),
+}
+_COLUMNS = {"column": "Column", "sheet": "Sheet", "synonyms_column": "Column of synonyms"}
+_PROMPTS = {
+    "greet": "Greeting",
+    "confirm": "Check",
+    "read_back": "Read-back",
+    "finish": "Closing words",
+    "transfer": "Transfer",
+}
+_COSTS = {
+    "success": "Every value right",
+    "wrong": "A wrong value",
+    "transfer": "A transfer",
+    "abandoned": "A hang-up",
+    "turn": "Each turn",
+    "second": "Each second",
+}
+_MOST_WITH_SYNONYMS = 12
+"""A longer list would bury the other fields."""
+
+
+@dataclass(frozen=True)
+class Field:
+    keys: Keys
+    label: str
+    control: Control = "text"
+    hint: str = ""
+    choices: Sequence[str] = ()
+    item: Any = None
+    """What the task file has there."""
+
+    @property
+    def id(self) -> str:
+        return json.dumps(self.keys)
+
+    @property
+    def text(self) -> str:
+        if self.control == "name":
+            return str(self.keys[-1])
+        items = self.item if isinstance(self.item, list) else [] if self.item is None else [self.item]
+        return (", " if self.control == "commas" else "\n").join(map(_name_of, items))
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    remark: str
+    fields: Sequence[Field]
+    removals: Sequence[tuple[str, Keys]] = ()
+    """The label of each button, with the keys of what it removes."""
+
+
+def groups(data: Any) -> list[Group]:
+    """Lay out the form: each slot, and then the settings of the whole task."""
+
+    def field(keys: Keys, label: str, control: Control = "text", hint: str = "") -> Field:
+        return Field(keys, label, control, hint, _YES_OR_NO * (control == "choice"), item_at(data, keys))
+
+    reward, asr = Reward.with_defaults(), Asr.with_defaults()
+    prompts = [
+        field(("prompts", key), label, "lines", "The usual wording") for key, label in _PROMPTS.items()
+    ]
+    costs = [field(("reward", key), label, hint=f"{getattr(reward, key):g}") for key, label in _COSTS.items()]
+    settings = [
+        field(("name",), "Name of the task", hint="task"),
+        field(("language",), "Language", hint="en-us"),
+        field(("asr", "error_rate"), "Share of values misheard", hint=f"{asr.error_rate:g}"),
+        field(("asr", "confidence"), "Use the recognizer's scores", "choice"),
+    ]
+    return [
+        *(_slot_group(data, name) for name in as_keys(item_at(data, ("slots",)))),
+        Group("Prompts", "", prompts),
+        Group("Costs", "points a call", costs),
+        Group("Task and recognizer", "", settings),
+    ]
+
+
+def field_for(error: InputError, form: Sequence[Group]) -> Field | None:
+    """Find the field that an error is about, or else the first one in the section at fault."""
+    fields = [field for group in form for field in group.fields]
+    around = [field for field in fields if error.keys[: len(field.keys)] == field.keys]
+    within = [field for field in fields if error.keys and field.keys[: len(error.keys)] == error.keys]
+    if len(error.keys) > 2 and within:
+        return within[0]
+    return max(around, key=lambda field: len(field.keys), default=None)
+
+
+def field_edits(data: Any, field_id: str, typed: str) -> Edits:
+    """Turn what was typed into a field into an edit of the task file."""
+    field = next((each for group in groups(data) for each in group.fields if each.id == field_id), None)
+    if field is None:
+        raise InputError("the task no longer has this field")
+    if field.control == "name":
+        return {("slots",): _renamed(as_keys(item_at(data, ("slots",))), field.text, tidy(typed))}
+    pieces = typed.split({"commas": ",", "lines": "\n", "values": "\n"}.get(field.control, "\0"))
+    items = [piece.strip() for piece in pieces if piece.strip()]
+    if field.control == "values":
+        return {field.keys: _with_their_keys(items, field.item) or None}
+    is_a_list = len(items) > 1 or (items and isinstance(field.item, list) and field.control == "lines")
+    return {field.keys: items if is_a_list else next(iter(items), None)}
+
+
+def new_slot(data: Any, name: str, kind: str) -> Edits:
+    _check_new(as_keys(item_at(data, ("slots",))), name := tidy(name))
+    return {("slots", name): {} if kind == "list" else {"type": kind}}
+
+
+def _slot_group(data: Any, name: str) -> Group:
+    keys: Keys = ("slots", name)
+    own = as_keys(item_at(data, keys))
+    type_name = str(own.get("type") or "list")
+    kind = kind_named(type_name if type_name in KINDS else "list")
+
+    def field(key: str, label: str, control: Control = "text", hint: str = "") -> Field:
+        return Field((*keys, key), label, control, hint, _YES_OR_NO * (control == "choice"), own.get(key))
+
+    # A key of another kind is shown too, so that it can be cleared after a change of type.
+    fields = [
+        Field(keys, "Name", "name"),
+        Field((*keys, "type"), "Type", "choice", "list", ("", *KINDS), own.get("type")),
+        *(_value_fields(data, name) if kind.needs_values or "values" in own else ()),
+        *(
+            field(key, label, "commas", hint)
+            for key, (label, hint) in _KEYS_OF_KINDS.items()
+            if key in kind.model_fields or key in own
+        ),
+        field("ask", "Question", "lines", "Made from the label. One line for each attempt"),
+        field("label", "Label in prompts", hint=name.replace("_", " ")),
+        field("wrong_cost", "Cost of a wrong value", hint="As under Costs"),
+        field("must_confirm", "Always confirm", "choice"),
+        field("spell", "Offer spelling", "choice"),
+        field("keypad", "Offer the keypad", "choice"),
+        field("optional", "Optional", "choice"),
+    ]
+    if "multiple" in kind.model_fields or "multiple" in own:
+        fields.append(field("multiple", "Several values", "choice"))
+    removals = [("Remove this slot", keys)]
+    if isinstance(own.get("values"), dict):
+        removals.insert(0, ("Stop using this file", (*keys, "values")))
+    owner = _owner_of_list(data, name)
+    return Group(name, type_name if owner == name else f"the same list as {owner}", fields, removals)
+
+
+def _owner_of_list(data: Any, name: str) -> str:
+    """Find the slot whose list this one has through an alias, or else give its own name."""
+    lists = {other: item_at(data, ("slots", other, "values")) for other in as_keys(item_at(data, ("slots",)))}
+    return next(other for other, values in lists.items() if values is lists[name]) if lists[name] else name
+
+
+def _value_fields(data: Any, name: str) -> Iterator[Field]:
+    keys: Keys = ("slots", name, "values")
+    values = item_at(data, keys)
+    if _owner_of_list(data, name) != name:
+        return
+    if isinstance(values, dict):
+        yield Field((*keys, "file"), "File of values", item=values.get("file"))
+        yield from (Field((*keys, key), label, item=values.get(key)) for key, label in _COLUMNS.items())
+        return
+    yield Field(keys, "Values", "values", "One a line", item=values)
+    for number, value in enumerate(
+        values if isinstance(values, list) and len(values) <= _MOST_WITH_SYNONYMS else ()
+    ):
+        own = (*keys, number, "synonyms")
+        yield Field(own, f"Synonyms of {_name_of(value)}", "lines", "One a line", item=item_at(data, own))
+
+
+def _name_of(item: Any) -> str:
+    return str(as_keys(item).get("value") or "")
+
+
+def _with_their_keys(names: list[str], old: Any) -> list[Any]:
+    """Give typed values the IDs, synonyms and weights that they had. One that was respelled keeps its own."""
+    before = {_name_of(value): value for value in old} if isinstance(old, list) else {}
+    gone, added = before.keys() - names, [name for name in names if name not in before]
+    if len(gone) == len(added) == 1 and isinstance(respelled := before[gone.pop()], dict):
+        if list(before).index(_name_of(respelled)) == names.index(added[0]):
+            before[added[0]] = respelled | {"value": added[0]}
+    return [before.get(name, name) for name in names]
+
+
+def _renamed(slots: dict[str, Any], old: str, new: str) -> dict[str, Any]:
+    if new != old:
+        _check_new(slots, new)
+    return {new if name == old else name: keys for name, keys in slots.items()}
+
+
+def _check_new(slots: dict[str, Any], name: str) -> None:
+    if not name or name in slots:
+        raise InputError(f"there is already a slot {quoted(name)}" if name else "a slot needs a name")

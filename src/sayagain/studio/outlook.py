@@ -1,0 +1,95 @@
+"""How a draft would do with the ready-made policy, and what would make it do better."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from typing import NamedTuple, TypeVar
+
+from sayagain.evaluation.paths import count_paths
+from sayagain.evaluation.scores import Scores
+from sayagain.evaluation.study import Study
+from sayagain.fitting.provenance import inputs
+from sayagain.models.recognizer import predict_channels
+from sayagain.policy.ready_made import ready_made_strategy
+from sayagain.progress import Progress
+from sayagain.report.confusion_map import confusion_blocks
+from sayagain.report.figures import number, percent
+from sayagain.report.flow import flow_blocks
+from sayagain.report.inputs import basis
+from sayagain.report.page import Block, Heading, Note, Tiles, Verdict
+from sayagain.report.verdict import cautions
+from sayagain.runtime.policy import Policy
+from sayagain.task.schema import Task
+
+Done = TypeVar("Done")
+
+_TURNS_A_SLOT = 2.5
+"""A guess that sets how many calls are simulated. Being fixed, it gives each edit the same callers."""
+
+
+class Outlook(NamedTuple):
+    scores: Scores
+    summary: str
+    blocks: list[Block]
+
+
+class LatestOnly:
+    """Runs one job at a time. A newer job stops any earlier one at its next report of progress."""
+
+    def __init__(self) -> None:
+        self._running, self._latest = threading.Lock(), object()
+
+    def run(self, work: Callable[[Progress], Done]) -> Done:
+        """Return what `work` does, or raise `CancelledError`."""
+        self._latest = mine = object()
+
+        def stop_if_outdated(stage: str, done: float) -> None:
+            if self._latest is not mine:
+                raise CancelledError
+
+        with self._running:
+            stop_if_outdated("", 0.0)
+            return work(stop_if_outdated)
+
+
+def study_of(task: Task) -> Study:
+    policy = Policy(task, predict_channels(task), ready_made_strategy())
+    return Study(policy, _TURNS_A_SLOT * len(task.slots), seed=0)
+
+
+def outlook(task: Task, before: Scores | None, progress: Progress) -> Outlook:
+    """Simulate some calls, and show their figures beside those from `before` the last edit."""
+    study = study_of(task)
+    (scores,) = study.compare([study.player()], study.calls, progress).scores
+    figures = _figures(scores)
+    remarks = (
+        [f"Was {text.partition(' ±')[0]}" for text in _figures(before).values()]
+        if before
+        else [""] * len(figures)
+    )
+    method = (
+        f"From {study.calls:,} simulated calls with the ready-made policy; each ± is a 95% interval. "
+        f"{basis(inputs(task))}"
+    )
+    blocks: list[Block] = [
+        *(Verdict("Check the task's actions", text, "loss") for text in cautions(task)),
+        Tiles([(*tile, remark) for tile, remark in zip(figures.items(), remarks, strict=True)]),
+        Note(method),
+        Heading("Worst confusions"),
+        *confusion_blocks(task, study.policy.channels, study.world, list(task.slots)),
+        Heading("Flow chart"),
+        *flow_blocks(count_paths(study)),
+    ]
+    summary = (
+        f"{scores.success.mean:.1%} succeed, {scores.wrong.mean:.1%} wrong, {scores.turns.mean:.1f} turns"
+    )
+    return Outlook(scores, summary, blocks)
+
+
+def _figures(scores: Scores) -> dict[str, str]:
+    return {
+        "Calls that succeed": percent(scores.success),
+        "With a wrong value": percent(scores.wrong),
+        "Turns a call": number(scores.turns),
+        "Seconds a call": number(scores.duration),
+    }

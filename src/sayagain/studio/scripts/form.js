@@ -1,0 +1,84 @@
+// The form. The server draws it after each edit, and this keeps what the user is in the middle of.
+
+import { draft, edit, endTyping } from "./draft.js";
+import { byId, onSubmit, went } from "./page.js";
+
+const fields = byId("fields");
+const controls = (root) => [...root.querySelectorAll("[data-field]")];
+const sections = () => [...fields.querySelectorAll("details")];
+/** For each field, how many of its edits the server has yet to answer. */
+const unanswered = new Map();
+
+async function send(control) {
+  const { field } = control.dataset;
+  const count = (change) => unanswered.set(field, (unanswered.get(field) ?? 0) + change);
+  count(1);
+  const isRenaming = "whenLeft" in control.dataset;
+  const reply = await edit("set_field", { field, typed: control.value }, isRenaming ? null : field);
+  count(-1);
+  if (!went(reply) && isRenaming) control.value = control.defaultValue;
+}
+
+/** Change a form of the same shape in place. Replacing it would drop a click that has begun. */
+function update(fresh) {
+  const own = controls(fields);
+  controls(fresh).forEach((next, at) => {
+    const control = own[at];
+    const [box, nextBox] = [control.closest(".field"), next.closest(".field")];
+    if (!unanswered.get(control.dataset.field) && control.value !== next.value) {
+      if (next.options) control.replaceChildren(...[...next.options].map((option) => option.cloneNode(true)));
+      control.value = next.value;
+    }
+    if (next.rows) control.rows = next.rows;
+    control.ariaInvalid = next.ariaInvalid;
+    box.querySelector("span").textContent = nextBox.querySelector("span").textContent;
+    box.querySelector(".error").replaceWith(nextBox.querySelector(".error"));
+  });
+  fresh.querySelectorAll("summary small").forEach((remark, at) => {
+    sections()[at].querySelector("small").textContent = remark.textContent;
+  });
+}
+
+function replace(fresh) {
+  const title = (section) => section.querySelector("summary").firstChild.textContent;
+  const [before, active] = [sections(), document.activeElement];
+  const typed = controls(fields).filter((control) => unanswered.get(control.dataset.field));
+  const [hadFocus, place] = [fields.contains(active), controls(fields).indexOf(active)];
+  const { selectionStart, selectionEnd } = active;
+  fields.replaceChildren(fresh);
+  const same = (old) => controls(fields).find((control) => control.dataset.field === old.dataset.field);
+  sections().forEach((section, at, all) => {
+    const old = all.length === before.length ? before[at] : before.find((each) => title(each) === title(section));
+    section.open = old?.open ?? false;
+  });
+  for (const old of typed) if (same(old)) same(old).value = old.value;
+  if (!hadFocus) return;
+  // A renamed slot's fields have other IDs, but the same places.
+  const next = same(active) ?? controls(fields)[place] ?? fields.querySelector("summary");
+  next?.focus();
+  if (selectionStart != null) next?.setSelectionRange?.(selectionStart, selectionEnd);
+}
+
+draft.addEventListener("checked", () => {
+  const { content } = Object.assign(document.createElement("template"), { innerHTML: draft.form });
+  const shape = (root) => controls(root).map((control) => control.dataset.field).join();
+  (shape(content) && shape(content) === shape(fields) ? update : replace)(content);
+  const atFault = fields.querySelector("[aria-invalid=true]");
+  if (atFault) atFault.closest("details").open = true;
+});
+
+fields.addEventListener("input", ({ target }) => "whenLeft" in target.dataset || send(target));
+fields.addEventListener("change", ({ target }) => {
+  if (!("whenLeft" in target.dataset)) endTyping();
+  else if (target.value !== target.defaultValue && !unanswered.get(target.dataset.field)) send(target);
+});
+fields.addEventListener("click", async ({ target }) => {
+  if (target.dataset.edits) went(await edit("apply", { edits: target.dataset.edits }));
+});
+onSubmit(byId("add-slot"), async (given, form) => {
+  if (!went(await edit("add_slot", given))) return;
+  form.reset();
+  const added = controls(fields).findLast((control) => "whenLeft" in control.dataset);
+  added.closest("details").open = true;
+  added.focus();
+});
