@@ -72,8 +72,8 @@ class Lexicon:
     def __init__(self, language: str, lists: WordLists) -> None:
         data = tomllib.loads(lists.words)
         self.language, self._lists = language, lists
-        self.month_first: bool = any(language.lower().startswith(voice) for voice in data["month_first"])
-        voice = language.lower().replace("_", "-")
+        voice = language.strip().lower().replace("_", "-")
+        self.month_first: bool = voice.startswith(tuple(data["month_first"]))
         self.region: str = data["regions"].get(voice) or data["regions"]["default"]
         self.twelve_hour: bool = data["twelve_hour"]
         self.near_days: int = data["near_days"]

@@ -233,5 +233,8 @@ def _date(text: str, today: date) -> date:
     if relative is None:
         return date.fromisoformat(text.strip())
     sign, count, unit = relative.groups()
-    days = int(count or 0) * (365.25 if unit == "y" else 1)
-    return today + timedelta(days=round(-days if sign == "-" else days))
+    offset = int(f"{sign}{count}") if count else 0
+    if unit != "y":
+        return today + timedelta(days=offset)
+    year = today.year + offset
+    return date(year, today.month, min(today.day, monthrange(year, today.month)[1]))
