@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sayagain.phonetics.costs import FRENCH, WEIGHTS, Weights, cost_matrix, phoneme_costs
+from sayagain.phonetics.costs import WEIGHTS, Weights, cost_matrix, phoneme_costs
 from sayagain.phonetics.distance import distance, distances, pack
 from sayagain.phonetics.features import CODES, features
 
+FRENCH = tuple("i e ɛ a ɑ ɔ o u y ø œ ə ɛ̃ ɑ̃ ɔ̃ œ̃ p t k b d ɡ f s ʃ v z ʒ m n ɲ l ʁ j w ɥ".split())
+"""The 36 phonemes of French, vowels first as in Figure 3."""
 NO_CONTEXT = Weights(beside_consonant=1, at_edge=1, at_end=1, stressed=1, onset=1, devoiced=1, harmony=1)
 words = st.lists(st.sampled_from(FRENCH), max_size=7).map(tuple)
 

@@ -175,7 +175,7 @@ def _joined(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
     after_digit = index > 0 and not token.gap and said.words[index - 1].isdigit()
     touches = after_digit or (index + 1 < len(said) and not said.tokens[index + 1].gap)
     capitals = token.written.isupper() and not (said.text.isupper() and not alphabet.run_together)
-    ordinary = said.carries[index] or said.lexicon.roles.at(said.words, index) or said.has("separator", index)
+    ordinary = said.carries[index] or said.phrase_at(index) or said.has("separator", index)
     if (alphabet.digits and (touches or token.word[0].isdigit())) or (capitals and not said.text.isupper()):
         return Chunk(index, index + 1, (tuple(token.word.upper()),))
     if not ordinary and (capitals or (alphabet.run_together and len(token.word) <= 4)):

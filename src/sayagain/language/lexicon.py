@@ -12,6 +12,8 @@ from sayagain.wordlists import BUILT_IN, WordLists, built_in, items_of
 
 Meaning = TypeVar("Meaning")
 Words = tuple[str, ...]
+LOOK_BACK = 4
+"""The most words in a phrase that is looked for by where it ends."""
 
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "`": "'", "œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae"})
@@ -62,8 +64,8 @@ class Phrases(Generic[Meaning]):
         return next(self.all_at(words, start), (start,))[0]
 
     def ends_at(self, words: Words, end: int) -> bool:
-        """Tell whether a phrase of up to four words ends just before `end`."""
-        return any(words[start:end] in self.meanings for start in range(max(0, end - 4), end))
+        """Tell whether a phrase of up to LOOK_BACK words ends just before `end`."""
+        return any(words[start:end] in self.meanings for start in range(max(0, end - LOOK_BACK), end))
 
 
 class Lexicon:

@@ -79,7 +79,7 @@ def _is_one(said: Utterance, index: int) -> bool:
         minutes = after + 1, 0
     return (
         said.after_fillers(end) == len(said)
-        or said.lexicon.grammar["hour_article"].ends_at(said.words, index)
+        or said.follows("hour_article", index)
         or said.has("meridiem", end)
         or bool(minutes and (after > end or said.has("meridiem", minutes[0])))
     )

@@ -80,9 +80,7 @@ def _as_spelled(listed: Listed, indices: list[int]) -> dict[str, Reading]:
 def apply_distinctions(said: Utterance, lists: Sequence[Listed], context: Context) -> None:
     """Pick among values that sound alike by "with an I", "with two Es" or "without the H"."""
     for index in range(len(said)):
-        after = max(said.skip("with", index), said.skip("without", index))
-        stated = stated_letters(said, index, after) if after > index else None
-        if stated is None:
+        if (stated := stated_letters(said, index)) is None:
             continue
         end, letters = stated
         named = said.owners[index - 1] if index else None
@@ -97,8 +95,11 @@ def apply_distinctions(said: Utterance, lists: Sequence[Listed], context: Contex
                 return
 
 
-def stated_letters(said: Utterance, start: int, after: int) -> tuple[int, str] | None:
-    """Read the letters of "with an E" or "with two Ls", which begin at `after`. Return their end too."""
+def stated_letters(said: Utterance, start: int) -> tuple[int, str] | None:
+    """Return the end and the letters of a "with two Ls" or a "without the H" that begins here."""
+    after = max(said.skip("with", start), said.skip("without", start))
+    if after == start:
+        return None
     twice = after + 1 < len(said) and any(number.digits == "2" for number in numbers_at(said, after))
     if twice and said.words[after + 1][1:] in ("", "s"):
         return after + 2, said.words[after + 1][0] * 2
@@ -117,9 +118,8 @@ def _fitting(listed: Listed, values: list[str | None], letters: str, present: bo
     named = [vocabulary.index_of[value] for value in values if value in vocabulary.index_of]
     group = dict.fromkeys([*named, *(other for index in named for other in vocabulary.sound_alikes(index))])
     if named and present and not any(letters in vocabulary.values[index].value.casefold() for index in group):
-        name = vocabulary.values[
-            named[0]
-        ].value.casefold()  # "Smith with a Y", though Smyth may sound otherwise
+        # "Smith with a Y" is Smyth, though that may be pronounced otherwise.
+        name = vocabulary.values[named[0]].value.casefold()
         close = process.extract(
             name, vocabulary.spellings, scorer=Levenshtein.distance, score_cutoff=1, limit=None
         )

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
-from sayagain.language.lexicon import Lexicon
+from sayagain.language.lexicon import LOOK_BACK, Lexicon
 from sayagain.language.meaning import UNHEARD, Attempt, Mention, Move, PartValues
 
 _PAUSES = frozenset(",.;?!¿¡…—\n")
 _FAR_BEHIND = 0.1
+"""A value with less than this much of the first one's share is far behind it."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ class Context:
         parts = self.held.get(slot) or (() if self.move.piece else self.move.reads.get(slot, ()))
         return () if None in parts or slot in self.with_options else parts
 
+    def held_text(self, slot: str) -> str | None:
+        """Return the same for an open slot, whose value is one text."""
+        return next(iter(self.holds(slot)), None)
+
 
 Reading = tuple[Mention, ...]
 """Some words as the value of one slot, or of some of its parts."""
@@ -89,6 +94,7 @@ def values_of(mention: Mention) -> list[str | None]:
 
 
 def doubted(reading: Reading, factor: float) -> Reading:
+    """Multiply the trust in each mention by a factor."""
     return tuple(replace(mention, trust=mention.trust * factor) for mention in reading)
 
 
@@ -119,7 +125,11 @@ class Cue(NamedTuple):
 
 
 class Utterance:
-    """The words of one transcript, and which of them have been explained."""
+    """The words of one transcript, and which of them have been explained.
+
+    The names that its methods take are keys of words.toml: of `[grammar]` for `skip`, `has` and `follows`,
+    and of `[tables]` for `lookup`. A role is a key of `[phrases]`.
+    """
 
     def __init__(self, text: str, lexicon: Lexicon, known_words: frozenset[str] = frozenset()) -> None:
         """`known_words` are the task's own: its labels and cues."""
@@ -127,7 +137,9 @@ class Utterance:
         self.tokens = lexicon.tokens(text)
         self.words = tuple(token.word for token in self.tokens)
         self.carries = [word in lexicon.carriers or word in known_words for word in self.words]
+        """For each word, whether it only surrounds a value, as "the" and the task's own labels do."""
         self.owners: list[Find | None] = [None] * len(self.words)
+        """For each word, the find that has claimed it."""
         self.reserved: set[int] = set()
         """The indices of the words in certain finds."""
 
@@ -153,6 +165,7 @@ class Utterance:
         ]
 
     def role(self, index: int) -> str | None:
+        """Return the role of the find that has claimed this word, if any has."""
         owner = self.owners[index] if 0 <= index < len(self) else None
         return owner.role if owner else None
 
@@ -172,9 +185,11 @@ class Utterance:
         return sum(not (owner or carries) for owner, carries in zip(self.owners, self.carries, strict=True))
 
     def pause_before(self, index: int) -> bool:
+        """Tell whether punctuation comes before this word. Both ends of the transcript count as pauses."""
         return not 0 < index < len(self) or not _PAUSES.isdisjoint(self.tokens[index].gap)
 
     def free_runs(self) -> Iterator[tuple[int, int]]:
+        """Yield the start and the end of each run of words that no find has claimed."""
         start = 0
         for index, owner in enumerate(self.owners):
             if owner:
@@ -189,14 +204,35 @@ class Utterance:
         return self.lexicon.grammar[name].skip(self.words, index)
 
     def has(self, name: str, index: int) -> bool:
+        """Tell whether a phrase of the grammar begins at this word."""
         return self.skip(name, index) > index
+
+    def has_anywhere(self, name: str) -> bool:
+        return any(self.has(name, index) for index in range(len(self)))
+
+    def follows(self, name: str, index: int) -> bool:
+        """Tell whether a phrase of the grammar ends just before this word."""
+        return self.lexicon.grammar[name].ends_at(self.words, index)
+
+    def directly_follows(self, name: str, index: int) -> bool:
+        """Tell whether a phrase of the grammar ends just before this word, with no pause between."""
+        return not self.pause_before(index) and self.follows(name, index)
+
+    def start_of(self, name: str, end: int) -> int:
+        """Return the start of a phrase of the grammar that ends here, or `end` if there is none."""
+        starts = range(max(end - LOOK_BACK, 0), end)
+        return next((start for start in starts if self.skip(name, start) == end), end)
+
+    def phrase_at(self, index: int) -> tuple[int, str] | None:
+        """Return the end and the role of a phrase such as "no" or "sorry" here, claimed or not."""
+        return self.lexicon.roles.at(self.words, index)
 
     def lookup(self, table: str, index: int) -> tuple[int, int] | None:
         """Return the end and the number of a table's phrase at this index."""
         return self.lexicon.tables[table].at(self.words, index)
 
     def after_fillers(self, index: int) -> int:
-        while (found := self.lexicon.roles.at(self.words, index)) and found[1] == "filler":
+        while (found := self.phrase_at(index)) and found[1] == "filler":
             if self.lookup("like_digit", index):  # "oh"
                 break
             index = found[0]

@@ -157,6 +157,3 @@ VOWEL_SERIES = np.array(
     ]
 )
 """Equal for vowels that differ only in aperture."""
-
-FRENCH = tuple("i e ɛ a ɑ ɔ o u y ø œ ə ɛ̃ ɑ̃ ɔ̃ œ̃ p t k b d ɡ f s ʃ v z ʒ m n ɲ l ʁ j w ɥ".split())
-"""The 36 phonemes of French, vowels first as in Figure 3."""

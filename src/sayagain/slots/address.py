@@ -110,9 +110,6 @@ class AddressSlot(RegionalSlot):
         address = address_in(value, self._conventions)
         return self._conventions.said(address, speaker) if address else value
 
-    def say_begun(self, text: str, speaker: Speaker) -> str:
-        return self.say_value(text, speaker)
-
     def spell_value(self, value: str, speaker: Speaker) -> str:
         """Say the address, and spell just the name of its street."""
         name, _ = self._conventions.name_and_type(address_in(value, self._conventions).get(STREET, ""))

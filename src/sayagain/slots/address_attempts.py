@@ -52,7 +52,7 @@ class AddressReader:
         self._said = (
             said if self._respelled.text == said.text else Utterance(self._respelled.text, said.lexicon)
         )
-        first = said.lexicon.roles.at(said.words, said.after_fillers(0))
+        first = said.phrase_at(said.after_fillers(0))
         self._objects = bool(first and first[1] in ("no", "wrong", "correction", "neither"))
         # "Got it, 42 Elm Street. What is your name?" is about the address only for one who objects.
         self._in_focus = self._is_asked or (
@@ -239,13 +239,13 @@ class AddressReader:
     def _goes_together(self, start: int, end: int) -> bool:
         """Tell whether only small words lie between two chains, so that they are about one address."""
         said = self._said
-        small = (said.carries[at] or said.lexicon.roles.at(said.words, at) for at in range(start, end))
+        small = (said.carries[at] or said.phrase_at(at) for at in range(start, end))
         return self._is_only_topic and sum(not each for each in small) <= 1
 
     def _denial_end(self, end: int) -> int:
         """Return the end of a "not 42" that follows a correction, or else `end`."""
         said = self._said
-        role = said.lexicon.roles.at(said.words, end)
+        role = said.phrase_at(end)
         if not role or role[1] != "negation" or role[0] >= len(said) or not self._held:
             return end
         return next(at for at in range(role[0] + 1, len(said) + 1) if said.pause_before(at))
@@ -260,7 +260,7 @@ class AddressReader:
         """Tell whether some words are all that the reply says, but for small words around them."""
         said = self._said
         first, last = answer_span(said)
-        role = said.lexicon.roles.at(said.words, first)
+        role = said.phrase_at(first)
         if role and role[1] == "negation":  # "not 42, 44"
             first = next(at for at in range(role[0], len(said) + 1) if said.pause_before(at))
         is_small = (

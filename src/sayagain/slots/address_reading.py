@@ -127,7 +127,7 @@ def _fit(chain: Chain, new: Segment, said: Utterance, conventions: Conventions, 
         return 0.0 if last.piece in (NUMBER, STREET) and STREET in had else None
     if new.piece == TOWN and said.after_fillers(last.end) < new.start:
         # "In Leeds" is a town, but "it's urgent" is not.
-        return _LINK if said.lexicon.grammar["town_link"].ends_at(said.words, new.start) else None
+        return _LINK if said.follows("town_link", new.start) else None
     return _OUT_OF_ORDER * (new.piece == TOWN and STATE in had)
 
 

@@ -280,7 +280,7 @@ class Segmenter:
         if named := self._conventions.states.at(said.words, start):
             return named
         if code := self._conventions.state_codes.at(said.words, start):
-            is_word = said.words[start] in said.lexicon.common or said.lexicon.roles.at(said.words, start)
+            is_word = said.words[start] in said.lexicon.common or said.phrase_at(start)
             in_capitals = said.tokens[start].written.isupper() and not said.text.isupper()
             postcodes = (each.text for each in self._postcodes if each.start == code[0])
             if (
@@ -322,7 +322,7 @@ class Segmenter:
         said, word = self.said, self.said.words[index]
         if len(word) < 2 or not word.isalpha() or said.has("no_place", index):
             return False
-        role = said.lexicon.roles.at(said.words, index)
+        role = said.phrase_at(index)
         is_date = said.lookup("month", index) and (index + 1 in self._digits or numbers_at(said, index + 1))
         if (
             (is_date and not self._type_first)
@@ -346,7 +346,7 @@ class Segmenter:
             not self._is_capitalized(index)
             and bool(
                 said.words[index] in said.lexicon.common
-                or said.lexicon.roles.at(said.words, index)
+                or said.phrase_at(index)
                 or said.lookup("weekday", index)
                 or any(said.has(name, index) for name in ("chatter", "framing", "counted"))
             )
@@ -384,7 +384,7 @@ class Segmenter:
 
 
 def follows_negation(said: Utterance, index: int) -> bool:
-    roles = (said.lexicon.roles.at(said.words, at) for at in range(max(index - 2, 0), index))
+    roles = (said.phrase_at(at) for at in range(max(index - 2, 0), index))
     return (index, "negation") in roles
 
 

@@ -45,9 +45,7 @@ def respelled(said: Utterance, known: Sequence[str]) -> Respelled:
             index, is_joined = index + 1, False
             continue
         letters = "".join("".join(chunk.ways[0]) for chunk in run).lower()
-        link = next(
-            (at for at in range(max(index - 4, 0), index) if said.skip("spelling_link", at) == index), index
-        )
+        link = said.start_of("spelling_link", index)
         first, last = _said_before(said, link, letters)
         first, last = (
             (first, last) if all(end - start == 1 for _, start, end in words if end > first) else (link, link)

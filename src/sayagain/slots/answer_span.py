@@ -2,18 +2,19 @@
 
 from sayagain.language.utterance import Utterance
 
-_LEADING = ("filler", "yes", "agree", "no", "wrong", "neither", "correction")
+LEADING_ROLES = ("filler", "yes", "agree", "no", "wrong", "neither", "correction")
+"""The roles of the phrases that may come before an answer."""
 
 
 def answer_span(said: Utterance) -> tuple[int, int]:
     """Return the start and the end. A word that may be a character, such as "oh" or "I", stays inside."""
     start = index = 0
     while index < len(said):
-        role = said.lexicon.roles.at(said.words, index)
+        role = said.phrase_at(index)
         introduced = said.skip("introducing", index)
         if introduced > index and introduced >= (role[0] if role else 0):
             start = index = introduced
-        elif role and role[1] in _LEADING and not _may_be_a_character(said, index, role[0]):
+        elif role and role[1] in LEADING_ROLES and not _may_be_a_character(said, index, role[0]):
             start = index = role[0]
         elif said.carries[index] and len(said.words[index]) > 1:
             index += 1
@@ -22,7 +23,7 @@ def answer_span(said: Utterance) -> tuple[int, int]:
             break
     end = len(said)
     for index in reversed(range(start + 1, len(said))):
-        role = said.lexicon.roles.at(said.words, index)
+        role = said.phrase_at(index)
         if role and role[0] == end and role[1] == "filler" and not _may_be_a_character(said, index, end):
             end = index
     return start, end

@@ -37,11 +37,11 @@ class BooleanSlot(Slot):
 
     def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
         """Add the telling words of the question, since callers say "insurance" of a slot called `insured`."""
-        question = Utterance(self.ask if isinstance(self.ask, str) else " ".join(self.ask or ()), lexicon)
+        question = Utterance(self.ask_text, lexicon)
         words = [
             word
             for index, word in enumerate(question.words)
-            if word not in lexicon.common and not lexicon.roles.at(question.words, index)
+            if word not in lexicon.common and not question.phrase_at(index)
             if not any(question.has(phrase, index) for phrase in ("proposing", "question_word", "framing"))
         ]
         forms = [(form,) for word in words for form in (word, word.removesuffix("s"), f"{word}s")]

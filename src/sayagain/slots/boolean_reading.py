@@ -143,7 +143,7 @@ def _stands_alone(said: Utterance, mark: _Mark, topic: Collection[str]) -> bool:
     """Tell whether a phrase is the answer, and not about what follows: "not Friday", "I have a question"."""
     index = mark.end
     while mark.role in ("negation", "affirming", "wrong") and not said.pause_before(index):
-        role = said.lexicon.roles.at(said.words, index)
+        role = said.phrase_at(index)
         if role and role[1] in ("filler", "any", "first_option"):
             index = role[0]
         elif said.has("contrast", index):
@@ -168,13 +168,12 @@ def _answer(said: Utterance, name: str, marks: Sequence[_Mark], in_doubt: bool) 
         return
     covered = {index for mark in marks for index in range(mark.start, mark.end)}
     if all(mark.role == "agree" for mark in marks) and any(
-        said.is_stray(index) and not said.lexicon.roles.at(said.words, index)
-        for index in range(marks[0].start)
+        said.is_stray(index) and not said.phrase_at(index) for index in range(marks[0].start)
     ):
         return  # "inside is fine" is no yes to sitting outside
     value = (particles or telling)[-1].value
     for index in set(range(len(said))) - covered:
-        role = said.lexicon.roles.at(said.words, index)
+        role = said.phrase_at(index)
         in_doubt |= role is not None and role[1] in ("negation", "correction") and value == YES
         in_doubt |= said.has("reservation", index) or said.has("contrast", index)
         in_doubt |= said.has("retelling", index) and said.skip("retelling", index) not in covered
@@ -192,7 +191,7 @@ def _check(said: Utterance, name: str, marks: Sequence[_Mark], read: str | None)
         mark
         for mark in marks
         if mark.role in ("affirming", "declining", "negation")
-        or (mark.role in _PARTICLES and said.lexicon.grammar["retelling"].ends_at(said.words, mark.start))
+        or (mark.role in _PARTICLES and said.follows("retelling", mark.start))
         or (mark.role in _PARTICLES and marks[0].role in _PARTICLES and mark.value != marks[0].value)
     ]
     # "That's not right" and "no, that's right" are about the check, and not about the question.

@@ -22,7 +22,7 @@ def find_characters(said: Utterance, positions: Positions, letters: bool, contex
     name, focus = positions.name, context.in_focus(positions.name)
     alphabet = Alphabet(digits=True, letters=letters, run_together=focus)
     anchors = dict(_anchors(said, positions))
-    roles = ((index, said.lexicon.roles.at(said.words, index)) for index in range(len(said)))
+    roles = ((index, said.phrase_at(index)) for index in range(len(said)))
     corrections = [range(index, role[0]) for index, role in roles if role and role[1] == "correction"]
     taken = frozenset(said.reserved.union(*anchors, *corrections))
     found = list(runs(said, alphabet, taken))
@@ -103,7 +103,7 @@ def _takes_back(said: Utterance, start: int, end: int) -> bool:
     """Tell whether the words between two runs only say that a correction follows: "no, sorry, that's"."""
     roles = set()
     while start < end:
-        found = said.lexicon.roles.at(said.words, start)
+        found = said.phrase_at(start)
         if not found and not said.carries[start]:
             return False
         start, role = found or (start + 1, "filler")
@@ -201,8 +201,7 @@ def _swap(said: Utterance, found: list[list[Chunk]], positions: Positions) -> Fi
     negations = [
         (index, match[0])
         for index in range(len(said))
-        if (match := said.lexicon.roles.at(said.words, index))
-        and (match[1] == "negation" or _is_not(said, index))
+        if (match := said.phrase_at(index)) and (match[1] == "negation" or _is_not(said, index))
     ]
     chunks = [chunk for run in found for chunk in run if chunk.plain]
     if not negations or not chunks:

@@ -133,7 +133,7 @@ def _weekday(
         return both if step == 0 else both[::-1], AMBIGUOUS
     if looks_back:
         return (gone,), 1.0
-    if step is None and any(said.has("past_event", index) for index in range(len(said))):
+    if step is None and said.has_anywhere("past_event"):
         return (gone, coming), CONFLICTING
     return (coming,), 1.0
 
@@ -152,7 +152,7 @@ def _week(said: Utterance, start: int, calendar: Calendar) -> Counted | None:
     for index in range(week[0], min(week[0] + 5, len(said))):
         if weekday := said.lookup("weekday", index):
             return Counted(weekday[0], (in_week_of(week[1], weekday[1]),))
-        role = said.lexicon.roles.at(said.words, index)
+        role = said.phrase_at(index)
         if not (role[1] in ("filler", "unsure") if role else said.carries[index]):
             break
     if calendar.discussed and not weekend and in_week_of(calendar.discussed, 0) != in_week_of(week[1], 0):

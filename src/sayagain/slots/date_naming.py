@@ -117,11 +117,9 @@ def _is_other_numbers(
         and len(items) < 3
         and not (len(items) == 2 and _is_punctuated(said, start, end, "/"))
     ):
-        if said.lexicon.grammar["at"].ends_at(said.words, start) or (after_weekday and len(items) == 2):
+        if said.follows("at", start) or (after_weekday and len(items) == 2):
             return True
-    if kinds == "n" and not (
-        goes_on or said.pause_before(end) or said.carries[end] or said.lexicon.roles.at(said.words, end)
-    ):
+    if kinds == "n" and not (goes_on or said.pause_before(end) or said.carries[end] or said.phrase_at(end)):
         return not said.lookup("weekday", end) and not after_weekday  # "three business days"
     return goes_on and len(items) < 3 and (kinds != "o" or calendar.is_birth)
 
@@ -130,7 +128,7 @@ def _is_everyday(said: Utterance, start: int, item: _Item) -> bool:
     """Tell whether one word of a date, said alone, is often something else."""
     if item.kind == "m":
         return not item.year and (said.words[start] in said.lexicon.common or len(said.words[start]) < 4)
-    has_article = said.lexicon.grammar["day_article"].ends_at(said.words, start)
+    has_article = said.follows("day_article", start)
     if item.kind == "o" and said.words[start][0].isdigit():
         return False
     if item.kind == "o" and int(item.digits) <= 2:  # "the first thing", "a second"
@@ -198,7 +196,7 @@ def _is_time(said: Utterance, start: int, end: int, calendar: Calendar) -> bool:
         return True
     if said.words[start][0].isdigit() and not said.words[start].isdigit():  # "the 5th, in the morning"
         return False
-    after_hour = said.lexicon.grammar["oclock"].ends_at(said.words, start) and not said.pause_before(start)
+    after_hour = said.follows("oclock", start) and not said.pause_before(start)
     names_an_hour = said.has("oclock", end) or said.has("meridiem", end) or said.has("past", end)
     return names_an_hour or (after_hour and not said.lookup("month", end))
 

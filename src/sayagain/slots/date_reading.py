@@ -104,16 +104,16 @@ def _find(phrase: _Phrase, calendar: Calendar) -> Find | None:
 
 def _is_a_day(said: Utterance, find: Find, invited: bool) -> bool:
     """Tell whether words that nobody asked for are plainly a day: "on the 5th", but not "5th Avenue"."""
-    article = said.lexicon.grammar["day_article"].ends_at(said.words, find.start)
+    article = said.follows("day_article", find.start)
     qualifies = not said.pause_before(find.end) and not said.carries[find.end]
     in_figures = said.tokens[find.end - 1].gap == "/"
-    introduced = said.lexicon.grammar["on_day"].ends_at(said.words, find.start)
+    introduced = said.follows("on_day", find.start)
     return not qualifies and (introduced or (invited and (article or in_figures)))
 
 
 def _is_corrected(said: Utterance, start: int, end: int) -> bool:
     """Tell whether a word such as "sorry" or "no" lies between two places, in either order."""
-    roles = (said.lexicon.roles.at(said.words, index) for index in range(min(start, end), max(start, end)))
+    roles = (said.phrase_at(index) for index in range(min(start, end), max(start, end)))
     return any(role and role[1] in _CORRECTING for role in roles)
 
 

@@ -107,7 +107,7 @@ class EmailSlot(OpenSlot):
         in_focus, (_, hinting) = context.in_focus(name), hints_in(said)
         segments = [each for each in segments_in(said) if each.start not in hinting or each.is_written]
         held = _held(name, context)
-        is_invited = in_focus or any(said.has("email_noun", index) for index in range(len(said)))
+        is_invited = in_focus or said.has_anywhere("email_noun")
         if found := list(addresses_in(said, segments, in_focus)):
             address = self._with_afterthoughts(said, segments, found[-1])
             if address.local or (is_invited and (held or in_focus)):
@@ -213,12 +213,10 @@ def _held(name: str, context: Context) -> str:
 def _may_be_an_address(said: Utterance, segments: Sequence[Segment]) -> bool:
     """Tell some words from a request or small talk."""
     words = [each for each in segments if each.is_word and not each.is_written]
-    roles = (said.lexicon.roles.at(said.words, each.start) for each in words)
+    roles = (said.phrase_at(each.start) for each in words)
     if any(role and role[1] in _NOT_AN_ADDRESS for role in roles):
         return False
-    is_small = [
-        said.carries[each.start] or said.lexicon.roles.at(said.words, each.start) for each in segments
-    ]
+    is_small = [said.carries[each.start] or said.phrase_at(each.start) for each in segments]
     return len(words) <= 4 and not (words and all(is_small))
 
 

@@ -11,7 +11,6 @@ from sayagain.slots.email_reading import SAME_WORD, heard_text, local_part
 from sayagain.slots.email_words import Segment
 from sayagain.slots.name_frequencies import first_names, last_names
 from sayagain.slots.name_words import hints_in
-from sayagain.slots.number_setting import follows
 from sayagain.slots.word_weighing import characters_of, names_in
 
 _MOST_WAYS = 3
@@ -78,7 +77,7 @@ def _hinted(said: Utterance, words: list[str]) -> Iterator[str]:
 
 def _swapped(said: Utterance, segments: Sequence[Segment], words: list[str]) -> Iterator[str]:
     """Yield the words as changed by "M, not N" or "not N, M", once for each place that the N has."""
-    roles = ((each, said.lexicon.roles.at(said.words, each.start)) for each in segments if each.is_word)
+    roles = ((each, said.phrase_at(each.start)) for each in segments if each.is_word)
     negation = next(((each.start, role[0]) for each, role in roles if role and role[1] == "negation"), None)
     if not negation:
         return
@@ -99,5 +98,5 @@ def _swapped(said: Utterance, segments: Sequence[Segment], words: list[str]) -> 
 
 def _without_a_sign(said: Utterance, segments: Sequence[Segment], words: list[str]) -> Iterator[str]:
     for sign in (each for each in segments if each.is_sign and not each.is_written and each.text in words):
-        if follows(said, "without", sign.start) or follows(said, "email_lacks", sign.start):
+        if said.directly_follows("without", sign.start) or said.directly_follows("email_lacks", sign.start):
             yield " ".join(word for word in words if word != sign.text)

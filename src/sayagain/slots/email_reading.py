@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from sayagain.language.lexicon import LOOK_BACK
 from sayagain.language.utterance import Utterance
+from sayagain.slots.answer_span import LEADING_ROLES
 from sayagain.slots.email_domains import ending_for, is_an_ending, provider_named
 from sayagain.slots.email_words import Segment
 from sayagain.slots.word_weighing import characters_of
 
 SAME_WORD = 0.55
 """Letters that are this like some words are taken to spell them."""
-_LEADING = ("yes", "no", "wrong", "neither", "correction", "agree", "filler")
 _MOST_IN_A_LABEL = 40
 
 
@@ -164,21 +165,18 @@ def _leads_up(said: Utterance, segments: Sequence[Segment], place: int, is_asked
         letters = "".join(each.text for each in segments[place + 1 :] if each.text.isupper())
         earlier = [each.text for each in segments[:place] if not _is_in_a_link(said, each.start)]
         return _first_respelled(earlier, letters) == len(earlier)
-    grammar = said.lexicon.grammar
     if (
         following
         and following.is_sign
         and not (said.pause_before(segment.end) and _role_ending(said, segment.start, segment.end))
     ):
         return False
-    if any(
-        grammar[name].ends_at(said.words, segment.end) for name in ("introducing", "email_noun", "email_lead")
-    ):
+    if any(said.follows(name, segment.end) for name in ("introducing", "email_noun", "email_lead")):
         return True
     role = next(
         (role for start in range(segment.end) if (role := _role_ending(said, start, segment.end))), None
     )
-    if role in _LEADING and (said.pause_before(segment.end) or role in ("yes", "no", "correction")):
+    if role in LEADING_ROLES and (said.pause_before(segment.end) or role in ("yes", "no", "correction")):
         return True
     is_apart = said.carries[segment.start] or (
         said.pause_before(segment.end) and following and following.is_word
@@ -187,11 +185,11 @@ def _leads_up(said: Utterance, segments: Sequence[Segment], place: int, is_asked
 
 
 def _role_ending(said: Utterance, start: int, end: int) -> str | None:
-    return said.lexicon.roles.meanings.get(said.words[start:end]) if end - start <= 4 else None
+    return said.lexicon.roles.meanings.get(said.words[start:end]) if end - start <= LOOK_BACK else None
 
 
 def _is_small_talk(said: Utterance, segment: Segment, following: Segment) -> bool:
     if segment.text == "." and not is_an_ending(following.text):
         return True  # no address begins with a dot
-    is_small = said.carries[segment.start] or _role_ending(said, segment.start, segment.end) in _LEADING
+    is_small = said.carries[segment.start] or _role_ending(said, segment.start, segment.end) in LEADING_ROLES
     return is_small and segment.is_word and not segment.is_written and not following.is_sign

@@ -9,7 +9,7 @@ from sayagain.language.numerals import counts_something, numbers_at, padded_numb
 from sayagain.language.utterance import Utterance
 from sayagain.slots.money_currencies import Currency, Unit
 from sayagain.slots.number_figures import Quantity, quantity_at
-from sayagain.slots.number_setting import follows, is_broken, is_time_or_date, is_uncertain, signs_beside
+from sayagain.slots.number_setting import is_broken, is_time_or_date, is_uncertain, signs_beside
 
 
 class Sum(NamedTuple):
@@ -145,6 +145,6 @@ def _is_something_else(said: Utterance, found: Quantity, is_asked: bool) -> bool
     """Tell whether a quantity with no unit is a count, a time, a date or no number at all."""
     start, end = found.start, found.end
     is_article = said.skip("article", start) == end and said.after_fillers(end) < len(said)
-    if is_article or (found.value == 1 and follows(said, "pointing", start)):
+    if is_article or (found.value == 1 and said.directly_follows("pointing", start)):
         return True
     return counts_something(said, start, end) or is_time_or_date(said, found, is_asked)

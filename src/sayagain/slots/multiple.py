@@ -69,9 +69,7 @@ class MultipleSlot(OpenSlot):
         for start in range(len(said)) if context.in_focus(name) else ():
             for phrase, meaning in (("none_of_them", NONE_OF_THEM), ("all_of_them", ALL_OF_THEM)):
                 end = said.skip(phrase, start)
-                is_over = (
-                    said.pause_before(end) or said.carries[end] or said.lexicon.roles.at(said.words, end)
-                )
+                is_over = said.pause_before(end) or said.carries[end] or said.phrase_at(end)
                 if (
                     end > start
                     and is_over
@@ -83,7 +81,7 @@ class MultipleSlot(OpenSlot):
 
     def gathered(self, name: str, named: Sequence[Mention], said: Utterance, context: Context) -> Reading:
         """Make one reading of the values that a reply names and rules out."""
-        held = json.loads(next(iter(context.holds(name)), None) or "[]")
+        held = json.loads(context.held_text(name) or "[]")
         wanted = [one for one in named if not one.denied and one.trust >= FAINT]
         ruled_out = {one.hypotheses[0][0] for one in named if one.denied}
         if not wanted and not ruled_out.intersection(held):
@@ -98,8 +96,8 @@ class MultipleSlot(OpenSlot):
             one.hypotheses[0][0] != ALL_OF_THEM for one in wanted
         )
         if held and NONE_OF_THEM not in items:
-            adds = any(said.has("adding", index) for index in range(len(said)))
-            restates = name in context.move.asks or any(said.has("only", index) for index in range(len(said)))
+            adds = said.has_anywhere("adding")
+            restates = name in context.move.asks or said.has_anywhere("only")
             if adds or ruled_out or not (restates or {*held} & {*items}):
                 # "No, olives" may add them or replace something, so the caller must hear the result.
                 items, is_plain = [*held, *items], is_plain and bool(adds or ruled_out)

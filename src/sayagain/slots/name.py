@@ -134,9 +134,7 @@ class NameSlot(OpenSlot):
             is_other_piece = self.part and span.piece not in ("", self._pieces[0])
             if is_other_piece or not (words.said or words.spelling or attempts):
                 continue
-            plain = self.standard(" ".join(words.said or words.spelled)) or next(
-                iter(context.holds(name)), None
-            )
+            plain = self.standard(" ".join(words.said or words.spelled)) or context.held_text(name)
             reading = self.reading(name, span.text, plain or UNHEARD, piece=span.piece or context.about(name))
             yield Find(
                 span.start, span.end, readings={name: doubted(reading, INEXACT if span.is_garbled else 1.0)}

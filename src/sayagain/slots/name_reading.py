@@ -40,7 +40,7 @@ def name_spans(said: Utterance, in_focus: bool, is_asked: bool) -> Iterator[Name
 def _as_corrected(said: Utterance, span: NameSpan) -> NameSpan:
     """Take the second name of "John Smith, no sorry, James Smith", with any of the first that it leaves."""
     start, roles = span.end, set()
-    while (role := said.lexicon.roles.at(said.words, start)) and role[1] in ("no", "correction", "filler"):
+    while (role := said.phrase_at(start)) and role[1] in ("no", "correction", "filler"):
         start = said.skip("introducing", role[0])
         roles.add(role[1])
     end = _end_of_name(said, start, expected=True)
@@ -118,7 +118,7 @@ def _goes_on_spelling(said: Utterance, start: int, end: int) -> bool:
 def _is_garbled(said: Utterance, start: int, end: int) -> bool:
     """Tell whether a few words mean nothing else, and so may be a name that was misheard."""
     for index in range(start, end):
-        role = said.lexicon.roles.at(said.words, index)
+        role = said.phrase_at(index)
         if said.words[index][0].isdigit() or said.has("question_word", index) or said.has("somebody", index):
             return False
         if role and role[1] not in ("filler", "agree", "first_option", "second_option"):
@@ -191,8 +191,7 @@ def _joins_words(said: Utterance, index: int) -> bool:
 
 
 def _hint_end(said: Utterance, index: int) -> int:
-    after = max(said.skip("with", index), said.skip("without", index))
-    stated = stated_letters(said, index, after) if after > index else None
+    stated = stated_letters(said, index)
     return stated[0] if stated else index
 
 
@@ -221,7 +220,7 @@ def _is_name_word(said: Utterance, index: int, expected: bool) -> bool:
         or any(said.has(name, index) for name in (FIRST, LAST, "honorific"))
     ):
         return False
-    role = said.lexicon.roles.at(said.words, index)
+    role = said.phrase_at(index)
     if role and (role[0] > index + 1 or role[1] not in ("agree", "filler")):
         return _is_capitalized(said, index) and _is_common_name(said, word)
     is_everyday = role or said.carries[index] or word in said.lexicon.common

@@ -280,7 +280,7 @@ def _candidates(
                 (key_of(form := " ".join(part), lexicon), form, _prior_of_words(part, listed, lexicon))
             )
         for way, symbols in enumerate(_symbols(words, model) if words.spelling and rank < 2 else ()):
-            letters = "".join(model.stand_ins.get(symbol, symbol[0]) for symbol in symbols)
+            letters = model.as_characters(symbols)
             letters = "".join(filter(str.isalpha, letters.lower()))
             sizes = range(2, min(len(letters), _LONGEST_NAME) + 1)
             ends = [letters[-size:] if is_last else letters[:size] for size in sizes]

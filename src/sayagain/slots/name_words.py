@@ -79,8 +79,7 @@ def hints_in(said: Utterance) -> tuple[tuple[Hint, ...], set[int]]:
     """Find each "with an E" and "without the H", and the places of their words."""
     hints, places = [], set[int]()
     for index in range(len(said)):
-        after = max(said.skip("with", index), said.skip("without", index))
-        if index not in places and after > index and (stated := stated_letters(said, index, after)):
+        if index not in places and (stated := stated_letters(said, index)):
             hints.append(Hint(stated[1], not said.has("without", index)))
             places.update(range(index, stated[0]))
     return tuple(hints), places

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from functools import cached_property
 from random import Random
 from typing import Annotated
 
@@ -115,15 +114,11 @@ class NumberSlot(QuantitySlot):
         """Work out what is counted from the label, or else from the question."""
         lexicon = self.lexicon
         nouns = frozenset(words[0] for words in self.nouns(name, lexicon))
-        for text in (self.label_for(name), self._question):
+        for text in (self.label_for(name), self.ask_text):
             words = Utterance(text, lexicon)
             for heads in (*AGES, "people", "party"):
-                if any(words.has(heads, index) for index in range(len(words))):
+                if words.has_anywhere(heads):
                     return Subject(nouns, heads if heads in AGES else "people")
-            if any(words.has("counted", index) for index in range(len(words))):
+            if words.has_anywhere("counted"):
                 break  # "rooms", asked as "How many rooms for your party?"
         return Subject(nouns, "")
-
-    @cached_property
-    def _question(self) -> str:
-        return self.ask if isinstance(self.ask, str) else " ".join(self.ask or ())

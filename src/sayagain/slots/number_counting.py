@@ -7,7 +7,6 @@ from sayagain.language.numerals import counts_something
 from sayagain.language.utterance import Context, Utterance
 from sayagain.slots.number_figures import Quantity, quantity_at
 from sayagain.slots.number_setting import (
-    follows,
     follows_label,
     is_broken,
     is_expected,
@@ -61,8 +60,8 @@ def counts_in(said: Utterance, subject: Subject, name: str, context: Context) ->
     for is_aside, leaves_doubt in (
         (lambda group: group[0].kind == _OTHER, False),
         (lambda group: not any(term.is_numbered for term in group), False),
-        (lambda group: follows(said, "including", group[0].start), False),
-        (lambda group: follows(said, "span_start", group[0].start), True),
+        (lambda group: said.directly_follows("including", group[0].start), False),
+        (lambda group: said.directly_follows("span_start", group[0].start), True),
         (lambda group: is_party and len(group) == 1 and group[0].kind in (*AGES, "companions"), True),
     ):
         if (kept := [group for group in groups if not is_aside(group)]) and len(kept) < len(groups):
@@ -88,18 +87,18 @@ def _numbered(said: Utterance, found: Quantity, subject: Subject, expected: bool
     value, is_run_on = int(found.value), bool(found.tail)
     is_article = said.skip("article", start) == end
     if noun := _noun_at(said, end, subject):
-        return _Term(_lead(said, start, "owning"), noun.end, value * noun.value, noun.kind, True, is_run_on)
+        return _Term(said.start_of("owning", start), noun.end, value * noun.value, noun.kind, True, is_run_on)
     if is_time_or_date(said, found, expected) or (is_run_on and not expected):
         return None
     if counts_something(said, start, end) and (subject.heads or not expected):
         return None
-    is_last = said.pause_before(end) or said.lexicon.roles.at(said.words, end) is not None
-    if value == 1 and (follows(said, "pointing", start) or (is_article and not is_last)):
+    is_last = said.pause_before(end) or said.phrase_at(end) is not None
+    if value == 1 and (said.directly_follows("pointing", start) or (is_article and not is_last)):
         return None  # "that one", "une table"
     goes_on = is_last or said.words[end] in said.lexicon.carriers or said.has("in_all", end)
     goes_on = goes_on or said.has("joining", end)
     goes_on = goes_on or any(said.lookup(table, end) for table in ("days_ahead", "weekday", "step"))
-    kind = _BARE if goes_on or _lead(said, start, "party_of") < start else _OTHER
+    kind = _BARE if goes_on or said.start_of("party_of", start) < start else _OTHER
     return _Term(start, said.skip("in_all", end), value, kind, True, is_run_on)
 
 
@@ -165,7 +164,7 @@ def _adds(said: Utterance, group: Sequence[_Term], term: _Term) -> bool:
         return False
     if term.kind == _SELF:  # not "four people, and I would like a window"
         is_subject = said.has("speaker", term.start) and not said.pause_before(term.end)
-        is_company = last.kind == "companions" or follows(said, "owning", last.start)
+        is_company = last.kind == "companions" or said.directly_follows("owning", last.start)
         return all(one.kind != _SELF for one in group) and (is_company or not is_subject)
     if last.kind == _SELF:
         return True
@@ -180,20 +179,24 @@ def _is_for(said: Utterance, group: Sequence[_Term], subject: Subject, expected:
     if len(group) > 1:
         return is_party or (expected and not subject.heads)
     if first.kind == _SELF:
-        is_alone = follows(said, "only", first.start) or said.has("alone", first.end)
+        is_alone = said.directly_follows("only", first.start) or said.has("alone", first.end)
         is_alone |= said.has("alone", first.start) or (expected and len(said) == 1)
-        is_alone |= said.pause_before(first.end) and follows(said, "for_count", first.start) and expected
+        is_alone |= (
+            said.pause_before(first.end) and said.directly_follows("for_count", first.start) and expected
+        )
         return is_party and is_alone and (expected or invited) and not _is_subject(said, first)
     if not first.is_numbered:
-        return expected and (first.kind in (_OWN, subject.heads) or follows(said, "bringing", first.start))
+        return expected and (
+            first.kind in (_OWN, subject.heads) or said.directly_follows("bringing", first.start)
+        )
     if first.kind in (_OWN, subject.heads):
         return True
     if first.kind in _HEADS:
         is_generic = subject.heads not in AGES or first.kind not in AGES
         return (is_party and (invited or first.kind in AGES)) or (expected and is_generic)
-    if is_party and _lead(said, first.start, "party_of") < first.start:
+    if is_party and said.start_of("party_of", first.start) < first.start:
         return True
-    is_led = is_party and invited and follows(said, "for_count", first.start) and first.kind == _BARE
+    is_led = is_party and invited and said.directly_follows("for_count", first.start) and first.kind == _BARE
     return expected or is_led or (first.kind == _BARE and follows_label(said, first.start, subject.nouns))
 
 
@@ -207,7 +210,7 @@ def _count(said: Utterance, group: Sequence[_Term], subject: Subject, name: str,
     weights, is_plain = {total: 1.0}, not is_uncertain(said, first.start, end)
     if is_party and _SELF not in kinds and first.kind in ("companions", "children"):
         # The caller may have left themselves out.
-        is_left_out = follows(said, "bringing", first.start) or not first.is_numbered
+        is_left_out = said.directly_follows("bringing", first.start) or not first.is_numbered
         if "adults" not in kinds:
             weights = {total + is_left_out: 1.0, total + (not is_left_out): _LESS_LIKELY}
     if any(term.is_run_on for term in group):
@@ -218,14 +221,9 @@ def _count(said: Utterance, group: Sequence[_Term], subject: Subject, name: str,
         len(weights) == 1 and _OTHER not in kinds and (is_party or kinds <= {_OWN, _BARE, subject.heads})
     )
     is_plain &= not (len(group) > 1 and _BARE in kinds and _SELF not in kinds)
-    start = _lead(said, first.start, "party_of") if is_party else first.start
-    if is_party and start == first.start and kinds == {_BARE} and follows(said, "for_count", start):
+    start = said.start_of("party_of", first.start) if is_party else first.start
+    if is_party and start == first.start and kinds == {_BARE} and said.directly_follows("for_count", start):
         # "For seven" may also be a time, unless the count alone was asked for.
         is_plain &= (context.move.asks or tuple(context.move.reads)) == (name,)
-        start = _lead(said, start, "for_count") if is_expected(said, name, context) else start
+        start = said.start_of("for_count", start) if is_expected(said, name, context) else start
     return Count(start, said.skip("alone", end) if kinds == {_SELF} else end, weights, is_plain)
-
-
-def _lead(said: Utterance, start: int, phrase: str) -> int:
-    """Return where a phrase that leads up to this word begins, or the word's own place if there is none."""
-    return next((at for at in range(max(start - 4, 0), start) if said.skip(phrase, at) == start), start)

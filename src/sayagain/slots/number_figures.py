@@ -1,7 +1,6 @@
 """A quantity in figures, words or both: "1,500", "two grand", "one point five million", "medio millón"."""
 
 import re
-from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -20,15 +19,6 @@ class Quantity(NamedTuple):
     value: Fraction
     tail: str = ""
     """The digits of a last number that was run on to the others, as the 50 of "four fifty" is."""
-
-
-def quantities_in(said: Utterance) -> Iterator[Quantity]:
-    """Yield each quantity, taken as far as it goes."""
-    index = 0
-    while index < len(said):
-        if found := quantity_at(said, index):
-            yield found
-        index = found.end if found else index + 1
 
 
 def quantity_at(said: Utterance, start: int) -> Quantity | None:

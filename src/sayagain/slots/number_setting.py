@@ -15,14 +15,9 @@ _LABEL_REACH = 5
 def is_expected(said: Utterance, name: str, context: Context) -> bool:
     """Tell whether a bare number may be the slot's. After `ask_confirm` it answers the question instead."""
     move = context.move
-    opening = said.lexicon.roles.at(said.words, said.after_fillers(0))
+    opening = said.phrase_at(said.after_fillers(0))
     objects = opening is not None and opening[1] in ("no", "wrong", "correction", "negation")
     return name in move.asks or (name in move.reads and (objects or not move.asks))
-
-
-def follows(said: Utterance, name: str, index: int) -> bool:
-    """Tell whether a phrase of the grammar runs straight up to this word."""
-    return not said.pause_before(index) and said.lexicon.grammar[name].ends_at(said.words, index)
 
 
 def follows_label(said: Utterance, start: int, nouns: Collection[str]) -> bool:
@@ -50,7 +45,7 @@ def is_broken(said: Utterance, found: Quantity) -> bool:
     """Tell whether a quantity is negative, or only a piece of figures such as 7:30, 3/4 and 12-03-2027."""
     start, end = found.start, found.end
     gap = said.tokens[start].gap.rstrip("$£€")
-    if follows(said, "negative", start) or (gap.endswith("-") and (not start or gap[:1].isspace())):
+    if said.directly_follows("negative", start) or (gap.endswith("-") and (not start or gap[:1].isspace())):
         return True
     marks = [said.tokens[at].gap for at in (start - 1, start, end, end + 1) if at > 0 and is_glued(said, at)]
     return (is_glued(said, start) or is_glued(said, end)) and marks != ["-"]  # "4-5" is a span
@@ -63,9 +58,9 @@ def is_time_or_date(said: Utterance, found: Quantity, is_asked: bool) -> bool:
         is_in_month = not said.has("on", end) and said.lookup("month", said.skip("date_link", end))
         if half_at(said, end) or said.has("oclock", end) or is_in_month:
             return not said.lookup("days_ahead", end)  # "four tonight"
-    if follows(said, "at", start) and not (is_asked and follows(said, "roughly", start)):
+    if said.directly_follows("at", start) and not (is_asked and said.directly_follows("roughly", start)):
         return True
-    if follows(said, "day_article", start):
+    if said.directly_follows("day_article", start):
         return True
     if not said.pause_before(start) and (
         said.lookup("month", start - 1) or said.lookup("weekday", start - 1)
@@ -83,7 +78,7 @@ def is_time_or_date(said: Utterance, found: Quantity, is_asked: bool) -> bool:
 
 def is_uncertain(said: Utterance, start: int, end: int) -> bool:
     """Tell whether some words give a guess, a bound or one end of a span: "about four", "four or five"."""
-    if follows(said, "guessing_amount", start) or said.has("open_ended", end):
+    if said.directly_follows("guessing_amount", start) or said.has("open_ended", end):
         return True
     after = said.skip("span_link", end)
     if (after > end and numbers_at(said, after) and not said.has("article", after)) or is_glued(said, end):

@@ -107,7 +107,7 @@ class PatternedSlot(OpenSlot):
         shares = self._weigher.shares(attempts, edit_model, self.standard)
         symbols = edit_model.symbols_in(attempts[-1].texts[0])
         if len(symbols) < min(self._lengths) and max(shares.values(), default=0.0) < _WORTH_HOLDING:
-            begun = "".join(edit_model.stand_ins.get(symbol, symbol[0]) for symbol in symbols).upper()
+            begun = edit_model.as_characters(symbols).upper()
             if any(_fits(begun, pattern[: len(begun)]) for pattern in map(_characters_of, self.patterns)):
                 return Weighed({}, "rest", begun)
         return Weighed(shares if sum(shares.values()) >= _WORTH_HOLDING else {})
@@ -150,7 +150,7 @@ class PatternedSlot(OpenSlot):
 
     def _corrections(self, said: Utterance, name: str, context: Context) -> Iterator[Find]:
         """Yield the held value as corrected by words such as "it ends in nine six"."""
-        held = next(iter(context.holds(name)), None)
+        held = context.held_text(name)
         if held:
             allowed = MARKS["X" if self._has_letters else "9"]
             for find, characters in corrected_characters(said, name, _characters_of(held), allowed, context):

@@ -53,9 +53,7 @@ class PhoneSlot(RegionalSlot):
         return phonenumbers.format_number(number, PhoneNumberFormat.E164)
 
     def example(self, rng: Random) -> str:
-        usual = phonenumbers.example_number(self.country)
-        assert usual
-        start = phonenumbers.format_number(usual, PhoneNumberFormat.E164)[:-3]
+        start = phonenumbers.format_number(self._usual_number, PhoneNumberFormat.E164)[:-3]
         while not (value := self.standard(f"{start}{rng.randrange(1000):03}")):
             pass
         return value
@@ -65,10 +63,14 @@ class PhoneSlot(RegionalSlot):
         return "".join(filter(str.isdigit, text))[-self._national_length :]
 
     @cached_property
-    def _national_length(self) -> int:
+    def _usual_number(self) -> PhoneNumber:
         usual = phonenumbers.example_number(self.country)
         assert usual
-        return len(phonenumbers.national_significant_number(usual))
+        return usual
+
+    @cached_property
+    def _national_length(self) -> int:
+        return len(phonenumbers.national_significant_number(self._usual_number))
 
     def without_range(self) -> Slot | None:
         return _AnyPhoneSlot(type=self.type, region=self.region).in_language(*self._language)
@@ -147,7 +149,7 @@ class PhoneSlot(RegionalSlot):
     def _with_a_correction(self, said: Utterance, find: Find, name: str, context: Context) -> Find:
         """Apply words such as "no, sorry, 0143" to the number before them."""
         rest = Utterance(said.written(find.end, len(said)), said.lexicon)
-        roles = (rest.lexicon.roles.at(rest.words, index) for index in range(len(rest)))
+        roles = (rest.phrase_at(index) for index in range(len(rest)))
         if not any(role and role[1] in ("no", "correction") for role in roles):
             return find
         value = find.readings[name][0].hypotheses[0][0] or ""
@@ -160,7 +162,7 @@ class PhoneSlot(RegionalSlot):
         """Yield digits that are no whole number as the rest of one, a correction or a beginning."""
         attempts = context.attempts.get(name, ())
         begun = attempts[-1] if attempts and attempts[-1].is_partial else None
-        held = next(iter(context.holds(name)), None)
+        held = context.held_text(name)
         for run in found if context.in_focus(name) else ():
             if find := self._completed(said, run, name, context, begun, held):
                 yield find
@@ -245,9 +247,8 @@ class PhoneSlot(RegionalSlot):
         if number is None:
             return ValidationResult.TOO_SHORT if len(digits) < 6 else ValidationResult.TOO_LONG
         verdict = phonenumbers.is_possible_number_with_reason(number)
-        usual = phonenumbers.example_number(self.country)
         # Many countries allow a few short numbers, so that any length looks possible.
-        is_short = usual and len(str(number.national_number)) < len(str(usual.national_number))
+        is_short = len(str(number.national_number)) < len(str(self._usual_number.national_number))
         return ValidationResult.TOO_SHORT if is_short and verdict not in _UNFINISHED else verdict
 
     def _parsed(self, text: str) -> PhoneNumber | None:

@@ -10,8 +10,8 @@ def joined_runs(said: Utterance, taken: frozenset[int]) -> Iterator[list[Chunk]]
     """Yield the runs of digits. The words of "area code 617, and the number is 555 0142" do not end one."""
     joined: list[Chunk] = []
     for run in runs(said, Alphabet(digits=True, letters=False), taken):
-        follows_area_code = joined and said.lexicon.grammar["area_code"].ends_at(
-            said.words, joined[0].start - said.has("is", joined[0].start - 1)
+        follows_area_code = joined and said.follows(
+            "area_code", joined[0].start - said.has("is", joined[0].start - 1)
         )
         if joined and not (follows_area_code and all(said.carries[joined[-1].end : run[0].start])):
             yield joined

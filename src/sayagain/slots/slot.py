@@ -146,6 +146,11 @@ class Slot(Section):
     def is_sensitive(self) -> bool:
         return bool(self.sensitive)
 
+    @property
+    def ask_text(self) -> str:
+        """All the wordings in `ask` as one text, which is empty if the task gives none."""
+        return self.ask if isinstance(self.ask, str) else " ".join(self.ask or ())
+
     # The values
 
     @cached_property

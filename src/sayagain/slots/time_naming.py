@@ -45,7 +45,7 @@ def half_at(said: Utterance, index: int) -> tuple[int, str] | None:
     """Return the end and the name of a half of the day here. "I am" and "good morning" name none."""
     for half in ("am", "pm", "night", "midday"):
         if said.has(half, index):
-            before = said.lexicon.roles.at(said.words, index - 1) if index else None
+            before = said.phrase_at(index - 1) if index else None
             is_verb = index and said.has("personal", index - 1) and said.has("meridiem", index)
             if not is_verb and not (before and before[0] > index):
                 return said.skip(half, index), half
@@ -54,11 +54,11 @@ def half_at(said: Utterance, index: int) -> tuple[int, str] | None:
 
 def _is_another_number(said: Utterance, start: int, time: SpokenTime) -> bool:
     """Tell whether the words are a count, a length of time or part of a date."""
-    grammar, end = said.lexicon.grammar, time.end
+    end = time.end
     gaps = [token.gap for token in said.tokens[start : end + 1]]
-    if gaps[0] == ":" or "/" in gaps or grammar["duration"].ends_at(said.words, start):
+    if gaps[0] == ":" or "/" in gaps or said.follows("duration", start):
         return True
-    has_article = grammar["day_article"].ends_at(said.words, start) and _is_one_number(said, start, end)
+    has_article = said.follows("day_article", start) and _is_one_number(said, start, end)
     if not time.sure and _is_a_year(said, start):
         return True
     if time.sure or (_has_hour_article(said, start) and not counts_something(said, start, end)):
@@ -75,7 +75,7 @@ def _is_one_number(said: Utterance, start: int, end: int) -> bool:
 
 
 def _has_hour_article(said: Utterance, index: int) -> bool:
-    return said.lexicon.grammar["hour_article"].ends_at(said.words, index) and not said.pause_before(index)
+    return said.follows("hour_article", index) and not said.pause_before(index)
 
 
 def _is_a_year(said: Utterance, index: int) -> bool:
@@ -94,13 +94,14 @@ def _follows_month(said: Utterance, index: int) -> bool:
 
 def _is_no_minutes(said: Utterance, index: int) -> bool:
     """Tell whether a number is a day or a count: "el 20 para las tres", "somos cinco para las tres"."""
-    grammar = said.lexicon.grammar
-    if not grammar["hour_article"].meanings or said.lookup("fraction", index) or said.pause_before(index):
+    if (
+        not said.lexicon.grammar["hour_article"].meanings
+        or said.lookup("fraction", index)
+        or said.pause_before(index)
+    ):
         return False
     follows_weekday = index > 0 and said.lookup("weekday", index - 1) is not None
-    return follows_weekday or any(
-        grammar[name].ends_at(said.words, index) for name in ("day_article", "duration")
-    )
+    return follows_weekday or any(said.follows(name, index) for name in ("day_article", "duration"))
 
 
 def _hour(said: Utterance, index: int) -> Iterator[SpokenTime]:
@@ -147,7 +148,7 @@ def _minutes_first(said: Utterance, index: int) -> SpokenTime | None:
     sign, trust = -1 if said.has("to", minutes[0]) else 1, 1.0
     if sign < 0 and numbers_at(said, index) and not said.has("minutes", minutes[0] - 1):
         # "2 to 4" and "from 10 to 11" are spans, and "10 to 11" may be one.
-        is_span = said.lexicon.grammar["span_start"].ends_at(said.words, index) and minutes[1] <= 24
+        is_span = said.follows("span_start", index) and minutes[1] <= 24
         has_minutes = _hour_first(said, end) != hour and not said.has("oclock", hour.end)
         if is_span or has_minutes or (minutes[1] % 5 and minutes[1] <= 12):
             return None
@@ -178,7 +179,7 @@ def _hour_first(said: Utterance, index: int) -> SpokenTime | None:
     if minutes is None or (said.pause_before(end) and gap != "."):
         return hour
     if after > end and not hour.sure and not said.lookup("fraction", after):
-        is_span = said.has("span_link", end) and said.lexicon.grammar["span_start"].ends_at(said.words, index)
+        is_span = said.has("span_link", end) and said.follows("span_start", index)
         if (is_span and minutes[1] <= 24) or (said.has("oclock", minutes[0]) and not has_article):
             return hour  # "entre deux et quatre heures"
         if not has_article and minutes[1] <= 12:  # "cuatro y cinco" may be two hours

@@ -52,7 +52,7 @@ def find_times(said: Utterance, clock: Clock, context: Context) -> Iterator[Find
     if (asked or (clock.lacks_minutes and name in context.move.asks)) and (
         find := _minutes_alone(said, clock)
     ):
-        if asked or (find.readings and not _follows_at(said, find.start)):
+        if asked or (find.readings and not said.follows("at", find.start)):
             yield find
             return
     times = dict(times_in(said))
@@ -70,7 +70,7 @@ def find_times(said: Utterance, clock: Clock, context: Context) -> Iterator[Find
     meanings = {start: _meanings(said, time, time.half or elsewhere, clock) for start, time in times.items()}
     spans = _settle_spans(said, times, meanings)
     plain = {
-        start for start, time in times.items() if time.sure or start in spans or _follows_at(said, start)
+        start for start, time in times.items() if time.sure or start in spans or said.follows("at", start)
     }
     for start, time in times.items():
         expected = focus or (
@@ -103,7 +103,7 @@ def _half_alone(said: Utterance, halves: list[tuple[int, int, str]], clock: Cloc
         if negated and said.has("negating", end):
             end = said.skip("negating", end)
         elif negated:
-            while not ((role := said.lexicon.roles.at(said.words, start)) and role[1] == "negation"):
+            while not ((role := said.phrase_at(start)) and role[1] == "negation"):
                 start -= 1
         reading: Reading = (mention_of(clock.name, HOUR, f"{time // 60:02}"),)
     elif usual and not negated and clock.earliest <= usual[1] * 60 <= clock.latest:
@@ -113,13 +113,9 @@ def _half_alone(said: Utterance, halves: list[tuple[int, int, str]], clock: Cloc
     return Find(start, end, readings={clock.name: reading}, everyday=True)
 
 
-def _follows_at(said: Utterance, index: int) -> bool:
-    return said.lexicon.grammar["at"].ends_at(said.words, index)
-
-
 def _role_before(said: Utterance, index: int) -> set[str]:
     """Return the roles of the phrases that begin in the three words before this one."""
-    found = (said.lexicon.roles.at(said.words, place) for place in range(max(index - 3, 0), index))
+    found = (said.phrase_at(place) for place in range(max(index - 3, 0), index))
     return {role[1] for role in found if role}
 
 
@@ -181,14 +177,10 @@ def _meanings(said: Utterance, time: SpokenTime, half: str | None, clock: Clock)
     """Return the minutes after midnight that the words may mean, likeliest first."""
     literal = (time.hour * 60 + time.minutes) % _DAY
     if half and time.hour <= 12 and (time.half or not time.on_24_hours):
-        if time.hour == 12 and half == "am" and any(said.has("until_one", at) for at in range(len(said))):
+        if time.hour == 12 and half == "am" and said.has_anywhere("until_one"):
             return [literal, literal - _NOON] if time.minutes >= 0 else [literal]  # "las doce de la mañana"
         # "Twelve am" is an hour's name, but "in the morning" tells when "quarter to twelve" is.
-        if (
-            time.hour == 12
-            and time.minutes < 0
-            and not said.lexicon.grammar["am_or_pm"].ends_at(said.words, time.end)
-        ):
+        if time.hour == 12 and time.minutes < 0 and not said.follows("am_or_pm", time.end):
             return [_in_half(_NOON + time.minutes, half)]
         if not (time.hour == 0 and half != "pm"):
             return [(_in_half(time.hour * 60, half) + time.minutes) % _DAY]
