@@ -1,4 +1,7 @@
-"""A language's word lists, as the text of its three files. `phonetics` needs them as well as `language`."""
+"""A language's word lists, as the text of its three files.
+
+This is outside `language` because `phonetics`, which may not import that package, reads them too.
+"""
 
 import re
 from functools import cache
@@ -36,4 +39,5 @@ def built_in(language: str) -> WordLists | None:
 
 
 def items_of(text: str) -> list[str]:
+    """Cut one of the lists into its entries, which commas separate."""
     return [entry.strip() for entry in text.split(",") if entry.strip()]

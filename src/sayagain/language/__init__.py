@@ -1,1 +1,1 @@
-"""Words to evidence, and actions to prompts."""
+"""A language's word lists, the words, numbers and letters in a transcript, and the edit model."""

@@ -53,7 +53,7 @@ def runs(said: Utterance, alphabet: Alphabet, taken: frozenset[int] = frozenset(
 
 
 def trimmings(run: list[Chunk]) -> Iterator[list[Chunk]]:
-    """Yield the run, and then the run without the ordinary words at its ends, one at a time."""
+    """Yield the run, and then the run with more and more of the ordinary words at its ends taken off."""
     leading = next((index for index, chunk in enumerate(run) if chunk.plain), len(run))
     trailing = next((index for index, chunk in enumerate(reversed(run)) if chunk.plain), len(run))
     cuts = sorted(product(range(min(leading, 3) + 1), range(min(trailing, 2) + 1)), key=sum)
@@ -96,10 +96,11 @@ def _chunk(said: Utterance, index: int, alphabet: Alphabet) -> Chunk | None:
     letter = letter_at(said, index) if alphabet.letters else None
     digits = _digits(said, index) if alphabet.digits else None
     if letter and digits and letter.end == digits.end:
+        # "Oh" is likelier the digit, and "O" the letter.
         both = digits.ways[0][0] + letter.ways[0][0]
         return Chunk(
             index, letter.end, ((both[::-1] if len(said.words[index]) == 1 else both,),), letter.plain
-        )  # "oh", "O"
+        )
     if letter and not letter.plain and said.skip("separator", index) >= letter.end:
         if said.skip("separator", index) > letter.end:
             return None  # "y luego"

@@ -29,6 +29,7 @@ _SPARE_CODES = 64
 """Symbols that a table has never met, such as those of another script, share this many codes."""
 _PADDING, _SPACE = range(2)
 _WHOLE = np.array([1.0, 0.0, 0.0])
+"""The chances of each kind of cut, for a value that is never cut."""
 
 
 class EditTable:
@@ -39,7 +40,7 @@ class EditTable:
         rows = [*likeness.items(), *counts.heard.items()]
         symbols = sorted({symbol for listed, row in rows for symbol in (listed, *row)} - {NOTHING, SPACE})
         self._codes = {symbol: code for code, symbol in enumerate([NOTHING, SPACE, *symbols])}
-        # In these square tables the code for nothing, which also pads, has insertions and deletions.
+        # The tables are [listed, heard]. The row at _PADDING holds insertions, and that column deletions.
         seen, alike = self._square(counts.heard), self._square(likeness)
         is_symbol = np.arange(len(seen)) > _SPACE
         frequency = is_symbol * (seen.sum(axis=0) + _FREQUENCY_WORTH)
@@ -148,9 +149,12 @@ class Aligner:
         cuts: tuple[np.ndarray, np.ndarray],
         backwards: bool,
     ) -> None:
-        """`kept` gives, for heard symbols' codes, [heard, position, value]: their chance over a drop."""
+        """`kept` takes the codes of the heard symbols, and gives an array [heard, position, value].
+
+        Each entry is the chance that the position was heard so, divided by the chance that it was dropped.
+        """
         self._table, self._kept, self._step = table, kept, -1 if backwards else 1
-        # Over the chance of dropping all symbols so far, the deletions in α become a running total.
+        # α is held divided by the chance of dropping all symbols so far, so deletions are a running total.
         all_dropped = np.ones(cuts[0].shape)
         np.cumprod(dropped, axis=0, out=all_dropped[1:])
         self._first, self.endings = np.cumsum(cuts[0] / all_dropped, axis=0), all_dropped * cuts[1]

@@ -18,8 +18,17 @@ MOST_SPANS, LONGEST_SPAN, LONGEST_GUESS, LONGEST_TEXT = 3, 4, 6, 60
 
 # The log odds, before the edit model, that some words are a value, by the prompt and the rest of the reply.
 # They were set so that real callers' talk of other things is seldom taken for a value.
-ALONE, CUED, BESIDE_OTHERS, INVITED, UNASKED = -1.2, -2.5, -3.5, -4.5, -6.5
+ALONE = -1.2
+"""They are the whole reply to the slot's question."""
+CUED = -2.5
+"""A cue points at them, or they are the whole reply to an open prompt."""
+BESIDE_OTHERS = -3.5
+"""The prompt named the slot, and the reply has other words too."""
+INVITED = -4.5
+"""The prompt was open to any slot, or it read this one out and got a yes."""
+UNASKED = -6.5
 PER_STRAY, EVERYDAY = -1.5, -1.5
+"""Added for each other word that is left unexplained, and if all the words are everyday ones."""
 HOPELESS = -7.0
 """Words that start lower than this are not matched."""
 PER_EXPLAINED_LETTER = -0.4
@@ -29,12 +38,15 @@ _PER_LOG_RATIO = 0.4
 _HOMOPHONE = 1.0
 """The least log odds for a whole answer that is pronounced as a value is, such as "time" for Thyme."""
 _MOST_TRUST = 0.999
+_GUESS_TRUST = (FAINT / 2, FAINT * 0.9)
+"""The least and the most trust in a guess. Both are below FAINT, so that the reply is still no match."""
 
-Span = tuple[int, int]
+_Span = tuple[int, int]
+"""The start and the end of some words."""
 
 
 class _Match(NamedTuple):
-    span: Span
+    span: _Span
     listed: Listed
     nearest: Nearest
     log_odds: float
@@ -52,7 +64,7 @@ class NearMatcher:
 
     def __init__(self, said: Utterance, lists: Sequence[Listed], context: Context) -> None:
         self._said, self._lists, self._context = said, lists, context
-        self._nearest: dict[tuple[Span, tuple[str, ...]], Nearest] = {}
+        self._nearest: dict[tuple[_Span, tuple[str, ...]], Nearest] = {}
 
     def finds(self, cues: list[Cue], most_spans: int = MOST_SPANS) -> list[Find]:
         """Return the near matches, best first. A whole answer takes its words from any other finds."""
@@ -61,7 +73,7 @@ class NearMatcher:
         wholes, spans = list(self._whole_answers()), _spans(said)
         for listed in self._lists:
             spelled = self._spelled_spans(listed)
-            own = spelled | spans | spelled  # which go first, with their own odds
+            own = spelled | {span: odds for span, odds in spans.items() if span not in spelled}
             odds = _prior_odds(said, own, listed, self._context, cues) if own else {}
             hopeful = [span for span in own if odds[span] >= HOPELESS]
             room = most_spans - sum(whole.listed is listed for whole in wholes)
@@ -82,7 +94,8 @@ class NearMatcher:
             return ()
         spans = dict.fromkeys([(0, len(said)), (spoken[0], spoken[-1] + 1)])
         best = max((self._match(span, listed, ALONE) for span in spans), key=lambda match: match.log_odds)
-        return best.find(min(max(best.trust, FAINT / 2), FAINT * 0.9)).readings[self._context.move.asks[0]]
+        least, most = _GUESS_TRUST
+        return best.find(min(max(best.trust, least), most)).readings[self._context.move.asks[0]]
 
     def _asked_for(self) -> Listed | None:
         asks = self._context.move.asks
@@ -104,7 +117,7 @@ class NearMatcher:
             )
             yield self._match((0, len(said)), listed, ALONE + PER_EXPLAINED_LETTER * sum(map(len, explained)))
 
-    def _spelled_spans(self, listed: Listed) -> dict[Span, float]:
+    def _spelled_spans(self, listed: Listed) -> dict[_Span, float]:
         """Return the spellings that gave no value letter for letter."""
         said, is_invited = self._said, any(map(self._context.invites, listed.slots))
         runs = spelled_runs(said, self._context, listed.vocabulary.spells_digits) if is_invited else ()
@@ -129,7 +142,7 @@ class NearMatcher:
                         said.replace(match.find())
                         break
 
-    def _match(self, span: Span, listed: Listed, prior_odds: float) -> _Match:
+    def _match(self, span: _Span, listed: Listed, prior_odds: float) -> _Match:
         if (key := (span, listed.slots)) not in self._nearest:
             heard = heard_in(self._said, *span, listed.vocabulary.edit_model.stand_ins)
             self._nearest[key] = listed.vocabulary.near(heard, listed.preferred)
@@ -145,9 +158,9 @@ def _spoken(said: Utterance) -> list[int]:
 
 
 def _prior_odds(
-    said: Utterance, spans: dict[Span, float], listed: Listed, context: Context, cues: list[Cue]
-) -> dict[Span, float]:
-    """Add to each span's own log odds of being a value of this list those that the prompt and cues give."""
+    said: Utterance, spans: dict[_Span, float], listed: Listed, context: Context, cues: list[Cue]
+) -> dict[_Span, float]:
+    """Give each span's log odds of being a value of this list: its own, plus those from prompt and cues."""
     asked = any(slot in context.move.asks for slot in listed.slots)
     spoken = _spoken(said)
     cues = [cue for cue in cues if not cue.slots.isdisjoint(listed.slots)]
@@ -167,7 +180,7 @@ def _prior_odds(
     return {span: by_prompt(*span) + own for span, own in spans.items()}
 
 
-def _spans(said: Utterance) -> dict[Span, float]:
+def _spans(said: Utterance) -> dict[_Span, float]:
     """Return the runs of unexplained words that are worth matching, the most promising first.
 
     With each come its own log odds, which are lower for everyday words and for others left unexplained.
@@ -189,9 +202,8 @@ def _spans(said: Utterance) -> dict[Span, float]:
     odds, promise = {}, {}
     for start, end in spans:
         words = said.words[start:end]
-        own = PER_STRAY * (
-            before[-1] - before[end] + before[start]
-        ) + EVERYDAY * said.lexicon.common.issuperset(words)
+        other_strays = before[-1] - before[end] + before[start]
+        own = PER_STRAY * other_strays + EVERYDAY * said.lexicon.common.issuperset(words)
         if CUED + own >= HOPELESS and sum(map(len, words)) <= LONGEST_TEXT:
             odds[start, end] = own
             # Rare words are likelier to be a misheard name than everyday ones.

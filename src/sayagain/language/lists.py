@@ -15,6 +15,8 @@ from sayagain.language.vocabulary import Nearest, ValueIndex
 MOST_HYPOTHESES = 3
 TIED = 0.7
 """The trust in the first of several values that the words fit equally."""
+_TIE_BROKEN = 0.98
+"""The most trust in a value that won such a tie only by being on the call's narrowed list."""
 NEGLIGIBLE = 1e-4
 """A near match leaves out the values with less than this much of the first one's share."""
 
@@ -45,7 +47,7 @@ class Listed:
         }
 
     def method(self, is_spelled: bool, index: int) -> Literal["speech", "spell"]:
-        """Tell how a value was given. To go through a code's characters is just to say it."""
+        """Tell how a value was given. A code is always said by its characters, so that counts as speech."""
         return "spell" if is_spelled and not is_code(self.vocabulary.values[index].value) else "speech"
 
     def equals(self, indices: Sequence[int], trust: float = 1.0) -> dict[str, Reading]:
@@ -53,11 +55,12 @@ class Listed:
         ranked = self.vocabulary.ranked(indices, self.preferred)
         rivals = [index for index in ranked if index in self.preferred] or ranked
         if len(rivals) == 1:
-            return self.readings(rivals, trust if rivals[0] == indices[0] else min(trust, 0.98))
+            return self.readings(rivals, trust if rivals[0] == indices[0] else min(trust, _TIE_BROKEN))
         return self.readings(ranked, min(trust, TIED))
 
 
 def find_exact(said: Utterance, listed: Listed) -> Iterator[Find]:
+    """Yield each run of words that is a listed value, allowing for endings and for numbers in words."""
     vocabulary, words = listed.vocabulary, said.lexicon.standard(said.words)
     has_number = vocabulary.has_numbers and any(numbers_at(said, index) for index in range(len(said)))
     for start in range(len(said)):

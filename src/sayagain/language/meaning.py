@@ -50,7 +50,7 @@ class Move:
     is_a_pick: bool = field(default=False, compare=False, repr=False)
     """For a `confirm`, that the caller pointed at the value, as by "the earliest", and did not say it."""
     is_withdrawn: bool = field(default=False, repr=False)
-    """It stands for a prompt that an edit of the task has outdated. Only what it still asks for counts."""
+    """Whether the task was edited after this prompt, so that only the slots it still asks for count."""
 
 
 @dataclass(frozen=True)

@@ -49,9 +49,9 @@ class Weighting(NamedTuple):
     extra_distance: float = -3.74
     said: float = 6.88
     spelled: float = 5.35
-    """With `said`, the log ratio that a value with no other evidence has over one that is not compared."""
+    """`said` and `spelled` are offsets: the log ratio of a shortlisted value to any other."""
     unlike_its_form: float = -3.47
-    """For words that look spelled to have been said, or the reverse."""
+    """The penalty for taking words that look spelled as said, or words that look said as spelled."""
 
     def said_and_spelled(self, found: Comparisons) -> np.ndarray:
         """Give each value's log likelihood as [said or spelled, value], where that of any other is 0."""

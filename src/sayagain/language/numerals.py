@@ -52,9 +52,8 @@ def counts_something(said: Utterance, start: int, end: int) -> bool:
     if any(sign in gaps for sign in "$£€%"):
         return True
     units = said.has("counted", end) or said.lookup("days_in", end) or said.lookup("months_in", end)
-    is_ordinal = (
-        said.lookup("ordinal", end - 1) or said.words[start][0].isdigit() > said.words[start].isdigit()
-    )
+    word = said.words[start]
+    is_ordinal = said.lookup("ordinal", end - 1) or (word[0].isdigit() and not word.isdigit())  # "5th"
     return bool(units) and not said.pause_before(end) and not (is_ordinal and said.has("day", end))
 
 

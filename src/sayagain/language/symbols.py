@@ -20,6 +20,11 @@ CHARACTERS = ascii_lowercase + digits
 _LONGEST_RUN_TOGETHER = 4
 """In a spelling, a longer word is taken for an example of its first letter, as in "Tommy"."""
 HALF_SPELLED = 0.5
+"""Words whose `spelled_look` is at least this are taken for a spelling."""
+_AS_A_WORD = 0.3
+"""How often a letter is assumed to come as a word that begins with it, relative to coming as its name."""
+_BY_SOUND = 4
+"""The assumed odds that a phoneme's error goes by sound, and is not at random."""
 _SHARPNESS = 8.0
 """How quickly an assumed substitution of phonemes gets rarer with its cost, as λ does in eq. 24."""
 
@@ -106,10 +111,8 @@ def spelling_in(
         symbols: Words | str
         if letter and (letter.end > index + 1 or (word,) in said.lexicon.alphabet.meanings):
             is_sure = marks_words and len(said.words[letter.end - 1]) > 3 and len(letter.ways[0]) == 1
-            index, symbols = (
-                letter.end,
-                "".join(letter.ways[0]).upper() if is_sure else "".join(letter.ways[0]).lower(),
-            )
+            letters = "".join(letter.ways[0])
+            index, symbols = letter.end, letters.upper() if is_sure else letters.lower()
         elif not numbers and (example := _garbled_example(said, index, end)):
             index, symbols = index + 3, example[0]
         elif repeated and repeated[0] < end:
@@ -152,7 +155,7 @@ def spelling_likeness(lexicon: Lexicon) -> Likeness:
     """List for each character the words that the language's lists give for it."""
     likeness: Likeness = {character: {} for character in CHARACTERS}
     for letter in ascii_lowercase:
-        likeness[letter] |= {example_of(letter): 0.3, letter.upper(): 0.3}
+        likeness[letter] |= {example_of(letter): _AS_A_WORD, letter.upper(): _AS_A_WORD}
     for words, meaning in [
         *lexicon.letter_names.meanings.items(),
         *lexicon.tables["like_digit"].meanings.items(),
@@ -164,10 +167,10 @@ def spelling_likeness(lexicon: Lexicon) -> Likeness:
 
 @cache
 def sound_likeness() -> Likeness:
-    """Share out each phoneme's errors by the costs of eq. 14. They outweigh errors at random four to one."""
+    """Share out each phoneme's errors by the costs of eq. 14."""
     alike = np.exp(-_SHARPNESS * phoneme_costs().substitution.astype(float))
     np.fill_diagonal(alike, 0)
-    alike *= 4 / alike.sum(axis=1, keepdims=True)
+    alike *= _BY_SOUND / alike.sum(axis=1, keepdims=True)
     return {
         said: dict(zip(PHONEMES, row, strict=True))
         for said, row in zip(PHONEMES, alike.tolist(), strict=True)

@@ -21,8 +21,8 @@ MOST_WORDS = 32
 """The longest value that is found word for word."""
 OUTSIDE_NARROWED = 0.02
 """The chance that a caller wants a value that is not on the call's narrowed list."""
-
-
+_BY_WEIGHT, _EVENLY = 0.9, 0.1
+"""The shares of the prior that go by the values' weights, and that are spread evenly over them."""
 _SPELLED_LOOK = 0.3
 """Words that look more like a spelling than this get a shortlist by their characters too."""
 
@@ -34,14 +34,17 @@ class Nearest(NamedTuple):
     shares: list[float]
     """The chance of each, if some value was meant and all are equally common."""
     log_ratio: float
-    """Of the words' likelihood if some value was meant, to that if they are other talk."""
+    """The log of P(words | some value was meant) over P(words | other talk)."""
     is_spelled: bool
     sounds_the_same: bool
     """The words are pronounced just as the first value is."""
 
 
 class ValueIndex:
-    """Finds a list's values, each by its place in it. Where a key has several, the heaviest is first."""
+    """Looks up a list's values, and gives their indices in it, the heaviest first.
+
+    A variant is one way to write and say a value: its name or a synonym, with one pronunciation.
+    """
 
     def __init__(
         self, values: Sequence[Value], lexicon: Lexicon, known: Transcriptions, edit_model: EditModel
@@ -51,7 +54,7 @@ class ValueIndex:
         self.by_id = {value.id: index for index, value in enumerate(values) if value.id is not None}
         weights = np.array([value.weight for value in values], float)
         shares = weights / weights.sum() if weights.any() else np.full(len(values), 1 / len(values))
-        self._prior = 0.9 * shares + 0.1 / len(values)
+        self._prior = _BY_WEIGHT * shares + _EVENLY / len(values)
 
         # A value is written as its own name and as each synonym.
         heaviest_first = np.argsort(-weights, kind="stable").tolist()
@@ -183,10 +186,8 @@ class ValueIndex:
             else:
                 phonemes.append(transcription(text, language, known))
                 text_of.append(place)
-        self._owners, self._sounds = (
-            np.array(owners)[text_of],
-            [each.replace(STRESS, "") for each in phonemes],
-        )
+        self._owners = np.array(owners)[text_of]
+        self._sounds = [each.replace(STRESS, "") for each in phonemes]
         self._words, self._phonemes = [words[place] for place in text_of], phonemes
         self._index = PairIndex([letters[place] for place in text_of], phonemes)
         self._first_variant = np.unique(self._owners, return_index=True)[1]

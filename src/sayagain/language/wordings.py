@@ -49,9 +49,8 @@ def check_wordings(
             raise Problem("this prompt is not about one slot; put it under the task's own `prompts`", prompt)
         if prompt not in allowed:
             raise Problem(f"unknown prompt; {suggestion(prompt, allowed, 'prompts')}", prompt)
+        known = (*PLACEHOLDERS[prompt], *(slots if "values" in PLACEHOLDERS[prompt] else ()))
         for name in PLACEHOLDER.findall(wording if isinstance(wording, str) else " ".join(wording)):
-            if name not in (
-                known := (*PLACEHOLDERS[prompt], *(slots if "values" in PLACEHOLDERS[prompt] else ()))
-            ):
+            if name not in known:
                 hint = suggestion(name, known, "placeholders here")
                 raise Problem(f"{{{name}}} is not a placeholder; {hint}", prompt)

@@ -39,7 +39,7 @@ class _Rules:
         word, before = words[index].lower(), words[index - 1].lower() if index else ""
         if word in self.short:
             after = "" if is_last else words[index + 1].lower()
-            ends_a_street = before in self.before_street or before[:1].isdigit() > before.isdigit()
+            ends_a_street = before in self.before_street or (before[:1].isdigit() and not before.isdigit())
             # "St John St" is a saint and then a street.
             is_title = after and not (index and (ends_a_street or after in self.after_street))
             full = (self.titles.get(word) if is_title else None) or self.words.get(word)

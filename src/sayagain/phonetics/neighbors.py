@@ -80,9 +80,8 @@ def compare(entries: Entries, said: np.ndarray, heard: np.ndarray) -> tuple[np.n
         for each in (between, np.exp(-entries.sharpness * between))
     )
     forms = np.diff(entries.starts)
-    return (distance / (forms[said] * forms[heard])).astype(np.float32), (likeness / forms[said]).astype(
-        np.float32
-    )
+    distance, likeness = distance / (forms[said] * forms[heard]), likeness / forms[said]
+    return distance.astype(np.float32), likeness.astype(np.float32)
 
 
 def _compute(entries: Entries, progress: Progress) -> Neighbors:

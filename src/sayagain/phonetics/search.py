@@ -36,7 +36,7 @@ class Tree(NamedTuple):
 
 
 def build_tree(packed: Packed, most: int) -> Tree:
-    """Arrange the packed words by their beginnings, keeping at `most` so many that are all the same."""
+    """Arrange the packed words by their beginnings, keeping no more than `most` of any identical ones."""
     going = np.arange(len(packed.starts) - 1)
     lengths, node_of = packed.lengths(going), np.zeros_like(going)
     alphabet, phonemes = np.unique(packed.positions.phoneme, return_inverse=True)

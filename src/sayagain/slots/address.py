@@ -46,8 +46,9 @@ from sayagain.slots.slot import SecondMethod
 _USUAL_DOUBT = 0.08
 """Any piece is about this doubtful after one hearing, so only what exceeds it makes one stand out."""
 _DOUBT_ONCE_SPELLED = 0.25
+"""Taken off the doubt in a street that has been spelled, so that the town gets its turn."""
 _WITH_A_UNIT = 0.25
-"""The share of examples that have one."""
+"""The share of examples that have a unit, such as an apartment."""
 
 
 class AddressSlot(RegionalSlot):
@@ -76,11 +77,8 @@ class AddressSlot(RegionalSlot):
         return " ".join(streets.get((word,), word).casefold() for word in self.lexicon.words(line))
 
     def example(self, rng: Random) -> str:
-        conventions, words, tables = (
-            self._conventions,
-            self.lexicon.caller_wordings,
-            self.lexicon.address_tables,
-        )
+        conventions = self._conventions
+        words, tables = self.lexicon.caller_wordings, self.lexicon.address_tables
         kind = rng.choice(list(tables["street_types"])[:4])
         address = {
             NUMBER: str(rng.randint(1, rng.choice((99, 999)))),
@@ -145,7 +143,7 @@ class AddressSlot(RegionalSlot):
         found = likely_addresses(chances)
         best = found[0][0]
         is_unheard = POSTCODE not in best and has_garbled_postcode(attempts[-1].texts[0])
-        if missing := self._missing(best) or POSTCODE * is_unheard:
+        if missing := self._missing(best) or (POSTCODE if is_unheard else ""):
             return Weighed({}, self._part(missing), conventions.written(best))
         shares: dict[str, float] = {}
         for address, share in found:
@@ -181,7 +179,7 @@ class AddressSlot(RegionalSlot):
     def _merged(self, statement: Statement, held: Address, source: str) -> dict[str, Given]:
         """Put what was just said over what is held."""
         pieces = dict(statement.pieces)
-        # One who says it all again, and changes nothing but to leave out the unit, has none.
+        # A caller who repeats the whole address without its unit has no unit.
         if (
             held.get(UNIT)
             and UNIT not in pieces

@@ -25,8 +25,13 @@ from sayagain.slots.address_segments import follows_negation
 from sayagain.slots.address_spelling import ALIKE, respelled
 from sayagain.slots.answer_span import answer_span
 
+_NEARLY_THE_SAME = 0.7
+"""Two numbers, or two streets, that share more of their characters are taken for the same one."""
+
 
 class Statement(NamedTuple):
+    """The pieces of an address that some words give."""
+
     start: int
     end: int
     pieces: Address
@@ -39,6 +44,8 @@ class Statement(NamedTuple):
 
 
 class AddressReader:
+    """Decides which of a transcript's chains are meant for the slot, by the prompt and what is held."""
+
     def __init__(
         self, said: Utterance, name: str, context: Context, conventions: Conventions, held: Address
     ) -> None:
@@ -54,7 +61,7 @@ class AddressReader:
         )
         first = said.phrase_at(said.after_fillers(0))
         self._objects = bool(first and first[1] in ("no", "wrong", "correction", "neither"))
-        # "Got it, 42 Elm Street. What is your name?" is about the address only for one who objects.
+        # "Got it, 42 Elm Street. What is your name?" is about the address only if the caller objects.
         self._in_focus = self._is_asked or (
             name in context.move.reads and (self._objects or not context.move.asks)
         )
@@ -85,7 +92,7 @@ class AddressReader:
                 if self._respelled.spelled.intersection(range(each.start, each.end)):
                     spelled.update(found if len(chain.segments) == 1 else [each.piece])
             if pieces.keys() == {POSTCODE} and chain.segments[0].is_marked:
-                # Without its label the find is just that of a postcode slot, which the label then prefers.
+                # Leave the label out, so that it can act as the cue for a postcode slot if the task has one.
                 start = said.skip("introducing", said.skip("postcode_label", start))
         if not pieces and (changed := self._other_type()):
             start, end, pieces = changed[0], changed[0] + 1, dict(changed[1])
@@ -166,7 +173,11 @@ class AddressReader:
         (segment,), held, about = chain.segments, self._held, self._about
         text = segment.text
         if segment.piece in (POSTCODE, STATE, UNIT):
-            if segment.piece == POSTCODE and text.isdigit() and _alike(text, held.get(NUMBER, "")) > 0.7:
+            if (
+                segment.piece == POSTCODE
+                and text.isdigit()
+                and _alike(text, held.get(NUMBER, "")) > _NEARLY_THE_SAME
+            ):
                 return {NUMBER: text}
             is_ours = self._is_only_topic or segment.piece in held
             return {segment.piece: text} if is_ours and (held or segment.piece == POSTCODE) else {}
@@ -272,7 +283,10 @@ class AddressReader:
 
 def is_another_address(pieces: Address, held: Address) -> bool:
     """Tell whether a street and a number both differ from those held, so that nothing held should stay."""
-    if not (pieces.get(STREET) and held.get(STREET)) or _alike(pieces[STREET], held[STREET]) > 0.7:
+    if (
+        not (pieces.get(STREET) and held.get(STREET))
+        or _alike(pieces[STREET], held[STREET]) > _NEARLY_THE_SAME
+    ):
         return False
     numbers = pieces.get(NUMBER), held.get(NUMBER)
     differs = all(numbers) and numbers[0] != numbers[1] and not is_house_name(numbers[0] or "")

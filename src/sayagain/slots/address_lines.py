@@ -23,6 +23,8 @@ class Conventions:
 
     def __init__(self, country: str, language: str, word_lists: WordLists | str | None) -> None:
         postcodes = PostcodeSlot.model_construct(type="postcode", region=country)
+        # In Google's data `zipex` has example postcodes and the `sub_` keys list the states. `fmt` is the
+        # layout, with %C for the town, %S for the state and %Z for the postcode.
         data = region_data(country)[country]
         self.postcodes = postcodes.in_language(language, word_lists)
         self.lexicon: Lexicon = self.postcodes.lexicon
@@ -93,7 +95,7 @@ class Conventions:
         if self.is_postcode_first:
             place = [by_postcode.join(filter(None, (postcode, town))), state]
         else:
-            place = [town * bool(state), by_postcode.join(filter(None, (state or town, postcode)))]
+            place = [town if state else "", by_postcode.join(filter(None, (state or town, postcode)))]
         return ", ".join(filter(None, [*lines, unit, district, *place]))
 
 

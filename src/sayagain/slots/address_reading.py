@@ -20,8 +20,17 @@ from sayagain.slots.address_segments import Segment, Segmenter
 MOST_WORDS = 70
 """A longer transcript is not searched. A long address, said digit by digit, has half as many."""
 _BEAM = 8
-_ASKED_FOR, _STREET_LINE, _AT_A_PAUSE, _OUT_OF_ORDER, _LINK = 1.5, 1.0, 0.2, -1.5, 0.3
-"""Scores on the scale of a segment's bonus, where a word that is explained counts 1."""
+
+# What a chain scores besides its segments' bonuses, where a word that is explained counts 1.
+_ASKED_FOR = 1.5
+"""It begins with the piece that was asked for."""
+_STREET_LINE = 1.0
+"""A number and a street come together, in the usual order."""
+_AT_A_PAUSE = 0.2
+"""A segment ends at a pause."""
+_OUT_OF_ORDER = -1.5
+_LINK = 0.3
+"""For each small word, such as "in", between two segments."""
 
 
 class Chain(NamedTuple):
@@ -67,6 +76,7 @@ def chains_in(text: str, conventions: Conventions, about: str = "") -> tuple[Cha
 
 
 def _best_of_each_sort(chains: list[Chain]) -> list[Chain]:
+    """Keep the best chain for each sequence of pieces, and only the best few of those."""
     best: dict[tuple[tuple[str, bool], ...], Chain] = {}
     for chain in sorted(chains, key=lambda each: -each.score):
         best.setdefault(tuple((each.piece, each.is_marked) for each in chain.segments), chain)
@@ -76,6 +86,7 @@ def _best_of_each_sort(chains: list[Chain]) -> list[Chain]:
 
 
 def _apart(chains: list[Chain], about: str) -> Iterator[Chain]:
+    """Yield the chains that overlap no better one, best first."""
     taken: set[int] = set()
     for chain in sorted(chains, key=lambda each: -each.score):
         last, words = chain.segments[-1], range(chain.segments[0].start, chain.segments[-1].end)
@@ -101,11 +112,8 @@ def _fit(chain: Chain, new: Segment, said: Utterance, conventions: Conventions, 
     if new.piece == NUMBER and is_house_name(new.text) and not new.is_marked:
         return None
     if last.piece == NUMBER and is_house_name(last.text) and not last.is_marked:
-        return (
-            0.0
-            if new.piece == STREET and new.is_marked and is_next and said.pause_before(new.start)
-            else None
-        )
+        is_its_street = new.piece == STREET and new.is_marked and is_next and said.pause_before(new.start)
+        return 0.0 if is_its_street else None
     if {last.piece, new.piece} == {NUMBER, STREET}:
         number, street = (last, new) if last.piece == NUMBER else (new, last)
         if conventions.is_box(street.text) or not (is_next or street.is_marked or number.is_marked):
@@ -137,7 +145,6 @@ def address_in(line: str, conventions: Conventions) -> dict[str, str]:
     words = len(conventions.lexicon.tokens(line))
     for about in ("", STREET, NUMBER):
         for chain in chains_in(line, conventions, about)[:1]:
-            is_all = (chain.segments[0].start, chain.segments[-1].end) == (0, words)
-            if is_all:
+            if (chain.segments[0].start, chain.segments[-1].end) == (0, words):
                 return chain.address
     return {}

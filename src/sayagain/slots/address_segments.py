@@ -31,7 +31,8 @@ class Segment(NamedTuple):
 class Segmenter:
     def __init__(self, said: Utterance, conventions: Conventions) -> None:
         self.said, self._conventions, self._words = said, conventions, said.lexicon.address_words
-        self._digits = {chunk.start: chunk for run in runs(said, Alphabet(True, False)) for chunk in run}
+        digit_runs = runs(said, Alphabet(digits=True, letters=False))
+        self._digits = {chunk.start: chunk for run in digit_runs for chunk in run}
         self._postcodes = list(self._all_postcodes())
         self._is_name = [self._is_name_word(index) for index in range(len(said))] + [False]
 
@@ -59,7 +60,7 @@ class Segmenter:
         yield from self._units(start)
         if district := self._words["districts"].at(said.words, start):
             for end, name in self._names(said.skip("introducing", district[0]), particles=True):
-                yield Segment(DISTRICT, start, end, f"{district[1]} {name}", _shorter(start, end), True)
+                yield Segment(DISTRICT, start, end, f"{district[1]} {name}", _name_bonus(start, end), True)
         for piece, phrase in ((NUMBER, "no_house_number"), (UNIT, "no_unit")):
             if said.has(phrase, start):
                 yield Segment(piece, start, said.skip(phrase, start), "", _LIKELY, True)
@@ -182,7 +183,7 @@ class Segmenter:
             yield from self._before_type(start)
             yield from self._on_a_grid(start)
         for end, name in self._names(start, article=True):
-            bonus = 2 * _UNLIKELY + _shorter(start, end) - _LIKELY
+            bonus = 2 * _UNLIKELY + _name_bonus(start, end) - _LIKELY
             yield Segment(STREET, start, end, name, bonus, is_everyday=self._is_everyday(start, end))
 
     def _after_type(self, start: int) -> Iterator[Segment]:
@@ -267,7 +268,7 @@ class Segmenter:
             state = self._state_at(start)
             is_state = state and state[0] == end and not said.has("also_a_town", start)
             bonus = (
-                _shorter(start, end) - _LIKELY - bool(is_state and not self._conventions.is_postcode_first)
+                _name_bonus(start, end) - _LIKELY - bool(is_state and not self._conventions.is_postcode_first)
             )
             yield Segment(TOWN, start, end, name, bonus, is_everyday=self._is_everyday(start, end))
 
@@ -388,6 +389,6 @@ def follows_negation(said: Utterance, index: int) -> bool:
     return (index, "negation") in roles
 
 
-def _shorter(start: int, end: int) -> float:
-    """Give the bonus by which a name leaves a word to a neighbor that can explain it as well."""
+def _name_bonus(start: int, end: int) -> float:
+    """Give a name's bonus. It falls with length, so that a neighbor which fits a word as well gets it."""
     return _LIKELY - 0.1 * (end - start)

@@ -15,6 +15,7 @@ _FEWEST_LETTERS = 3
 ALIKE = 0.55
 """Names that share this much of their letters are taken for tries at the same one, as Elm and Elk are."""
 _MISHEARD_ALIKE = 0.42
+"""The same for the one word just before a spelling, which is likely the name misheard."""
 
 
 class Respelled(NamedTuple):
@@ -34,22 +35,16 @@ def respelled(said: Utterance, known: Sequence[str]) -> Respelled:
         token = said.tokens[index]
         if not (run := spellings.get(index)):
             is_type = is_joined and said.lexicon.address_words["street_types"].at(said.words, index)
-            gap = (
-                " "
-                if is_type
-                or (is_joined and token.gap == "-")
-                or (not token.gap and token.word.isalpha() and said.words[index - 1].isalpha())
-                else token.gap
-            )
+            touches = not token.gap and token.word.isalpha() and said.words[index - 1].isalpha()
+            gap = " " if is_type or touches or (is_joined and token.gap == "-") else token.gap
             words.append((gap + token.written, index, index + 1))
             index, is_joined = index + 1, False
             continue
         letters = "".join("".join(chunk.ways[0]) for chunk in run).lower()
         link = said.start_of("spelling_link", index)
         first, last = _said_before(said, link, letters)
-        first, last = (
-            (first, last) if all(end - start == 1 for _, start, end in words if end > first) else (link, link)
-        )
+        if any(end - start != 1 for _, start, end in words if end > first):  # already respelled
+            first = last = link
         forms = (said.written(first, last), *known)
         name = next((each for each in forms if letters_of(said.lexicon.words(each)) == letters), None)
         tokens = said.lexicon.tokens(name or _with_type_apart(letters, said))
@@ -117,7 +112,6 @@ def _said_before(said: Utterance, end: int, letters: str) -> tuple[int, int]:
     scores = {
         span: Indel.normalized_similarity(letters_of(said.words[slice(*span)]), letters) for span in spans
     }
-    # One word that sounds a little like it is more likely the name misheard than another word of it.
     alike = (span for span in spans if scores[span] >= (_MISHEARD_ALIKE if span == (end - 1, end) else ALIKE))
     return max(alike, key=scores.__getitem__, default=(end, end))
 

@@ -29,7 +29,10 @@ from sayagain.slots.open import accumulated
 from sayagain.slots.word_weighing import likely_words
 
 SAID, SPELLED, READ_OUT, EARLIER = "said", "spelled", "read out", "earlier"
-"""Where an attempt has a piece from. It repeats those it does not give, since old attempts are forgotten."""
+"""The source of each piece in an attempt.
+
+An attempt also copies the pieces that were read out or given earlier, since old attempts are forgotten.
+"""
 
 # These are assumptions, in line with how often names and numbers are misheard. None was fitted to callers.
 _MISHEARD = {NUMBER: 0.04, STREET: 0.07, UNIT: 0.05, DISTRICT: 0.06, TOWN: 0.05, STATE: 0.005, POSTCODE: 0.05}
@@ -41,10 +44,12 @@ _IF_SPELLED = 0.2
 _WRONG_STATE = 0.01
 """The factor on a postcode that lies in another state."""
 _PRIOR = 0.01
+"""The prior of a text that was heard, relative to that of all other texts together."""
 _LEAST_CHANGE, _CHANGE_IF_SINGLED_OUT = 0.05, 0.95
 """The chance that a piece is another than before: where all was said again, and where just a part was."""
 _MOST_TEXTS, _MOST_ADDRESSES, _LEAST_SHARE = 4, 6, 0.002
 _GARBLED = "garbled"
+"""The last key in an attempt's JSON if its postcode could not be read."""
 
 Chances = dict[str, float]
 
@@ -153,7 +158,8 @@ def _by_letters(
         texts = tuple(key.upper() if is_spelled else key for key in keys[::-1])
         # Spelling a name out is another try at it, though it singles the piece out.
         change = min(attempt.change, _LEAST_CHANGE) if attempts else 1.0
-        attempts += [replace(attempt, texts=texts, change=change)] * all(texts)
+        if all(texts):
+            attempts.append(replace(attempt, texts=texts, change=change))
     found = likely_words(attempts, model)
     return {conventions.street(forms.get(key, key.title()), kind): share for key, share in found.items()}
 

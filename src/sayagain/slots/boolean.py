@@ -22,7 +22,7 @@ class BooleanSlot(Slot):
         return (Part((YES, NO)),)
 
     def shares_values_with(self, other: Slot) -> bool:
-        """Say no, since a yes is only ever taken for the slot that was asked for or named."""
+        """Return False, since a yes is only ever taken for the slot that was asked for or named."""
         return False
 
     def split(self, text: str) -> list[str]:

@@ -10,7 +10,7 @@ YES, NO = "yes", "no"
 _OWN_PHRASES = ("affirming", "declining", "not_minding")
 _FOR = ("yes", "agree", "affirming", "not_minding")
 _AGAINST = ("no", "neither", "wrong", "negation", "declining")
-_PARTICLES = ("yes", "no")
+_YES_OR_NO = ("yes", "no")
 _STALLING = ("unsure", "skip", "repeat", "wait", "restart", "cancel")
 
 
@@ -70,7 +70,7 @@ def _statements(said: Utterance, marks: Sequence[_Mark], topic: Collection[str])
             end += 1
         link = said.skip("is", end)
         link = said.skip("article", link)
-        after = next((one for one in marks if one.start in (end, link) and one.role in _PARTICLES), None)
+        after = next((one for one in marks if one.start in (end, link) and one.role in _YES_OR_NO), None)
         is_last = after and (said.pause_before(after.end) or said.carries[after.end] or link > end)
         before = _leading_to(said, marks, first, topic)
         if before:
@@ -85,7 +85,7 @@ def _leading_to(said: Utterance, marks: Sequence[_Mark], first: int, topic: Coll
     ending, index, found = {mark.end: mark for mark in marks}, first, None
     while not said.pause_before(index):
         mark = ending.get(index)
-        if mark and mark.role in _PARTICLES:
+        if mark and mark.role in _YES_OR_NO:
             is_about_it = mark.end == first or said.has("answer_link", mark.end)
             if mark.role == "no" and (said.has("negating", mark.start) and (found or is_about_it)):
                 return _Mark(mark.start, first, "declining")
@@ -161,17 +161,17 @@ def _stands_alone(said: Utterance, mark: _Mark, topic: Collection[str]) -> bool:
 
 def _answer(said: Utterance, name: str, marks: Sequence[_Mark], in_doubt: bool) -> Iterator[Find]:
     """Read the reply to the slot's own question."""
-    particles = [mark for mark in marks if mark.role in _PARTICLES]
+    yes_or_no = [mark for mark in marks if mark.role in _YES_OR_NO]
     # A polite "that's fine" often follows a no, so it decides only where nothing else does.
     telling = [mark for mark in marks if mark.role not in ("agree", "not_minding")] or marks
-    if not telling or (in_doubt and not particles):
+    if not telling or (in_doubt and not yes_or_no):
         return
     covered = {index for mark in marks for index in range(mark.start, mark.end)}
     if all(mark.role == "agree" for mark in marks) and any(
         said.is_stray(index) and not said.phrase_at(index) for index in range(marks[0].start)
     ):
         return  # "inside is fine" is no yes to sitting outside
-    value = (particles or telling)[-1].value
+    value = (yes_or_no or telling)[-1].value
     for index in set(range(len(said))) - covered:
         role = said.phrase_at(index)
         in_doubt |= role is not None and role[1] in ("negation", "correction") and value == YES
@@ -191,8 +191,8 @@ def _check(said: Utterance, name: str, marks: Sequence[_Mark], read: str | None)
         mark
         for mark in marks
         if mark.role in ("affirming", "declining", "negation")
-        or (mark.role in _PARTICLES and said.follows("retelling", mark.start))
-        or (mark.role in _PARTICLES and marks[0].role in _PARTICLES and mark.value != marks[0].value)
+        or (mark.role in _YES_OR_NO and said.follows("retelling", mark.start))
+        or (mark.role in _YES_OR_NO and marks[0].role in _YES_OR_NO and mark.value != marks[0].value)
     ]
     # "That's not right" and "no, that's right" are about the check, and not about the question.
     verdicts = [mark for mark in marks if any(said.has("verdict", at) for at in range(mark.start, mark.end))]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import comb
 
-from sayagain.language.meaning import BLANK, UNHEARD
+from sayagain.language.meaning import BLANK, INEXACT, UNHEARD
 from sayagain.language.utterance import Context, Reading, mention_of
 from sayagain.slots.part import Part
 
@@ -11,13 +11,18 @@ PAUSED = 0.6
 """The chance that a number which is a little short was cut off at its end, and lost nothing before."""
 MOST_WITH_GAPS = 0.8
 """The most trust in a character when others were lost at unknown places. The tracker holds it loosely."""
+# These trusts are judgments.
+_ALIGNED = INEXACT
+"""For characters that are placed by how they agree with those held, or that may follow them."""
+_ONE_MORE, _ONE_ALONE = 0.8, 0.7
+"""For a single character, where it goes on with a value and where it begins one."""
 
 Characters = Sequence[str]
 """Each is a string of what the character may be, likeliest first."""
 
 
 class Positions:
-    """A number or a code in one call."""
+    """Places characters in one number or code, given what the call holds and what was asked."""
 
     def __init__(self, name: str, parts: Sequence[Part], context: Context) -> None:
         self.name = name
@@ -78,18 +83,18 @@ class Positions:
         if count >= self.fewest:
             return ()
         if unheard and count < len(unheard) and not self._restarts(characters):
-            return self.at(unheard.start, characters, 1.0 if count > 1 else 0.8)
+            return self.at(unheard.start, characters, 1.0 if count > 1 else _ONE_MORE)
         if self.piece and count < len(self.piece):
             return self.at(self.piece.start, characters, PAUSED)
         nearly_all = self._is_nearly_all(count)
         if self.held and UNHEARD not in self.held:
             aligned = self._with_gaps(characters) if nearly_all else self._best_match(characters)
             if not aligned and not self.asked and count > 1:  # it may go on after a pause
-                return self.at(len(self.held), characters, 0.9, ends=True)
+                return self.at(len(self.held), characters, _ALIGNED, ends=True)
             return aligned or (self.at(0, characters, PAUSED) if self.asked and count > 1 else ())
         if nearly_all:
             return self._with_unknown_gaps(characters)
-        return self.at(0, characters, 1.0 if count > 1 else 0.7)
+        return self.at(0, characters, 1.0 if count > 1 else _ONE_ALONE)
 
     def replacing(self, old: Characters, new: Characters) -> Reading:
         """Place the correction "not five, nine", if the old characters stand in one place only."""
@@ -116,7 +121,7 @@ class Positions:
         return self.fewest - count <= 2 and self.fewest > count > max(3, self.fewest / 2)
 
     def _after_a_pause(self, count: int) -> Reading:
-        """Restate a start that was doubted for possible gaps, now that the rest has shown it had none."""
+        """Repeat the held start with full trust, now that the rest shows that nothing was lost from it."""
         if not self._is_nearly_all(count):
             return ()
         return self.at(0, [piece or "" for piece in self.held[:count]])
@@ -145,7 +150,7 @@ class Positions:
         best = max(matches, default=0)
         if matches.count(best) != 1 or 2 * best < len(characters) or len(characters) < 2:
             return ()
-        return self.at(matches.index(best), characters, 0.9 if best > 1 else PAUSED)
+        return self.at(matches.index(best), characters, _ALIGNED if best > 1 else PAUSED)
 
     def _with_gaps(self, characters: Characters) -> Reading:
         """Try each place for the lost characters, and keep those that agree most with what is held."""
@@ -164,7 +169,7 @@ class Positions:
         if 2 * max(scores) < count:
             return self._with_unknown_gaps(characters)
         # A fit with the start proves nothing: what is held may come from a hearing with the same gap.
-        trust = PAUSED if list(range(count)) in best else 0.9
+        trust = PAUSED if list(range(count)) in best else _ALIGNED
         mentions: Reading = ()
         for index, place in enumerate(best[-1]):
             agreeing = sum(layout[index] == place for layout in best) / len(best)

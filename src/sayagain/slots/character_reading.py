@@ -37,19 +37,19 @@ def find_characters(said: Utterance, positions: Positions, letters: bool, contex
         if span and (focus or positions.held or context.invites(name)):
             counted = any(not number.ordinal for number in numbers_at(said, span.start))
             has_article = len(run) == 2 and said.has("article", run[0].start) and not counted  # "un huit"
-            placed = _first(run[has_article:], anchors[span], loose=True)
+            placed = _first_placed(run[has_article:], anchors[span], loose=True)
             start, end = span.start, run[-1].end
         elif after and focus:
-            placed = _first(
+            placed = _first_placed(
                 run,
                 positions.ending if after == "at_end" else lambda piece: positions.at(0, piece),
                 loose=True,
             )
             start, end = run[0].start, said.skip(after, run[-1].end)
         else:
-            placed = _first(run, positions.expected if focus else positions.whole)
+            placed = _first_placed(run, positions.expected if focus else positions.whole)
             if focus and not placed:
-                placed = _first(run, positions.partial, loose=True)
+                placed = _first_placed(run, positions.partial, loose=True)
             start, end = (placed[0][0].start, placed[0][-1].end) if placed else (run[0].start, run[-1].end)
         if placed:
             few = sum(len(chunk.ways[0]) for chunk in placed[0]) < 4
@@ -108,10 +108,10 @@ def _takes_back(said: Utterance, start: int, end: int) -> bool:
             return False
         start, role = found or (start + 1, "filler")
         roles.add(role)
-    return {"filler"} >= roles - {"correction", "no"} and bool(roles - {"filler"})
+    return roles <= {"correction", "no", "filler"} and bool(roles - {"filler"})
 
 
-def _first(run: list[Chunk], place: Placer, loose: bool = False) -> tuple[list[Chunk], Reading] | None:
+def _first_placed(run: list[Chunk], place: Placer, loose: bool = False) -> tuple[list[Chunk], Reading] | None:
     """Return the first reading of a run that can be placed.
 
     A `loose` place takes any length, so a fit there proves nothing.
@@ -123,7 +123,7 @@ def _first(run: list[Chunk], place: Placer, loose: bool = False) -> tuple[list[C
         # "Oh" and single letters stay; "for" and "to" at an end are more likely just words.
         kept = [one for one in candidates if _is_character(one[0]) and _is_character(one[-1])]
         candidates = kept[:1] if any(chunk.plain for chunk in run) else []
-    for usual in (True, False) if not loose else (True,):
+    for usual in (True,) if loose else (True, False):
         for trimmed in candidates:
             if not any(chunk.plain for chunk in trimmed) and len(trimmed) < max(2, len(run)):
                 continue
@@ -214,8 +214,6 @@ def _swap(said: Utterance, found: list[list[Chunk]], positions: Positions) -> Fi
     if not old or not _leads_to(said, after, old[0].start):
         return None
     reading = positions.replacing(next(readings(old)), next(readings(new)))
-    return (
-        Find(min(negation, chunks[0].start), chunks[-1].end, readings={positions.name: reading})
-        if reading
-        else None
-    )
+    if not reading:
+        return None
+    return Find(min(negation, chunks[0].start), chunks[-1].end, readings={positions.name: reading})

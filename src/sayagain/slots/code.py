@@ -23,6 +23,7 @@ from sayagain.slots.patterned import MARKS, PatternedSlot, filled
 from sayagain.slots.slot import Slot
 
 _BY_SIZE = 0.25
+"""A judgment: a pattern's weight is the number of codes that fit it, to this power."""
 
 
 class CodeSlot(CharacterSlot):

@@ -43,7 +43,7 @@ class Fields(NamedTuple):
 
 
 def is_birth_range(bounds: tuple[date, date], today: date) -> bool:
-    """Tell whether a range is one of birth dates, in which no year goes without saying."""
+    """Tell whether a range is one of birth dates, for which a year that was not said is never guessed."""
     return bounds[0].year <= today.year - _BIRTH_YEARS and bounds[1].year <= today.year + 1
 
 
@@ -60,7 +60,7 @@ def in_week_of(day: date, weekday: int) -> date:
 
 
 class Calendar:
-    """One date slot in one call."""
+    """Turns what was said of a date into a reading, for one slot at one point in a call."""
 
     def __init__(self, name: str, bounds: tuple[date, date], context: Context, *, bounded: bool) -> None:
         """`bounded` says that the task gave the bounds."""
@@ -104,7 +104,7 @@ class Calendar:
         )
 
     def reading(self, said: Fields) -> Reading:
-        """Read the parts that were said, with those that go without saying.
+        """Read the parts that were said, and fill in those that they imply.
 
         A date outside the range gives nothing, or the tracker would offer another date in its place.
         """

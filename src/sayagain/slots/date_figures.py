@@ -11,17 +11,20 @@ from sayagain.language.utterance import Reading, Utterance, mention_of
 from sayagain.slots.date_completing import FIRST_YEAR, IMPLIED, LAST_YEAR, Calendar, Fields
 from sayagain.slots.date_naming import ordered
 
-# How much less likely each liberty makes a reading. They are set by judgment, from dates of birth as a
-# telephone recognizer wrote them.
+# The factor on a reading for each thing that it supposes to have gone wrong. They are set by judgment, from
+# dates of birth as a telephone recognizer wrote them.
 _JOINED = 0.6
 """Two parts were written as one number."""
 _UNPADDED = 0.6
 """A part of one digit was joined to another with no zero before it."""
 _PART_LOST = 0.3
+"""The day or the month is missing."""
 _CUT = 0.25
 """One part was written as two numbers."""
 _STRAY_DIGIT = 0.04
+"""A digit belongs to no part."""
 _OTHER_ORDER = 0.05
+"""The day and the month are not in the language's order."""
 _SHORT_YEAR = 0.3
 _NO_YEAR = 0.15
 _TENS_APART = 0.2

@@ -48,7 +48,7 @@ def named_at(said: Utterance, start: int, calendar: Calendar, piece: range | Non
     for index, kind in enumerate(("year", "month", "day")):
         if said.has(kind, start) and not said.lookup("months_ahead", start):  # "the year is 84"
             first, piece = said.skip("date_link", said.skip("is", start + 1)), range(index, index + 1)
-    weekday = weekday_at(said, step[0] if step else start)
+    weekday = _weekday_at(said, step[0] if step else start)
     if weekday:
         first = said.skip("date_link", said.skip("date_link", said.skip("step_after", weekday[0])))
     elif step and (said.lookup("month", step[0]) or numbers_at(said, step[0])):
@@ -75,7 +75,7 @@ def named_at(said: Utterance, start: int, calendar: Calendar, piece: range | Non
     return None
 
 
-def weekday_at(said: Utterance, index: int) -> tuple[int, int] | None:
+def _weekday_at(said: Utterance, index: int) -> tuple[int, int] | None:
     """Return the end and the number of a weekday here, in full or cut short."""
     short = None if said.lookup("month", index) else said.lookup("short_weekday", index)
     return said.lookup("weekday", index) or short
@@ -220,6 +220,7 @@ def _year_items(said: Utterance, end: int, digits: str) -> Iterator[_Item]:
 def _fields(
     items: tuple[_Item, ...], kinds: str, month_first: bool, piece: range | None, calendar: Calendar
 ) -> Fields | None:
+    """Turn items into a date's parts. `kinds` has each item's letter: "moy" for "March third 1984"."""
     values = [int(item.digits) for item in items]
     last, year = items[-1].digits, next((item.year for item in items if item.year), None)
     ends_in_year = kinds[-1] == "y" or (kinds[-1] == "n" and len(last) == 2)

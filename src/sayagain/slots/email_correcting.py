@@ -8,21 +8,23 @@ from rapidfuzz.distance import Indel, Levenshtein
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.utterance import Utterance
 from sayagain.slots.email_reading import SAME_WORD, heard_text, local_part
-from sayagain.slots.email_words import Segment
+from sayagain.slots.email_words import Fragment
 from sayagain.slots.name_frequencies import first_names, last_names
 from sayagain.slots.name_words import hints_in
 from sayagain.slots.word_weighing import characters_of, names_in
 
 _MOST_WAYS = 3
+_PER_EDIT = 1e-3
+"""The factor on a name's frequency for each letter by which it differs from the word heard."""
 
 
-def corrected(said: Utterance, segments: Sequence[Segment], held: str) -> list[str]:
+def corrected(said: Utterance, fragments: Sequence[Fragment], held: str) -> list[str]:
     """List what one side of an address may become by some words that change a part of it."""
     words = _words_of(held, said.lexicon)
     for ways in (
         _hinted(said, words),
-        _swapped(said, segments, words),
-        _without_a_sign(said, segments, words),
+        _swapped(said, fragments, words),
+        _without_a_sign(said, fragments, words),
     ):
         if found := list(dict.fromkeys(ways)):
             return found[:_MOST_WAYS]
@@ -71,20 +73,20 @@ def _hinted(said: Utterance, words: list[str]) -> Iterator[str]:
                     change > 0 if is_present else change < 0 for change, is_present in changes
                 ):
                     way = " ".join([*words[:place], name, *words[place + 1 :]])
-                    found[way] = listed.shares[name] * 1e-3 ** Levenshtein.distance(name, word)
+                    found[way] = listed.shares[name] * _PER_EDIT ** Levenshtein.distance(name, word)
     yield from sorted(found, key=lambda way: -found[way])[:1]
 
 
-def _swapped(said: Utterance, segments: Sequence[Segment], words: list[str]) -> Iterator[str]:
+def _swapped(said: Utterance, fragments: Sequence[Fragment], words: list[str]) -> Iterator[str]:
     """Yield the words as changed by "M, not N" or "not N, M", once for each place that the N has."""
-    roles = ((each, said.phrase_at(each.start)) for each in segments if each.is_word)
+    roles = ((each, said.phrase_at(each.start)) for each in fragments if each.is_word)
     negation = next(((each.start, role[0]) for each, role in roles if role and role[1] == "negation"), None)
     if not negation:
         return
-    new = local_part(said, [each for each in segments if each.end <= negation[0]], True)
+    new = local_part(said, [each for each in fragments if each.end <= negation[0]], True)
     old = [
         each
-        for each in segments
+        for each in fragments
         if each.start >= negation[1] and not (each.is_word and said.carries[each.start])
     ]
     if not new:
@@ -96,7 +98,7 @@ def _swapped(said: Utterance, segments: Sequence[Segment], words: list[str]) -> 
         yield text[: match.start()] + heard_text(said, new) + text[match.end() :]
 
 
-def _without_a_sign(said: Utterance, segments: Sequence[Segment], words: list[str]) -> Iterator[str]:
-    for sign in (each for each in segments if each.is_sign and not each.is_written and each.text in words):
+def _without_a_sign(said: Utterance, fragments: Sequence[Fragment], words: list[str]) -> Iterator[str]:
+    for sign in (each for each in fragments if each.is_sign and not each.is_written and each.text in words):
         if said.directly_follows("without", sign.start) or said.directly_follows("email_lacks", sign.start):
             yield " ".join(word for word in words if word != sign.text)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from sayagain.language.lexicon import Lexicon
 from sayagain.wordlists import items_of
 
-EXAMPLES = ("example.com", "example.org", "example.net")
+EXAMPLE_DOMAINS = ("example.com", "example.org", "example.net")
 """These are reserved for examples (RFC 2606), so nobody has an address there."""
 _WORLDWIDE = items_of(
     "gmail.com, yahoo.com, hotmail.com, outlook.com, icloud.com, aol.com, live.com, msn.com, me.com, "
@@ -20,17 +20,15 @@ _ENDINGS = frozenset(
 @lru_cache(maxsize=16)
 def known_domains(lexicon: Lexicon) -> tuple[str, ...]:
     """List the providers' domains, with the commonest form of each first."""
-    return (*_WORLDWIDE, *items_of(lexicon.names["mail_domains"]), *EXAMPLES)
+    return (*_WORLDWIDE, *items_of(lexicon.names["mail_domains"]), *EXAMPLE_DOMAINS)
 
 
 def provider_named(name: str, lexicon: Lexicon) -> str | None:
     """Return the usual domain of a provider such as "gmail", unless its name is an everyday word."""
     is_a_word = name in lexicon.common or (name,) in lexicon.grammar["email_noun"].meanings or len(name) < 3
-    return (
-        None
-        if is_a_word
-        else next((each for each in known_domains(lexicon) if each.startswith(f"{name}.")), None)
-    )
+    if is_a_word:
+        return None
+    return next((each for each in known_domains(lexicon) if each.startswith(f"{name}.")), None)
 
 
 def is_an_ending(label: str) -> bool:

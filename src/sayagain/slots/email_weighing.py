@@ -13,7 +13,7 @@ from sayagain.slots.word_weighing import characters_of, likely_texts
 
 # These are judgments, checked on synthetic speech, since we have no real callers' addresses.
 _KNOWN_DOMAIN, _ODD_ENDING = 40.0, 0.2
-"""The factors on a domain's prior."""
+"""The factors on the prior of a well-known domain, and of one with an unusual ending."""
 _EDITS_PER_CHARACTER = 0.45
 """A well-known domain that is further from what was heard is no candidate."""
 

@@ -13,7 +13,7 @@ SIGNS = {"at_sign": "@", "dot": ".", "underscore": "_", "hyphen": "-", "plus": "
 _IN_GAPS = frozenset("@._-%")
 
 
-class Segment(NamedTuple):
+class Fragment(NamedTuple):
     """A word, a letter, a number or a sign. A letter that was spelled is a capital."""
 
     start: int
@@ -31,15 +31,15 @@ class Segment(NamedTuple):
         return self.text[0].islower()
 
 
-def segments_in(said: Utterance) -> list[Segment]:
+def fragments_in(said: Utterance) -> list[Fragment]:
     """Read all the words as if they gave an address. Asides such as "all one word" are left out."""
-    found: list[Segment] = []
+    found: list[Fragment] = []
     index, times = 0, 1
     while index < len(said):
         found += _signs_before(said, index)
         follows_a_letter = bool(found) and found[-1].text.isupper() and found[-1].end >= index - 1
         if _is_written(said, index):
-            segment = _as_written(said, index)
+            fragment = _as_written(said, index)
         elif (after := max(said.skip("email_aside", index), _after_a_hesitation(said, index))) > index:
             index = after
             continue
@@ -47,23 +47,23 @@ def segments_in(said: Utterance) -> list[Segment]:
             if not letter_at(said, index):  # "double u"
                 index, times = repeated
                 continue
-            segment = _as_said(said, index, True, found)
+            fragment = _as_said(said, index, True, found)
         else:
-            segment = _as_said(said, index, follows_a_letter or times > 1, found)
-        found.append(segment._replace(text=segment.text * times))
-        index, times = segment.end, 1
+            fragment = _as_said(said, index, follows_a_letter or times > 1, found)
+        found.append(fragment._replace(text=fragment.text * times))
+        index, times = fragment.end, 1
     return found
 
 
-def _signs_before(said: Utterance, index: int) -> Iterator[Segment]:
+def _signs_before(said: Utterance, index: int) -> Iterator[Fragment]:
     """Yield the signs that the recognizer wrote, but not a full stop or the hyphens of J-O-E."""
     gap = said.tokens[index].gap
     if "@" in gap:
-        yield from (Segment(index, index, sign, True) for sign in gap if sign in _IN_GAPS and sign != ".")
+        yield from (Fragment(index, index, sign, True) for sign in gap if sign in _IN_GAPS and sign != ".")
     elif index and gap and _IN_GAPS.issuperset(gap) and not _is_in_a_spelling(said, index):
-        yield from (Segment(index, index, sign, True) for sign in gap)
+        yield from (Fragment(index, index, sign, True) for sign in gap)
     elif gap.endswith(" ."):
-        yield Segment(index, index, ".", True)
+        yield Fragment(index, index, ".", True)
 
 
 def _is_in_a_spelling(said: Utterance, index: int) -> bool:
@@ -97,36 +97,37 @@ def _is_written(said: Utterance, index: int) -> bool:
     return False
 
 
-def _as_written(said: Utterance, index: int) -> Segment:
+def _as_written(said: Utterance, index: int) -> Fragment:
     token = said.tokens[index]
     if said.words[index : index + 1] == said.lexicon.words("+") and not token.gap and "+" in said.text:
-        return Segment(index, index + 1, "+", True)
+        return Fragment(index, index + 1, "+", True)
     if len(token.word) == 1 and token.written.isupper():
-        return Segment(index, index + 1, token.word.upper(), True)
+        return Fragment(index, index + 1, token.word.upper(), True)
     has_apostrophe = "'" in token.written and token.written.isascii() and "@" in said.text
-    return Segment(index, index + 1, token.written.lower() if has_apostrophe else token.word, True)
+    return Fragment(index, index + 1, token.written.lower() if has_apostrophe else token.word, True)
 
 
-def _as_said(said: Utterance, index: int, follows_a_letter: bool, found: list[Segment]) -> Segment:
+def _as_said(said: Utterance, index: int, follows_a_letter: bool, found: list[Fragment]) -> Fragment:
     end, sign = max((said.skip(f"email_{name}", index), sign) for name, sign in SIGNS.items())
     if end > index:
-        return Segment(index, end, sign)
+        return Fragment(index, end, sign)
     if (numbers := numbers_at(said, index)) and not numbers[0].ordinal:
-        return Segment(index, numbers[0].end, numbers[0].digits)
+        return Fragment(index, numbers[0].end, numbers[0].digits)
     is_beside_a_number = (found and found[-1].text.isdigit()) or numbers_at(said, index + 1)
     is_zero = len(said.words[index]) > 1 and said.lookup("like_digit", index) == (index + 1, 0)
     if is_zero and is_beside_a_number and not follows_a_letter:
-        return Segment(index, index + 1, "0")
+        return Fragment(index, index + 1, "0")
     letter = letter_at(said, index)
     if letter and is_a_letter(said, index, letter.end, follows_a_letter):
-        return Segment(index, letter.end, "".join(letter.ways[0]))
+        return Fragment(index, letter.end, "".join(letter.ways[0]))
     is_run_together = said.tokens[index].written.isupper() and not said.text.isupper()
     word = said.words[index].rstrip("'")
-    return Segment(index, index + 1, word.upper() if is_run_together else word)
+    return Fragment(index, index + 1, word.upper() if is_run_together else word)
 
 
 def _after_a_hesitation(said: Utterance, index: int) -> int:
-    return index + said.has("hesitation", index) * (not said.tokens[index].written.isupper())
+    is_hesitation = said.has("hesitation", index) and not said.tokens[index].written.isupper()
+    return index + 1 if is_hesitation else index
 
 
 def _is_a_character(said: Utterance, index: int) -> bool:

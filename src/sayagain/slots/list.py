@@ -73,7 +73,7 @@ class ListSlot(Slot):
 
     @property
     def suits_second_method(self) -> bool:
-        """Say no for a few everyday words, such as yes and no, and for numbers. Nobody spells those."""
+        """Return False for a few everyday words, such as yes and no, and for numbers. Nobody spells those."""
         if len(self.values) > _FEW_VALUES:
             return any(character.isalpha() for value in self.values for character in value.value)
         lexicon = self.lexicon

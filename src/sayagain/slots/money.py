@@ -30,7 +30,7 @@ _USUAL_RANGE = (1, 2000)
 """What simulated callers want where there is no range."""
 _ROUND_SHARE = 0.5
 """A judgment: the share of their amounts that have no cents."""
-_NO_REGION = "USD"
+_FALLBACK_CURRENCY = "USD"
 
 
 def _as_currency(text: str) -> str:
@@ -53,7 +53,7 @@ class MoneySlot(QuantitySlot):
     @cached_property
     def code(self) -> str:
         """The slot's `currency`, or else its country's."""
-        return self.currency or next(iter(get_territory_currencies(self.lexicon.region)), _NO_REGION)
+        return self.currency or next(iter(get_territory_currencies(self.lexicon.region)), _FALLBACK_CURRENCY)
 
     @cached_property
     def decimals(self) -> int:

@@ -20,6 +20,7 @@ class Sum(NamedTuple):
     is_marked: bool
     """A unit or a sign shows that it is money."""
     is_plain: bool
+    """Nothing in its wording calls for a check."""
 
 
 def sums_in(said: Utterance, currency: Currency, is_asked: bool) -> Iterator[Sum]:
@@ -112,19 +113,14 @@ def _as_change(said: Utterance, found: Quantity, per_unit: int) -> tuple[Fractio
 
 def _change(said: Utterance, index: int, currency: Currency, is_marked: bool) -> Sum | None:
     """Read the cents that follow the whole units."""
-    start, per_unit = (
-        max(said.skip("change_link", index), said.skip("number_link", index)),
-        10**currency.decimals,
-    )
+    start = max(said.skip("change_link", index), said.skip("number_link", index))
+    per_unit = 10**currency.decimals
     numbers = [one for one in padded_numbers_at(said, start) if not one.ordinal]
     if not numbers and said.has("article", start):
         unit = _unit_at(said, start + 1, currency)
-        is_one = unit and unit[1].is_minor
-        return (
-            Sum(index, unit[0], (Fraction(1, per_unit),), True, not unit[1].is_foreign)
-            if unit and is_one
-            else None
-        )
+        if not unit or not unit[1].is_minor:
+            return None
+        return Sum(index, unit[0], (Fraction(1, per_unit),), True, not unit[1].is_foreign)
     for number in (one for one in numbers if one.value < per_unit):
         value, unit = Fraction(number.value, per_unit), _unit_at(said, number.end, currency)
         if unit and unit[1].is_minor:

@@ -42,7 +42,7 @@ class MultipleSlot(OpenSlot):
         return self._written(rng.sample(values, rng.randint(0, min(_MOST_WANTED, len(values)))))
 
     def meets(self, pieces: Sequence[str], wanted: Sequence[str]) -> bool:
-        """Say yes if the value holds all that is wanted, and perhaps more."""
+        """Tell whether the value holds all that is wanted, and perhaps more."""
         return set(json.loads(wanted[0])) <= set(json.loads(pieces[0]))
 
     def admitting(self, texts: Sequence[str], today: date) -> Slot:

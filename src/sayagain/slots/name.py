@@ -29,9 +29,12 @@ _NAME = re.compile(r"[^\W\d_]+(?:(?:[-'’]|\.? )[^\W\d_]+)*\.?")
 _WELL_KNOWN = 5e-5
 """A rarer name is spelled out when it is read back."""
 _RIVAL_SPELLING = 0.015
-"""So is one that sounds like another with this much of its frequency."""
-_WORTH_HOLDING, _IF_UNLIKELY = 0.02, 0.4
-_WHOLE = "only_name"
+"""A name is also spelled out if another that sounds the same has this much of its frequency."""
+_WORTH_HOLDING = 0.02
+"""A name with a lower chance is not held."""
+_IF_UNLIKELY = 0.4
+"""The chance given to the words just as they were heard, where no name is worth holding."""
+_ONLY_NAME = "only_name"
 """The piece of an attempt by a caller who has said that they have no last name."""
 _SUFFIXES = ("Jr", "Sr")
 _CENSUS = {FIRST: first_names, LAST: last_names}
@@ -124,7 +127,7 @@ class NameSlot(OpenSlot):
         if attempts and context.about(name) == LAST:
             for start in (start for start in range(len(said)) if said.has("no_last_name", start)):
                 if only := self.standard(" ".join(name_words(attempts[-1].texts[0], said.lexicon).said)):
-                    reading = self.reading(name, only, piece=_WHOLE, replaces=True)
+                    reading = self.reading(name, only, piece=_ONLY_NAME, replaces=True)
                     yield Find(
                         start, said.skip("no_last_name", start), readings={name: doubted(reading, INEXACT)}
                     )
@@ -141,9 +144,9 @@ class NameSlot(OpenSlot):
             )
 
     def weigh(self, attempts: Sequence[Attempt], edit_model: EditModel) -> Weighed:
-        if attempts[-1].piece == _WHOLE:
+        if attempts[-1].piece == _ONLY_NAME:
             return Weighed({attempts[-1].texts[0]: INEXACT})
-        attempts = [attempt for attempt in attempts if attempt.piece != _WHOLE]
+        attempts = [attempt for attempt in attempts if attempt.piece != _ONLY_NAME]
         found = likely_names(attempts, self._lists, self._favored_pairs, edit_model)
         of_first, of_last = found.chances.sum(axis=1)[:-1], found.chances.sum(axis=0)[:-1]
         if self.part:
@@ -152,21 +155,15 @@ class NameSlot(OpenSlot):
         shares = self._valid(_likeliest(found))
         if max(shares.values(), default=0.0) >= _WORTH_HOLDING:
             return Weighed(shares, most_doubtful({FIRST: 1 - of_first.max(), LAST: 1 - of_last.max()}))
-        if as_heard := self._all_there_is(attempts):
+        if as_heard := self._as_heard(attempts):
             return Weighed({as_heard: _IF_UNLIKELY})
+        if max(of_first.max(), of_last.max()) < _WORTH_HOLDING:
+            return Weighed({})
         if of_first.max() >= of_last.max():
-            return (
-                Weighed({}, LAST, found.firsts[of_first.argmax()])
-                if of_first.max() >= _WORTH_HOLDING
-                else Weighed({})
-            )
-        return (
-            Weighed({}, FIRST, found.lasts[of_last.argmax()])
-            if of_last.max() >= _WORTH_HOLDING
-            else Weighed({})
-        )
+            return Weighed({}, LAST, found.firsts[of_first.argmax()])
+        return Weighed({}, FIRST, found.lasts[of_last.argmax()])
 
-    def _all_there_is(self, attempts: Sequence[Attempt]) -> str | None:
+    def _as_heard(self, attempts: Sequence[Attempt]) -> str | None:
         """Give the words heard if they are written as a whole name, or are one name given again and again."""
         *_, before, last = [(), *(name_words(each.texts[0], self.lexicon).said for each in attempts)]
         is_whole = len(last) > 1 and all(map(str.istitle, last)) and not attempts[-1].piece
@@ -182,11 +179,8 @@ class NameSlot(OpenSlot):
         return shares
 
     def _needs_spelling(self, word: str, piece: str) -> bool:
-        key, listed, language = (
-            key_of(word, self.lexicon),
-            _CENSUS[piece](self.lexicon),
-            self.lexicon.language,
-        )
+        key, listed = key_of(word, self.lexicon), _CENSUS[piece](self.lexicon)
+        language = self.lexicon.language
         if len(key) < 2 or word in _SUFFIXES or (key,) in self.lexicon.grammar["name_particle"].meanings:
             return False
         if (share := listed.shares.get(key, 0.0)) < _WELL_KNOWN:
@@ -231,9 +225,8 @@ class NameSlot(OpenSlot):
             for keys, weight in self._own_keys:
                 if piece in keys and weight:
                     weights[keys[piece]] = weights.get(keys[piece], 0.0) + weight
-            lists[piece] = (
-                _CENSUS[piece](self.lexicon).favoring(weights) if weights else _CENSUS[piece](self.lexicon)
-            )
+            census = _CENSUS[piece](self.lexicon)
+            lists[piece] = census.favoring(weights) if weights else census
         return lists
 
     @cached_property

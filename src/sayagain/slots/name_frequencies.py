@@ -6,7 +6,7 @@ language adds names that are common among its speakers today.
 
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from random import Random
 
@@ -26,10 +26,16 @@ _FAVORED = 0.7
 """The share of callers who have one of a slot's own `values`."""
 _ROUNDED_TO_NOTHING = 5e-6
 """The census gives 0 for shares below this, so those fall off by rank from here."""
+_FALL_BY_RANK = 1.5
+"""The power of the rank by which they fall."""
 _SEARCHED = 20_000
 """Only so many of the commonest are tried in place of a word that was heard."""
+_MOST_EDITS, _EDITS_PER_LETTER, _PER_EDIT = 4, 0.45, 3
+"""For ranking near names: the most edits, the edits allowed for each letter, and an edit's log cost."""
 _LETTERS = 27
+"""A to Z, and one code for all else."""
 _MIXED_WITH_ANY_LETTER = 0.15
+"""The share of each letter's chance that ignores the letter before it."""
 
 
 class Frequencies:
@@ -38,7 +44,7 @@ class Frequencies:
     def __init__(self, shares: Mapping[str, float]) -> None:
         """`shares` must be commonest first."""
         self.shares = shares
-        self._searched = [name for name, _ in zip(shares, range(_SEARCHED), strict=False)]
+        self._searched = list(islice(shares, _SEARCHED))
 
     def favoring(self, weights: Mapping[str, float]) -> "Frequencies":
         """Return these with most of the share moved to some names."""
@@ -65,10 +71,12 @@ class Frequencies:
         if not words:
             return []
         edits = process.cdist(
-            words, self._searched, scorer=Levenshtein.distance, dtype=np.int8, score_cutoff=4
+            words, self._searched, scorer=Levenshtein.distance, dtype=np.int8, score_cutoff=_MOST_EDITS
         )
-        merits = (0.45 * np.array(list(map(len, words)), np.float32)[:, None] - edits).max(axis=0)
-        merits = np.where(edits.min(axis=0) > 4, -np.inf, 3 * merits + self._log_shares)
+        merits = (_EDITS_PER_LETTER * np.array(list(map(len, words)), np.float32)[:, None] - edits).max(
+            axis=0
+        )
+        merits = np.where(edits.min(axis=0) > _MOST_EDITS, -np.inf, _PER_EDIT * merits + self._log_shares)
         best = np.argpartition(-merits, count)[:count]
         return [
             self._searched[place]
@@ -91,9 +99,8 @@ class Frequencies:
     def _letter_pairs(self) -> np.ndarray:
         codes = _coded(f" {' '.join(self._searched)} ")
         counts = np.bincount(codes[:-1] * _LETTERS + codes[1:], minlength=_LETTERS**2).reshape(_LETTERS, -1)
-        return (1 - _MIXED_WITH_ANY_LETTER) * counts / counts.sum(axis=1)[
-            :, None
-        ] + _MIXED_WITH_ANY_LETTER / _LETTERS
+        totals = counts.sum(axis=1, keepdims=True)
+        return (1 - _MIXED_WITH_ANY_LETTER) * counts / totals + _MIXED_WITH_ANY_LETTER / _LETTERS
 
 
 def _coded(text: str) -> np.ndarray:
@@ -118,7 +125,7 @@ def _with_own(shares: dict[str, float], lexicon: Lexicon, sort: str) -> dict[str
     """Put the language's own common names first, with at least a common name's share."""
     keys = (letters_of(lexicon.words(name)) for name in items_of(lexicon.names[sort]))
     own = {key: max(shares.get(key, 0.0), _COMMON[sort]) for key in keys}
-    return own | shares | own
+    return own | shares | own  # the first `own` sets the order, and the last the shares
 
 
 @cache
@@ -127,5 +134,5 @@ def _read(sort: str) -> dict[str, float]:
     cells = Path(names.FILES[sort]).read_text("ascii").lower().split()
     shares = np.array(cells[1::4], float) / 100
     first_zero, ranks = np.count_nonzero(shares), np.arange(1, len(shares) + 1)
-    shares = np.where(shares > 0, shares, _ROUNDED_TO_NOTHING * (first_zero / ranks) ** 1.5)
+    shares = np.where(shares > 0, shares, _ROUNDED_TO_NOTHING * (first_zero / ranks) ** _FALL_BY_RANK)
     return dict(zip(cells[::4], shares.tolist(), strict=True))

@@ -12,8 +12,11 @@ from sayagain.slots.name_frequencies import first_names, last_names
 from sayagain.slots.name_weighing import FIRST, LAST
 
 _MOST_WORDS, _MOST_GARBLED = 6, 4
+"""The most words in a name, and in a reply that is taken for a misheard one."""
 _COMMON_NAME = 2e-5
+"""An everyday word may be a name if at least this share of people have it."""
 _CLEARLY = 20.0
+"""How much likelier "Smith, John" must be with the last name first, to be turned round."""
 
 
 class NameSpan(NamedTuple):
@@ -48,9 +51,8 @@ def _as_corrected(said: Utterance, span: NameSpan) -> NameSpan:
         return span
     old, new = span.text.split(), said.written(start, end)
     if end == start + 1 and len(old) == 2:
-        is_first = first_names(said.lexicon).chance(new.lower()) > last_names(said.lexicon).chance(
-            new.lower()
-        )
+        key = new.lower()
+        is_first = first_names(said.lexicon).chance(key) > last_names(said.lexicon).chance(key)
         new = f"{new} {old[1]}" if is_first else f"{old[0]} {new}"
     return NameSpan(span.start, end, new, span.piece, is_garbled=True)
 
@@ -63,12 +65,11 @@ def _introduced(said: Utterance, in_focus: bool) -> Iterator[NameSpan]:
         is_loose = after > index and said.skip("loosely_naming", index) == after
         start = said.after_fillers(said.skip("spelling_link", after))
         end = _end_of_name(said, start, expected=not is_loose) if after > index else start
-        is_spelling = is_loose and (
-            spelled_look(said, index, len(said)) >= HALF_SPELLED > 0 and looks_spelled(said)
+        # "I am e x" is L E X, and introduces no name.
+        is_spelling = (
+            is_loose and spelled_look(said, index, len(said)) >= HALF_SPELLED and looks_spelled(said)
         )
-        if end > start and not (
-            is_spelling and in_focus and len(said.words[start]) < 3
-        ):  # "I am e x" is L E X
+        if end > start and not (is_spelling and in_focus and len(said.words[start]) < 3):
             if not is_loose or any(_is_known(said, at) for at in range(start, end)):
                 yield NameSpan(index, said.skip("after_name", end), said.written(start, end), piece)
                 index = end
@@ -134,11 +135,9 @@ def _end_of_name(said: Utterance, start: int, expected: bool) -> int:
     end, words, after_letters = start, 0, False
     while end < len(said):
         link = said.skip("spelling_link", end) if end > start else end
-        if (
-            onward := max(
-                _hint_end(said, end), _spelling_end(said, link) * (_spelling_end(said, link) > link)
-            )
-        ) > end:
+        spelled = _spelling_end(said, link)
+        onward = max(_hint_end(said, end), spelled if spelled > link else end)
+        if onward > end:
             end, after_letters = onward, True
         elif words == _MOST_WORDS or (
             end > start and _breaks_before(said, end, after_letters or end == start + 1)

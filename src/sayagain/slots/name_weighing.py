@@ -39,7 +39,7 @@ class Weighting(NamedTuple):
     spelling: float = 0.8
     """These four are powers, on the prior and on each likelihood ratio."""
     evenness: float = 0.7
-    """The power of a transcript's average ratio by which it is divided, or the longest would count most."""
+    """A transcript's ratios are divided by their average to this power, lest the longest count most."""
     same_sound: float = 1.0
     as_written: float = 1.0
     """The log factors on a name that sounds as the words do, and on one that is written as they are."""
@@ -58,18 +58,29 @@ class Weighting(NamedTuple):
 WEIGHTING = Weighting()
 # These are judgments, since real callers' data has few plain spellings of rare names.
 _PLAINLY_SPELLED = (1e5, 300.0)
-"""Where no garbled word is among the letters, the factors on the name that they spell, and on one that has
-one other letter. The edit model then knows that F may be S, but is hardly ever K."""
+"""For a spelling with no garbled word: the factors on the name that it spells, and on one a letter off.
+
+Among the latter the edit model decides, since it knows that F may be S but is hardly ever K.
+"""
 _HINTED, _AGAINST_A_HINT = 30.0, 1e-5
+"""After "with an E": the factor for each E in a name, and that on a name with none relative to one."""
 _FURTHER_WORD = 0.03
 """The chance that a first or a last name goes on with one more word."""
+_PARTICLE = 0.3
+"""The factor on a name's prior for a word such as "van" or "de"."""
+_BOTH_PIECES = 0.3
+"""The odds of a turn that holds both names, when only one was asked for."""
 _OTHER_PIECE = 0.02
 """The odds of a turn that holds only the name that was not asked for."""
-_MOST_TEXTS, _LONGEST_NAME, _LONGEST_LISTED = 128, 30, 11
-_NEAR, _NEAR_A_SPELLING, _MOST_SAID = 10, 14, 5
+_CACHED_TEXTS = 128
+_LONGEST_NAME, _LONGEST_LISTED = 30, 11
+"""Limits on the starts or ends of a spelling that are tried as they stand, and looked up in the lists."""
+_NEAR, _NEAR_A_SPELLING = 10, 14
+"""How many listed names become candidates for being near the words said, and near those spelled."""
+_MOST_SAID = 5
 
 
-class Field:
+class Candidates:
     """The candidates for a first or a last name. Arrays have one more entry, for all other names."""
 
     def __init__(
@@ -77,8 +88,8 @@ class Field:
     ) -> None:
         self.keys, self.forms, self._model, self._is_last = list(forms), list(forms.values()), model, is_last
         self.priors = np.array(priors)
-        self._said = lru_cache(_MOST_TEXTS)(self._compare)
-        self._spelled = lru_cache(_MOST_TEXTS)(lambda symbols: self._spelling.ratios_by_length(symbols))
+        self._said = lru_cache(_CACHED_TEXTS)(self._compare)
+        self._spelled = lru_cache(_CACHED_TEXTS)(lambda symbols: self._spelling.ratios_by_length(symbols))
 
     def said(self, words: Sequence[str]) -> np.ndarray:
         """Give S for some words that were said."""
@@ -109,9 +120,8 @@ class Field:
 
     @cached_property
     def _aligners(self) -> tuple[Aligner, Aligner]:
-        return self._model.letters.aligner(self.keys, ends_whole=True), self._model.sounds.aligner(
-            self._sounds, ends_whole=True
-        )
+        letters = self._model.letters.aligner(self.keys, ends_whole=True)
+        return letters, self._model.sounds.aligner(self._sounds, ends_whole=True)
 
     @cached_property
     def _spelling(self) -> Aligner:
@@ -137,8 +147,8 @@ def likely_names(
     `favored` has a factor for some pairs of keys.
     """
     heard = [[name_words(text, model.lexicon) for text in attempt.texts] for attempt in attempts]
-    first, last = (_field(piece, attempts, heard, lists, model) for piece in (FIRST, LAST))
-    of_first, of_last = (_tempered(field.priors) for field in (first, last))
+    first, last = (_gathered(piece, attempts, heard, lists, model) for piece in (FIRST, LAST))
+    of_first, of_last = (_tempered(each.priors) for each in (first, last))
     prior = np.outer(of_first, of_last)
     for row, key in enumerate(first.keys if favored else ()):
         prior[row, :-1] *= [favored.get((key, other), 1.0) for other in last.keys]
@@ -162,11 +172,13 @@ def _tempered(priors: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
-def _ratios(words: NameWords, first: Field, last: Field, piece: str, model: EditModel) -> np.ndarray:
+def _ratios(
+    words: NameWords, first: Candidates, last: Candidates, piece: str, model: EditModel
+) -> np.ndarray:
     """Give the three terms of L for one transcript, each as [first, last]."""
     odds = np.exp([0.0, WEIGHTING.only_first, WEIGHTING.only_last])
     if piece:
-        odds = np.array([odds[0] * 0.3, *(1.0 if piece == each else _OTHER_PIECE for each in (FIRST, LAST))])
+        odds = np.array([_BOTH_PIECES, *(1.0 if piece == each else _OTHER_PIECE for each in (FIRST, LAST))])
     shape = len(first.keys) + 1, len(last.keys) + 1
     spelled = _spelled(words, first, last, model, shape) if words.spelling else None
     if spelled is not None and len(words.spelled) > 1 and not piece:  # two words are two names
@@ -195,8 +207,9 @@ def _terms(both: np.ndarray | int, first: np.ndarray, last: np.ndarray, shape: t
 
 
 def _spelled(
-    words: NameWords, first: Field, last: Field, model: EditModel, shape: tuple[int, int]
+    words: NameWords, first: Candidates, last: Candidates, model: EditModel, shape: tuple[int, int]
 ) -> np.ndarray:
+    """Give the three terms of L for a spelling, before the odds of each."""
     both, only_first, only_last = np.zeros(shape), np.zeros(shape[0]), np.zeros(shape[1])
     for symbols in _symbols(words, model):
         starts, ends = first.spelled(symbols), last.spelled(symbols)[::-1]
@@ -204,11 +217,8 @@ def _spelled(
         cuts[[0, -1]] = 0.0
         if len(words.spelled) > 1:  # the caller showed where a word ends
             cuts *= _OTHER_PIECE**2
-            cuts[
-                np.cumsum([len(key_of(word, model.lexicon)) for word in words.spelled[:-1]]).clip(
-                    max=len(symbols)
-                )
-            ] = 1.0
+            word_ends = np.cumsum([len(key_of(word, model.lexicon)) for word in words.spelled[:-1]])
+            cuts[word_ends.clip(max=len(symbols))] = 1.0
         both = np.maximum(both, (starts.T * cuts) @ ends)
         only_first, only_last = np.maximum(only_first, starts[-1]), np.maximum(only_last, ends[0])
     if words.spelled:
@@ -221,6 +231,7 @@ def _spelled(
 
 
 def _if_plain(letters: str, keys: Sequence[str]) -> np.ndarray:
+    """Give each key its factor from `_PLAINLY_SPELLED`, or else 1."""
     differing = process.cdist([letters], keys, scorer=Hamming.distance, score_cutoff=1)[0]
     is_as_long = np.array(list(map(len, keys))) == len(letters)
     return np.where(is_as_long, np.array([*_PLAINLY_SPELLED, 1.0])[differing], 1.0)
@@ -234,13 +245,13 @@ def _symbols(words: NameWords, model: EditModel) -> list[Sequence[str]]:
     return [each for each in ([symbols, letters] if len(letters) > len(symbols) else [symbols]) if each]
 
 
-def _field(
+def _gathered(
     piece: str,
     attempts: Sequence[Attempt],
     heard: list[list[NameWords]],
     lists: Mapping[str, Frequencies],
     model: EditModel,
-) -> Field:
+) -> Candidates:
     """Gather the candidates for one of the two names. Of several forms of one key, the last given wins."""
     listed = lists.get(piece) or (first_names(model.lexicon) if piece == FIRST else last_names(model.lexicon))
     forms: dict[str, str] = {}
@@ -251,14 +262,14 @@ def _field(
             if key not in forms or (form != key and (" " not in form or is_double or prior >= priors[key])):
                 forms[key] = form
             priors[key] = max(priors.get(key, 0.0), prior)
-    return _made(tuple((forms or {"": ""}).items()), tuple(priors.values()) or (0.0,), model, piece == LAST)
+    return _cached(tuple((forms or {"": ""}).items()), tuple(priors.values()) or (0.0,), model, piece == LAST)
 
 
 @lru_cache(maxsize=64)
-def _made(
+def _cached(
     forms: tuple[tuple[str, str], ...], priors: tuple[float, ...], model: EditModel, is_last: bool
-) -> Field:
-    return Field(dict(forms), priors, model, is_last)
+) -> Candidates:
+    return Candidates(dict(forms), priors, model, is_last)
 
 
 @lru_cache(maxsize=256)
@@ -274,14 +285,13 @@ def _candidates(
         for part in _parts(words.said[:_MOST_SAID], is_last):
             if key := key_of(form := " ".join(part), lexicon):
                 own.append((key, form, _prior_of_words(part, listed, lexicon)))
-                said |= {key: None} if rank < 3 else {}
+                if rank < 3:
+                    said[key] = None
         for part in _parts(words.spelled, is_last):
-            own.append(
-                (key_of(form := " ".join(part), lexicon), form, _prior_of_words(part, listed, lexicon))
-            )
+            form = " ".join(part)
+            own.append((key_of(form, lexicon), form, _prior_of_words(part, listed, lexicon)))
         for way, symbols in enumerate(_symbols(words, model) if words.spelling and rank < 2 else ()):
-            letters = model.as_characters(symbols)
-            letters = "".join(filter(str.isalpha, letters.lower()))
+            letters = "".join(filter(str.isalpha, model.as_characters(symbols).lower()))
             sizes = range(2, min(len(letters), _LONGEST_NAME) + 1)
             ends = [letters[-size:] if is_last else letters[:size] for size in sizes]
             spelled |= dict.fromkeys(ends[:_LONGEST_LISTED])
@@ -309,7 +319,7 @@ def _prior_of_words(words: Sequence[str], listed: Frequencies, lexicon: Lexicon)
         key = key_of(word, lexicon)
         least = np.exp(WEIGHTING.known_word) if word[:1].isupper() else 0.0
         is_particle = len(words) > 1 and (key,) in lexicon.grammar["name_particle"].meanings
-        prior *= 0.3 if is_particle else _FURTHER_WORD * max(listed.chance(key), least)
+        prior *= _PARTICLE if is_particle else _FURTHER_WORD * max(listed.chance(key), least)
     has_particle = lexicon.words(words[0]) in lexicon.grammar["name_particle"].meanings
     return max(prior, has_particle * listed.shares.get(key_of("".join(words), lexicon), 0.0))
 

@@ -14,6 +14,7 @@ from sayagain.language.utterance import Utterance
 
 _SAME_WORD = 0.6
 """A word that is this like the letters after it was said and then spelled."""
+_SIGNS = (("hyphen", "-"), ("apostrophe", "'"), ("space", " "))
 _PREFIXED = re.compile(r"\b(Mc|[OD]')([a-z])")
 
 
@@ -47,12 +48,8 @@ def name_words(text: str, lexicon: Lexicon) -> NameWords:
     if letters and all(_is_said_whole(said, index, letters, links) for index in words):
         return NameWords(_joined(said, words), " ".join(spelled.replace(" ", "")), _divided(spelled), hints)
     if len(kept) > 2 and spelled_look(said, kept[0], kept[-1] + 1) >= HALF_SPELLED:
-        if (
-            not all(
-                said.tokens[index].written.istitle() or said.has("name_particle", index) for index in kept
-            )
-            or letters
-        ):
+        is_titled = all(said.tokens[at].written.istitle() or said.has("name_particle", at) for at in kept)
+        if letters or not is_titled:
             return NameWords(
                 spelling=" ".join(said.words[index] for index in kept if index not in links), hints=hints
             )
@@ -112,9 +109,6 @@ def _plain_letters(said: Utterance, places: list[int]) -> dict[int, str]:
             letters |= dict.fromkeys(range(index, end), "") | {index: " " * is_apart + sign + text}
         index = end
     return letters
-
-
-_SIGNS = (("hyphen", "-"), ("apostrophe", "'"), ("space", " "))
 
 
 def is_a_letter(said: Utterance, start: int, end: int, follows_one: bool) -> bool:

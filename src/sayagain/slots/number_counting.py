@@ -36,7 +36,7 @@ class Count(NamedTuple):
     end: int
     weights: dict[int, float]
     is_plain: bool
-    """It needs no yes for how it was worded."""
+    """Nothing in its wording calls for a check."""
 
 
 class _Term(NamedTuple):
@@ -44,7 +44,7 @@ class _Term(NamedTuple):
     end: int
     value: int
     kind: str
-    """Its list in `_HEADS`, or else whether it has the slot's own noun, another or none, or is the caller."""
+    """One of `_HEADS`, _SELF (the caller), _OWN (the slot's noun), _OTHER (another noun) or _BARE (none)."""
     is_numbered: bool = True
     is_run_on: bool = False
 

@@ -27,14 +27,19 @@ from sayagain.slots.slot import SecondMethod, Slot
 EXAMPLES = 100
 """Stored policies have a row for each example, so how many a kind gives must never change."""
 _SAME_WORDS, _DEPENDENCE = 0.4, 0.3
-"""See `powers_of`. They were chosen on real callers' names and postcodes."""
+"""The power on an attempt that repeats an earlier one, and how fast all powers fall with more attempts.
+
+They were chosen on real callers' names and postcodes.
+"""
 NEGLIGIBLE = 1e-5
 """A value with a lower share is left out."""
 _UNRELATED = 0.002
 """The likelihood of a value that an attempt does not resemble, where that of the value heard is 1."""
 _TYPICAL_PRIOR = 0.01
+"""The chance that a caller who changes their mind turns to any one value."""
+_MOST_OF_THE_DOUBT = 0.8
 _SHARPNESS = 2.5
-"""A judgment, by which the first of three values in an N-best list is about nine tenths likely."""
+"""The power on N-best weights. It is a judgment, and makes the first of three about nine tenths likely."""
 
 
 class Weighed(NamedTuple):
@@ -151,7 +156,7 @@ class OpenSlot(Slot):
         return (Mention(name, ((value or attempt.texts[0], None),), attempt=attempt),)
 
     def with_doubtful_piece(self, shares: Mapping[str, float]) -> Weighed:
-        """Add to some shares the piece in which the likeliest value's rivals mostly differ from it."""
+        """Return the shares, naming as doubtful the piece in which rivals differ most from the likeliest."""
         best = self.pieces(max(shares, key=shares.__getitem__)) if shares else {}
         doubts = {
             piece: sum(share for value, share in shares.items() if self.pieces(value).get(piece) != text)
@@ -167,7 +172,7 @@ class OpenSlot(Slot):
         return len(pieces) == 1 and self.standard(pieces[0]) is not None
 
     def shares_values_with(self, other: Slot) -> bool:
-        """Say no, since each open slot numbers its own values."""
+        """Return False, since each open slot numbers its own values."""
         return False
 
     def split(self, text: str) -> list[str]:
@@ -234,6 +239,6 @@ def powers_of(attempts: Sequence[Attempt]) -> list[float]:
 
 
 def most_doubtful(doubts: Mapping[str, float]) -> str:
-    """Name the piece that has four fifths of the doubt, or return "" if there is none."""
-    total = sum(doubts.values())
-    return next((piece for piece, doubt in doubts.items() if len(doubts) > 1 and doubt > 0.8 * total), "")
+    """Name the piece that has most of the doubt, or return "" if there is none."""
+    most = _MOST_OF_THE_DOUBT * sum(doubts.values())
+    return next((piece for piece, doubt in doubts.items() if len(doubts) > 1 and doubt > most), "")

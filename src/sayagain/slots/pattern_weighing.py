@@ -28,6 +28,9 @@ _AS_WRITTEN = 2.0
 _OTHER_TALK = 1e-4
 """Words with a lower ratio than this, averaged over all values, were not meant as one."""
 _BEAM, _CANDIDATES = 32, 96
+"""How many strings are kept for each shape, and how many in all are compared whole."""
+_HOPELESS_SHAPE = 1e-4
+"""A shape with less than this much of the likeliest one's chance gives no candidates."""
 
 
 class PatternWeigher:
@@ -56,7 +59,7 @@ class PatternWeigher:
                 ratio += weight * aligner.ratios(heard) * np.where(is_as_written, _AS_WRITTEN, 1.0)
             average = self.weights @ _position_ratios(self, attempt.texts, attempt.weights, model)[0]
             ratios.append(ratio + _GARBLED * average)
-        if average < _OTHER_TALK:
+        if average < _OTHER_TALK:  # only the last attempt decides this
             return {}
         chances = accumulated(np.array(list(map(self._prior, strings))), attempts, ratios)
         chances /= 1 + left_out / max(1 - left_out, 1e-9)
@@ -74,13 +77,11 @@ class PatternWeigher:
             total, ratios = _position_ratios(self, attempt.texts, attempt.weights, model)
             chances = chances * ratios**power
             sums = np.where(is_used, chances.sum(axis=2), 1.0)
-            weights, chances = (
-                weights * total**power * sums.prod(axis=0),
-                chances / sums[:, :, None],
-            )
+            chances = chances / sums[:, :, None]
+            weights = weights * total**power * sums.prod(axis=0)
             weights = weights / weights.sum()
         masses: dict[str, float] = {}
-        for number in np.flatnonzero(weights > 1e-4 * weights.max()):
+        for number in np.flatnonzero(weights > _HOPELESS_SHAPE * weights.max()):
             for string, mass in _likeliest(chances[: self._lengths[number], number]):
                 masses[string] = masses.get(string, 0.0) + weights[number] * mass
         ranked = sorted(masses, key=lambda string: -masses[string])[: 2 * _CANDIDATES]

@@ -24,7 +24,9 @@ MARKS = {"9": digits, "A": ascii_uppercase, "X": digits + ascii_uppercase}
 _WORTH_HOLDING = 0.05
 """Too few characters are the start of a value, unless some whole value is this likely."""
 _MOSTLY_CHARACTERS = 0.5
+"""A reply in which this share of the words may be characters is taken for a try at the value."""
 _SPARE_SYMBOLS = 8
+"""How many more symbols than the longest pattern such a try may have."""
 
 
 class PatternedSlot(OpenSlot):
@@ -54,9 +56,8 @@ class PatternedSlot(OpenSlot):
         while True:
             (pattern,) = rng.choices(list(self.patterns), list(self.patterns.values()))
             for _ in range(20):
-                if value := self.standard(
-                    "".join(rng.choice(MARKS[mark]) for mark in pattern if mark in MARKS)
-                ):
+                characters = "".join(rng.choice(MARKS[mark]) for mark in pattern if mark in MARKS)
+                if value := self.standard(characters):
                     return value
 
     @property
@@ -113,9 +114,9 @@ class PatternedSlot(OpenSlot):
         return Weighed(shares if sum(shares.values()) >= _WORTH_HOLDING else {})
 
     def written_values(self, said: Utterance) -> Iterator[tuple[int, int, str]]:
-        """Yield the start, the end and the value of each that is written out in capitals and figures.
+        """Yield the start, the end and the text of each value that is written out in capitals and figures.
 
-        The AT of M64 8AT is then no word.
+        This keeps the AT of M64 8AT from being read as the word "at".
         """
         is_written = [
             token.written == token.written.upper() and token.written.isascii() for token in said.tokens

@@ -29,12 +29,13 @@ from sayagain.slots.slot import SecondMethod, Slot
 AREA_CODE, LOCAL_NUMBER, REST = "area_code", "local_number", "rest"
 _WRITTEN = re.compile(r"\+?[0-9 ()./-]{4,40}")
 _NORTH_AMERICA = 1
-"""Only there do all callers think of a number as an area code and the rest."""
+"""The country code of the only region where all callers think of a number as an area code and the rest."""
 _LESS_USUAL_READING = 0.3
 """A judgment: the weight of reading "twenty one" as 20 and then 1."""
 _MISHEARD_DIGIT, _GARBLED = 0.02, 1e-5
 """Judgments: the likelihood of a number for each digit that was heard otherwise, and of any number."""
 _MOST_BLENDED = 4
+"""How many of the last hearings go to `_blends`."""
 _UNFINISHED = (ValidationResult.TOO_SHORT, ValidationResult.IS_POSSIBLE_LOCAL_ONLY)
 
 
@@ -119,7 +120,7 @@ class PhoneSlot(RegionalSlot):
     def weigh(self, attempts: Sequence[Attempt], edit_model: EditModel) -> Weighed:
         digits = attempts[-1].texts[0]
         if self.standard(digits) is None:
-            is_local = self._length_of(digits) == ValidationResult.IS_POSSIBLE_LOCAL_ONLY
+            is_local = self._length_verdict(digits) == ValidationResult.IS_POSSIBLE_LOCAL_ONLY
             lacks_area_code = is_local and self._has_area_codes
             return Weighed({}, AREA_CODE if lacks_area_code else REST, digits)
         tries = [each for each in attempts if not each.is_partial]
@@ -141,9 +142,8 @@ class PhoneSlot(RegionalSlot):
         own, total = self.pieces(value).get(attempt.piece, value), _GARBLED
         for text, weight in zip(attempt.texts, weights_of_values(attempt), strict=True):
             if heard := self.standard(text):
-                total += weight * _MISHEARD_DIGIT ** Levenshtein.distance(
-                    self.pieces(heard).get(attempt.piece, heard), own
-                )
+                slips = Levenshtein.distance(self.pieces(heard).get(attempt.piece, heard), own)
+                total += weight * _MISHEARD_DIGIT**slips
         return total
 
     def _with_a_correction(self, said: Utterance, find: Find, name: str, context: Context) -> Find:
@@ -231,7 +231,7 @@ class PhoneSlot(RegionalSlot):
         start, (digits, *_) = digits_of(said, chunks)
         earlier = begun.texts[0] if begun and not digits.startswith(("+", begun.texts[0])) else ""
         for text in dict.fromkeys((earlier + digits, digits)):
-            if len(text) > 2 and self._length_of(text) in _UNFINISHED:
+            if len(text) > 2 and self._length_verdict(text) in _UNFINISHED:
                 yield Find(start, chunks[-1].end, readings={name: self.reading(name, text, replaces=True)})
                 return
 
@@ -242,7 +242,7 @@ class PhoneSlot(RegionalSlot):
     def _is_allowed(self, number: PhoneNumber) -> bool:
         return phonenumbers.is_valid_number(number)
 
-    def _length_of(self, digits: str) -> int:
+    def _length_verdict(self, digits: str) -> int:
         number = self._parsed(digits)
         if number is None:
             return ValidationResult.TOO_SHORT if len(digits) < 6 else ValidationResult.TOO_LONG
@@ -268,7 +268,7 @@ class PhoneSlot(RegionalSlot):
 
 
 class _AnyPhoneSlot(PhoneSlot):
-    """Takes any number of full length, so that one that cannot exist is told from one that was not heard."""
+    """Takes any number of full length, so that the agent can say that a number does not exist."""
 
     def _unfinished(
         self, said: Utterance, found: list[list[Chunk]], name: str, context: Context
@@ -277,7 +277,7 @@ class _AnyPhoneSlot(PhoneSlot):
 
     def _is_allowed(self, number: PhoneNumber) -> bool:
         digits = phonenumbers.format_number(number, PhoneNumberFormat.E164)
-        return self._length_of(digits) == ValidationResult.IS_POSSIBLE
+        return self._length_verdict(digits) == ValidationResult.IS_POSSIBLE
 
 
 def _blends(numbers: Sequence[str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What kinds that differ from one country to the next share: the `region` key."""
+"""The `region` key, for the kinds that differ from one country to the next."""
 
 import re
 from functools import cache

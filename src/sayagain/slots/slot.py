@@ -113,7 +113,7 @@ class Slot(Section):
     is_yes_or_no: ClassVar[bool] = False
     """Whether callers answer it with the words that also answer a check, so that it must be asked alone."""
     is_spelled_freely: ClassVar[bool] = False
-    """Whether a record may have a value with other letters than its owner is heard to give."""
+    """Whether a directory may spell a value otherwise than it is heard, as Jon for John."""
     identifies: ClassVar[bool] = True
     """Whether a person has one such value, by which a directory can be searched."""
     depends_on_today: ClassVar[bool] = False
@@ -162,7 +162,7 @@ class Slot(Section):
     def by_any_name(self) -> Mapping[str, str]:
         """Its `values` by folded name, ID and synonym. A name beats an ID, and an ID a synonym.
 
-        A name that several values share is none of them.
+        A name that several values share is left out.
         """
         by_synonym = {fold(text): each.value for each in reversed(self.values) for text in each.synonyms}
         return (

@@ -33,9 +33,8 @@ class TimeSlot(Slot):
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
-        return Part(two_digits(range(24)), "hour"), Part(
-            two_digits(range(0, 60, self.step)), "minute", plural=True
-        )
+        hours, minutes = two_digits(range(24)), two_digits(range(0, 60, self.step))
+        return Part(hours, "hour"), Part(minutes, "minute", plural=True)
 
     @cached_property
     def bounds(self) -> tuple[int, int]:

@@ -12,9 +12,11 @@ HOUR, MINUTE = range(2)
 EITHER_HALF = (0.7, 0.3)
 """The shares of the likelier hour and the other, where it could be morning or afternoon."""
 OUT_OF_RANGE = 0.5
+"""The trust in an hour that the slot's range does not allow."""
 ANY_HOUR = 0.9 * FAINT
 """The trust in the usual hour for "in the evening". This guess keeps the half for the answer to come."""
 _NEAR_HOURS = 3
+"""On the 24-hour clock, "eight" may be 20:00 only if the held hour is this near to that."""
 _DAWN = 6 * 60
 """A time "at night" that is earlier than this on the clock's face is after midnight."""
 _NOON, _DAY = 12 * 60, 24 * 60
@@ -49,9 +51,8 @@ def find_times(said: Utterance, clock: Clock, context: Context) -> Iterator[Find
     """Yield each time. A bare number counts only after "at", or if the prompt was about the slot."""
     name, focus, piece = clock.name, context.in_focus(clock.name), context.piece(clock.name)
     asked = bool(piece and piece.start == MINUTE)
-    if (asked or (clock.lacks_minutes and name in context.move.asks)) and (
-        find := _minutes_alone(said, clock)
-    ):
+    wants_minutes = asked or (clock.lacks_minutes and name in context.move.asks)
+    if wants_minutes and (find := _minutes_alone(said, clock)):
         if asked or (find.readings and not said.follows("at", find.start)):
             yield find
             return

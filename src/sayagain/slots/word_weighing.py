@@ -13,7 +13,7 @@ from itertools import islice
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from sayagain.language.edits import LONGEST
+from sayagain.language.edits import LONGEST, EditTable, Symbols
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import Attempt
 from sayagain.language.nearness import EditModel
@@ -29,8 +29,11 @@ _SLIP_IF_SAID, _SLIP_IF_SPELLED = 0.12, 0.03
 _NEAR_TEXTS = 5.0
 """How many such texts there are, in effect, besides the candidates."""
 _NEAR_A_WELL_KNOWN_ONE = 0.05
+"""The same where the best text is well known, as gmail.com is."""
 _NAME_POWER = 0.2
-"""On the prior of the letters as names. It only settles disputes, since they can be any words."""
+"""The power on the letters' prior as names. It is low, since they can be any words."""
+_PER_LETTER = 15.0
+"""One over the typical chance of a letter in a name. Multiplying by it keeps length out of the prior."""
 _GARBLED = 2e-4
 """The likelihood of a text that is nothing like what was heard."""
 _MOST_BLENDS = 16
@@ -69,11 +72,11 @@ def names_in(letters: str, lexicon: Lexicon) -> tuple[tuple[str, ...], float]:
 def _as_names(text: str, lexicon: Lexicon) -> float:
     """Give the prior of a text's letters, relative to that of any letters, so that length does not count."""
     runs = re.findall("[a-z]+", text)
-    return float(np.prod([names_in(run, lexicon)[1] * 15.0 ** len(run) for run in runs])) + 1e-12
+    return float(np.prod([names_in(run, lexicon)[1] * _PER_LETTER ** len(run) for run in runs])) + 1e-12
 
 
 def _more_like_names(text: str, lexicon: Lexicon) -> Iterator[str]:
-    """Yield a spelling with one, two and three letters changed for ones alike, while names come of that."""
+    """Change up to three letters for ones that sound alike, yielding each text that is far more name-like."""
     for _ in range(3 if len(text) <= 3 * _LONGEST_NAME else 0):
         changed = [
             text[:place] + other + text[place + 1 :]
@@ -94,7 +97,10 @@ def likely_texts(
     most_favor: float = np.inf,
     well_known: Collection[str] = (),
 ) -> dict[str, float]:
-    """Weigh the texts that were heard and some others. No prior exceeds the last heard's by `most_favor`."""
+    """Give the chances of the texts that were heard, of blends of them, and of those `suggested`.
+
+    No text's prior may be more than `most_favor` times that of the last one heard.
+    """
     if not attempts:
         return {}
     heard = [characters_of(text) for each in attempts[::-1] for text in each.texts]
@@ -142,25 +148,22 @@ def _likelihoods(heard: str, texts: Sequence[str], model: EditModel) -> np.ndarr
     keys = [re.sub("[^a-z0-9]", "", text)[:LONGEST] for text in every]
     logs = np.zeros(len(every))
     if spelled:
-        logs += (
-            spelled
-            * WEIGHTING.spelling
-            * _log_ratios(model.spelling.aligner(keys, ends_whole=True).ratios(keys[0]))
-        )
+        logs += spelled * WEIGHTING.spelling * _log_ratios(model.spelling, keys)
     if spelled < 1:
         sounds = [
             sounds_in(transcription(_as_words(text), model.lexicon.language))[:LONGEST] for text in every
         ]
-        by_letters = _log_ratios(model.letters.aligner(keys, ends_whole=True).ratios(keys[0]))
-        by_sounds = _log_ratios(model.sounds.aligner(sounds, ends_whole=True).ratios(sounds[0]))
+        by_letters = _log_ratios(model.letters, keys)
+        by_sounds = _log_ratios(model.sounds, sounds)
         logs += (1 - spelled) * (WEIGHTING.letters * by_letters + WEIGHTING.sounds * by_sounds)
-    # Whatever differs, if only by a sign, takes a slip at least.
+    # A text that differs, if only by a sign, is at most as likely as a slip, or e times that if it was said.
     ceiling = np.log(_slip(heard)) + (1 - spelled)
     return np.exp(np.where(np.array(texts) == own, 0.0, np.minimum(logs[1:] - logs[0], ceiling)))
 
 
-def _log_ratios(ratios: np.ndarray) -> np.ndarray:
-    return np.log(ratios + 1e-300)
+def _log_ratios(table: EditTable, texts: Sequence[Symbols]) -> np.ndarray:
+    """Give each text's log likelihood ratio, where the first of them is what was heard."""
+    return np.log(table.aligner(texts, ends_whole=True).ratios(texts[0]) + 1e-300)
 
 
 def _as_words(text: str) -> str:
