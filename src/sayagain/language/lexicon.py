@@ -12,6 +12,8 @@ from sayagain.wordlists import BUILT_IN, WordLists, built_in, items_of
 
 Meaning = TypeVar("Meaning")
 Words = tuple[str, ...]
+LOOK_BACK = 4
+"""The most words in a phrase that is looked for by where it ends."""
 
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "`": "'", "œ": "oe", "Œ": "Oe", "æ": "ae", "Æ": "Ae"})
@@ -62,8 +64,8 @@ class Phrases(Generic[Meaning]):
         return next(self.all_at(words, start), (start,))[0]
 
     def ends_at(self, words: Words, end: int) -> bool:
-        """Tell whether a phrase of up to four words ends just before `end`."""
-        return any(words[start:end] in self.meanings for start in range(max(0, end - 4), end))
+        """Tell whether a phrase of up to LOOK_BACK words ends just before `end`."""
+        return any(words[start:end] in self.meanings for start in range(max(0, end - LOOK_BACK), end))
 
 
 class Lexicon:
@@ -72,8 +74,8 @@ class Lexicon:
     def __init__(self, language: str, lists: WordLists) -> None:
         data = tomllib.loads(lists.words)
         self.language, self._lists = language, lists
-        self.month_first: bool = any(language.lower().startswith(voice) for voice in data["month_first"])
-        voice = language.lower().replace("_", "-")
+        voice = language.strip().lower().replace("_", "-")
+        self.month_first: bool = voice.startswith(tuple(data["month_first"]))
         self.region: str = data["regions"].get(voice) or data["regions"]["default"]
         self.twelve_hour: bool = data["twelve_hour"]
         self.near_days: int = data["near_days"]

@@ -49,9 +49,9 @@ class Weighting(NamedTuple):
     extra_distance: float = -3.74
     said: float = 6.88
     spelled: float = 5.35
-    """With `said`, the log ratio that a value with no other evidence has over one that is not compared."""
+    """`said` and `spelled` are offsets: the log ratio of a shortlisted value to any other."""
     unlike_its_form: float = -3.47
-    """For words that look spelled to have been said, or the reverse."""
+    """The penalty for taking words that look spelled as said, or words that look said as spelled."""
 
     def said_and_spelled(self, found: Comparisons) -> np.ndarray:
         """Give each value's log likelihood as [said or spelled, value], where that of any other is 0."""
@@ -91,8 +91,12 @@ class EditModel:
         return tuple(spelling_in(said, 0, len(said), self.stand_ins, marks_words=True))[:LONGEST]
 
     def characters(self, heard: Heard) -> str:
+        """Give the likeliest characters of some words, supposing that they are a spelling."""
+        return self.as_characters(heard.spelling)
+
+    def as_characters(self, symbols: Sequence[str]) -> str:
         """Give the likeliest character for each symbol of a spelling."""
-        return "".join(self.stand_ins.get(symbol, symbol[0]) for symbol in heard.spelling)
+        return "".join(self.stand_ins.get(symbol, symbol[0]) for symbol in symbols)
 
     def compare(self, heard: Heard, values: Sequence[Listing]) -> Comparisons:
         letters = [value.letters for value in values]

@@ -52,9 +52,8 @@ def counts_something(said: Utterance, start: int, end: int) -> bool:
     if any(sign in gaps for sign in "$£€%"):
         return True
     units = said.has("counted", end) or said.lookup("days_in", end) or said.lookup("months_in", end)
-    is_ordinal = (
-        said.lookup("ordinal", end - 1) or said.words[start][0].isdigit() > said.words[start].isdigit()
-    )
+    word = said.words[start]
+    is_ordinal = said.lookup("ordinal", end - 1) or (word[0].isdigit() and not word.isdigit())  # "5th"
     return bool(units) and not said.pause_before(end) and not (is_ordinal and said.has("day", end))
 
 
@@ -79,7 +78,7 @@ def _is_one(said: Utterance, index: int) -> bool:
         minutes = after + 1, 0
     return (
         said.after_fillers(end) == len(said)
-        or said.lexicon.grammar["hour_article"].ends_at(said.words, index)
+        or said.follows("hour_article", index)
         or said.has("meridiem", end)
         or bool(minutes and (after > end or said.has("meridiem", minutes[0])))
     )

@@ -22,7 +22,7 @@ class BooleanSlot(Slot):
         return (Part((YES, NO)),)
 
     def shares_values_with(self, other: Slot) -> bool:
-        """Say no, since a yes is only ever taken for the slot that was asked for or named."""
+        """Return False, since a yes is only ever taken for the slot that was asked for or named."""
         return False
 
     def split(self, text: str) -> list[str]:
@@ -37,11 +37,11 @@ class BooleanSlot(Slot):
 
     def nouns(self, name: str, lexicon: Lexicon) -> list[Words]:
         """Add the telling words of the question, since callers say "insurance" of a slot called `insured`."""
-        question = Utterance(self.ask if isinstance(self.ask, str) else " ".join(self.ask or ()), lexicon)
+        question = Utterance(self.ask_text, lexicon)
         words = [
             word
             for index, word in enumerate(question.words)
-            if word not in lexicon.common and not lexicon.roles.at(question.words, index)
+            if word not in lexicon.common and not question.phrase_at(index)
             if not any(question.has(phrase, index) for phrase in ("proposing", "question_word", "framing"))
         ]
         forms = [(form,) for word in words for form in (word, word.removesuffix("s"), f"{word}s")]

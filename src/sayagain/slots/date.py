@@ -34,17 +34,10 @@ from sayagain.slots.slot import Slot
 _FIRST, _LAST = date(FIRST_YEAR, 1, 1), date(LAST_YEAR, 12, 31)
 _DAYS_IN_A_YEAR = 366
 _MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
-_LAYOUTS: tuple[str, ...] = (
-    "%d/%m/%Y",
-    "%m/%d/%Y",
-    "%d.%m.%Y",
-    "%Y/%m/%d",
-    "%d %b %Y",
-    "%d %B %Y",
-    "%d-%b-%Y",
-    "%B %d, %Y",
-)
-_LAYOUTS += ("%b %d, %Y", "%d-%m-%Y", "%m-%d-%Y", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S")
+_LAYOUTS = (
+    "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%B %d, %Y",
+    "%b %d, %Y", "%d-%m-%Y", "%m-%d-%Y", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S",
+)  # fmt: skip
 _RELATIVE = re.compile(r"today\s*(?:([+-])\s*(\d{1,5})\s*([dy]?))?")
 
 
@@ -233,5 +226,8 @@ def _date(text: str, today: date) -> date:
     if relative is None:
         return date.fromisoformat(text.strip())
     sign, count, unit = relative.groups()
-    days = int(count or 0) * (365.25 if unit == "y" else 1)
-    return today + timedelta(days=round(-days if sign == "-" else days))
+    offset = int(f"{sign}{count}") if count else 0
+    if unit != "y":
+        return today + timedelta(days=offset)
+    year = today.year + offset
+    return date(year, today.month, min(today.day, monthrange(year, today.month)[1]))
