@@ -4,6 +4,7 @@ from sayagain.inputs.export import write_csv
 from sayagain.inputs.tables import read_table
 
 TEXTS = ["=1+1", "+44", "-x", "@home", "'=1+1", "'tis", "a;=1+1", '=HYPERLINK("x","y")', "Besançon", "007"]
+TEXTS += ["'007", "''007", "'90s"]
 
 
 def test_no_cell_is_a_formula_and_numbers_stay_numbers(tmp_path):

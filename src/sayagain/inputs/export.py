@@ -11,7 +11,10 @@ from sayagain.files import replacing
 # there already gets another, so that reading takes off exactly what writing put on.
 _CELL_START = r"(^|[;\t\r\n])"
 _FORMULA = r"""(?=['"\s]*[=+\-@])"""
-_UNGUARDED, _GUARDED = re.compile(_CELL_START + _FORMULA), re.compile(f"{_CELL_START}'{_FORMULA}")
+# People put the same apostrophe before a number or a code such as '02108, so that it keeps its zeros.
+_FIGURES = r"(?:\d[\d\s.,:/-]*|0\d\d[^']*)\Z"
+_UNGUARDED = re.compile(f"{_CELL_START}{_FORMULA}|^(?='+{_FIGURES})")
+_GUARDED = re.compile(f"{_CELL_START}'{_FORMULA}|^'(?='*{_FIGURES})")
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:
@@ -28,5 +31,5 @@ def _guarded(cell: str | float | None) -> str | float | None:
 
 
 def unguarded(cell: str) -> str:
-    """Remove the apostrophe that keeps a spreadsheet from running the text as a formula."""
+    """Remove the apostrophe that keeps a spreadsheet from taking a text for a formula or a number."""
     return _GUARDED.sub(r"\1", cell) if "'" in cell else cell

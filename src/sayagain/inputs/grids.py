@@ -1,6 +1,6 @@
 """What every format of table is read into: numbered rows of text. `tables` finds the header in them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time, timedelta
 from functools import cached_property
@@ -34,6 +34,8 @@ class Grid:
     no_line_end = False
     open_quote = False
     is_row_hidden = False
+    merged: Sequence[range] = field(default=(), init=False)
+    """The columns of each of its cells that is merged across several."""
 
     def rows(self, numeric: Collection[int] = ()) -> Iterator[Row]:
         """Yield the rows. The `numeric` columns hold their numbers in full, however a sheet shows them."""

@@ -4,7 +4,7 @@ from pydantic_core import from_json
 
 
 def stops_short(line: str) -> bool:
-    """Tell whether a line is the beginning of a JSON object."""
+    """Tell whether a line is a JSON object that ends too soon."""
     try:
         from_json(line)
     except ValueError as error:

@@ -20,6 +20,7 @@ SQLITE_STEPS = 100_000_000
 
 SLOTS = 60
 PARTS = 32
+"""In one slot, such as the digits of a number."""
 VALUES = 500_000
 """In one list."""
 VALUES_IN_ALL = 2_000_000
@@ -37,7 +38,10 @@ PROMPT_LENGTH = 2_000
 ALTERNATIVES = 100
 """Synonyms or pronunciations of a value, cues of a slot, wordings of a prompt."""
 BY_COUNT = 8
+"""Probabilities in a setting that has one for each earlier prompt."""
 REPEAT_MEMORY = 6
+"""Earlier results that the recognizer may repeat."""
 SCORE_EDGES = 11
+"""Edges between the bins of a recognizer's scores."""
 MAGNITUDE = 1e12
 """Of a weight, a count or a reward, so that sums stay finite."""

@@ -2,12 +2,13 @@
 
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
@@ -19,6 +20,12 @@ from sayagain.inputs.number_formats import formatted
 from sayagain.inputs.sheet_markup import Marks, SheetMarkup
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, SyntaxError)
+
+
+class _Merged(NamedTuple):
+    text: str
+    columns: range
+    last_row: int
 
 
 class _Sheet(Grid):
@@ -34,16 +41,19 @@ class _Sheet(Grid):
             enumerate(sheet.iter_rows(preserve_errors=True) if height else (), 1),
             ((row, []) for row in sorted(marks.uncomputed) if row > height),
         )
-        # A cell that is merged downwards speaks for each of its rows.
-        merged_until = {start: end[0] + 1 for start, end in sheet.merged_cell_ranges if end[0] > start[0]}
-        carried: dict[int, tuple[str, int]] = {}
+        starting: dict[int, list[tuple[range, int]]] = defaultdict(list)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            starting[top + 1].append((range(left, right + 1), bottom + 1))
+        merged: list[_Merged] = []
         for row, cells in rows:
             texts = self._shown(row, [*margin, *cells], numeric)
-            for column, text in enumerate(texts if merged_until else ()):
-                if last_row := merged_until.get((row - 1, column)):
-                    carried[column] = text, last_row
-                elif column in carried and row <= carried[column][1]:
-                    texts[column] = carried[column][0]
+            merged = [each for each in merged if row <= each.last_row and each.columns.start < len(texts)]
+            for each in merged:  # A cell that is merged downwards fills each of its rows.
+                texts[each.columns.start] = each.text
+            for columns, last_row in starting.get(row, ()):
+                if columns.start < len(texts):
+                    merged.append(_Merged(texts[columns.start], columns, last_row))
+            self.merged = [each.columns for each in merged if len(each.columns) > 1]
             self.is_row_hidden = row in marks.hidden_rows
             yield row, texts
 

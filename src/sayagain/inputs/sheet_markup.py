@@ -1,4 +1,4 @@
-"""What an xlsx file says about its cells beyond their values, which is all that calamine reads."""
+"""What calamine does not read from an xlsx file: number formats, uncomputed formulas and hidden rows."""
 
 import posixpath
 import re
@@ -18,7 +18,7 @@ _TRUE = ("1", "true")
 
 @dataclass
 class Marks:
-    """Rows count from 1 and columns from 0."""
+    """A sheet's formats, uncomputed formulas and hidden rows. Rows count from 1 and columns from 0."""
 
     formats: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     """For a row, the number format of each of its columns that has one."""
@@ -100,5 +100,6 @@ def _local(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _column(letters: str) -> int:
+    """Turn a column's letters into its number. Seven letters are already far beyond any limit."""
     places = enumerate(letters.upper()[:-8:-1])
     return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in places) - 1

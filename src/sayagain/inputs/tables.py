@@ -18,6 +18,7 @@ from sayagain.inputs import limits
 from sayagain.inputs.export import unguarded
 from sayagain.inputs.formats import grids_in
 from sayagain.inputs.grids import Grid, Row
+from sayagain.inputs.layout_rows import Header, is_footer, may_be_footer
 from sayagain.inputs.lost_cells import UNCOMPUTED, is_error, loss_in, may_be_lost
 from sayagain.inputs.text import fold, listed, may_be_personal, nearest, number, quoted, suggestion, tidy
 from sayagain.inputs.totals import is_labelled_total, is_total
@@ -25,6 +26,13 @@ from sayagain.inputs.totals import is_labelled_total, is_total
 _WORD_BREAKS = re.compile(r"[ _-]")
 _BARELY_MISSPELLED = 0.85
 """The likeness to a column's name above which a cell is that name: "Nate" has 0.75 to "name"."""
+_HIDDEN = "this row is hidden, so it may or may not be meant; show it or delete it"
+_MERGED = "this row is one merged cell, so it may be a heading or a record; delete it or unmerge it"
+_SECOND_HEADER = (
+    "this row may be a second header; keep one header, with a cell for each column, "
+    "or rename the columns if this is a record"
+)
+_TOTAL_OR_FOOTER = "this row may be a {0} or a record; delete it if it is a {0}, or else move it further up"
 
 
 @dataclass
@@ -38,7 +46,8 @@ class DataTable:
     private: bool = True
     cut_off: int | None = None
     """Once the rows of a growing file are read: the unfinished last line that was left out."""
-    _hidden_lines: set[int] = field(default_factory=set, init=False)
+    _doubts: dict[int, str] = field(default_factory=dict, init=False)
+    """By line, why a row may be no record. It is refused only if it is wanted."""
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         """Make an error that names the file, and the line, row or record."""
@@ -64,10 +73,10 @@ class DataTable:
         for (line, cells), following in pairwise(chain(self._filled_rows(numeric), [end])):
             if (wanted and not wanted(cells)) or (following is end and self._is_total(line, cells)):
                 continue
-            if line in self._hidden_lines:
-                raise self.error(
-                    "this row is hidden, so it may or may not be meant; show it or delete it", line
-                )
+            if following is end and not self.growing and may_be_footer(cells):
+                raise self.error(_TOTAL_OR_FOOTER.format("footer"), line)
+            if line in self._doubts:
+                raise self.error(self._doubts[line], line)
             yield line, cells
 
     def _is_total(self, last_line: int, cells: list[str]) -> bool:
@@ -75,15 +84,36 @@ class DataTable:
             return False
         *above, last = (row for line, row in self._filled_rows(range(len(cells))) if line <= last_line)
         if (verdict := is_total(last, above)) is None:
-            cause = (
-                "this row may be a total or a record; delete it if it is a total, or else move it further up"
-            )
-            raise self.error(cause, last_line)
+            raise self.error(_TOTAL_OR_FOOTER.format("total"), last_line)
         return verdict
 
     def _filled_rows(self, numeric: Collection[int]) -> Iterator[Row]:
+        """Yield the rows that are not plainly layout, and note those that may be."""
+        header, is_first = Header(self.header, ()), True
+        may_have_headers = self.grid.header is None and not self.growing
+        for line, cells in self._whole_rows(numeric):
+            if line == self.header_line:
+                header = Header(self.header, self.grid.merged)
+                continue
+            spanned = header.columns_under_heading(cells, self.grid.merged)
+            # Files that were joined end to end repeat their header, and pasted ones keep Markdown's fence.
+            if not any(cells) or spanned > 1 or header.is_repeated_by(cells) or cells[0] == "```":
+                continue
+            if self.grid.is_row_hidden:
+                self._doubts[line] = _HIDDEN
+            elif spanned:
+                self._doubts[line] = _MERGED
+            elif may_have_headers and (header.is_like(cells) or (is_first and header.is_continued_by(cells))):
+                self._doubts[line] = _SECOND_HEADER
+            is_first = False
+            yield line, cells
+
+    def _whole_rows(self, numeric: Collection[int]) -> Iterator[Row]:
+        """Yield the header, and then each row but footers, with one stripped cell for each column."""
         width = len(self.header)
         for line, cells in self.grid.rows(numeric):
+            if line == self.header_line:
+                yield line, self.header
             if line <= self.header_line:
                 continue
             unfinished = self.grid.open_quote or (self.grid.no_line_end and len(cells) < width)
@@ -93,6 +123,8 @@ class DataTable:
             if self.grid.open_quote:
                 raise self.error("a quotation mark opens a cell and is never closed", line)
             cells = [unguarded(cell).strip() for cell in cells]
+            if not self.growing and is_footer(cells[:width]):
+                continue
             if len(cells) != width:
                 if any(cell not in ("", UNCOMPUTED) for cell in cells[width:]):
                     raise self.error(
@@ -101,11 +133,7 @@ class DataTable:
                         line,
                     )
                 cells = (cells + [""] * width)[:width]
-            # Files that were joined end to end repeat their header, and pasted ones keep Markdown's fence.
-            if any(cells) and (width == 1 or cells != self.header) and cells[0] != "```":
-                if self.grid.is_row_hidden:
-                    self._hidden_lines.add(line)
-                yield line, cells
+            yield line, cells
 
     def select(
         self,

@@ -52,7 +52,7 @@ class _Separated(Grid):
             raise self.error(cause, line) from None
 
     def _is_closed(self, row: str) -> bool:
-        """Tell whether each cell that starts with a quotation mark ends with one. In 15" it is a letter."""
+        """Tell whether each cell that starts with a quotation mark ends with one. That of 15" opens none."""
         separator = re.escape(self.separator)
         cell = rf' *+(?:"(?:[^"]++|"")*+"[ \xa0]*|(?!")[^{separator}\r\n]*+)'
         return re.fullmatch(rf"{cell}(?:{separator}{cell})*+[\r\n]*", row) is not None

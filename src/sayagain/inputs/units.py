@@ -1,7 +1,7 @@
 """The row of units that some tables have under their header."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import chain, islice
 
 from sayagain.inputs.grids import Row
@@ -9,6 +9,10 @@ from sayagain.inputs.tables import DataTable
 from sayagain.inputs.text import fold
 
 _ROWS_COMPARED = 50
+_UNLIKE_THE_REST = (
+    "this row is unlike those below it; delete it if it gives units or describes the columns, "
+    "or move it further down if it is a record"
+)
 _FIGURES = re.compile(r"\W*\d[\d\W]*")
 """A number, a price, a date or a time."""
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -17,7 +21,7 @@ _FILLER = re.compile(
     r"|\(?(#?n[/.]?[acd]\.?|nan|null|none|unknown|tb[acd]|poa|on request|inconnu|desconocido)\)?",
     re.IGNORECASE,
 )
-"""What stands in a cell that has nothing to say."""
+"""What people write in a cell that has no value."""
 _SIZE = re.compile(r"\w|[SML]{2}")
 """As likely a size or a grade as a unit."""
 _WORD = re.compile(r"[^\s()\[\],:]+")
@@ -35,22 +39,22 @@ def rows_under_units(table: DataTable) -> Iterator[Row]:
     rows = table.rows()
     top = list(islice(rows, _ROWS_COMPARED))
     if (verdict := _starts_with_units(table.header, [cells for _, cells in top])) is None:
-        raise table.error(
-            "this row is unlike those below it; delete it if it gives units or describes the columns, "
-            "or move it further down if it is a record",
-            top[0][0],
-        )
+        raise table.error(_UNLIKE_THE_REST, top[0][0])
     # Files that were joined end to end repeat it.
     return (row for row in chain(top, rows) if not verdict or row[1] != top[0][1])
 
 
-def line_of_units(table: DataTable) -> int | None:
-    """Give the line of a first row that plainly holds only units, if there is one."""
+def line_of_units(table: DataTable, used: Container[int]) -> int | None:
+    """Return the first row's line if it is `used` and only gives units. One that may do so is refused."""
     width = len(table.header)
     top = [
         (line, (cells + [""] * width)[:width]) for line, cells in table.grid.top if line > table.header_line
     ]
-    return top[0][0] if width > 1 and _starts_with_units(table.header, [cells for _, cells in top]) else None
+    if width == 1 or not top or top[0][0] not in used:
+        return None
+    if (verdict := _starts_with_units(table.header, [cells for _, cells in top])) is None:
+        raise table.error(_UNLIKE_THE_REST, top[0][0])
+    return top[0][0] if verdict else None
 
 
 def _starts_with_units(header: list[str], rows: list[list[str]]) -> bool | None:
@@ -89,7 +93,7 @@ def _starts_with_units(header: list[str], rows: list[list[str]]) -> bool | None:
 
 def _is_amount(cell: str) -> bool:
     """Tell whether a cell is figures, with or without a unit: "8", "8 GB", "EUR 900"."""
-    if _UNIT.fullmatch(cell) or not any(map(str.isdigit, cell)):  # The first may be "m2".
+    if _UNIT.fullmatch(cell) or not any(map(str.isdigit, cell)):  # "m2" is a unit, despite its digit.
         return False
     return bool(_FIGURES.fullmatch(cell) or _UNIT.fullmatch(cell.strip("0123456789.,- \xa0")))
 

@@ -24,6 +24,9 @@ Entries = dict[int, dict[str, Any]]
 
 _BETWEEN_SYNONYMS = re.compile(r"[;|\n]")
 _ALIGNED = re.compile(r"\S  +\S| \d+[.,]\d+ \d[\d.,]*$")
+"""A line that looks like columns with only spaces between them."""
+_MOSTLY = 0.8
+"""The share of such lines at which a list is refused."""
 _SILENT = re.compile(r"[.,-](?!\d)")
 """The punctuation that a caller cannot say, as in "St. Ives"."""
 _NO_DECIMALS = re.compile(r"(?<=\d)\.0+$")
@@ -106,8 +109,8 @@ def read_values(
 
 def _entries(table: DataTable, columns: Mapping[str, str], where: Mapping[str, tuple[str, ...]]) -> Entries:
     """Read the rows that have a value and meet the conditions. `columns` has the column for each key."""
-    allowed = [{UNCOMPUTED, *map(_comparable, cells)} for cells in where.values()]  # `select` refuses that
-
+    # A row with an uncomputed formula in one of these columns is let through, so that `select` refuses it.
+    allowed = [{UNCOMPUTED, *map(_comparable, cells)} for cells in where.values()]
     found = [set[str]() for _ in where]
 
     def is_wanted(cells: list[str]) -> bool:
@@ -126,7 +129,8 @@ def _entries(table: DataTable, columns: Mapping[str, str], where: Mapping[str, t
         entries[line] = {key: cell for key, cell in zip(columns, cells, strict=False) if cell}
         if "synonyms" in entries[line]:
             entries[line]["synonyms"] = _synonyms(entries[line]["synonyms"])
-    entries.pop(line_of_units(table) or 0, None)
+    if units := line_of_units(table, entries):
+        del entries[units]
     for (column, asked), cells_found in zip(where.items(), found, strict=True):
         _check_all_found(table, column, asked, cells_found)
     if not entries:
@@ -156,7 +160,7 @@ def _check_not_aligned(table: DataTable, entries: Entries) -> None:
     if len(table.header) > 1:
         return
     aligned = [line for line, entry in entries.items() if _ALIGNED.search(entry["value"])]
-    if len(aligned) >= max(2, 0.8 * len(entries)):
+    if len(aligned) >= max(2, _MOSTLY * len(entries)):
         raise table.error(
             "the lines hold several columns with only spaces between them; save the file as CSV with a "
             "header and name the `column` of values, or keep just the values, one a line",
