@@ -1,4 +1,4 @@
-"""Appending lines to a private file that processes share, so that what is sent again is left out."""
+"""Appending lines to a private file that processes share, so that a retried line is written once."""
 
 import os
 import stat
@@ -9,17 +9,16 @@ from typing import BinaryIO
 
 from sayagain.inputs import limits
 
-_LOOKED_BACK = 16 * limits.MEGABYTE
-_REMEMBERED = 20_000
+_BYTES_COMPARED, _LINES_COMPARED = 16 * limits.MEGABYTE, 20_000
 """A retry comes within seconds, so only the newest lines are compared."""
 _NOT_THE_OWNERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 class AppendOnce:
-    """It is for one thread at a time."""
+    """Appends lines to a file, leaving out repeats. One belongs to one thread at a time."""
 
     def __init__(self, path: Path, key_of: Callable[[bytes], int | None]) -> None:
-        """Of the lines with one key, only the first is written. A line with none always is."""
+        """`key_of` gives a line's key. Lines with the same key are repeats, unless it is None."""
         self._path, self._key_of = path, key_of
         self._recent: dict[int, None] = {}
         """The keys of the newest lines, oldest first."""
@@ -54,7 +53,7 @@ class AppendOnce:
         """Read what any process has added since the last time."""
         if status.st_ino != self._inode or status.st_size < self._read_to:
             self._inode, self._read_to = status.st_ino, 0
-        file.seek(max(self._read_to, status.st_size - _LOOKED_BACK))
+        file.seek(max(self._read_to, status.st_size - _BYTES_COMPARED))
         for written in file:
             self._remember(self._key_of(written))
         self._read_to = file.tell()
@@ -62,5 +61,5 @@ class AppendOnce:
     def _remember(self, key: int | None) -> None:
         if key is not None:
             self._recent[key] = None
-        if len(self._recent) > _REMEMBERED:
+        if len(self._recent) > _LINES_COMPARED:
             del self._recent[next(iter(self._recent))]

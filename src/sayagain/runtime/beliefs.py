@@ -7,14 +7,14 @@ from sayagain.language.meaning import PartValues
 from sayagain.runtime.engine import Engine
 from sayagain.sets import has
 
-MOST_WHOLE_VALUES = 5
+_MOST_WHOLE_VALUES = 5
 
 
 def slot_belief(engine: Engine, name: str) -> list[tuple[PartValues, float]]:
     """List a slot's values, likeliest first. What is left of 1 lies with other values, listed or not."""
     parts = engine.names.parts[name]
     if len(parts) > 1:
-        chances = _whole_values(engine, engine.names.slots.index(name), len(parts))
+        chances = _whole_values(engine, engine.index(name), len(parts))
     else:
         part = engine.belief.parts[parts[0]]
         values, weights = part.values[: part.count].tolist(), part.weights[: part.count] / part.total
@@ -38,11 +38,9 @@ def _whole_values(engine: Engine, index: int, parts: int) -> dict[tuple[int, ...
         read_whole_value(beam, parts, number, value)
         masses[tuple(value.tolist())] = float(beam.branches[parts, number].mass)
     first = engine.model.slots[index].first_part
-    held, chance = (
-        tuple(belief.parts["held"][first : first + parts].tolist()),
-        float(belief.slots[index].probability),
-    )
+    held = tuple(belief.parts["held"][first : first + parts].tolist())
+    chance = float(belief.slots[index].probability)
     # The tracker's total is an estimate, so the rivals go by their odds against the held value.
     per_mass = min(chance / (masses.pop(held, 0.0) + 1e-300), (1 - chance) / (sum(masses.values()) + 1e-300))
-    rivals = sorted(masses, key=masses.__getitem__, reverse=True)[: MOST_WHOLE_VALUES - 1]
+    rivals = sorted(masses, key=masses.__getitem__, reverse=True)[: _MOST_WHOLE_VALUES - 1]
     return {held: chance} | {each: per_mass * masses[each] for each in rivals}

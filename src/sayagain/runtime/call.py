@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal
 
 from sayagain.acts import ActName
 from sayagain.dialog.exchange import Reply, Request
@@ -18,10 +18,11 @@ from sayagain.runtime.course import Course
 from sayagain.runtime.engine import Engine
 from sayagain.runtime.masking import masked
 from sayagain.runtime.moves import check_move, check_value
+from sayagain.runtime.parsed import Answer, Denials, NBestLists, parsed_reply
 from sayagain.runtime.records import CallRecord, HostStep, Outcome, TurnRecord
 from sayagain.runtime.scope import Scope
-from sayagain.runtime.state import packed_state
-from sayagain.runtime.values import GivenValue, HostValue, Score, as_n_best, as_score, as_transcripts
+from sayagain.runtime.state import packed_state, turn_to_save
+from sayagain.runtime.values import GivenValue, HostValue, as_n_best, as_transcripts
 from sayagain.slots.date_completing import FIRST_YEAR, LAST_YEAR
 from sayagain.talk.listener import MOST_CHARACTERS, MOST_TRANSCRIPTS
 
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
 
 Speech = str | Sequence[tuple[str | None, float | None]] | None
 _OUTCOMES: dict[str, Outcome] = {"finish": "completed", "transfer": "transferred"}
-_KEPT_CHARACTERS = 200
 
 
 class CallEnded(RuntimeError):
@@ -70,11 +70,11 @@ class Call:
         self.policy, self.today, self.speaker = policy, today, speaker
         self.outcome: Outcome | None = None
         self.log: CallLog | None = None
-        self.reopened, self.id = False, ""
+        self.reopened, self.id = False, ""  # as in `CallRecord`
         self.ended_on_resuming = False
         """It was open when it was saved, and an edit of the task has left it no way to go on."""
         self._turns: list[tuple[TurnRecord, Callable[[], str]]] = []
-        """Each with what words its prompt, since a resumed call seldom needs those words."""
+        """Each turn, with a function that returns its prompt's text, which a resumed call seldom needs."""
         self._host_steps: list[HostStep] = []
         listed = {name: policy.values.candidates(name, values) for name, values in candidates.items()}
         offered = {name: policy.values.options(name, values) for name, values in options.items()}
@@ -139,10 +139,10 @@ class Call:
 
     def hear_values(
         self,
-        values: Mapping[str, Iterable[tuple[GivenValue, Score]]] | None = None,
-        answer: tuple[str, float | None] | str | None = None,
+        values: NBestLists | None = None,
+        answer: Answer = None,
         *,
-        denied: Mapping[str, Iterable[str | None]] | None = None,
+        denied: Denials | None = None,
         request: Request | None = None,
         trust: Mapping[str, float] | None = None,
     ) -> Reply:
@@ -154,13 +154,7 @@ class Call:
         Raises `ValueError` for another answer or request, a trust outside 0 to 1, or an unknown slot.
         """
         self._check_open()
-        word, score = (answer, None) if answer is None or isinstance(answer, str) else answer
-        if word is not None and (word := str(word).strip().lower()) not in ("yes", "no"):
-            raise ValueError('an answer is "yes", "no" or None')
-        if request is not None and request not in get_args(Request):
-            raise ValueError(f"a request is one of {', '.join(get_args(Request))}")
-        mentions = self._scope.values.parsed(values or {}, denied or {}, trust or {})
-        reply = Reply(None if word is None else word == "yes", as_score(score), mentions, request)
+        reply = parsed_reply(self._scope.values, values or {}, answer, denied or {}, request, trust or {})
         if reply.refuses(self.move.reads) and reply.answer is not False:
             reply = replace(reply, answer=False, answer_score=None)
         return self.take(self.understand_values(reply))
@@ -287,14 +281,9 @@ class Call:
         It holds the values that were heard and read out, masked or not, and the words that gave a name or
         the like. It holds no transcript, but with `keep_unmatched` the best of each reply that was no match.
         """
-        turns = (
-            TurnRecord(turn.move, replace(turn.heard, transcripts=_unmatched(turn.heard) * keep_unmatched))
-            for turn, _ in self._turns
-        )
-        record = self._record(tuple(turns), "")
-        return packed_state(
-            replace(record, ids=self.policy.values.ids_given(record)), self.policy.fingerprint
-        )
+        record = self._record(tuple(turn_to_save(turn, keep_unmatched) for turn, _ in self._turns), "")
+        record = replace(record, ids=self.policy.values.ids_given(record))
+        return packed_state(record, self.policy.fingerprint)
 
     def record(self) -> CallRecord:
         """Return the finished call as a log holds it, masked. Raises `ValueError` if it is not over."""
@@ -349,7 +338,7 @@ class Call:
         return self.policy.values.text(name, parts)
 
     def _moved(self, previous: Reply | None = None, outcome: Outcome | None = None) -> None:
-        """Word the course's new move, and end the call if that is the last."""
+        """Prepare the prompt for the course's new move, and end the call if that move is its last."""
         call = self.engine.belief.call
         known = {name: self._held(name) for name in self.engine.names.slots_in(call.known & call.held)}
         words = partial(
@@ -390,7 +379,7 @@ class Call:
 
     def _read(self, reply: Reply, transcripts: Sequence[tuple[str, float | None]] = ()) -> Reply:
         kept = tuple((text[:MOST_CHARACTERS], score) for text, score in transcripts[:MOST_TRANSCRIPTS])
-        kept = () if self.move.is_withdrawn else kept  # the slot may have been sensitive
+        kept = () if self.move.is_withdrawn else kept  # a removed slot may have been sensitive
         return replace(self.course.sifted(reply, kept[0][0] if kept else "", self._context), transcripts=kept)
 
     def _held(self, name: str) -> PartValues:
@@ -400,8 +389,3 @@ class Call:
         if self.outcome == "completed":
             return tuple(self.move.reads)
         return self.engine.names.slots_in(self.engine.belief.call.confirmed & self.engine.belief.call.held)
-
-
-def _unmatched(reply: Reply) -> tuple[tuple[str, float | None], ...]:
-    best = reply.transcripts[:1] if reply.kind == "no_match" else ()
-    return tuple((text[:_KEPT_CHARACTERS], score) for text, score in best)

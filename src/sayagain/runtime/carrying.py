@@ -49,6 +49,7 @@ def carried_over(policy: "Policy", record: CallRecord, directory: "Directory | N
 
     with suppress(*MISFITS):
         return replay(may_fit)
+    # Some slot does not fit, so add them one at a time and leave out each that fails.
     kept: list[str] = []
     for name in may_fit:
         with suppress(*MISFITS):
@@ -103,7 +104,7 @@ def _with_host_lists(policy: "Policy", record: CallRecord) -> CallRecord:
     )
 
 
-def _with_options(record: CallRecord) -> set[str]:
+def _slots_with_options(record: CallRecord) -> set[str]:
     return {*record.options, *(step.slot for step in record.host_steps if step.act == "offer")}
 
 
@@ -111,7 +112,7 @@ def _naming_unlisted(policy: "Policy", record: CallRecord) -> Iterator[str]:
     """Yield the slots for which the agent has named, or is about to, a value that their list has lost."""
     named = [(wish.slot, wish.nearest) for turn in record.turns for wish in turn.heard.unavailable]
     named += [(name, record.last_move.offered) for name in record.last_move.asks[:1]]
-    with_options = _with_options(record)
+    with_options = _slots_with_options(record)
     for name, values in named:
         slot = policy.task.slots.get(name)
         if slot and slot.is_closed_list and name not in with_options:
@@ -121,7 +122,7 @@ def _naming_unlisted(policy: "Policy", record: CallRecord) -> Iterator[str]:
 
 def _among_valid(policy: "Policy", record: CallRecord, reply: Reply) -> Reply:
     """Drop the runners-up that a slot no longer takes, and guesses and denials of such values."""
-    with_options, mentions = _with_options(record), []
+    with_options, mentions = _slots_with_options(record), []
     for mention in reply.mentions:
         slot, values = policy.task.slots.get(mention.slot), [value for value, _ in mention.hypotheses]
         is_whole = not (mention.attempt and mention.attempt.is_partial)

@@ -33,11 +33,13 @@ MOST_WAITS = 200
 
 
 class Course:
+    """Chooses each move of a call, with its reason and the notice that leads its prompt."""
+
     passed: Sequence[Action]
     """The actions that took no turn on the way to the move."""
     reason: str
     notice: Notice | None
-    """What leads the move's words. With None, that is an apology if the last reply calls for one."""
+    """What is said before the prompt. With None, an apology is said if the last reply calls for one."""
 
     def __init__(self, scope: Scope, engine: Engine) -> None:
         self.engine, self.options = engine, Options(scope)
@@ -79,7 +81,8 @@ class Course:
         engine, move, slot = self.engine, self.engine.move, self._slot_with_options()
         if identification := self.identification:
             reply = identification.before_turn(reply)
-            identification.forget(engine.names.slots if reply.request == "restart" else ())
+            if reply.request == "restart":
+                identification.forget(engine.names.slots)
         skips, is_idle = engine.is_skipped_by(reply), engine.says_nothing_of_a_value(reply)
         self._turns += 1
         self.options.take(reply, engine)
@@ -168,6 +171,7 @@ class Course:
         return False
 
     def reject(self, slot: str, value: PartValues, say: str) -> None:
+        """Drop a value that the host refuses, and ask for another."""
         if self.identification:
             self.identification.forget([slot])
         self.options.reject(slot, value, self.engine)
@@ -217,10 +221,10 @@ class Course:
     def _ask_who_it_is(self, notice: Notice | None) -> bool:
         """Make the move that identifying the caller needs, and tell whether it needs any."""
         engine, identification = self.engine, self.identification
-        if identification is None or (
-            self._turns == 0 and not engine.decide() and engine.move.act == "greet"
-        ):
+        if identification is None:
             return False
+        if self._turns == 0 and not engine.decide() and engine.move.act == "greet":
+            return False  # the policy's greeting comes first
         if has_turns_left(engine.model, engine.belief) and (question := identification.question()):
             engine.put(*question, insist=True)
             self._moved(reasons.IDENTIFYING.format(question[1]), notice)
@@ -243,9 +247,9 @@ class Course:
         return False
 
     def _turns_away(self) -> bool:
-        """Tell whether the call may not go on, as long as the caller is not found."""
-        found = self.identification
-        return found is not None and found.id is None and found.identify.unknown == "transfer"
+        """Tell whether the caller is not identified, in a task that transfers such callers."""
+        caller = self.identification
+        return caller is not None and caller.id is None and caller.identify.unknown == "transfer"
 
     def _transfer(self, reason: str, notice: Notice | None = None) -> None:
         self.engine.follow(Move("transfer"))

@@ -46,20 +46,24 @@ _STRANGERS, _RELATIVES, _OUTDATED = 0.3, 0.01, 0.02
 who is, and of the values on file that the caller no longer gives."""
 _LEAST_CHANCE, _LEAST_OF_THE_BEST = 0.002, 0.025
 """The caller's words bear a value out if they make it this likely, outright and beside the likeliest value.
-So a value that was heard clearly bears out no neighbor. They were chosen on two thirds of the real
+So a value that was heard clearly bears out no neighbor. Both were chosen on two thirds of the real
 callers."""
 _PER_LETTER, _PER_DIGIT = 0.1, 0.03
 """The share of a name's chance that goes to one a letter away, and of a birth date's to one a digit away.
 Such a value bears nothing out, but is no sign of a relative either."""
 _FEWEST = 10_000
 """In a smaller directory, a value that stands once is still taken to be this rare."""
-_ENOUGH_TO_JUDGE, _COMPARED = 30, 200
+_ENOUGH_TO_JUDGE = 30
+"""Fewer people than this say little about how common it is to share a value."""
+_COMPARED = 200
+"""Only this many of the likeliest people have their values compared character by character."""
 _MISSING = 0
+"""The number of the empty key."""
 
 
 class Column(NamedTuple):
     numbers: dict[str, int]
-    """For each different key. The empty one is _MISSING."""
+    """The number of each different key. A key is what a slot's values are compared by."""
     keys: list[str]
     codes: Array
     """For each person, the number of their key."""
@@ -119,7 +123,7 @@ class Directory:
         self._index = _Index(ids, columns)
 
     def sameness(self, slot: str) -> float:
-        """Give the chance that two people have the same value, where one with none is like everybody."""
+        """Give the chance that two people have the same value for a slot, or that both have none."""
         return self._index.columns[slot].sameness
 
     def likeliest(self, chances: Chances) -> Match | None:
@@ -131,14 +135,13 @@ class Directory:
         ratios = {name: _ratios(columns[name], own)[columns[name].codes] for name, own in by_key.items()}
         weights = reduce(np.multiply, ratios.values(), np.full(len(ids), (1 - _STRANGERS) / len(ids)))
 
-        # Only the few who are in the running have their values compared character by character.
         few = np.argpartition(-weights, min(_COMPARED, len(ids) - 1))[:_COMPARED]
         keys = {name: [columns[name].keys[code] for code in columns[name].codes[few]] for name in by_key}
         support = {name: np.array([own.get(key, 0.0) for key in keys[name]]) for name, own in by_key.items()}
-        for name in (
-            name for name in by_key if self._slots[name].is_personal or self._slots[name].is_spelled_freely
-        ):
+        for name in by_key:
             is_free, codes = self._slots[name].is_spelled_freely, columns[name].codes[few]
+            if not (is_free or self._slots[name].is_personal):
+                continue
             edits = process.cdist(keys[name], list(by_key[name]), scorer=Levenshtein.distance)
             near = (_PER_LETTER if is_free else _PER_DIGIT) ** edits @ np.array(list(by_key[name].values()))
             refined = np.where(
@@ -238,10 +241,9 @@ def _column(
         warnings.warn(f"{error}; they count as empty", stacklevel=5)
     people, counts = max(len(codes), 1), np.bincount(renumbered, minlength=len(numbers)).astype(float)
     others = np.maximum(counts - 1, 0) / people
-    sameness = max(counts[1:] @ others[1:] / people, 1 / max(people, _FEWEST))
-    # A few people say little about how common it is to share a value.
-    alike = (counts[1:] @ (counts[1:] - 1) + counts[_MISSING] ** 2) / max(people, _ENOUGH_TO_JUDGE) ** 2
-    return Column(numbers, list(numbers), renumbered, (others + sameness) / 2, alike)
+    usual_share = max(counts[1:] @ others[1:] / people, 1 / max(people, _FEWEST))
+    sameness = (counts[1:] @ (counts[1:] - 1) + counts[_MISSING] ** 2) / max(people, _ENOUGH_TO_JUDGE) ** 2
+    return Column(numbers, list(numbers), renumbered, (others + usual_share) / 2, sameness)
 
 
 def _by_key(key_of: Callable[[str], str], chances: Mapping[str, float]) -> dict[str, float]:

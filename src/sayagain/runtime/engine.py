@@ -28,7 +28,7 @@ from sayagain.sets import NONE, bit, has, members
 from sayagain.task.schema import Task
 
 MOST_ATTEMPTS = 4
-"""Each is weighed again at every turn, and older ones add little."""
+"""How many tries at an open slot are kept. Each is weighed again at every turn, and older ones add little."""
 
 
 class Engine:
@@ -103,7 +103,7 @@ class Engine:
         self.move = replace(self.move, offered=options, begun=(), about="")
 
     def check_pick(self, slot: str) -> bool:
-        """Make a check of a value that the caller only pointed at the current move, if one is allowed."""
+        """Confirm next an option that the caller only pointed at, and tell whether that is allowed."""
         if is_put := self.put(CONFIRM, slot):
             self.move = replace(self.move, is_a_pick=True)
         return is_put
@@ -125,7 +125,7 @@ class Engine:
             tracker.hold(self._with_relations(), self.belief, self.index(slot), numbers)
 
     def is_skipped_by(self, reply: Reply) -> bool:
-        """Tell whether a reply declines the slot that the move is about, and may."""
+        """Tell whether a reply asks to skip the move's slot, and that slot is skippable."""
         return reply.request == "skip" and bool(tracker.skipped_by(self.model, self.action))
 
     @np.errstate(all="ignore")  # as in compiled code
@@ -143,15 +143,12 @@ class Engine:
             self.belief.call.misses += reply.request not in ("repeat", None)
         else:
             if refused:  # "the time is wrong" is a no to the time, and says nothing about the day
-                action, reply = (
-                    self.names.action(Move("read_back", reads=refused)),
-                    replace(reply, answer=False),
-                )
+                action = self.names.action(Move("read_back", reads=refused))
+                reply = replace(reply, answer=False)
             numbered = self._numbered(reply)
-            for slot in (
-                slot for slot in self.begun if len(self.begun[slot][0] or "") > _length(before, slot)
-            ):
-                self.belief.slots[self.index(slot)].setbacks -= slot in self.move.asks  # it has come further
+            for slot in self.begun:
+                if slot in self.move.asks and _length(self.begun, slot) > _length(before, slot):
+                    self.belief.slots[self.index(slot)].setbacks -= 1  # the value has come further
             tracker.update(self._with_relations(), self.belief, action, numbered, self.scratch)
             for slot in self.names.slots_in(self.belief.call.clashed | self.belief.call.skipped):
                 if self.held(slot) is None and slot not in self.begun:
@@ -195,7 +192,7 @@ class Engine:
         return was_refused(self.model, self.belief, index, held_value(self.model, self.belief, index))
 
     def bar(self, slot: str, value: PartValues) -> None:
-        """See that a value is not held for a slot, now or later."""
+        """Keep a value from being held for a slot, now or later."""
         index, numbers = self.index(slot), self.names.numbered(slot, value)
         tracker.hold(self._with_relations(), self.belief, index, numbers)
         offer = remember_offer(self.model, self.belief, index, numbers[0])
@@ -203,7 +200,10 @@ class Engine:
         self.forget(slot)
 
     def rescope(self, task: Task, model: Model, names: Names, slot: str, keeps_value: bool) -> None:
-        """Go on with tables that differ in one slot. Of that, at most its value and its standing are kept."""
+        """Switch to tables that differ in one slot, and forget what was said about it.
+
+        With `keeps_value`, it keeps its value and whether that was accepted, confirmed or disputed.
+        """
         held, call, before = self.held(slot), self.belief.call, copy(self.belief.call)
         for part in filter(names.is_open, range(len(names.values))):
             if part not in names.parts[slot]:
@@ -219,7 +219,7 @@ class Engine:
 
     def _restart(self, reply: Reply) -> None:
         call = self.belief.call
-        for slot in self.names.slots_in(bit(len(self.names.slots)) - 1 & ~call.known):
+        for slot in self.names.slots_in((bit(len(self.names.slots)) - 1) & ~call.known):
             self.forget(slot, wholly=True)
         tracker.pass_turn(self.belief, Action.new(act=ASK))
         self.blamed, call.current, call.referred, call.misses = (), NONE, 0, 0

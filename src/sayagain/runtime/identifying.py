@@ -23,11 +23,14 @@ from sayagain.runtime.scope import Scope
 from sayagain.sets import has
 
 SURE = 0.95
+"""How likely a person must be for the caller to count as identified."""
 MOST_QUESTIONS, MOST_TRIES = 3, 4
 """For each slot: how often it is asked for, and how many of the caller's tries at it count."""
 _HEARD_WELL = {"transfer": (0.95, 0.9), "continue": (0.7, 0.0)}
 """A slot is not asked for again if a value is this likely after one try, or after more. A new caller's values
 will be checked anyway, and their corrections still count."""
+_NEARLY_SURE = 0.9
+"""Of slots that were asked for equally often, those with a value this likely are asked for again last."""
 _TELLING_ENOUGH = 1e-3
 """Slots that people share more rarely than this are asked for in the task's own order."""
 
@@ -72,9 +75,10 @@ class Identification:
             self._questions.update(move.asks)
             self._unasked -= set(move.asks)
         if reply.answer is False and len(move.reads) == 1:
-            is_new = self.id is None  # whose values the policy sees to
+            was_identified = self.id is not None
             self.forget(move.reads)
-            self._unasked -= move.reads.keys() if is_new else set()
+            if not was_identified:  # the policy itself will ask again
+                self._unasked -= move.reads.keys()
         own = [one for one in reply.mentions if one.slot in self.identify.match and not one.denied]
         own = [] if move.options or move.offered or reply.picks else own  # the agent put these forward
         own = [one for one in own if one.slot not in self._known()]
@@ -104,16 +108,15 @@ class Identification:
             if slot not in known and not has(skipped, engine.index(slot))
             if self._tries[slot] < MOST_TRIES and self._questions[slot] < MOST_QUESTIONS
         ]
-        if first := next(
-            (slot for among in (self._begun, self._unasked) for slot in slots if slot in among), None
-        ):
-            return ASK, first
+        for waiting in (self._begun, self._unasked):
+            if first := next((slot for slot in slots if slot in waiting), None):
+                return ASK, first
         sureness = {slot: max(self._chances(slot).values(), default=0.0) for slot in slots}
         enough = _HEARD_WELL[self.identify.unknown]
         doubtful = [slot for slot in slots if sureness[slot] < enough[self._questions[slot] > 1]]
         if not doubtful:
             return None
-        slot = min(doubtful, key=lambda slot: (self._questions[slot], sureness[slot] > 0.9))
+        slot = min(doubtful, key=lambda slot: (self._questions[slot], sureness[slot] > _NEARLY_SURE))
         acts, is_second = engine.model.slots[engine.index(slot)].acts, self._questions[slot] == 1
         for act in (ASK_SPELLING, ASK_KEYPAD) if is_second and self._tries[slot] else ():
             if has(acts, act):

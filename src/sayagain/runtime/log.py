@@ -27,7 +27,9 @@ _NAMES_FORMAT = re.compile(rf'"format":\s*"{FORMAT}"'.encode())
 _ID = re.compile(r'"id":"(\w+)"}\s*$')
 """The last key of a live call's line."""
 _OF_AN_ENDING = "outcome", "values", "speaker", "reward", "success", "goal"
+"""The keys that, with the call's ID and its length, tell one ending from another."""
 MOST_WAITING = 10_000
+"""How many calls are kept in memory while the file cannot be written."""
 
 
 def log_line(call: CallRecord) -> str:
@@ -49,7 +51,7 @@ def replace_log(path: Path, calls: Iterable[CallRecord], keep: int = 0) -> list[
 
 
 def is_call_log(path: Path) -> bool:
-    """Tell whether a file opens with a call, or with the rest of one that was trimmed and then another."""
+    """Tell whether a file's first or second line is a call. The first is cut short in a trimmed log."""
     with path.open("rb") as file:
         return any(_NAMES_FORMAT.search(file.readline(LONGEST_LINE)[:1000]) for _ in range(2))
 
@@ -98,16 +100,16 @@ class CallLog:
         """Append a call. If the file cannot be written, the call waits for the next `write` or `flush`."""
         line = log_line(masked(call, self.mask)).encode()
         with self._lock:
-            is_news = not self._waiting
+            was_writable = not self._waiting
             if not (call.id and line in self._waiting):
                 self.dropped += len(self._waiting) == MOST_WAITING
                 self._waiting.append(line)
-            self._flush(is_news)
+            self._flush(warn=was_writable)
 
     def flush(self) -> None:
         """Try again to write any calls that are waiting."""
         with self._lock:
-            self._flush(is_news=False)
+            self._flush(warn=False)
 
     def close(self) -> None:
         """Try a last time to write any calls that are waiting, and warn of those that are lost."""
@@ -115,13 +117,13 @@ class CallLog:
         if lost := self.waiting + self.dropped:
             logging.getLogger("sayagain").warning("%s lacks %d calls that it could not take", self.path, lost)
 
-    def _flush(self, is_news: bool) -> None:
+    def _flush(self, warn: bool) -> None:
         try:
             while self._waiting:
                 self._file.append(self._waiting[0])
                 self._waiting.popleft()
         except OSError as error:
-            if is_news:
+            if warn:
                 cause = "%s cannot be written (%s), so calls are kept in memory until it can"
                 logging.getLogger("sayagain").warning(cause, self.path, error.strerror)
 

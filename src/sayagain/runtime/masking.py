@@ -16,7 +16,7 @@ _TELLING_PIECE = 6
 
 
 def masked(call: CallRecord, slots: Collection[str]) -> CallRecord:
-    """Callers say anything at any prompt, so every transcript goes. Reasons never hold a value."""
+    """Return a record without these slots' values. All transcripts go, since any of them may hold one."""
     if not slots:
         return call
     mask = _Mask(call, slots)
@@ -39,7 +39,7 @@ def masked(call: CallRecord, slots: Collection[str]) -> CallRecord:
 
 
 class _Mask:
-    """Also hides, for this call, each slot that may have been given words meant for a masked one."""
+    """Masks some slots in one call, and any others that may have been given words meant for them."""
 
     def __init__(self, call: CallRecord, slots: Collection[str]) -> None:
         self._slots = {*slots, *_strays(call, set(slots))}
@@ -118,14 +118,8 @@ def _whole_values(call: CallRecord) -> Iterator[tuple[str, PartValues]]:
         yield from turn.move.reads.items()
         yield from ((turn.move.asks[0], option) for option in turn.move.options)
         for name in {mention.slot for mention in turn.heard.mentions}:
-            yield (
-                name,
-                tuple(
-                    each.hypotheses[0][0]
-                    for each in turn.heard.mentions
-                    if each.slot == name and not each.denied
-                ),
-            )
+            given = (each for each in turn.heard.mentions if each.slot == name and not each.denied)
+            yield name, tuple(each.hypotheses[0][0] for each in given)
 
 
 def _pieces(value: PartValues) -> set[str]:

@@ -1,4 +1,4 @@
-"""Replies in a call whose lists are narrowed. The tracker knows no other value, so it must get no other."""
+"""Replies in a call whose lists are narrowed. The tracker must get only the values that are left."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +14,7 @@ DOUBT = 0.5
 
 def narrowed(reply: Reply, move: Move, scope: Scope) -> Reply:
     """Take out the values that are not candidates. Naming one is a "no" to the value read out."""
-    if not (scope.lists or scope.cut_off):
+    if not (scope.lists or scope.lost_siblings):
         return reply
     mentions = tuple(kept for mention in reply.mentions for kept in _kept(mention, move, scope))
     refuses = any(each.denied and each.slot in scope.lists for each in set(mentions) - set(reply.mentions))
@@ -22,7 +22,7 @@ def narrowed(reply: Reply, move: Move, scope: Scope) -> Reply:
 
 
 def _kept(mention: Mention, move: Move, scope: Scope) -> Iterator[Mention]:
-    if not mention.marked and mention.slot in scope.cut_off:
+    if not mention.marked and mention.slot in scope.lost_siblings:
         mention = replace(mention, trust=mention.trust * DOUBT)
     if mention.slot not in scope.lists:
         yield mention

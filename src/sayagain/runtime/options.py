@@ -18,8 +18,9 @@ from sayagain.runtime.scope import Scope
 from sayagain.talk.picking import Pointing, bare_answer, direction_in, holding_the_words, pointing_in
 
 NAMED_AT_ONCE = 3
-"""One more is named if it is the last."""
+"""How many options a prompt names. One more is named if it is the last."""
 _MOST_WORDED = 200
+"""At most this many options are put into words, to be compared with a transcript."""
 _CLEAR_MATCH = 0.6
 """A weaker near match may only share a word with an option, as "Doctor Smith" does with Dr. Lind."""
 
@@ -121,7 +122,7 @@ class Options:
                 engine.forget(slot)
 
     def reject(self, slot: str, value: PartValues, engine: Engine) -> None:
-        """Drop a slot's value, and see that neither it nor those rejected before are held again."""
+        """Drop a slot's value, and keep it and those rejected before from being held again."""
         self.rejected.setdefault(slot, []).append(value)
         engine.forget(slot, wholly=True)
         for each in self.rejected[slot]:

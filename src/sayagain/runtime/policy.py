@@ -71,7 +71,7 @@ class Policy:
         lineage: Lineage = _NO_LINEAGE,
         version: int = VERSION,
     ) -> None:
-        """The last four come from a policy file. The first two of those are otherwise worked out."""
+        """The arguments are those of `PolicyParts`. Missing pronunciations and fingerprint are worked out."""
         self.lineage, self.version = lineage, version
         self.task, self.channels, self.strategy = task, channels, strategy
         self._pronunciations, self._fingerprint = pronunciations, fingerprint
@@ -93,16 +93,8 @@ class Policy:
     def prepare(self) -> Self:
         """Build now all that would keep the first caller waiting, and return the policy."""
         with collector_paused():
-            for name in (
-                "listener",
-                "phrasebook",
-                "values",
-                "controller",
-                "fingerprint",
-                "_first_model",
-                "_record_values",
-            ):
-                getattr(self, name)
+            _ = self.listener, self.phrasebook, self.values, self.controller, self.fingerprint
+            _ = self._first_model, self._record_values
             for slot in self.task.slots.values():
                 _ = slot.by_any_name
             # A stored policy has yet to load eSpeak NG's voice and the costs of edits.
@@ -294,7 +286,7 @@ def policy_for(task: TaskSource) -> Policy:
     """
     with collector_paused():
         task = as_task(task)
-        # Of the task alone, so that a saved call still resumes under a release with another scorer.
+        # Only the task is hashed, so that a saved call still resumes under a release with another scorer.
         fingerprint = fingerprint_of(task.model_dump_json(exclude_defaults=True, exclude=NOT_STORED).encode())
         return Policy(task, predict_channels(task), ready_made_strategy(), fingerprint=fingerprint).prepare()
 

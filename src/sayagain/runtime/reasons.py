@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sayagain.acts import ACCEPT
 from sayagain.dialog.action import Action
-from sayagain.dialog.translate import Names
 from sayagain.language.meaning import Move
 from sayagain.runtime.engine import Engine
 
@@ -34,7 +33,7 @@ HUNG_UP = "The caller hung up."
 def explain(engine: Engine, passed: Sequence[Action]) -> str:
     """Give the reason for the current move. `passed` holds the silent actions on the way to it."""
     names, move = engine.names, engine.move
-    facts = _Facts(engine, names)
+    facts = _Facts(engine)
     accepted = [names.slots[action.slot] for action in passed if action.act == ACCEPT]
     accepted = [name for name in accepted if move.act == "finish" or name not in move.reads]
     opening = (
@@ -48,18 +47,16 @@ def explain(engine: Engine, passed: Sequence[Action]) -> str:
 
 
 def _percent(probability: float) -> str:
-    return (
-        "over 99.9%"
-        if probability > 0.999
-        else f"{probability:.1%}"
-        if probability > 0.99
-        else f"{probability:.0%}"
-    )
+    if probability > 0.999:
+        return "over 99.9%"
+    return f"{probability:.1%}" if probability > 0.99 else f"{probability:.0%}"
 
 
 class _Facts:
-    def __init__(self, engine: Engine, names: Names) -> None:
-        self._names, self._form = names, engine.model.form
+    """Puts what the tracker believes into sentences."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._names, self._form = engine.names, engine.model.form
         self._call, self._slots = engine.belief.call, engine.belief.slots
 
     def chance(self, name: str) -> str:

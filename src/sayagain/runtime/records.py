@@ -90,10 +90,11 @@ class CallRecord:
     """What a simulated caller wanted in the end. A value that is not on the list is UNHEARD."""
     masked: tuple[str, ...] = ()
     """The slots whose values stand as `masking.MASK`. It may also stand for another slot's value."""
-    reopened: bool = field(default=False, repr=False)  # `fit` knows a logged call by its repr
+    # `fit` knows a logged call by a digest of its repr, so this field and any later ones stay out of that.
+    reopened: bool = field(default=False, repr=False)
     """It had been completed, and so logged, when a migration made it ask again."""
     options: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
-    """As the call began."""
+    """The host's options at the start. Later ones are in `host_steps`."""
     host_steps: tuple[HostStep, ...] = field(default=(), repr=False)
     overruled: Mapping[str, str | None] = field(default_factory=dict, repr=False)
     """The known values that are not among `values`, since they were rejected or ruled out by `when`."""

@@ -21,15 +21,20 @@ MISFITS = LookupError, ValueError, OverflowError, CallEnded
 def resumed(policy: "Policy", saved: SavedCall, directory: "Directory | None", take_over: bool) -> Call:
     """Return a saved call as it stands under a policy. Raises `StateError`."""
     is_own, is_numbered = saved.fingerprint == policy.fingerprint, saved.version == 1
-    has_numbering = policy.lineage.numbering and policy.lineage.replaces[-1:] == (saved.fingerprint,)
-    if not (is_own or (has_numbering if is_numbered else take_over or policy.answers_for(saved.fingerprint))):
+    if is_numbered:  # Its values are numbers, which only the policy that saved it can turn into names.
+        can_carry_over = bool(policy.lineage.numbering) and policy.lineage.replaces[-1:] == (
+            saved.fingerprint,
+        )
+    else:
+        can_carry_over = take_over or policy.answers_for(saved.fingerprint)
+    if not (is_own or can_carry_over):
         raise StateError("the call was saved by another policy")
     try:
         if is_own and is_numbered:
             return _migrated(policy, saved.text)
         if is_own:
             return replayed(policy, _record(saved), directory)
-        # Few processes need these.
+        # These lead back to this module, so they cannot be imported at its top.
         from sayagain.runtime.carrying import carried_over
         from sayagain.runtime.updating import predecessor_of
 

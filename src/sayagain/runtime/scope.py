@@ -29,11 +29,11 @@ OUTSIDE = 0.1
 PULLED_IN = 0.2
 """The assumed share of far-fetched substitutions that land on a candidate, since near matches favor them."""
 _RAREST = 1 / 20
-"""A value that this caller is known to have is likely, however rare it is at large."""
+"""The least weight of a candidate beside the commonest, since this caller may well want a rare value."""
 
 
 class Scope:
-    """It never changes once built, so calls with the same candidates and options share one."""
+    """One call's task and tables. It never changes, so calls with equal candidates and options share it."""
 
     def __init__(self, policy: "Policy", today: date, candidates: Texts, options: Texts) -> None:
         """Raises `ValueError` for an option that the slot's kind cannot hold."""
@@ -43,16 +43,17 @@ class Scope:
         """The values that are left of each narrowed list."""
         self.options: dict[str, list[PartValues]] = {}
         """Each slot's options, rising if its kind has an order, and otherwise as the host gave them."""
-        self.cut_off: set[str] = set()
-        """The slots that no longer share their numbers with all those that have the same list."""
+        self.lost_siblings: set[str] = set()
+        """The slots that share a list with another, but now number its values differently."""
         channels = dict(policy.channels)
         for name, values in candidates:
             self._narrow(name, values, channels)
         for name, texts in options:
             self._admit(policy, name, texts, channels, today)
         if options:
-            self.listener = policy.listener.for_options(self._heard_task(policy), self.options)
-            self.values = Values(self._heard_task(policy), policy.values)
+            heard_task = self._heard_task(policy)
+            self.listener = policy.listener.for_options(heard_task, self.options)
+            self.values = Values(heard_task, policy.values)
             self.phrasebook = Phrasebook(
                 self.task, policy.homophones | homophones_in(self.task, channels, self.options)
             )
@@ -114,7 +115,7 @@ class Scope:
         for name, row in zip(self.names.slots, self.model.slots, strict=True):
             siblings = 0 if name in changed else row.siblings & ~renumbered
             if siblings != row.siblings:
-                self.cut_off.add(name)
+                self.lost_siblings.add(name)
             row.siblings = siblings
             if name in self.lists and not task.slots[name].optional:
                 row.unlisted = max(row.unlisted, OUTSIDE)
@@ -123,7 +124,7 @@ class Scope:
 
 
 def _within(channel: Channel, kept: Array) -> Channel:
-    """The channel among some values, given by rising number. Being heard as any other becomes a loss."""
+    """Narrow a channel to the values with these rising numbers. Being heard as another becomes a loss."""
     sounds, first, group = np.unique(channel.sound[kept], return_index=True, return_inverse=True)
     heard = channel.heard_as[kept]
     position = np.searchsorted(sounds, heard).clip(max=len(sounds) - 1)

@@ -7,14 +7,16 @@ import base64
 import json
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sayagain.inputs import limits
-from sayagain.runtime.records import CallRecord, record_json
+from sayagain.runtime.records import CallRecord, TurnRecord, record_json
 
 FORMAT, VERSION = "sayagain-call-state", 2
 LARGEST = 16 * limits.MEGABYTE
 """The limit on a call's size, once unpacked."""
+_KEPT_CHARACTERS = 200
 
 
 class StateError(ValueError):
@@ -27,6 +29,13 @@ class SavedCall(NamedTuple):
     """Of the policy that saved it."""
     text: bytes
     """Its JSON."""
+
+
+def turn_to_save(turn: TurnRecord, keep_unmatched: bool) -> TurnRecord:
+    """Drop a turn's transcripts. With `keep_unmatched`, a no match keeps the start of its best one."""
+    best = turn.heard.transcripts[:1] if keep_unmatched and turn.heard.kind == "no_match" else ()
+    kept = tuple((text[:_KEPT_CHARACTERS], score) for text, score in best)
+    return TurnRecord(turn.move, replace(turn.heard, transcripts=kept))
 
 
 def packed_state(record: CallRecord, fingerprint: str) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Finding out which value is meant, when a caller gives a name that several share.
 
-The bare name is no evidence for any one of them, so the tracker never gets it. The reply carries it as a wish
-to be narrowed, which a saved call keeps, and the agent asks for the detail.
+The bare name is no evidence for any one of them, so the tracker never gets it. The reply carries it as an
+`Unavailable` wish that lists them, which a saved call keeps, and the agent asks for the detail.
 """
 
 from collections.abc import Callable, Sequence
@@ -35,10 +35,8 @@ class TellingApart:
     def sifted(self, reply: Reply, text: str, context: Callable[[], Context]) -> Reply:
         """Settle each shared name in a reply by what the agent has read out, or else turn it into a wish."""
         move = self._engine.move
-        if (offered := offered_namesakes(self._engine.task.slots, move)) and reply.request in (
-            None,
-            "question",
-        ):
+        offered = offered_namesakes(self._engine.task.slots, move)
+        if offered and reply.request in (None, "question"):
             if answer := self._answer(reply, text, move, offered):
                 return answer
         known = self._engine.names.slots_in(self._engine.belief.call.known)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import time
 from decimal import Decimal
 from itertools import islice
@@ -64,7 +63,7 @@ def as_transcripts(given: object, confidence: float | None = None) -> list[tuple
 
 def no_such_value(task: Task, name: str, value: object) -> ValueError:
     """Make the error for a value that a slot cannot hold, without repeating one that may be private."""
-    # With any sensitive slot, since its value may have been given for another.
+    # Any sensitive slot counts, since its value may have been given for this one by mistake.
     is_private = task.sensitive_slots or (task.identify and name in task.identify.match)
     shown = "what was given" if is_private else quoted(value)
     return ValueError(f"{shown} is not a value of the slot {quoted(name)}")
@@ -74,7 +73,16 @@ def _without_seconds(value: object) -> str:
     return value.strftime("%H:%M") if isinstance(value, time) else str(value)
 
 
+def _score_of_part(score: Score, parts: PartValues, position: int) -> float | None:
+    """Return a part's own score if each part has one, and otherwise the whole value's."""
+    if isinstance(score, Sequence) and position < len(score) == sum(map(bool, parts)):
+        return as_score(score[position])
+    return as_score(score)
+
+
 class Values:
+    """Converts a task's values between the host's text and the parts that are tracked."""
+
     def __init__(self, task: Task, wider: "Values | None" = None) -> None:
         """`wider` has the task's own values, for a call in which options have taken the place of a list."""
         self._task, self._wider = task, wider
@@ -85,7 +93,7 @@ class Values:
 
     def check_slot(self, name: str) -> None:
         if name not in self._task.slots:
-            # What stands in a name's place may be a value.
+            # The host may have passed a sensitive value where the name belongs.
             shown = "such slot" if self._task.sensitive_slots else f"slot {quoted(str(name))}"
             raise ValueError(f"no {shown}; {suggestion(str(name), self._task.slots, 'slots')}")
 
@@ -165,54 +173,27 @@ class Values:
     def result(self, name: str, parts: PartValues) -> HostValue:
         """Give a value as it is handed back to the host, which is by its ID if it has one."""
         shown, ids = self.shown(name, parts), self._ids[name]
-        return (
-            [ids.get(each, each) for each in shown]
-            if isinstance(shown, list)
-            else shown and ids.get(shown, shown)
-        )
-
-    def parsed(
-        self,
-        values: Mapping[str, Iterable[tuple[GivenValue, Score]]],
-        denied: Mapping[str, Iterable[str | None]],
-        trust: Mapping[str, float],
-    ) -> tuple[Mention, ...]:
-        """Turn the arguments of `Call.hear_values` into mentions, or raise ValueError as it says."""
-        for name, given in trust.items():
-            self.check_slot(name)
-            if (chance := as_score(given)) is None or not 0 <= chance <= 1:
-                raise ValueError(f"the trust for the slot {quoted(name)} must be a number from 0 to 1")
-        mentions = [
-            replace(mention, trust=float(trust.get(name, 1.0)))
-            for name, n_best in values.items()
-            for mention in self.mentions(name, n_best)
-        ]
-        for name, texts in denied.items():
-            self.check_slot(name)
-            for text in dict.fromkeys([texts] if isinstance(texts, str) else texts):
-                mentions += [replace(one, denied=True) for one in self.mentions(name, [(text, None)])]
-        return tuple(mention for mention in mentions if mention.trust > 0)
+        if isinstance(shown, list):
+            return [ids.get(each, each) for each in shown]
+        return shown and ids.get(shown, shown)
 
     def mentions(self, name: str, n_best: Iterable[tuple[GivenValue, Score]]) -> list[Mention]:
         """Turn a host's own N-best list into mentions, skipping entries that are not values of the slot."""
         self.check_slot(name)
+        slot = self._task.slots[name]
         if isinstance(n_best, list | tuple):
             n_best = [self._with_text(name, entry) for entry in n_best]
         entries = [
             (self.parts(name, each), score)
             for text, score in as_n_best(() if n_best is None else n_best)
-            for each in self._task.slots[name].values_called(text)
+            for each in slot.values_called(text)
         ]
         mentions = []
-        for position in range(len(self._task.slots[name].parts)):
+        for position in range(len(slot.parts)):
             hypotheses: dict[str | None, float | None] = {}
             for parts, score in entries:
-                if parts is not None and (
-                    parts[position] != UNHEARD or self._task.slots[name].is_closed_list
-                ):
-                    each = isinstance(score, Sequence) and position < len(score) == sum(map(bool, parts))
-                    own = score[position] if each and isinstance(score, Sequence) else score
-                    hypotheses.setdefault(parts[position], as_score(own))
+                if parts is not None and (parts[position] != UNHEARD or slot.is_closed_list):
+                    hypotheses.setdefault(parts[position], _score_of_part(score, parts, position))
             if hypotheses:
                 mentions.append(Mention(name, tuple(hypotheses.items())[:N_BEST], part=position))
         return mentions

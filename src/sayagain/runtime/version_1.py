@@ -85,7 +85,7 @@ class _Replay:
         self._refused: set[tuple[str, int, str | None]] = set()
         """The pieces of the values that got a no, and have not been named since."""
         self._lost: set[str] = set()
-        """The slots for which an answer was left out. The release knew more about them than we do."""
+        """The slots for which a yes or no had to be left out, so that their values are in doubt."""
         self._doubted: set[str] = set()
         """The slots that were read out and got some other reply than a yes, which counts for a homophone."""
 
@@ -132,7 +132,7 @@ class _Replay:
         return [*unshown, *self.call.engine.names.slots_in(missing | unconfirmed)]
 
     def _is_shown(self, name: str, value: PartValues) -> bool:
-        engine, index = self.call.engine, self.call.engine.names.slots.index(name)
+        engine, index = self.call.engine, self.call.engine.index(name)
         if not has(engine.belief.call.held, index) or name in self._lost:
             return False
         if engine.belief.call.holding != LIKELIEST or has(engine.belief.call.known, index):
@@ -153,11 +153,8 @@ class _Replay:
 
     def _alike(self, name: str, part: int, piece: str | None) -> list[str | None]:
         """List a piece, and then the others that sound the same."""
-        model, names, position = (
-            self.call.engine.model,
-            self.call.engine.names,
-            self.call.engine.names.parts[name][part],
-        )
+        model, names = self.call.engine.model, self.call.engine.names
+        position = names.parts[name][part]
         vocabulary = vocabulary_of(model, position, SPEECH)
         sound = value_of(model, vocabulary, names.numbers[position][piece]).sound
         row = value_of(model, vocabulary, sound)
@@ -169,16 +166,13 @@ def _move(call: Call, step: _Step | None) -> Move:
     if step is None:
         raise ValueError("there are more replies than steps")
     (act, slot, others), engine, action = step, call.engine, Action.new()
-    if (
-        act >= len(TABLE)
-        or not NONE <= slot < len(call.engine.names.slots)
-        or others >> len(call.engine.names.slots)
-    ):
+    slots = len(engine.names.slots)
+    if act >= len(TABLE) or not NONE <= slot < slots or others >> slots:
         raise ValueError("the step is not one of the task's")
     if act == TRANSFER:
         return Move("transfer")
     fill_action(engine.model, engine.belief, action, act, slot, others)
-    return call.engine.names.move(engine.belief, action)
+    return engine.names.move(engine.belief, action)
 
 
 def _as_question(move: Move, unshown: list[str]) -> Move:
@@ -193,8 +187,6 @@ def _reply(packed: _Reply, names: Names) -> Reply:
 
 def _mention(packed: _Mention, names: Names) -> Mention:
     part, hypotheses, marked, denied, trust, method = packed
-    slot, values = (
-        names.owners[part],
-        tuple((names.values[part][number], score) for number, score in hypotheses),
-    )
+    slot = names.owners[part]
+    values = tuple((names.values[part][number], score) for number, score in hypotheses)
     return Mention(slot, values, part - names.parts[slot].start, marked, denied, trust, method)
