@@ -13,14 +13,14 @@ from sayagain.talk.ruling_out import Stance, stances_in
 UNDECIDED = 0.5
 """The trust in the first of two values that the caller gave for one slot."""
 BOUND = 0.05
-"""The trust in a bound as the value itself. A judgment: it must stay a faint guess."""
+"""The trust in the "3 pm" of "after 3 pm". It is assumed, and must stay below `FAINT`."""
 HEDGED = 0.85
-"""The trust in a value that the caller is unsure of, or may not mean. A judgment: it must need a yes."""
+"""The trust in a value that the caller is unsure of. It is assumed, and must stay below `INEXACT`."""
 
 
 @dataclass
 class Claim:
-    """A find on its way to a slot."""
+    """A value that was found, with the slots that its cues allow and the one that it is given to."""
 
     find: Find
     cued: frozenset[str]
@@ -60,12 +60,8 @@ def mentions_in(said: Utterance, cues: list[Cue], context: Context, answer: bool
             continue
         for mention in filter(lambda one: one.trust > 0, reading):
             mention = replace(mention, denied=claim.denied, marked=claim.marked)
-            apart = (
-                claim.find.start
-                if claim.denied or not claim.marked or claim.slot in context.several
-                else None
-            )
-            key = mention.slot, mention.part, apart
+            stays_apart = claim.denied or not claim.marked or claim.slot in context.several
+            key = mention.slot, mention.part, claim.find.start if stays_apart else None
             merged[key] = _combined(merged[key], mention) if key in merged else mention
     return list(merged.values()) or _near_a_bound(bounds, context)
 
@@ -180,6 +176,7 @@ def _plausibility(said: Utterance, clauses: list[Clause], claim: Claim, context:
     """Return the chance that the words were offered as this slot's value, judging by what surrounds them.
 
     It is above `INEXACT`, and so may need no yes, only if every word outside a question is accounted for.
+    It falls with more stray words, with everyday words, and where no prompt or cue points at the slot.
     """
     find, own = claim.find, clause_at(clauses, claim.find.start)
     bearing = [one for one in clauses if one is own or one.mood == "statement" or find.everyday]

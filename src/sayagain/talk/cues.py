@@ -6,6 +6,9 @@ from sayagain.language.lexicon import Lexicon, Phrases, Words
 from sayagain.language.utterance import Cue, Find, Utterance
 from sayagain.slots.slot import Slot
 
+_REACH = 5
+"""The most words between a cue and its value."""
+
 
 class Cues:
     def __init__(self, slots: dict[str, Slot], lexicon: Lexicon) -> None:
@@ -48,9 +51,8 @@ def pointed_at(said: Utterance, finds: list[Find], cues: list[Cue]) -> list[froz
             cue for cue in free if cue.names and cue.start >= find.end and _reaches(said, find.end, cue.start)
         ]
         after = [cue for cue in after if not said.pause_before(find.end)]
-        if (
-            following
-        ):  # a noun between two values belongs to the second if it can, unless it touches the first
+        if following:
+            # A noun between two values belongs to the second if it can, unless it touches the first.
             after = [cue for cue in after if cue.start == find.end or not _introduces(said, cue, following)]
         ordered = [*sorted(before, key=lambda cue: (cue.names, cue.start), reverse=True), *after]
         pointed.append(_narrowed(find.readings, ordered, free))
@@ -74,6 +76,6 @@ def _reaches(said: Utterance, start: int, end: int) -> bool:
     """Tell whether only a few small words lie between two places."""
     between = range(start, end)
     passable = (None, "filler", "negation", "wrong", "correction")
-    return len(between) <= 5 and all(
+    return len(between) <= _REACH and all(
         said.role(index) in passable and not said.is_stray(index) for index in between
     )

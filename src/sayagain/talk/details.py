@@ -22,7 +22,7 @@ class _Detail(NamedTuple):
 
 
 class Details:
-    """Works on the finds of one transcript."""
+    """Joins the shared names in one transcript to their details."""
 
     def __init__(
         self, said: Utterance, slots: Mapping[str, Slot], index_of: Callable[[tuple[Value, ...]], ValueIndex]
@@ -43,11 +43,8 @@ class Details:
             owner = said.owners[one.start]
             is_alone = owner and said.finds("value") == [owner] and (owner.start, owner.end) == one[:2]
             if is_alone and any(said.skip("located_in", at) == one.start for at in range(one.start)):
-                said.replace(
-                    Find(
-                        one.start, one.end, readings={slot: (mention_of(slot, 0, one.value, trust=INEXACT),)}
-                    )
-                )
+                reading = (mention_of(slot, 0, one.value, trust=INEXACT),)
+                said.replace(Find(one.start, one.end, readings={slot: reading}))
 
     def settle_near_matches(self, cues: list[Cue]) -> None:
         """Let a near match favor a namesake only by its detail: Missouri is no sign of Massachusetts."""

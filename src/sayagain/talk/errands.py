@@ -10,6 +10,7 @@ from sayagain.language.lexicon import Lexicon, Words
 from sayagain.task.schema import Task
 
 _SHORTEST_STEM = 5
+"""A word's stem is the word without its last two letters, but at least this long."""
 
 
 class Errands:

@@ -38,6 +38,6 @@ def read_keys(task: Task, keys: str, context: Context) -> Reply:
 def _reading(slot: Slot, keys: str, name: str, context: Context) -> Reading:
     if slot.has_decimals:  # the star key stands for the point
         keys = ".".join(part.translate(_IGNORED) for part in re.split(r"[*.]", keys.strip(" \t\r\n#*")))
-    return slot.read_keys(
-        keys if slot.has_decimals else keys.translate(_IGNORED), name, context, slot.lexicon
-    )
+    else:
+        keys = keys.translate(_IGNORED)
+    return slot.read_keys(keys, name, context, slot.lexicon)

@@ -42,7 +42,9 @@ from sayagain.task.schema import Task
 MOST_CHARACTERS, MOST_WORDS = 2000, 200
 """A longer transcript, over a minute of speech, is no answer to a prompt."""
 MOST_TRANSCRIPTS, _MOST_NEARLY_MATCHED = 10, 5
+"""How many transcripts of an N-best list are read, and in how many near matches are sought."""
 _MOST_STRAYS_IN_A_REQUEST, _MOST_WORDS_IN_A_REQUEST = 2, 7
+"""Where any words are a value, a longer remark is taken as one even if it holds a request."""
 _NOISE_TAGS = re.compile(r"(\s*[\[(<][^\])>]*[\])>])+\W*")
 _DETAILS_KEPT = 64
 _OPTIONS = ("first_option", "second_option")
@@ -87,7 +89,7 @@ class Listener:
         own = copy(self)
         own._take_slots(task)
         for name in (name for name in names if task.slots[name].needs_values):
-            index = ValueIndex(task.slots[name].values, self._lexicon, NO_TRANSCRIPTIONS, self._edit_model)
+            index = self._new_index(task.slots[name].values)
             own._lists = [Listed(index, (name,), frozenset()), *own._lists]
         return own
 
@@ -156,10 +158,9 @@ class Listener:
             _claim_id(said, lists, context)
         details = Details(said, self._task.slots, self._index_of)
         details.join_to_names(self._cues.within(said))
-        for name, namesakes in (
-            () if context.move.asks else namesakes_in_question(self._task.slots, context.move)
-        ):
-            details.prefer_as_regions(name, namesakes)
+        if not context.move.asks:
+            for name, namesakes in namesakes_in_question(self._task.slots, context.move):
+                details.prefer_as_regions(name, namesakes)
         leftovers = leftovers_in(said, lists, self._cues.within(said), context.move)
         matcher = NearMatcher(said, lists, context)
         if spans and request_in(said, context) in (None, "question", "wait"):
@@ -183,7 +184,7 @@ class Listener:
         return with_leftovers(reply, leftovers, context.move)
 
     def _gathered(self, mentions: list[Mention], said: Utterance, context: Context) -> tuple[Mention, ...]:
-        """Let each open slot make what it will of its own mentions."""
+        """Have each open slot combine its own mentions, such as the items of a list."""
         kept = [mention for mention in mentions if mention.slot not in self._open]
         for name, slot in self._open.items():
             own = [mention for mention in mentions if mention.slot == name]
@@ -270,14 +271,16 @@ class Listener:
 def _says_nothing(said: Utterance) -> bool:
     """Tell whether a transcript is only hesitation, or what recognizers write for noise: "[BLANK_AUDIO]"."""
     small = (said.role(at) == "filler" or said.carries[at] for at in range(len(said)))
-    is_known_noise = said.skip("no_content", said.after_fillers(0)) == len(said) or said.skip(
-        "no_content", 0
-    ) == len(said)
+    is_known_noise = any(said.skip("no_content", start) == len(said) for start in (said.after_fillers(0), 0))
     return all(small) or is_known_noise or bool(_NOISE_TAGS.fullmatch(said.text))
 
 
 def _rank(find: Find, context: Context) -> tuple[int, int]:
-    """Rank a find by its length, and then as a value that was asked for, a phrase, or any other value."""
+    """Rank a find by its length, and then by what it is.
+
+    From the highest: a yes or no to a check, a value that the prompt is about, a stand-in such as "the first
+    one", any other phrase, any other value, and surplus words.
+    """
     move = context.move
     if find.role != "value":
         decides = find.role in ("yes", "no") and move.reads and not move.asks

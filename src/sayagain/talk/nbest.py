@@ -16,15 +16,15 @@ from sayagain.language.meaning import FAINT, MOST_SHARES, Mention
 from sayagain.language.utterance import values_of
 
 ONE_RANK_DOWN = 0.5
-"""What a transcript counts against the one above it, if no scores say more."""
+"""A transcript's weight relative to the one above it, where scores give no chances."""
 _MOST_DISSENT = 0.25
 """A yes does not count if transcripts that say no have this share of the two."""
 _RANK_POWER, _LEAST_DOUBT = -0.8, 0.025
-"""In a near match a transcript weighs its rank to this power, over its doubt, as suits real callers."""
+"""In a near match, a transcript's weight is rank ** power / (least doubt + its own doubt)."""
 _ATTEMPT_RANK_POWER, _MOST_TEXTS = -1.5, 8
 """The same power for an open slot, and how many ways of hearing one attempt are kept."""
 _LEAST_LOG_CHANCE = -50.0
-_DIGITS_KEPT = 4
+"""Keeps the chance of a transcript that is far behind the best from becoming 0."""
 
 
 class _Entry(NamedTuple):
@@ -39,6 +39,11 @@ class _Entry(NamedTuple):
     @property
     def value(self) -> str | None:
         return self.mention.hypotheses[0][0]
+
+
+def rounded(share: float) -> float:
+    """Keep four digits of a share, so that saved calls and logs stay small."""
+    return float(f"{share:.4g}")
 
 
 def chances_from(scores: Sequence[float | None]) -> list[float] | None:
@@ -97,23 +102,21 @@ def _is_disputed(replies: Sequence[Reply], scores: Sequence[float | None], weigh
 def _as_one_attempt(entries: list[_Entry], has_chances: bool) -> Mention:
     """Gather what the transcripts say for an open slot, which its kind then weighs."""
     first, weights = entries[0], defaultdict[str, float](float)
-    assert first.mention.attempt
+    best = first.mention.attempt
+    assert best
     for entry in entries:
         attempt = entry.mention.attempt
-        if attempt and (attempt.piece, attempt.change) == (
-            first.mention.attempt.piece,
-            first.mention.attempt.change,
-        ):
+        if attempt and (attempt.piece, attempt.change) == (best.piece, best.change):
             weight = entry.mention.trust * (entry.weight if has_chances else entry.rank**_ATTEMPT_RANK_POWER)
             for text, own in zip(attempt.texts, attempt.weights, strict=True):
                 weights[text] += weight * own
     kept, total = list(weights)[:_MOST_TEXTS], sum(weights.values())
-    shares = tuple(float(f"{weights[text] / total:.{_DIGITS_KEPT}g}") for text in kept)
+    shares = tuple(rounded(weights[text] / total) for text in kept)
     return replace(
         first.mention,
         hypotheses=((first.value, first.score),),
         trust=first.mention.trust * (1 if first.rank == 1 else ONE_RANK_DOWN),
-        attempt=replace(first.mention.attempt, texts=tuple(kept), weights=shares),
+        attempt=replace(best, texts=tuple(kept), weights=shares),
     )
 
 
@@ -175,12 +178,11 @@ def _shared(entries: list[_Entry], weights: list[float], trust: float) -> Mentio
         for (value, _), share in zip(mention.hypotheses, own, strict=True):
             shares[value] += weight * share
     # One transcript's own order also allows for how common the values are.
-    values = (list(shares) if len(entries) == 1 else sorted(shares, key=lambda value: -shares[value]))[
-        :MOST_SHARES
-    ]
+    ranked = list(shares) if len(entries) == 1 else sorted(shares, key=lambda value: -shares[value])
+    values = ranked[:MOST_SHARES]
     return replace(
         entries[0].mention,
         hypotheses=tuple((value, None if place else entries[0].score) for place, value in enumerate(values)),
-        shares=tuple(float(f"{shares[value] / total:.{_DIGITS_KEPT}g}") for value in values),
+        shares=tuple(rounded(shares[value] / total) for value in values),
         trust=trust,
     )

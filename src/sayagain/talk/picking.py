@@ -7,7 +7,8 @@ from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import PartValues
 from sayagain.language.utterance import Reading, Utterance
 
-_MOST_WORDS = 20
+_MOST_WORDS, _MOST_CHARACTERS = 20, 400
+"""A longer reply does more than point."""
 _HARMLESS_ROLES = ("filler", "yes", "agree", "no", "correction", "aside")
 _HARMLESS_PHRASES = ("option_noun", "on_offer", "availability", "question_word", "chatter", "suits")
 
@@ -28,7 +29,7 @@ def pointing_in(
 
     `options` are in rising order, and `named` has the words of those that the caller has just heard.
     """
-    said, heard = Utterance(text[: 20 * _MOST_WORDS], lexicon), list(named)
+    said, heard = Utterance(text[:_MOST_CHARACTERS], lexicon), list(named)
     if len(said) > _MOST_WORDS or any(said.has("all_but", index) for index in range(len(said))):
         return None
     listed = heard or options
@@ -57,7 +58,7 @@ def pointing_in(
 
 def holding_the_words(text: str, lexicon: Lexicon, options: Mapping[PartValues, str]) -> list[PartValues]:
     """List the options whose words hold all the telling ones of a transcript, as a date's hold "Friday"."""
-    said = Utterance(text[: 20 * _MOST_WORDS], lexicon)
+    said = Utterance(text[:_MOST_CHARACTERS], lexicon)
     telling = {said.words[index] for index in _others(said, range(0))}
     return [option for option, words in options.items() if telling and telling <= set(lexicon.words(words))]
 
@@ -75,7 +76,7 @@ def asked_about(said: Utterance, slot: str) -> Reading:
 
 def bare_answer(text: str, lexicon: Lexicon) -> bool | None:
     """Read a transcript that is only a yes or a no. After a question, the listener finds no answer in one."""
-    said, answers, index = Utterance(text[: 20 * _MOST_WORDS], lexicon), set[bool](), 0
+    said, answers, index = Utterance(text[:_MOST_CHARACTERS], lexicon), set[bool](), 0
     while index < len(said):
         end, role = lexicon.roles.at(said.words, index) or (index + 1, "")
         if role in ("yes", "agree", "no"):
@@ -91,7 +92,7 @@ def bare_answer(text: str, lexicon: Lexicon) -> bool | None:
 
 def direction_in(text: str, lexicon: Lexicon) -> int:
     """Give 1 for a transcript that wants something after a value, −1 for before it, and otherwise 0."""
-    said = Utterance(text[: 20 * _MOST_WORDS], lexicon)
+    said = Utterance(text[:_MOST_CHARACTERS], lexicon)
     for index in range(len(said)):
         later, earlier = (said.skip(phrase, index) for phrase in ("later_than", "earlier_than"))
         if later != earlier:

@@ -7,13 +7,13 @@ from sayagain.language.meaning import FAINT, INEXACT, MOST_SHARES, Attempt, Ment
 from sayagain.language.nearness import EditModel
 from sayagain.language.utterance import Context
 from sayagain.slots.open import NEGLIGIBLE, OpenSlot, Weighed
-from sayagain.talk.nbest import ONE_RANK_DOWN
+from sayagain.talk.nbest import ONE_RANK_DOWN, rounded
 from sayagain.task.schema import Task
 
 _CHANGE_IF_ASKED, _CHANGE_IF_OBJECTING = 0.003, 0.2
 """The assumed chance that an attempt is at another value than the last, and no new try at the same."""
 _MAY_BE_ANOTHER_SLOTS = 0.7
-_DIGITS_KEPT = 4
+"""The most trust in words that could as well be for another slot."""
 
 
 def pooled(reply: Reply, task: Task, context: Context, edit_model: EditModel) -> Reply:
@@ -56,7 +56,7 @@ def _with_earlier_attempts(
     # Words that may not have been meant leave room for other values. Up to INEXACT, a yes is needed anyway.
     meant = min(trust / INEXACT, 1.0)
     hypotheses = tuple((value, None if place else score) for place, (value, _) in enumerate(ranked))
-    shares = tuple(float(f"{meant * share:.{_DIGITS_KEPT}g}") for _, share in ranked)
+    shares = tuple(rounded(meant * share) for _, share in ranked)
     return [replace(mention, hypotheses=hypotheses, shares=shares, attempt=attempt)]
 
 

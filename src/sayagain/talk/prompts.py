@@ -51,7 +51,7 @@ NO_APOLOGY = Notice()
 
 
 class Phrasebook:
-    """Words a task's prompts. A slot's wording beats the task's, then its kind's and the language's."""
+    """Writes a task's prompts, in the first wording found: the slot's, task's, kind's or language's."""
 
     def __init__(self, task: Task, homophones: Mapping[str, Collection[str]] = {}) -> None:
         """`homophones` gives, for a slot, its values that sound like another. Those are spelled out."""
@@ -59,14 +59,12 @@ class Phrasebook:
         self._slots, self._speaker = task.slots, Speaker(task.lexicon)
         self._values = ValueWriter(task, homophones)
         self._general = data["acts"] | data["wordings"] | _listed(task.prompts)
-        self._words_its_read_back = "read_back" in task.prompts
+        self._has_own_read_back = "read_back" in task.prompts
+        by_task = {key: wordings for key, wordings in _listed(task.prompts).items() if key in ABOUT_ONE_SLOT}
         self._own = {}
         for name, slot in task.slots.items():
             usual = data["kinds"].get(slot.wordings(name), {})
             plain = data["plain"].get(slot.wordings(name), {}) if self._values.speaks_for_itself(name) else {}
-            by_task = {
-                key: wordings for key, wordings in _listed(task.prompts).items() if key in ABOUT_ONE_SLOT
-            }
             self._own[name] = (
                 usual | plain | by_task | _listed(slot.prompts | ({"ask": slot.ask} if slot.ask else {}))
             )
@@ -84,11 +82,10 @@ class Phrasebook:
         `known` has the values that the host gave, which a task's own read-back may mention.
         """
         doubted = {one.slot for one in previous.mentions if one.trust <= INEXACT} if previous else set()
-        is_sorry = (
-            notice.wording not in ("", "skipped", "restart")
-            if notice
-            else previous and previous.kind != "understood"
-        )
+        if notice:
+            is_sorry = notice.wording not in ("", "skipped", "restart")
+        else:
+            is_sorry = previous is not None and previous.kind != "understood"
         if is_sorry and move.act == "ask_confirm":
             move = replace(move, attempt=max(move.attempt, 1))  # "Got it" cannot follow an apology
         text = self._follow_up(move, previous) or self._sentence(move, doubted, known)
@@ -122,9 +119,8 @@ class Phrasebook:
             return None
         name, slot = move.asks[0], self._slots[move.asks[0]]
         if move.about:
-            fields = {"value": slot.say_begun(move.begun[0] or "", self._speaker)} | self._piece_fields(
-                name, move
-            )
+            begun = slot.say_begun(move.begun[0] or "", self._speaker)
+            fields = {"value": begun} | self._piece_fields(name, move)
             return self._say("ask_rest" if move.about == "rest" else "ask_missing", name, 0, fields)
         missing = [position for position, piece in enumerate(move.begun) if piece == UNHEARD]
         if all(mention.slot != name for mention in previous.mentions):
@@ -151,19 +147,19 @@ class Phrasebook:
         if namesakes := offered_namesakes(self._slots, move):
             return self._tell_apart(move, namesakes)
         if move.offered:
-            options = [values.one(move.asks[0], option, None, True) for option in move.offered]
+            options = [values.one(move.asks[0], option, in_doubt=True) for option in move.offered]
             fields = {"options": self._speaker.series(options, "or")}
             return self._say("offer" if len(options) > 1 else "offer_one", move.asks[0], attempt, fields)
         if move.is_a_pick:
             ((name, parts),) = move.reads.items()
-            return self._say("picked", name, 0, {"value": values.one(name, parts, None, True)})
+            return self._say("picked", name, 0, {"value": values.one(name, parts, in_doubt=True)})
         if act in _QUESTIONS:
             return self._question(act, move)
         if act == "choose":
             name = move.asks[0]
             first, second = (values.one(name, option, move.piece) for option in move.options)
             return self._say(act, name, attempt, {"first": first, "second": second})
-        if act == "read_back" and len(move.reads) == 1 and not self._words_its_read_back:
+        if act == "read_back" and len(move.reads) == 1 and not self._has_own_read_back:
             act = "confirm"  # of one value, which the slot words better
         if act in ("confirm", "ask_confirm", "relax"):
             name, parts = next(iter(move.reads.items()))
@@ -218,8 +214,6 @@ class Phrasebook:
 def _filled(wording: str, fields: Mapping[str, str]) -> str:
     # A spelling ends in a comma, which the wording's own punctuation may replace.
     text = _COMMA_BEFORE_PUNCTUATION.sub("", fill(wording, fields))
-    return (
-        text[:1].upper() + text[1:]
-        if wording.startswith("{") and text.split()[:1] == text.lower().split()[:1]
-        else text
-    )
+    # A sentence that opens with a value gets a capital, unless the value has its own, as "iPhone" does.
+    needs_capital = wording.startswith("{") and text.split()[:1] == text.lower().split()[:1]
+    return text[:1].upper() + text[1:] if needs_capital else text

@@ -32,9 +32,8 @@ class ValueWriter:
         """Tell whether a slot's label says no more than its kind does, as "day" does for the only date."""
         plain = self._prompts["plain"].get(self._tables[name], {})
         words = self._speaker.lexicon.words
-        return self.is_alone_of_its_kind(name) and words(self.label(name)) in map(
-            words, plain.get("labels", ())
-        )
+        plain_labels = map(words, plain.get("labels", ()))
+        return self.is_alone_of_its_kind(name) and words(self.label(name)) in plain_labels
 
     def one(self, name: str, parts: PartValues, piece: range | None = None, in_doubt: bool = False) -> str:
         """Word a value, or just one piece of it."""
@@ -56,9 +55,8 @@ class ValueWriter:
         cue = next(iter(slot.cue_words(name, slot.lexicon)), "")
         if None not in parts and not slot.cues and slot.lexicon.words(cue) and cue in slot.lexicon.carriers:
             return fill(pieces["cued"], fields | {"cue": cue})
-        by_kind = self._prompts["plain" if self.speaks_for_itself(name) else "kinds"].get(
-            self._tables[name], {}
-        )
+        section = self._prompts["plain" if self.speaks_for_itself(name) else "kinds"]
+        by_kind = section.get(self._tables[name], {})
         return fill(by_kind.get("labelled", pieces["labelled"]), fields)
 
     def several(self, values: Mapping[str, PartValues], doubted: Collection[str]) -> str:

@@ -114,9 +114,8 @@ def _is_called_for(said: Utterance, person: Find, clause: Clause, context: Conte
 
 def _may_be_staff(said: Utterance, somebody: Find, clause: Clause) -> bool:
     """Tell whether a word such as "someone" may mean one of the staff, unlike in "someone at home"."""
-    if said.has("nobody", somebody.start) and not said.lexicon.grammar["article"].ends_at(
-        said.words, somebody.start
-    ):
+    has_article = said.lexicon.grammar["article"].ends_at(said.words, somebody.start)
+    if said.has("nobody", somebody.start) and not has_article:
         return False
     goes_on = somebody.end in clause.words and said.role(somebody.end) is None
     is_private = clause.has(said, "private") or said.finds("wait")

@@ -14,9 +14,13 @@ wanted nor refused."""
 
 _REACH = 8
 """The most words between a negation and the value that it applies to."""
+_SHORTLY = 5
+"""How many words before any other word a negation may stand."""
 
 
 class _Negator(NamedTuple):
+    """A run of words that can rule a value out."""
+
     start: int
     end: int
     forward: bool = True
@@ -96,7 +100,7 @@ def _is_in_a_question(said: Utterance, find: Find, clause: Clause, context: Cont
 
 def is_negated(said: Utterance, start: int) -> bool:
     """Tell whether a negation comes shortly before a word, with no pause or other meaning between."""
-    for index in range(start - 1, max(-1, start - 6), -1):
+    for index in range(start - 1, max(-1, start - _SHORTLY - 1), -1):
         if said.pause_before(index + 1) or said.role(index) not in (None, "filler", "negation"):
             return False
         if said.role(index) == "negation":
@@ -109,13 +113,15 @@ def _negators(said: Utterance, cues: list[Cue], context: Context) -> Iterator[_N
         judged = _skip_carriers(said, find.end)
         is_verdict = said.has("suits", judged) or said.role(judged) == "agree"
         if not said.has("unsuitable", judged):  # "I'm not busy on Friday"
-            yield _Negator(find.start, find.end, True, not said.has("excluding", find.start), is_verdict)
+            backward = not said.has("excluding", find.start)
+            yield _Negator(find.start, find.end, backward=backward, is_verdict=is_verdict)
     for find in said.finds("aside"):
         if said.has("dismissing", find.start):
             yield _Negator(find.start, find.end, backward=True)
     for find in said.finds("wrong"):
         if said.role(find.start - 1) is None and not is_negated(said, find.start):
-            yield _Negator(find.start, find.end, False, not said.pause_before(find.start), True)
+            backward = not said.pause_before(find.start)
+            yield _Negator(find.start, find.end, forward=False, backward=backward, is_verdict=True)
     for find in said.finds("neither", "no"):
         if find.role == "neither" or _is_determiner(said, find, context):
             yield _Negator(find.start, find.end)
@@ -126,10 +132,10 @@ def _negators(said: Utterance, cues: list[Cue], context: Context) -> Iterator[_N
             continue
         if (end := said.skip("unsuitable", index)) > index and not all(said.carries[index:end]):
             if not is_negated(said, index):
-                yield _Negator(index, end, True, True, True)
+                yield _Negator(index, end, backward=True, is_verdict=True)
         elif (end := said.skip("excluding", index)) > index and not all(said.carries[index:end]):
             if said.role(index) in (None, "cancel", "skip") and not is_negated(said, index):
-                yield _Negator(index, end, True, not said.pause_before(index))
+                yield _Negator(index, end, backward=not said.pause_before(index))
         elif said.has("excepting", index) and _makes_an_exception(said, index, cues):
             yield _Negator(index, index + 1)
 

@@ -14,7 +14,8 @@ from sayagain.language.meaning import Move
 from sayagain.language.utterance import Cue, Utterance, mention_of
 from sayagain.talk.clauses import Clause, clause_at, clauses_of, unaccounted
 
-LONGEST_NAME = 4
+_LONGEST_NAME = 4
+"""In words."""
 _FEW_WORDS = 2
 """As many words as lead up to a name in "it's the" or "I want"."""
 
@@ -112,7 +113,7 @@ def _looks_like_a_name(said: Utterance, run: range, leftovers: list[range], cued
     opens_a_sentence = run.start == 0 or any(mark in tokens[0].gap for mark in ".?!")
     if any(token.written.istitle() for token in tokens[opens_a_sentence:]):
         return True
-    if len(run) > LONGEST_NAME or said.lexicon.grammar["personal"].ends_at(said.words, run.start):
+    if len(run) > _LONGEST_NAME or said.lexicon.grammar["personal"].ends_at(said.words, run.start):
         return False
     if said.lexicon.common.issuperset(token.word for token in tokens):
         return len(run) <= 2 and len(leftovers) == 1 and not said.finds("value")
