@@ -14,7 +14,7 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if not gc.get_freeze_count():
-            # This moves them to the oldest generation unexamined, so that the first reply does not pay.
+            # Move the new objects to the oldest generation, so that collecting them slows no reply.
             gc.freeze()
             gc.unfreeze()
         if was_on:

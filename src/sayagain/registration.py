@@ -11,7 +11,7 @@ _HOME = "sayagain.integrations.environment"
 
 
 def register_with_gymnasium() -> None:
-    """Now if it is already imported, and otherwise as soon as it is."""
+    """Register the environment now if Gymnasium is imported, and otherwise as soon as it is."""
     if hasattr(sys.modules.get("gymnasium"), "register"):
         _register(sys.modules["gymnasium"])
     else:

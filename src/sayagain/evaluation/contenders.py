@@ -8,7 +8,7 @@ from sayagain.evaluation.tuning import tuned_rule
 from sayagain.inputs.text import suggestion
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Way, methods_for
-from sayagain.policy.file import FORMAT, policy_path, read_policy
+from sayagain.policy.file import is_policy_file, policy_path, read_policy
 from sayagain.policy.ready_made import READY_MADE, ready_made_strategy
 from sayagain.policy.rule_file import read_rule
 from sayagain.policy.strategy import FIXED_RULES, TUNED_RULES, Strategy
@@ -39,10 +39,13 @@ def read_source(source: PolicySource, task: Task) -> Policy | Strategy | str:
         raise InputError(
             f"no such file or built-in rule; {suggestion(str(source), (*RULES, READY_MADE), 'rules')}", source
         )
+    return read_rule(path, task) if _is_rule_file(path) else Policy(*read_policy(path))
+
+
+def _is_rule_file(path: Path) -> bool:
     with path.open("rb") as file:
-        opening = file.read(200)
-    is_yaml = path.suffix.lower() in (".yaml", ".yml") and FORMAT.encode() not in opening
-    return read_rule(path, task) if is_yaml or _RULE_OPENING.match(opening) else Policy(*read_policy(path))
+        opens_like_one = _RULE_OPENING.match(file.read(200)) is not None
+    return opens_like_one or (path.suffix.lower() in (".yaml", ".yml") and not is_policy_file(path))
 
 
 def contender(simulator: Simulator, source: PolicySource, progress: Progress = quiet) -> Policy:

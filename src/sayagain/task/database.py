@@ -44,7 +44,7 @@ def resolve_database(
         if isinstance(data, Database) or (isinstance(data, dict) and "records" in data):
             search: Search = (inline := validated(Database, data))
             shown = [name for name in inline.show if not matches(name, list(slots))]
-            if is_fitted and "show" not in inline.model_fields_set:  # as `fit` wrote it before `show`
+            if is_fitted and "show" not in inline.model_fields_set:  # a stored fit with no `show` keeps all
                 shown = [name for name in other_columns(inline.records, ()) if not matches(name, list(slots))]
             rows = _inline_rows(inline, list(slots), shown)
         else:
@@ -59,7 +59,7 @@ def resolve_database(
     filled = {}
     for name, column in columns.items():
         with under("slots", name):
-            filled[name] = column.settle(records)
+            filled[name] = column.slot_with_values(records)
     # Records that differed only in a dropped column must stay apart when a saved task is read again.
     repeats = len({frozenset(record.items()) for record in records}) < len(records)
     settings = {key: getattr(search, key) for key in Search.model_fields}
@@ -130,7 +130,8 @@ class _Column:
             self.by_cell[cell] = self.by_folded.setdefault(fold(cell), tidy(cell))
         return self.by_cell[cell]
 
-    def settle(self, records: list[Record]) -> Slot:
+    def slot_with_values(self, records: list[Record]) -> Slot:
+        """Return the slot, with the column's values if it lists none of its own."""
         if self.slot.values or not self.slot.is_closed_list:
             return self.slot
         counts = Counter(record[self.name] for record in records if record[self.name])

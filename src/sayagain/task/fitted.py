@@ -7,6 +7,7 @@ from pydantic import Field
 from sayagain.inputs.fields import Amount, Section
 
 DRAWS = 24
+"""The most `draws` that a measurement has."""
 Source = Literal["people", "synthetic speech", "simulation", "unlabelled speech"]
 Figure = Amount | tuple[Amount, ...]
 

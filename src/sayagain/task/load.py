@@ -32,6 +32,7 @@ def names_a_task(path: str | Path) -> bool:
     try:
         with path.open("rb") as file:
             opening = file.read(200)
+        # A policy file may be very long, so it is told by its opening and not parsed.
         data = None if b'"sayagain-policy"' in opening else read_document(path).data
     except OSError:
         return False

@@ -40,7 +40,7 @@ def task_yaml(task: Task) -> str:
         heard = slot.get("measured", {}).get("heard", {})
         heard.update({said: _OneLine(counts) for said, counts in heard.items()})
     if task.database:
-        # A policy from before `show` holds columns that it does not name.
+        # A stored policy with no `show` may hold other columns all the same.
         shown = list(task.database.show) or other_columns(task.database.records, task.slots)
         data["database"] = {"show": shown} | data["database"]
         data["database"]["records"] = [_OneLine(record) for record in data["database"]["records"]]

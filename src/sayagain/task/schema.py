@@ -395,20 +395,14 @@ class Task(Section):
 
     def offers_second_method(self, slot: Slot) -> bool:
         """Tell whether the agent may ask a caller to spell this slot's value, or to key it in."""
-        if (
-            slot.spell is None
-            and slot.keypad is None
-            and self.actions is None
-            and not slot.offers_second_method
-        ):
+        is_usual = slot.offers_second_method if self.actions is None else slot.second_method in self.actions
+        if slot.spell is None and slot.keypad is None and not is_usual:
             return False
         if (method := slot.second_method) is None:
             return False
-        if (own := getattr(slot, method)) is not None:
-            return own
-        return (slot.offers_second_method if self.actions is None else method in self.actions) and (
-            slot.suits_second_method
-        )
+        own: bool | None = getattr(slot, method)
+        return is_usual and slot.suits_second_method if own is None else own
 
     def allows_any(self, slot: Slot) -> bool:
+        """Tell whether a slot takes "don't care". By default, those of a search do."""
         return self.database is not None if slot.allow_any is None else slot.allow_any

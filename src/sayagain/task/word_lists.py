@@ -27,9 +27,18 @@ _FREE_TABLES = (
 )
 """The tables of words.toml whose keys differ from one language to the next."""
 
-_BY_KIND = {**{name: PLACEHOLDERS[name] for name in ABOUT_ONE_SLOT}, "ask_rest": ("value",)}
-_BY_KIND |= {"spell_part": ("piece",), "spell_piece": ("piece",)}
-_LABELS = {"labels": [""], "labelled": "{label}{value}"}
+_BY_KIND = {
+    **{name: PLACEHOLDERS[name] for name in ABOUT_ONE_SLOT},
+    "ask_rest": ("value",),
+    "spell_part": ("piece",),
+    "spell_piece": ("piece",),
+}
+_KIND_ENTRIES: dict[str, Any] = {
+    **{name: ["{" + "}{".join(fields) + "}"] for name, fields in _BY_KIND.items()},
+    "labels": [""],
+    "labelled": "{label}{value}",
+}
+"""A model of each entry that a kind's table in prompts.toml may have, with all of its placeholders."""
 
 
 def read_word_lists(written: Any, folder: Path, language: str) -> Any:
@@ -66,15 +75,14 @@ def check_word_lists(lists: WordLists, language: str) -> None:
 
 
 def _faults(own: dict[str, Any], english: dict[str, Any], table: str) -> Iterator[str]:
+    """Yield each way in which a table differs from the English one. `table` is its name, ending in a dot."""
     if table.startswith(_FREE_TABLES) and not any(isinstance(entry, dict) for entry in english.values()):
         yield from (f"`{table}{key}` must be text" for key in own if not isinstance(own[key], str))
         return
     if table.startswith(("kinds.", "plain.")):  # a language words as many of these as it likes
-        usable = {name: ["{" + "}{".join(fields) + "}"] for name, fields in _BY_KIND.items()}
-        english = {key: usable[key] for key in own if key in usable} | {
-            key: _LABELS[key] for key in own if key in _LABELS
-        }
-        english = english if table.count(".") > 1 else {key: {} for key in own}
+        is_one_kind = table.count(".") > 1
+        known = {key: _KIND_ENTRIES[key] for key in own if key in _KIND_ENTRIES}
+        english = known if is_one_kind else {key: {} for key in own}
     for key in own.keys() - english.keys():
         yield f"{quoted(table + key)} is not known; {suggestion(key, english, 'keys')}"
     for key, model in english.items():
