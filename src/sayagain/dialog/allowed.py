@@ -45,6 +45,12 @@ def askable_slots(model: Model, belief: Belief) -> SlotSet:
 
 
 @kernel
+def askable_together(model: Model, belief: Belief) -> SlotSet:
+    """Find the askable slots that may share a prompt with another slot."""
+    return askable_slots(model, belief) & ~model.form.asked_alone
+
+
+@kernel
 def has_turns_left(model: Model, belief: Belief) -> bool:
     call, form = belief.call, model.form
     return call.turns < form.max_turns and call.misses < form.max_misses and not stalled_slots(model, belief)
@@ -89,7 +95,7 @@ def call_acts(model: Model, belief: Belief) -> int:
     acts = 1 << TRANSFER
     if call.turns == 0 and empty & (empty - 1):
         acts |= 1 << GREET
-    together = askable_slots(model, belief) & ~model.form.asked_alone
+    together = askable_together(model, belief)
     if together & (together - 1):
         acts |= 1 << ASK_OPEN
     if call.held & ~call.known:
@@ -114,7 +120,7 @@ def slot_acts(model: Model, belief: Belief, index: int) -> int:
         acts |= 1 << ASK_PIECE
     if has(call.held, index):
         acts |= 1 << CONFIRM
-        if askable_slots(model, belief) & ~model.form.asked_alone:
+        if askable_together(model, belief):
             acts |= 1 << ASK_CONFIRM
         # Once only: a second choice would mostly repeat the first one's errors.
         acts |= int(slot.runner_up != NONE and slot.uses[CHOOSE] == 0) << CHOOSE
@@ -143,9 +149,7 @@ def may_accept(model: Model, belief: Belief, index: int) -> bool:
 @kernel
 def is_allowed(model: Model, belief: Belief, act: int, slot: int, others: SlotSet) -> bool:
     """Tell whether an action, as `fill_action` takes it, may be taken now."""
-    if others & ~askable_slots(model, belief):
-        return False
-    if others & model.form.asked_alone and act in (ASK_CONFIRM, ASK_OPEN):
+    if others & ~askable_together(model, belief):
         return False
     if slot == NONE:
         return has(call_acts(model, belief), act)

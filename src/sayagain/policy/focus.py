@@ -14,7 +14,7 @@ from sayagain.acts import (
     TRANSFER,
 )
 from sayagain.dialog.action import Action, fill_action
-from sayagain.dialog.allowed import askable_slots, call_acts, needs_narrowing, slot_acts
+from sayagain.dialog.allowed import askable_slots, askable_together, call_acts, needs_narrowing, slot_acts
 from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.dialog.matches import constraints, matching
 from sayagain.dialog.search import most_narrowing
@@ -128,7 +128,7 @@ def fill_at_focus(model: Model, belief: Belief, action: Action, act: int, slot: 
 @subroutine
 def open_question(model: Model, belief: Belief) -> SlotSet:
     """Find the next few slots that would be asked for."""
-    left, chosen = askable_slots(model, belief) & ~model.form.asked_alone, SlotSet(0)
+    left, chosen = askable_together(model, belief), SlotSet(0)
     for _ in range(OPEN_QUESTION_SLOTS):
         slot = most_narrowing(model, belief, left) if model.form.is_search else NONE
         if slot == NONE and (not model.form.is_search or chosen & (chosen - 1) == 0):

@@ -10,7 +10,7 @@ import numpy as np
 from sayagain.acts import ACCEPT
 from sayagain.compiler.entry import entry
 from sayagain.dialog.action import Action
-from sayagain.dialog.allowed import askable_slots, call_acts, slot_acts
+from sayagain.dialog.allowed import askable_together, call_acts, slot_acts
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.views import MOST_SLOTS
 from sayagain.kernels import Array, kernel, subroutine
@@ -129,13 +129,14 @@ def _step_call(
 @kernel
 def _mark_allowed(model: Model, belief: Belief, steps: Array, mask: Array) -> None:
     """Mark each action that is allowed, working out each slot's acts only once."""
-    slot, acts, filled = NONE, call_acts(model, belief), ~askable_slots(model, belief)
+    slot, acts = NONE, call_acts(model, belief)
+    barred = ~askable_together(model, belief)
     for number in range(len(steps)):
         step = steps[number]
         if step.slot != slot:
             slot = step.slot
             acts = call_acts(model, belief) if slot == NONE else slot_acts(model, belief, slot)
-        mask[number] = has(acts, step.act) & (step.others & filled == 0)
+        mask[number] = has(acts, step.act) & (step.others & barred == 0)
 
 
 @subroutine
