@@ -35,6 +35,18 @@ def test_a_rule_that_beats_what_was_learned_becomes_the_policy(monkeypatch, tmp_
     assert rows["learned"].reward.mean < rows[training.best_rule].reward.mean
 
 
+def test_callers_are_identified_by_the_policy_that_is_returned(monkeypatch, tmp_path):
+    careless = Strategy(name="learned", rule=FIXED_RULES["never-confirm"])
+    monkeypatch.setitem(train.LEARNERS, "neural", lambda *_: Learned(careless, []))
+    monkeypatch.setattr(train, "identity_rates", lambda policy, *_: policy)
+    (people := tmp_path / "people.csv").write_text("id,colour,size\n1,red,small\n2,blue,large\n")
+    slots = TASK["slots"] | {"size": {"values": ["small", "large"]}}
+    task = TASK | {"slots": slots, "identify": {"file": str(people), "match": list(slots)}}
+    training = train.train(task, dialogs=5000, workers=1)
+    assert training.set_aside is not None
+    assert training.identification is training.policy
+
+
 def test_what_is_learned_on_pharmacy_beats_the_rules():
     training = train.train("pharmacy", dialogs=40_000)
     assert training.set_aside is None

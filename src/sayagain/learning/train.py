@@ -49,7 +49,6 @@ class Training:
     changes: list[Improvement] | None = None
     """To the rule that training started from, if it was given one."""
     max_wrong: float | None = None
-
     set_aside: Baseline | None = None
     """What the learner made, if a rule did better and so became the policy."""
     identification: IdentityRates | None = None
@@ -127,21 +126,18 @@ def train(
     policy = Policy(task, simulator.channels, learned.strategy)
     scores, baselines = scored(policy, list(rules.values()))
     named = dict(zip(rules, baselines, strict=True))
-    rates = identity_rates(policy, simulator.world, crowd, seed, progress) if crowd else None
-    training = Training(
-        policy, scores, named, learned.curve, dialogs, seed, changes, limit, identification=rates
-    )
+    training = Training(policy, scores, named, learned.curve, dialogs, seed, changes, limit)
     best = named[training.best_of(RULES if changes is None else (*RULES, CURRENT))]
-    if training.merit(best.scores) <= training.merit(scores):
-        return training
-
-    # An empty table changes no decision, and lets the policy be adapted in service as a table can.
-    table = learned.strategy.table and learned.strategy.table.model_copy(update={"states": (), "taken": ()})
-    winner = Policy(task, simulator.channels, best.policy.strategy.model_copy(update={"table": table}))
-    # The differences are paired call by call, so they need another run with the winner first.
-    scores, (*baselines, set_aside) = scored(winner, [*rules.values(), policy])
-    named = dict(zip(rules, baselines, strict=True))
-    return replace(training, policy=winner, scores=scores, baselines=named, set_aside=set_aside)
+    if training.merit(best.scores) > training.merit(scores):
+        # An empty table changes no decision, and lets the policy be adapted in service as a table can.
+        table = policy.strategy.table and policy.strategy.table.model_copy(update={"states": (), "taken": ()})
+        winner = Policy(task, simulator.channels, best.policy.strategy.model_copy(update={"table": table}))
+        # The differences are paired call by call, so they need another run with the winner first.
+        scores, (*baselines, set_aside) = scored(winner, [*rules.values(), policy])
+        named = dict(zip(rules, baselines, strict=True))
+        training = replace(training, policy=winner, scores=scores, baselines=named, set_aside=set_aside)
+    rates = identity_rates(training.policy, simulator.world, crowd, seed, progress) if crowd else None
+    return replace(training, identification=rates)
 
 
 def default_learner(task: Task) -> str:
