@@ -10,6 +10,7 @@ from sayagain.policy.actions import label
 from sayagain.policy.decide import state_number
 from sayagain.runtime.log import LogReader, replace_log
 from sayagain.simulation.episodes import Episodes
+from sayagain.task.load import task_path
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +65,15 @@ def test_live_calls_teach_it_to_confirm_what_keeps_being_wrong_and_it_survives_a
     )
     with pytest.raises(sayagain.InputError, match="another policy"):
         sayagain.AdaptivePolicy(adaptive.policy, tmp_path / "state.json")
+
+
+def test_it_takes_a_policy_file_or_solves_a_task(solved, tmp_path):
+    solved.save(tmp_path / "policy.json")
+    sayagain.AdaptivePolicy("young").save(tmp_path / "state.json")
+    for source in (task_path("young"), sayagain.load_task("young"), tmp_path / "policy.json"):
+        assert sayagain.AdaptivePolicy(source, tmp_path / "state.json").policy.strategy == solved.strategy
+    with pytest.raises(sayagain.InputError, match="not searches"):
+        sayagain.AdaptivePolicy("computers")
 
 
 def test_what_the_caller_asks_for_is_not_replayed_as_the_policys_choice(solved):

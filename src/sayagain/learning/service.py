@@ -19,13 +19,16 @@ from sayagain.learning.replay import replay
 from sayagain.learning.sarsa import sarsa
 from sayagain.learning.simulated import SimulatedEpisodes
 from sayagain.learning.tabular import learn
+from sayagain.mdp.solve import solve
 from sayagain.policy.exploration import Exploration
 from sayagain.policy.strategy import Step
 from sayagain.runtime.call import Call
-from sayagain.runtime.policy import Policy
+from sayagain.runtime.policy import Policy, load_policy
 from sayagain.runtime.records import CallRecord
 from sayagain.simulation.episodes import Episodes
 from sayagain.simulation.simulator import Simulator, derived_seed
+from sayagain.task.load import names_a_task
+from sayagain.task.schema import Task
 
 _REHEARSAL = 50_000
 """Simulated calls that give a first Q, since a policy file holds only the actions."""
@@ -57,15 +60,29 @@ def first_visits(episodes: Episodes) -> Episodes:
     return Episodes(episodes.state[kept], episodes.action[kept], rewards, episodes.greedy[kept], starts)
 
 
+def _policy_to_adapt(source: Policy | Task | str | Path) -> Policy:
+    if isinstance(source, Policy):
+        return source
+    return solve(source).policy if isinstance(source, Task) or names_a_task(source) else load_policy(source)
+
+
 class AdaptivePolicy:
     """Start calls with `start`, and pass each to `learn` once its outcome is known. Threads can share it.
 
-    Until rewards shift, calls get `policy` exactly as it is. `state` is a file from `save`.
+    `policy` is a policy with a table, or its file. A task, its file or an example's name is solved first,
+    since the ready-made policy has no table to adapt. Until rewards shift, calls get the policy exactly as
+    it is. `state` is a file from `save`.
     """
 
     def __init__(
-        self, policy: Policy, state: str | Path | None = None, *, calls: int = RELEARNING, seed: int = 0
+        self,
+        policy: Policy | Task | str | Path,
+        state: str | Path | None = None,
+        *,
+        calls: int = RELEARNING,
+        seed: int = 0,
     ) -> None:
+        policy = _policy_to_adapt(policy)
         task, table = policy.task, policy.strategy.table
         if table is None or task.database or not task.has_values:
             raise InputError("only a table for a form with values adapts, from `solve` or a tabular learner")
