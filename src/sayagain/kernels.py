@@ -29,7 +29,7 @@ if TYPE_CHECKING:  # kernels mix these freely with Python's numbers
     Float32 = float
 else:
     Int64, Float32 = np.int64, np.float32
-_CACHE_LINES = 128
+_ALIGNMENT = 128
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
 _ELEMENTS = _SCALARS | {int: np.int32}
 """Narrow integers keep arrays small, but as a loop's bound one would make Numba check each index's sign."""
@@ -100,8 +100,8 @@ class Record:
         """Make an array of zeroed records."""
         # On cache lines of their own, since two threads that write to one line run several times slower.
         size = math.prod(shape) * cls.dtype.itemsize
-        memory = np.zeros(size + 2 * _CACHE_LINES, np.uint8)
-        start = -memory.ctypes.data % _CACHE_LINES
+        memory = np.zeros(size + 2 * _ALIGNMENT, np.uint8)
+        start = -memory.ctypes.data % _ALIGNMENT
         return np.ndarray(shape, cls.dtype, memory, start)
 
     @classmethod

@@ -9,7 +9,7 @@ import typer
 from sayagain.cli.options import JsonOption, PolicyArgument, SeedOption
 
 if TYPE_CHECKING:
-    from sayagain.evaluation.monitoring import Comparison, Monitoring
+    from sayagain.evaluation.monitoring import FigureComparison, Monitoring
     from sayagain.evaluation.scores import Estimate
 
 
@@ -92,7 +92,7 @@ def _show_tables(result: "Monitoring") -> None:
         )
 
 
-def _label(comparison: "Comparison") -> str:
+def _label(comparison: "FigureComparison") -> str:
     return f"{comparison.slot} {comparison.figure}" if comparison.slot else comparison.figure
 
 

@@ -6,11 +6,12 @@ callees, and the entry links them all. This rests on Numba's internals: a test g
 pyproject.toml names the releases that it was run with.
 """
 
-import gc
 from typing import Any
 
 from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tuning_options
 from numba.core import codegen, compiler
+
+from sayagain.collector import collector_paused
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):
@@ -82,10 +83,5 @@ class EntryCompiler(_Compiler):
     library = _EntryLibrary
 
     def compile_extra(self, function: Any) -> Any:
-        collecting = gc.isenabled()
-        gc.disable()  # compiling makes millions of objects that stay alive
-        try:
+        with collector_paused():  # compiling makes millions of objects that stay alive
             return super().compile_extra(function)
-        finally:
-            if collecting:
-                gc.enable()

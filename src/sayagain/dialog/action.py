@@ -73,7 +73,7 @@ def wants_yes_or_no(action: Action) -> bool:
 
 
 @kernel
-def is_open(action: Action) -> bool:
+def is_open_question(action: Action) -> bool:
     return has(OPEN_QUESTIONS, action.act)
 
 
@@ -85,7 +85,7 @@ def method_of(action: Action) -> int:
 @kernel
 def open_prompt_odds(model: Model, action: Action) -> float:
     """Give the factor on the odds of error for a grammar that must cover several slots (eq. 11)."""
-    if not (model.channel.prompt_grammar and is_open(action)):
+    if not (model.channel.prompt_grammar and is_open_question(action)):
         return 1.0
     return float(max(len(model.slots) if action.act == GREET else size_of(action.asks), 1)) ** 0.5
 

@@ -21,7 +21,7 @@ def note_agreement(
         call.disputed = 0
     if answer == YES and wants_yes_or_no(action):
         call.confirmed |= action.reads & ~(changed | turn.contradicted)
-        call.agreed |= action.reads & ~(0 if action.act == READ_BACK else call.grave) if is_clear else 0
+        call.agreed |= action.reads & ~(0 if action.act == READ_BACK else call.costly) if is_clear else 0
         call.disputed &= ~action.reads
     elif answer == NO and action.act != RELAX:
         call.disputed |= _unexplained(call, turn, action.reads, changed)

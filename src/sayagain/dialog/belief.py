@@ -115,7 +115,7 @@ class SlotBelief(Record):
 
 class CallBelief(Record):
     holding: int
-    grave: SlotSet
+    costly: SlotSet
     """The slots whose wrong value costs so much that one yes to a check of it alone is not the end."""
     turns: int
     misses: int

@@ -31,10 +31,11 @@ from sayagain.kernels import kernel
 from sayagain.models.tables import Model
 from sayagain.sets import NONE, SlotSet, has, members, set_of, with_member
 
-MOST_REFUSALS = _MOST_CHECKS = 2
+MOST_REFUSALS = 2
+MOST_CHECKS = 2
 _FOR_A_SECOND_METHOD = 2
 """How many more setbacks a slot may have once spelling or the keypad is tried."""
-_GRAVE = 6.0
+_COSTLY = 6.0
 """Where a wrong value loses this many successes, that is cause for a second check."""
 _HEADWAY = 0.1
 """A slot has come further if its value is this much likelier than any that it has held."""
@@ -43,14 +44,14 @@ _CHECKS = set_of([CONFIRM, READ_BACK])
 
 
 @kernel
-def grave_slots(model: Model, penalty: float) -> SlotSet:
-    grave = SlotSet(0)
+def costly_slots(model: Model, penalty: float) -> SlotSet:
+    costly = SlotSet(0)
     for index in range(len(model.slots)):
-        is_grave = loss_if_wrong(model, index, penalty) > _GRAVE * (
+        is_costly = loss_if_wrong(model, index, penalty) > _COSTLY * (
             model.reward.success + model.reward.completion
         )
-        grave = with_member(grave, index, is_grave)
-    return grave
+        costly = with_member(costly, index, is_costly)
+    return costly
 
 
 @kernel
@@ -78,8 +79,8 @@ def impolite_acts(model: Model, belief: Belief, index: int) -> int:
             acts |= TAKING_A_TURN & ~(1 << RELAX | int(is_last) << CONFIRM)
     if slot.offers and has(call.held, index):
         offer = find_offer(model, belief, index, held_value(model, belief, index))
-        acts |= int(offer != NONE and slot.offer_checks[offer] >= _MOST_CHECKS) << CONFIRM
-        acts |= int(offer != NONE and slot.uses[ASK_CONFIRM] >= _MOST_CHECKS) << ASK_CONFIRM
+        acts |= int(offer != NONE and slot.offer_checks[offer] >= MOST_CHECKS) << CONFIRM
+        acts |= int(offer != NONE and slot.uses[ASK_CONFIRM] >= MOST_CHECKS) << ASK_CONFIRM
     return acts
 
 
@@ -95,7 +96,7 @@ def may_read_back(model: Model, belief: Belief) -> bool:
         slot, offer = belief.slots[index], find_offer(model, belief, index, held_value(model, belief, index))
         if offer == NONE:
             return True
-        if (slot.offer_read_backs[offer] if read & (read - 1) else slot.offer_checks[offer]) < _MOST_CHECKS:
+        if (slot.offer_read_backs[offer] if read & (read - 1) else slot.offer_checks[offer]) < MOST_CHECKS:
             return True
     return False
 

@@ -72,7 +72,7 @@ def are_alike(model: Model, values: Array, one: int, other: int) -> bool:
 
 
 @subroutine
-def part_alike_values(model: Model, belief: Belief, changed: SlotSet) -> None:
+def resolve_clashes(model: Model, belief: Belief, changed: SlotSet) -> None:
     """Where two distinct slots hold one value, drop the weaker claim to it."""
     call, slots = belief.call, belief.slots
     for one in members(model.form.distinct & changed):

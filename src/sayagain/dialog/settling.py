@@ -24,8 +24,6 @@ _WORTH_CONFIRMING = 0.1
 _WORTH_GUESSING = 0.25
 """A digit that is lost again and again is offered if the losses alone make one digit this likely."""
 _RULED_OUT = 1e-9
-_STATES_OF_A_LENGTH = 2
-"""A number has ended or not. One with more states before its last digit has a check digit."""
 
 
 @kernel
@@ -143,7 +141,7 @@ def _weigh_whole(model: Model, belief: Belief, scratch: Scratch, index: int) -> 
         return False
     read_whole_value(scratch.beam, parts, chosen, scratch.proposed[layout.first_part :])
     total = found.total
-    if parts_sound_alike(model, index) and model.parts[layout.end_part - 1].states > _STATES_OF_A_LENGTH:
+    if parts_sound_alike(model, index) and _has_check_digit(model, index):
         # A rival passes the check only by a second error, which is likelier in a caller who made the first.
         total += (total - values[chosen].mass) * max(difficulty(model, belief.call, 1.0) - 1.0, 0.0)
     slot.probability = values[chosen].mass / total
@@ -197,10 +195,14 @@ def _may_be_short(model: Model, belief: Belief, index: int) -> bool:
     """Tell whether a spoken number of ranged length would be just as valid if a digit of it had been lost."""
     last = model.slots[index].end_part - 1
     is_short = belief.parts[last].held == model.parts[last].blank != NONE
-    has_check_digit = model.parts[last].states > _STATES_OF_A_LENGTH
-    return (
-        is_short and not has_check_digit and belief.parts[model.slots[index].first_part].last_method != KEYPAD
-    )
+    was_keyed = belief.parts[model.slots[index].first_part].last_method == KEYPAD
+    return is_short and not _has_check_digit(model, index) and not was_keyed
+
+
+@kernel
+def _has_check_digit(model: Model, index: int) -> bool:
+    """Tell whether a number has a check digit. Without one, its only two states are ended and not ended."""
+    return model.parts[model.slots[index].end_part - 1].states > 2
 
 
 @kernel

@@ -46,11 +46,11 @@ from sayagain.dialog.candidates import admit, make_room, rank
 from sayagain.dialog.choices import find_pick, weigh_choice, weigh_relaxing
 from sayagain.dialog.evidence import NamingChances
 from sayagain.dialog.last_heard import discounted
-from sayagain.dialog.manners import count_setbacks, grave_slots
+from sayagain.dialog.manners import costly_slots, count_setbacks
 from sayagain.dialog.matches import count_matches
 from sayagain.dialog.numbered import NumberedMention, NumberedReply, is_exact, is_guess
 from sayagain.dialog.pieces import prepare_parts
-from sayagain.dialog.relations import part_alike_values, reopen_dependents, review_needs
+from sayagain.dialog.relations import reopen_dependents, resolve_clashes, review_needs
 from sayagain.dialog.results import FIRM, remembered
 from sayagain.dialog.scratch import Scratch
 from sayagain.dialog.search import most_narrowing
@@ -93,7 +93,7 @@ def start(model: Model, belief: Belief, holding: int, penalty: float) -> None:
     `penalty` is what the strategy adds to the cost of a wrong call.
     """
     reset_to_prior(model, belief, holding)
-    belief.call.grave = grave_slots(model, penalty)
+    belief.call.costly = costly_slots(model, penalty)
     review(model, belief)
 
 
@@ -222,7 +222,7 @@ def _weigh_reply(model: Model, belief: Belief, action: Action, scratch: Scratch)
     is_clear_yes = wants_yes_or_no(action) and answer == YES and is_clearly_heard(model, scratch)
     note_agreement(call, action, turn, answer, is_clear_yes, changed)
     if changed & model.form.distinct:
-        part_alike_values(model, belief, changed)
+        resolve_clashes(model, belief, changed)
     if changed and model.form.conditional:
         reopen_dependents(model, belief, changed)
     if model.user.loses_place > 0.0:

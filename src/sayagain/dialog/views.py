@@ -8,9 +8,9 @@ from sayagain.models.tables import Model
 from sayagain.sets import has
 
 UNKNOWN, LOW, MEDIUM, HIGH, CLOSED = range(5)
-LEVELS = 5
+LEVEL_COUNT = 5
 FLAG_UNKNOWN, FLAG_LOW, FLAG_HIGH = range(3)
-FLAGS = 3
+FLAG_COUNT = 3
 NOT_QUERIED, NO_MATCH, FEW_MATCHES, MANY_MATCHES, FIRST_TURN = range(5)
 """What `flags` knows of the call as a whole. The greeting is possible only at the first turn."""
 MOST_SLOTS = 25
@@ -35,7 +35,7 @@ def levels_state(model: Model, belief: Belief) -> np.int64:
     """Number a state as Σ level · 5^slot."""
     state = np.int64(0)
     for slot in range(len(model.slots) - 1, -1, -1):
-        state = state * LEVELS + level(model, belief, slot)
+        state = state * LEVEL_COUNT + level(model, belief, slot)
     return state
 
 
@@ -51,5 +51,5 @@ def flags_state(model: Model, belief: Belief) -> np.int64:
         flag = FLAG_UNKNOWN
         if has(call.held, slot):
             flag = FLAG_HIGH if level(model, belief, slot) >= HIGH else FLAG_LOW
-        state = state * FLAGS + flag
+        state = state * FLAG_COUNT + flag
     return state

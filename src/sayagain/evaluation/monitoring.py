@@ -40,15 +40,17 @@ _LEAST_CHANGE, _LEAST_SHARE_OF_PREDICTION = 0.01, 0.1
 """A difference matters from this much a call, and for a count also from this share of the prediction."""
 _FEWEST_EVENTS = 10
 """The normal curve is no guide to a difference of fewer events than this."""
-_MOST_SHAPED = 0.02
-"""If more calls than this had something from the host, a figure that is better shows no drift."""
+_MOST_HELPED = 0.02
+"""If the host helped with more than this share of the calls, a figure that is better is no drift."""
 _REPLIES_SHOWN, _REPLY_LENGTH = 10, 80
 
 Verdict = Literal["worse", "better", "no worse", "as predicted", "not tested"]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class FigureComparison:
+    """One figure, as the logs have it and as the simulation predicts it."""
+
     figure: str
     slot: str | None
     calls: int
@@ -67,8 +69,8 @@ class Unmatched:
 
 
 @dataclass(frozen=True)
-class Arm:
-    """The calls of one of the policies in the logs."""
+class PolicyFigures:
+    """How the calls of one of the policies in the logs went."""
 
     policy: str
     """Its fingerprint."""
@@ -83,10 +85,10 @@ class Arm:
 @dataclass(frozen=True)
 class Monitoring:
     calls: int
-    comparisons: list[Comparison]
+    comparisons: list[FigureComparison]
     not_understood: list[Unmatched]
     """The commonest replies that were no match."""
-    policies: list[Arm]
+    policies: list[PolicyFigures]
     """Empty unless the logs have the calls of more than one."""
     remarks: list[str]
 
@@ -122,30 +124,32 @@ def monitor(
         raise InputError(cause, paths[0] if len(paths) == 1 else None)
     judged = [groups[name] for name in _to_judge(policy, groups, remarks)]
     observed = np.concatenate([group.tallies for group in judged])
-    shaped = sum(group.shaped for group in judged)
-    remarks["with known values, lists or a directory, which simulated calls lack"] += shaped
+    helped = sum(group.helped for group in judged)
+    remarks["with known values, lists or a directory, which simulated calls lack"] += helped
     predicted = simulated_tallies(policy, seed, progress)
     unmatched = sum((group.unmatched for group in judged), Counter[tuple[str, str]]())
+    by_policy = [_policy_figures(name, name == policy.fingerprint, group) for name, group in groups.items()]
     return Monitoring(
         calls=len(observed),
-        comparisons=_comparisons(policy, observed, predicted, shaped <= _MOST_SHAPED * len(observed)),
+        comparisons=_comparisons(policy, observed, predicted, helped <= _MOST_HELPED * len(observed)),
         not_understood=[Unmatched(*key, count) for key, count in unmatched.most_common(_REPLIES_SHOWN)],
-        policies=[_arm(name, name == policy.fingerprint, group) for name, group in groups.items()]
-        if len(groups) > 1
-        else [],
+        policies=by_policy if len(by_policy) > 1 else [],
         remarks=[f"{count:,} {what}" for what, count in remarks.items() if count],
     )
 
 
 def _to_judge(policy: Policy, groups: Mapping[str, "_Calls"], remarks: Counter[str]) -> list[str]:
-    """Choose the policy's own calls. If they are too few add its forerunners', and if none take any."""
+    """Choose the fingerprints whose calls are compared with the prediction.
+
+    That is the policy's own. If its calls are too few, the policies that it was updated from are added, and
+    if none of those has any calls, all are taken.
+    """
     names = [name for name in groups if name == policy.fingerprint and groups[name].count >= FEWEST_CALLS]
     names = names or [name for name in groups if policy.answers_for(name)] or list(groups)
     for name, group in groups.items():
         if name != policy.fingerprint:
-            remarks["by another policy, and " + ("judged too" if name in names else "left out")] += (
-                group.count
-            )
+            fate = "judged too" if name in names else "left out"
+            remarks[f"by another policy, and {fate}"] += group.count
     return names
 
 
@@ -167,8 +171,8 @@ class _Calls:
         self._slots, self._tallies = list(policy.task.slots), array("f")
         self._hides_words = bool(policy.task.sensitive_slots)  # an older log may still have them
         self.count, self.unmatched = 0, Counter[tuple[str, str]]()
-        self.shaped = 0
-        """How many had something from the host."""
+        self.helped = 0
+        """How many had known values, lists or a directory from the host."""
 
     @property
     def tallies(self) -> Array:
@@ -176,7 +180,7 @@ class _Calls:
 
     def add(self, call: CallRecord) -> None:
         self.count += 1
-        self.shaped += any((call.known, call.candidates, call.options, call.host_steps, call.identifies))
+        self.helped += any((call.known, call.candidates, call.options, call.host_steps, call.identifies))
         self._tallies.extend(logged_tallies(call, self._slots))
         for turn in () if self._hides_words else call.turns:
             about = ", ".join(turn.move.asks or turn.move.reads)  # a greeting can have any answer
@@ -185,7 +189,9 @@ class _Calls:
                 self.unmatched[words, about] += 1
 
 
-def _comparisons(policy: Policy, observed: Array, predicted: Array, are_alike: bool) -> list[Comparison]:
+def _comparisons(
+    policy: Policy, observed: Array, predicted: Array, is_comparable: bool
+) -> list[FigureComparison]:
     figures, compared = figures_of(policy.task), []
     threshold = NormalDist().inv_cdf(1 - _FALSE_ALARMS / len(figures) / 2)
     for column, figure in enumerate(figures):
@@ -196,12 +202,12 @@ def _comparisons(policy: Policy, observed: Array, predicted: Array, are_alike: b
         if len(counts) and len(expected):
             compared.append(_compared(figure, counts, expected, threshold))
     # Calls look better than they are where the host has done some of the work, or where they break off.
-    if are_alike and not any(each.figure in OUTCOMES and each.verdict == "worse" for each in compared):
+    if is_comparable and not any(each.figure in OUTCOMES and each.verdict == "worse" for each in compared):
         return compared
     return [replace(each, verdict="no worse") if each.verdict == "better" else each for each in compared]
 
 
-def _compared(figure: Figure, counts: Array, expected: Array, threshold: float) -> Comparison:
+def _compared(figure: Figure, counts: Array, expected: Array, threshold: float) -> FigureComparison:
     observed, predicted = _estimate(figure.name, counts), _estimate(figure.name, expected)
     change = observed.mean - predicted.mean
     # The larger variance, since a rare event's is too small on whichever side has fewer of them.
@@ -217,7 +223,7 @@ def _compared(figure: Figure, counts: Array, expected: Array, threshold: float) 
         verdict = "not tested"
     elif abs(change) < least:
         verdict = "as predicted"
-    return Comparison(*figure, len(counts), observed, predicted, verdict)
+    return FigureComparison(*figure, len(counts), observed, predicted, verdict)
 
 
 def _estimate(name: str, counts: Array) -> Estimate:
@@ -228,6 +234,6 @@ def _estimate(name: str, counts: Array) -> Estimate:
     return Estimate(mean.mean, max(mean.low, 0.0), mean.high)
 
 
-def _arm(name: str, is_monitored: bool, group: _Calls) -> Arm:
-    estimates = (_estimate(each, group.tallies[:, at]) for at, each in enumerate(OF_A_CALL))
-    return Arm(name, is_monitored, group.count, *estimates)
+def _policy_figures(name: str, is_monitored: bool, group: _Calls) -> PolicyFigures:
+    estimates = {each: _estimate(each, group.tallies[:, at]) for at, each in enumerate(OF_A_CALL)}
+    return PolicyFigures(name, is_monitored, group.count, **estimates)

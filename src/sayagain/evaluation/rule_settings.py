@@ -31,7 +31,7 @@ def setting_grids(task: Task, rule: Rule) -> dict[str, Sequence[Any]]:
 
 def score_edges(task: Task) -> list[float]:
     """Return the scores at which the recognizer's bins part, or none if the task has no scores."""
-    return score_model(task.asr, task.asr.scores, 0.5).bounds[1:-1].tolist() if uses_scores(task.asr) else []
+    return score_model(task.asr, task.asr.scores).bounds[1:-1].tolist() if uses_scores(task.asr) else []
 
 
 def other_habits(task: Task, rule: Rule) -> dict[str, Any]:
@@ -57,10 +57,10 @@ def with_slot_setting(rule: Rule, slots: Sequence[str], key: str, value: Any) ->
 def nearby(rule: SlotRule, key: str, grid: Sequence[Any], reach: float) -> Iterator[SlotRule]:
     """Yield the rule with one setting moved by up to `reach` places in its grid."""
     if key == "implicit_from":  # what is accepted is never confirmed in passing
-        grid = [*(each for each in grid if _height(each) < _height(rule.accept_from)), "never"]
+        grid = [*(each for each in grid if _as_number(each) < _as_number(rule.accept_from)), "never"]
     now = getattr(rule, key)
     # A threshold that another has pushed may lie between the values of its own grid.
-    here = grid.index(now) if now in grid else sum(_height(each) < now for each in grid)
+    here = grid.index(now) if now in grid else sum(_as_number(each) < now for each in grid)
     for position, value in enumerate(grid):
         if abs(position - here) <= reach and value != now:
             yield _with_ordered_bands(rule.model_copy(update={key: value}), moved=key)
@@ -70,14 +70,14 @@ def _with_ordered_bands(rule: SlotRule, moved: str) -> SlotRule:
     """Let a threshold that has moved push those that it passed, as a rule file's bands may not overlap."""
     reject, implicit, accept = rule.reject_below, rule.implicit_from, rule.accept_from
     if moved == "reject_below" and reject is not None:
-        implicit, accept = max(implicit, reject, key=_height), max(accept, reject, key=_height)
-    lowest = min(implicit, accept, key=_height)
-    if _height(lowest) < _height(reject):
+        implicit, accept = max(implicit, reject, key=_as_number), max(accept, reject, key=_as_number)
+    lowest = min(implicit, accept, key=_as_number)
+    if _as_number(lowest) < _as_number(reject):
         reject = None if isinstance(lowest, str) else lowest
-    if _height(implicit) >= _height(accept):
+    if _as_number(implicit) >= _as_number(accept):
         implicit = "never"
     return rule.model_copy(update=dict(zip(_THRESHOLDS, (reject, implicit, accept), strict=True)))
 
 
-def _height(threshold: Threshold | None) -> float:
+def _as_number(threshold: Threshold | None) -> float:
     return -math.inf if threshold is None else threshold_number(threshold)

@@ -15,6 +15,8 @@ from sayagain.progress import Progress, quiet
 from sayagain.simulation.simulator import Simulator, derived_seed
 from sayagain.task.schema import Task
 
+USUAL_GIVE_UP_AFTER = 11
+"""How many prompts about a slot a rule allows before it has been tuned."""
 _ROUGH_HEATS = 3
 _SCREENING_HEATS = 5
 """A rule on scores has noisy rewards, so of a slot's settings only the leader after these races on."""
@@ -55,7 +57,7 @@ def starting_rule(task: Task) -> Rule:
     return Rule(
         holds="likeliest",
         greet=greets,
-        default=SlotRule(reject_below=0.5, accept_from=0.98, give_up_after=11),
+        default=SlotRule(reject_below=0.5, accept_from=0.98, give_up_after=USUAL_GIVE_UP_AFTER),
     )
 
 
@@ -63,7 +65,7 @@ def _starts_by_score(task: Task) -> list[Rule]:
     """Return a rule for each way to check values that the task allows: outright, in passing, at the end."""
 
     def start(read_back: bool = False, **thresholds: Any) -> Rule:
-        default = SlotRule(give_up_after=11, **thresholds)
+        default = SlotRule(give_up_after=USUAL_GIVE_UP_AFTER, **thresholds)
         return Rule(greet=starting_rule(task).greet, read_back=read_back, default=default)
 
     starts, may_read_back = [start()], "read_back" in task.acts

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sayagain.acts import ASK_CONFIRM, FINISH, GROUND, READ_BACK, RELAX
-from sayagain.dialog.views import FIRST_TURN, FLAGS, LEVELS, MOST_SLOTS
+from sayagain.dialog.views import FIRST_TURN, FLAG_COUNT, LEVEL_COUNT, MOST_SLOTS
 from sayagain.errors import InputError
 from sayagain.kernels import Array, Record, kernel
 from sayagain.learning.learned import stake_of
@@ -61,7 +61,7 @@ class QTable:
         slots, steps = len(task.slots), tuple(step for step in steps_of(task, model) if step.act != "accept")
         check_fits(task)
         self.slots, self.steps, self.view = tuple(task.slots), steps, view
-        grades, phases = (LEVELS, 1) if view == "levels" else (FLAGS, FIRST_TURN + 1)
+        grades, phases = (LEVEL_COUNT, 1) if view == "levels" else (FLAG_COUNT, FIRST_TURN + 1)
         possible = grades**slots * phases
         count = min(possible + 1, _MOST_CELLS // len(steps))
         self.q = np.full((count, len(steps)), -np.inf)
@@ -150,7 +150,7 @@ def narrow(rows: Rows, state: int, allowed: Array, advised: int) -> bool:
         may_finish |= act == FINISH and allowed[action]
         if act == READ_BACK or act == GROUND:
             allowed[action] &= doubtful
-        elif slot != NONE and act != RELAX and not (act == ASK_CONFIRM and grades == FLAGS):
+        elif slot != NONE and act != RELAX and not (act == ASK_CONFIRM and grades == FLAG_COUNT):
             allowed[action] &= not has(settled, slot)
     return may_finish or advised == NONE or allowed[advised]
 

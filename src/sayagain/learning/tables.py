@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sayagain.evaluation.tuning import USUAL_GIVE_UP_AFTER
 from sayagain.learning.learned import CURVE_CALLERS, Learned, believed_reward, stake_of
 from sayagain.learning.monte_carlo import monte_carlo
 from sayagain.learning.q_lambda import q_lambda
@@ -49,7 +50,9 @@ def view_for(task: Task) -> View:
 def plain_rule(task: Task) -> Rule:
     """Hold the last value heard, as the papers do. Accept a high score and confirm any other."""
     accept_from = boundaries(task.asr)[1] if uses_scores(task.asr) else "never"
-    return Rule(default=SlotRule.model_validate({"accept_from": accept_from, "give_up_after": 11}))
+    return Rule(
+        default=SlotRule.model_validate({"accept_from": accept_from, "give_up_after": USUAL_GIVE_UP_AFTER})
+    )
 
 
 def learn_table(

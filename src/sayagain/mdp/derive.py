@@ -107,7 +107,7 @@ def statistics_of(task: Task) -> Statistics:
         return Statistics(stated, predict_channels(task) if task.has_values else {}, [], np.zeros(0))
     channels = predict_channels(task)
     model, names = build_model(task, channels), list(task.slots)
-    bounds = score_model(task.asr, task.asr.scores, 0.5).bounds if uses_scores(task.asr) else np.zeros(2)
+    bounds = score_model(task.asr, task.asr.scores).bounds if uses_scores(task.asr) else np.zeros(2)
     joints = [_joint(model, names.index(name), len(bounds) - 1) for name in required]
     slots = [_slot(task, model, name, joint) for name, joint in zip(required, joints, strict=True)]
     return Statistics(form(slots), channels, joints if len(bounds) > 2 else [], bounds)

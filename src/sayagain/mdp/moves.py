@@ -11,8 +11,7 @@ import numpy as np
 
 from sayagain.kernels import Array, kernel
 from sayagain.mdp.form import CLOSED, CLOSED_WRONG, UNKNOWN, VISIBLE_LEVELS, Form
-
-NONE = -1
+from sayagain.sets import NONE
 
 Index = TypeVar("Index", int, Array)
 

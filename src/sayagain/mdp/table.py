@@ -13,7 +13,8 @@ from sayagain.kernels import Array
 from sayagain.mdp.chain import Chain, Score
 from sayagain.mdp.explicit import Mdp
 from sayagain.mdp.form import LEVEL_NAMES, VISIBLE_LEVELS, Action, Form
-from sayagain.mdp.moves import NONE, Moves, applies, moves_of, successors
+from sayagain.mdp.moves import Moves, applies, moves_of, successors
+from sayagain.sets import NONE
 
 
 def key_of(levels: Sequence[int]) -> int:

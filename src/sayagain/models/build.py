@@ -58,9 +58,7 @@ class _Vocabularies:
         error = flipped + lost
         channel = replace(flat_channel(2, 0.0, 0.0), error=error, lost=lost / np.maximum(error, 1e-12))
         values = value_rows(channel, np.full(2, 0.5), np.zeros(2), self.asr.caller_spread)
-        scores = (
-            score_model(self.asr, answers.scores or self.asr.scores, 0.5) if uses_scores(self.asr) else None
-        )
+        scores = score_model(self.asr, answers.scores or self.asr.scores) if uses_scores(self.asr) else None
         repeat = self.asr.repeat if answers.repeat is None else answers.repeat
         self._append(values, vocabulary_row(values, scores, repeat=repeat, n_best=1, varies=True))
 
@@ -203,7 +201,7 @@ def _slot_model(task: Task, name: str, channels: Channels) -> SlotModel:
     return SlotModel.new(
         acts=acts.acts_where(lambda act: act.name in task.acts) & ~unsuited,
         siblings=_slot_set(
-            task, [other for other in task.slots if other != name and share_values(task, name, other)]
+            task, [other for other in task.slots if other != name and _share_values(task, name, other)]
         ),
         depends_on=_slot_set(task, slot.when),
         differs_from=_slot_set(
@@ -221,14 +219,14 @@ def _needs_value(slot: Slot) -> bool:
     return slot.must_confirm and slot.allow_any is None
 
 
-def share_values(task: Task, name: str, other: str) -> bool:
+def _share_values(task: Task, name: str, other: str) -> bool:
     """Tell whether a value of one slot could as well be the other's."""
     first, second = task.slots[name], task.slots[other]
     return task.allows_any(first) == task.allows_any(second) and first.shares_values_with(second)
 
 
 def _slot_set(task: Task, names: Collection[str]) -> int:
-    return sum(1 << index for index, name in enumerate(task.slots) if name in names)
+    return set_of(index for index, name in enumerate(task.slots) if name in names)
 
 
 def _form(task: Task) -> FormModel:

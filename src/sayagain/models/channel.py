@@ -13,13 +13,15 @@ import numpy as np
 
 from sayagain.inputs.listed import Value
 from sayagain.models.numerics import bisect
+from sayagain.models.scores import TYPICAL_CLOSENESS
 from sayagain.models.tables import NEIGHBORS
-from sayagain.phonetics.costs import NONE, Weights
+from sayagain.phonetics.costs import Weights
 from sayagain.phonetics.lexicon import Lexicon, build_lexicon
 from sayagain.phonetics.neighbors import KEPT, find_neighbors
 from sayagain.phonetics.perplexity import acoustic_perplexity
 from sayagain.phonetics.search import rank_in_group
 from sayagain.phonetics.spelling import letters, spellings
+from sayagain.sets import NONE
 from sayagain.slots.slot import Measured
 from sayagain.task.schema import Asr, EntryErrors
 
@@ -103,7 +105,7 @@ def predict_channel(
         heard_as=np.where(heard_as == NONE, NONE, lexicon.leader[heard_as]).astype(np.int32)[sound_of],
         share=share[sound_of],
         sound=lexicon.leader[sound_of].astype(np.int32),
-        closeness=0.5 if asr.channel == "flat" else float(crowding / (crowding + usual)),
+        closeness=TYPICAL_CLOSENESS if asr.channel == "flat" else float(crowding / (crowding + usual)),
     )
 
 
@@ -119,7 +121,7 @@ def spelling_channel(values: Sequence[Value], errors: EntryErrors) -> Channel:
         heard_as=heard_as,
         share=share,
         sound=np.arange(len(texts), dtype=np.int32),
-        closeness=0.5,
+        closeness=TYPICAL_CLOSENESS,
     )
 
 
@@ -131,7 +133,7 @@ def flat_channel(size: int, error_rate: float, lost: float) -> Channel:
         heard_as=np.full((size, NEIGHBORS), NONE, np.int32),
         share=np.zeros((size, NEIGHBORS)),
         sound=np.arange(size, dtype=np.int32),
-        closeness=0.5,
+        closeness=TYPICAL_CLOSENESS,
     )
 
 

@@ -14,6 +14,8 @@ from sayagain.models.tables import BINS
 from sayagain.task.schema import Asr, Levels, Scores
 
 DEFAULT_BOUNDARIES = (1 / 3, 2 / 3)
+TYPICAL_CLOSENESS = 0.5
+"""The `Channel.closeness` of a typical list of names."""
 _BOUNDS = np.linspace(0, 1, BINS + 1)
 _LEAST_SHARE = 1e-4
 """No bin makes a result certainly right or certainly wrong."""
@@ -41,7 +43,7 @@ def uses_scores(asr: Asr) -> bool:
     return asr.confidence or asr.levels is not None
 
 
-def score_model(asr: Asr, measured: Scores | None, closeness: float) -> ScoreModel:
+def score_model(asr: Asr, measured: Scores | None, closeness: float = TYPICAL_CLOSENESS) -> ScoreModel:
     """Return how scores spread over bins: as measured, by Young's levels, or else by eq. 25.
 
     `closeness` is the list's, from 0 to 1. The curves of eq. 25 flatten as it grows, the wrong one most.

@@ -9,12 +9,12 @@ import json
 import warnings
 from base64 import b64decode, b64encode
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from sayagain.acts import METHODS
+from sayagain.acts import METHODS, Method
 from sayagain.errors import InputError
 from sayagain.inputs import limits
 from sayagain.inputs.fields import Section
@@ -64,7 +64,7 @@ class PolicyParts(NamedTuple):
 class _StoredChannel(Section):
     """The fields of `Channel`, with rows laid end to end."""
 
-    used_by: list[tuple[str, int, Literal["speech", "spell", "keypad"]]]
+    used_by: list[tuple[str, int, Method]]
     error: Chances
     lost: Chances
     heard_as: Indices

@@ -16,6 +16,7 @@ from sayagain.acts import (
 from sayagain.dialog.action import Action, fill_action
 from sayagain.dialog.allowed import askable_slots, askable_together, call_acts, needs_narrowing, slot_acts
 from sayagain.dialog.belief import LIKELIEST, Belief
+from sayagain.dialog.manners import MOST_CHECKS
 from sayagain.dialog.matches import constraints, matching
 from sayagain.dialog.search import most_narrowing
 from sayagain.kernels import kernel, subroutine
@@ -85,9 +86,9 @@ def _blocking_slot(model: Model, belief: Belief) -> int:
 
 @kernel
 def _acts_for_no_match(model: Model, belief: Belief, slot: int) -> int:
-    may_confirm = (
-        not has(belief.call.confirmed | belief.call.relaxed, slot) and belief.slots[slot].uses[CONFIRM] < 2
-    )
+    """Give the acts that may yet bring a match when a search has none: to confirm a wish, or to relax it."""
+    is_settled = has(belief.call.confirmed | belief.call.relaxed, slot)
+    may_confirm = not is_settled and belief.slots[slot].uses[CONFIRM] < MOST_CHECKS
     return slot_acts(model, belief, slot) & (1 << RELAX | int(may_confirm) << CONFIRM)
 
 

@@ -21,6 +21,7 @@ from sayagain.acts import (
 )
 from sayagain.dialog.allowed import may_accept
 from sayagain.dialog.belief import LIKELIEST, Belief
+from sayagain.dialog.manners import MOST_CHECKS
 from sayagain.dialog.reward import worth_of_finishing
 from sayagain.kernels import Array, kernel
 from sayagain.models.tables import Model
@@ -99,7 +100,7 @@ def _for_slot(belief: Belief, thresholds: SlotThresholds, index: int, acts: int)
             and has(acts, ASK_CONFIRM)
             and not has(call.disputed, index)
         ):
-            return ASK_CONFIRM if slot.uses[ASK_CONFIRM] < 2 else CONFIRM
+            return ASK_CONFIRM if slot.uses[ASK_CONFIRM] < MOST_CHECKS else CONFIRM
         if not certainty < thresholds.reject_below:
             return CONFIRM
     if slot.prompts >= thresholds.give_up_after:

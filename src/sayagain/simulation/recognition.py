@@ -48,7 +48,7 @@ def recognize(
     if picks or said.head.answer != LOST:
         word, vocabulary = YES if picks else said.head.answer, model.vocabularies[ANSWERS]
         wish = _begin_utterance(caller, len(model.parts) + word)
-        _result(model, vocabulary, caller, len(model.parts) + word, word, SPEECH, 1.0)
+        _draw_result(model, vocabulary, caller, len(model.parts) + word, word, SPEECH, 1.0)
         heard.head.answer, heard.head.answer_score = wish.last_result, wish.last_score
         if action.act == CHOOSE and wish.last_result == YES:
             _recognize_pick(model, action, caller, said, heard)
@@ -63,7 +63,7 @@ def recognize(
             vocabulary_of(model, spoken.part, spoken.method),
             _begin_utterance(caller, spoken.part),
         )
-        _result(model, vocabulary, caller, spoken.part, spoken.values[0], spoken.method, odds)
+        _draw_result(model, vocabulary, caller, spoken.part, spoken.values[0], spoken.method, odds)
         if wish.last_result != LOST:
             mention = add_mention(heard, spoken.part, wish.last_result)
             mention.method, mention.marked, mention.scores[0] = spoken.method, spoken.marked, wish.last_score
@@ -89,7 +89,7 @@ def _begin_utterance(caller: Caller, row: int) -> Wish:
 
 
 @kernel
-def _result(
+def _draw_result(
     model: Model, vocabulary: Vocabulary, caller: Caller, part: int, value: int, method: int, odds: float
 ) -> None:
     """Draw the result of saying a value, and its score, into the part's wish. It may be a repeat."""
@@ -116,18 +116,18 @@ def _result(
         keeps_score = uniform(mind) < model.channel.score_repeat and first == part
     elif value == UNLISTED:
         wish.last_result = LOST if uniform(mind) < vocabulary.lost else _any_sound(model, vocabulary, mind)
-        _blur(model, vocabulary, mind, wish)
+        _draw_clarity(model, vocabulary, mind, wish)
     else:
         row, luck = value_of(model, vocabulary, value), uniform(mind)
         error = error_probability(row, mind.difficulty * odds if vocabulary.varies else 1.0)
         wish.last_result = sound
         if luck < error:
             wish.last_result = LOST if luck < error * row.lost else _substitute(model, vocabulary, mind, row)
-        _blur(model, vocabulary, mind, wish)
+        _draw_clarity(model, vocabulary, mind, wish)
     if wish.last_result == LOST:
         wish.last_score = np.nan
     elif not keeps_score:
-        wish.last_score = _score(vocabulary, mind, wish.last_result == sound, np.inf)
+        wish.last_score = _draw_score(vocabulary, mind, wish.last_result == sound, np.inf)
     place = wish.results % vocabulary.memory
     wish.earlier[place], wish.earlier_scores[place] = wish.last_result, wish.last_score
     wish.earlier_clarities[place] = wish.last_clarity
@@ -135,7 +135,7 @@ def _result(
 
 
 @kernel
-def _blur(model: Model, vocabulary: Vocabulary, mind: Mind, wish: Wish) -> None:
+def _draw_clarity(model: Model, vocabulary: Vocabulary, mind: Mind, wish: Wish) -> None:
     """Draw how clear a fresh result's words are. Unclear ones may put another value first."""
     wish.last_clarity = 1.0
     if vocabulary.clarity_up_to[-1] > 0.0 and wish.last_result != LOST:
@@ -175,7 +175,7 @@ def _substitute(model: Model, vocabulary: Vocabulary, mind: Mind, row: ValueMode
 
 
 @kernel
-def _score(vocabulary: Vocabulary, mind: Mind, right: bool, at_most: float) -> float:
+def _draw_score(vocabulary: Vocabulary, mind: Mind, right: bool, at_most: float) -> float:
     """Draw a score from the bins up to that of `at_most`, evenly within the bin."""
     if not vocabulary.scored:
         return np.nan
@@ -207,7 +207,7 @@ def _add_alternatives(
         for earlier in range(1, mention.count):
             is_new &= mention.values[earlier] != value
         if is_new:
-            place, score = mention.count, _score(vocabulary, mind, entry == truth_at, mention.scores[0])
+            place, score = mention.count, _draw_score(vocabulary, mind, entry == truth_at, mention.scores[0])
             while place > 1 and mention.scores[place - 1] < score:
                 mention.values[place], mention.scores[place] = (
                     mention.values[place - 1],
@@ -244,7 +244,7 @@ def _add_shares(
 def _insert(model: Model, mind: Mind, heard: NumberedReply, part: int) -> None:
     vocabulary = vocabulary_of(model, part, SPEECH)
     mention = add_mention(heard, part, _any_sound(model, vocabulary, mind))
-    mention.scores[0] = _score(vocabulary, mind, False, np.inf)
+    mention.scores[0] = _draw_score(vocabulary, mind, False, np.inf)
     _add_alternatives(model, vocabulary, mind, mention, NONE)
 
 
@@ -265,4 +265,4 @@ def _recognize_pick(
         right = uniform(mind) >= pick_error(model, vocabulary_of(model, part, SPEECH), meant, other, last)
         picked = meant if right else other
     heard.head.answer, heard.head.answer_score = LOST, np.nan
-    add_mention(heard, part, picked).scores[0] = _score(model.vocabularies[ANSWERS], mind, right, np.inf)
+    add_mention(heard, part, picked).scores[0] = _draw_score(model.vocabularies[ANSWERS], mind, right, np.inf)

@@ -4,7 +4,7 @@ The utterance is a reply that holds the truth. `recognition` then spoils it.
 """
 
 from sayagain.acts import CHOOSE, CONFIRM, GREET, RELAX, SPEECH
-from sayagain.dialog.action import Action, is_open, method_of, parts_asked, subject, wants_yes_or_no
+from sayagain.dialog.action import Action, is_open_question, method_of, parts_asked, subject, wants_yes_or_no
 from sayagain.dialog.belief import Belief
 from sayagain.dialog.numbered import NumberedReply, add_mention, clear
 from sayagain.dialog.tracker import skipped_by
@@ -16,7 +16,7 @@ from sayagain.simulation.caller import UNLISTED, Caller, is_right
 from sayagain.simulation.goal import change_mind, draw_value
 from sayagain.simulation.random import below, uniform
 
-CORRECTS_A_PIECE = 0.5
+_CORRECTS_A_PIECE = 0.5
 """The share of corrections to a number, date or code that give only the run of parts that was wrong."""
 
 
@@ -72,7 +72,7 @@ def _decline(model: Model, action: Action, caller: Caller, said: NumberedReply, 
 @kernel
 def _answer_question(model: Model, action: Action, caller: Caller) -> SlotSet:
     mind, user, named = caller.mind, model.user, SlotSet(0)
-    if is_open(action):
+    if is_open_question(action):
         for slot in range(len(model.slots)):
             if action.act == GREET:
                 cares = caller.wishes[model.slots[slot].first_part].goal != model.slots[slot].any_value
@@ -161,7 +161,7 @@ def _name(
         has_parts(layout)
         and said.head.answer == NO
         and has(action.reads, slot)
-        and uniform(mind) < CORRECTS_A_PIECE
+        and uniform(mind) < _CORRECTS_A_PIECE
     ):
         while first < end - 1 and belief.parts[first].held == caller.wishes[first].goal:
             first += 1

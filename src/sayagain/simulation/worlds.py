@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit, logit
 
 from sayagain.acts import SPEECH
 from sayagain.models.build import build_model
 from sayagain.models.channel import Channel
 from sayagain.models.levels import Level, shifted
+from sayagain.models.numerics import expit, logit
 from sayagain.models.recognizer import Channels, Way
 from sayagain.models.tables import Model
 from sayagain.task.fitted import DRAWS
