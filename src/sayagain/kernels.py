@@ -30,9 +30,11 @@ if TYPE_CHECKING:  # kernels mix these freely with Python's numbers
 else:
     Int64, Float32 = np.int64, np.float32
 _ALIGNMENT = 128
+"""In bytes. It is a whole number of cache lines on common processors."""
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
 _ELEMENTS = _SCALARS | {int: np.int32}
-"""Narrow integers keep arrays small, but as a loop's bound one would make Numba check each index's sign."""
+"""Arrays hold 32-bit integers, to stay small. Single fields keep 64 bits, since Numba checks the sign of
+every index in a loop whose bound is narrower."""
 
 KERNELS: dict[Callable[..., Any], Literal["inlined", "called", "pasted"]] = {}
 """Every kernel, and how it is compiled."""

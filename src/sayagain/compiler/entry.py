@@ -48,13 +48,13 @@ class _DeclaringCompiler(EntryCompiler):
 
 @overload(lowest, jit_options=_KERNEL)
 def _lowest_by_instruction(bits):  # type: ignore[no-untyped-def]
-    """Numba's integers have no `bit_length`."""
+    """Compile `lowest` to one instruction, since Numba's integers have no `bit_length`."""
     return lambda bits: trailing_zeros(bits)
 
 
 @overload(dot, jit_options=_KERNEL | {"fastmath": {"reassoc", "contract"}})
 def _dot_as_a_loop(weights, inputs):  # type: ignore[no-untyped-def]
-    """Numba's own `@` calls BLAS, which takes longer to start than these short rows take to sum."""
+    """Compile `dot` to a loop. Numba's `@` calls BLAS, which is slow to start for rows this short."""
 
     def loop(weights, inputs):  # type: ignore[no-untyped-def]
         total = np.float32(0.0)

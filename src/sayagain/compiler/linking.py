@@ -50,7 +50,7 @@ class _EntryLibrary(codegen.JITCodeLibrary):
         super().finalize()
 
     def _optimize_final_module(self) -> None:
-        """One pass, where Numba makes two."""
+        """Optimize in one pass, where Numba makes two."""
         for function in self._final_module.functions:
             # Left visible, a subroutine would resolve to its unoptimized copy in this process.
             if function.linkage == Linkage.linkonce_odr and "sayagain" in function.name:

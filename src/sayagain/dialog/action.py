@@ -84,7 +84,10 @@ def method_of(action: Action) -> int:
 
 @kernel
 def open_prompt_odds(model: Model, action: Action) -> float:
-    """Give the factor on the odds of error for a grammar that must cover several slots (eq. 11)."""
+    """Give the factor on the odds of error for a grammar that must cover several slots (eq. 11).
+
+    The paper gives no figure, so it is assumed to be the square root of the number of slots.
+    """
     if not (model.channel.prompt_grammar and is_open_question(action)):
         return 1.0
     return float(max(len(model.slots) if action.act == GREET else size_of(action.asks), 1)) ** 0.5

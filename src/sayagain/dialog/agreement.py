@@ -1,4 +1,4 @@
-"""What the caller has agreed to and what they dispute. No belief stands in for a yes, or undoes a no."""
+"""What the caller has agreed to and what they dispute. This is kept apart from the probabilities."""
 
 from sayagain.acts import READ_BACK, RELAX
 from sayagain.dialog.action import Action, wants_yes_or_no

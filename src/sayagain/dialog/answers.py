@@ -35,6 +35,7 @@ _PIECE_IF_RIGHT = 0.15
 _CLEAR_ODDS = 50.0
 """A scored answer is clear if it is this much likelier from that word than from its opposite."""
 _LEAST_FACTOR, _MOST_FACTOR = 1e-9, 1e30
+"""The bounds of `SlotBelief.offer_weight`, which many answers would otherwise take to 0 or infinity."""
 
 
 @kernel
@@ -50,7 +51,7 @@ def note_answer(model: Model, belief: Belief, action: Action, scratch: Scratch) 
 
 @kernel
 def is_clearly_heard(model: Model, scratch: Scratch) -> bool:
-    """Tell whether an answer has no score, or one that speaks for it and leaves little doubt of the word."""
+    """Tell whether a yes or no was heard with little doubt. One that has no score counts as clear."""
     vocabulary, bin, answer = model.vocabularies[ANSWERS], scratch.turn.answer_bin, scratch.reply.head.answer
     if bin == NONE or answer == LOST:
         return True
@@ -91,11 +92,11 @@ def expect_after_reading(model: Model, belief: Belief, action: Action, scratch: 
     if wants_yes_or_no(action):
         lets_pass, repeat = at_count(user.agrees_wrongly, slot.prompts), model.vocabularies[ANSWERS].repeats
         yes = _with_repeat(model, scratch, YES, repeat, slot.offer_answer[offer], slot.offer_bin[offer])
-        if slot.last_answer == YES:  # which, if it was wrong, was more likely said than misheard
+        if slot.last_answer == YES:  # a yes to a wrong value repeats only if it was a misheard no
             flipped = (1.0 - lets_pass) * answer_chance(model, NO, YES, 1.0)
             repeat *= flipped / (flipped + lets_pass)
         earlier, earlier_bin = slot.last_answer, slot.last_answer_bin
-        if slot.offer_answer[offer] == NO:  # or a second no could only be a yes misheard again
+        if slot.offer_answer[offer] == NO:  # a no to this value can repeat too, as a yes to it can
             earlier, earlier_bin = NO, slot.offer_bin[offer]
         no = _with_repeat(model, scratch, NO, repeat, earlier, earlier_bin)
     else:
@@ -120,6 +121,7 @@ def expect_after_reading(model: Model, belief: Belief, action: Action, scratch: 
 def _objection_chances(model: Model, belief: Belief, action: Action, scratch: Scratch) -> tuple[float, float]:
     """Give the reply's likelihood if the caller accepted a value said in passing, and if they objected."""
     caught = answer_chance(model, NO, NO, _scale_if_wrong(model, belief, action))
+    # `caught` includes NEVER_SURE, so adding it twice gives its complement the same floor.
     went_along, objected = 1.0, 1.0 - caught + 2.0 * NEVER_SURE
     if scratch.reply.head.answer == NO:
         went_along, objected = _NO_TO_A_RIGHT_VALUE, caught
@@ -187,11 +189,10 @@ def weigh_answer(model: Model, belief: Belief, action: Action, scratch: Scratch)
 
 @kernel
 def _right_so_far(model: Model, belief: Belief, scratch: Scratch, index: int) -> float:
-    right, layout, ratio = (
-        belief.slots[index].probability,
-        model.slots[index],
-        scratch.slots[index].naming_ratio,
-    )
+    """Give the chance that the value read out is right, by all of this reply but its yes or no."""
+    right = belief.slots[index].probability
+    layout = model.slots[index]
+    ratio = scratch.slots[index].naming_ratio
     if has(scratch.turn.mentioned, index):
         right = 1.0
         for position in range(layout.first_part, layout.end_part):

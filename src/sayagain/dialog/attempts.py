@@ -20,9 +20,13 @@ from sayagain.models.tables import Model, vocabulary_of
 from sayagain.sets import NONE
 
 _OUT_OF_VIEW = 1e-7
-"""The share of an earlier candidate that the attempts no longer bear out."""
+"""The share that is left to an earlier candidate once the attempts no longer support it."""
 _MISSED_AGAIN = 0.4
 """The assumed chance that one more attempt misses a value that the recognizer can get."""
+_MOST_MISSES = 20
+"""No more attempts than this are counted, so that a value which is heard at last still has a chance."""
+_LEAST_REPEATS = 0.1
+"""The least chance that a wrong result comes again, whatever the task says."""
 
 
 @subroutine
@@ -31,7 +35,9 @@ def weigh_attempts(model: Model, belief: Belief, mention: NumberedMention, evide
     part, vocabulary = belief.parts[mention.part], vocabulary_of(model, mention.part, mention.method)
     first, bin = mention.values[0], score_bin(vocabulary, mention.scores[0])
     is_repeat = times_heard(part, find(part, first)) > 0
-    odds_wrong = (vocabulary.error - vocabulary.loss) * (max(vocabulary.repeats, 0.1) if is_repeat else 1.0)
+    odds_wrong = (vocabulary.error - vocabulary.loss) * (
+        max(vocabulary.repeats, _LEAST_REPEATS) if is_repeat else 1.0
+    )
     odds_wrong *= score_chance(vocabulary, bin, False) / score_chance(vocabulary, bin, True)
     believed = 1.0 / (1.0 + odds_wrong + NEVER_SURE)
 
@@ -45,7 +51,7 @@ def weigh_attempts(model: Model, belief: Belief, mention: NumberedMention, evide
     _swap_priors(part, evidence)
 
     never_heard = model.slots[model.parts[mention.part].slot].unlisted
-    never_heard /= never_heard + _MISSED_AGAIN ** min(part.hearings + 1, 20)
+    never_heard /= never_heard + _MISSED_AGAIN ** min(part.hearings + 1, _MOST_MISSES)
     rest = max(rest, NEVER_SURE)
     part.others_prior, part.unlisted = rest * (1.0 - never_heard), rest * never_heard * part.others_level
     return Hearing(first, bin, mention.shares[0], int(is_repeat), 1)

@@ -41,6 +41,7 @@ class PartBelief(Record):
     held: int
     """The value that the agent would confirm or commit."""
     held_score: float
+    """Its score. Only an agent that holds the last value heard keeps one; for LIKELIEST it is NaN."""
     held_probability: float
     offered: Annotated[Array, int, OFFERS]
     """This part of each value in the slot's ring of offers."""
@@ -61,7 +62,7 @@ class PartBelief(Record):
     errors: float
     """How many of the trials went wrong, as far as we can tell."""
     difficulty: float
-    """The caller's difficulty by the rest of the call, when the weights last allowed for it."""
+    """The caller's difficulty, judged without this part, as the weights last allowed for it."""
 
     # The candidates come after the fields that every turn reads, so that those share cache lines.
     values: Annotated[Array, int, CANDIDATES]
@@ -81,11 +82,12 @@ class SlotBelief(Record):
     runner_up_probability: float
     unlisted_probability: float
     score: float
-    """The recognizer's score for the held value, or NaN."""
+    """The lowest `held_score` of its parts, or NaN."""
     piece_start: int
     piece_end: int
     """The doubtful run of parts."""
     prompts: int
+    """How many prompts have been about the slot."""
     uses: Annotated[Array, np.int16, ACTS]
     """How many of those prompts were each act."""
     setbacks: int
@@ -115,8 +117,9 @@ class SlotBelief(Record):
 
 class CallBelief(Record):
     holding: int
+    """LIKELIEST, LAST_HEARD or LAST_NOT_REFUSED."""
     costly: SlotSet
-    """The slots whose wrong value costs so much that one yes to a check of it alone is not the end."""
+    """The slots whose wrong value costs so much that they may be checked again after one yes."""
     turns: int
     misses: int
     """Replies in a row with nothing understood, where silence counts twice; see `Task.max_misses`."""
@@ -137,7 +140,7 @@ class CallBelief(Record):
     confirmed: SlotSet
     """The caller said yes to the held value, and nothing since has put that in doubt."""
     agreed: SlotSet
-    """Those of the confirmed whose yes was clear."""
+    """The confirmed slots whose yes was clear, and that may not be checked again."""
     has_agreed_to_all: bool
     """The last reply was a clear yes to a read-back."""
     disputed: SlotSet
@@ -145,7 +148,7 @@ class CallBelief(Record):
     guessed: SlotSet
     """The held value was not plainly said, or was refused, so it needs a yes however likely it is."""
     unsaid: SlotSet
-    """Those of the guessed that were never heard at all."""
+    """The guessed slots whose held value was never heard at all."""
     unanswered: bool
     """The last prompt asked for a yes or no, and nothing was heard. That must not pass for a yes."""
     referred: SlotSet

@@ -36,11 +36,9 @@ def find_pick(model: Model, action: Action, reply: NumberedReply) -> int:
 def weigh_choice(model: Model, belief: Belief, action: Action, scratch: Scratch, pick: int) -> None:
     """Weigh which of the two options the caller picked, or that they picked neither."""
     slot, index = belief.slots[action.slot], model.slots[action.slot].first_part
-    part, vocabulary, answers = (
-        belief.parts[index],
-        vocabulary_of(model, index, SPEECH),
-        model.vocabularies[ANSWERS],
-    )
+    part = belief.parts[index]
+    vocabulary = vocabulary_of(model, index, SPEECH)
+    answers = model.vocabularies[ANSWERS]
     picked, other, standing = action.first_option, action.second_option, DISCUSSED
     lets_pass, is_no = at_count(model.user.agrees_wrongly, slot.prompts), scratch.reply.head.answer == NO
     if pick != NONE:
@@ -49,11 +47,11 @@ def weigh_choice(model: Model, belief: Belief, action: Action, scratch: Scratch,
             picked, other = other, picked
         bin, standing = score_bin(answers, mention.scores[0]), NAMED if is_exact(mention) else DISCUSSED
         right, wrong = score_chance(answers, bin, True), score_chance(answers, bin, False)
+        # A reply that means neither option is taken for each of the two equally often, hence the halves.
         not_meant = (1.0 - mention.trust) / mention.trust * right / 2.0
         if_picked = (1.0 - pick_error(model, vocabulary, picked, other, part.last_heard)) * right + not_meant
-        if_other = (
-            pick_error(model, vocabulary, other, picked, part.last_heard) + NEVER_SURE
-        ) * wrong + not_meant
+        mistaken = pick_error(model, vocabulary, other, picked, part.last_heard) + NEVER_SURE
+        if_other = mistaken * wrong + not_meant
         if_neither = (lets_pass * right + answer_chance(model, NO, YES, 1.0) * wrong) / 2.0 + not_meant
     else:
         if_neither = (1.0 - lets_pass) * answer_chance(model, NO, NO if is_no else LOST, 1.0) + NEVER_SURE

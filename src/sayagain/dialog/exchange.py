@@ -22,7 +22,10 @@ class Unavailable:
 
 @dataclass(frozen=True)
 class Reply:
-    """All that the agent took from one turn of the caller's."""
+    """All that the agent took from one turn of the caller's.
+
+    Fitted task files know a logged call by a digest of its repr, so a new field needs `repr=False`.
+    """
 
     answer: bool | None = None
     """Yes or no. After a `choose`, no is "neither"."""
@@ -32,7 +35,7 @@ class Reply:
     silent: bool = False
     transcripts: tuple[tuple[str, float | None], ...] = field(default=(), compare=False)
     """The words or keys that it was read from, with their scores, best first."""
-    restates: bool = field(default=False, repr=False)  # `fit` knows a logged call by its repr
+    restates: bool = field(default=False, repr=False)
     """The caller said what was read out again, in place of a yes or no."""
     out_of_range: str = field(default="", repr=False)
     """The slot for which the caller gave a value outside its range, if they did."""
@@ -64,7 +67,7 @@ class Reply:
 
     @property
     def kind(self) -> Literal["understood", "no_match", "silence"]:
-        """What became of the input. A question alone is no match, so that the host can answer it."""
+        """Tell what became of the input. A question alone is no match, so that the host can answer it."""
         if self.silent:
             return "silence"
         has_value = self.changes or self.unavailable or any(one.trust >= FAINT for one in self.mentions)

@@ -1,6 +1,7 @@
 """Manners: what no policy may do to a caller, whatever it expects to gain. `allowed` applies them.
 
-- A value that has had a clear yes is left alone unless it is very costly. One to a read-back ends the call.
+- A value that has had a clear yes is left alone, unless getting it wrong is very costly.
+- A clear yes to a read-back ends the call.
 - After a no to a read-back, the values are gone through one by one.
 - A check that the caller has answered twice is not put again.
 - A value that was refused twice is never held again (`settling`), and one that was not plainly said needs a
@@ -36,7 +37,7 @@ MOST_CHECKS = 2
 _FOR_A_SECOND_METHOD = 2
 """How many more setbacks a slot may have once spelling or the keypad is tried."""
 _COSTLY = 6.0
-"""Where a wrong value loses this many successes, that is cause for a second check."""
+"""A slot may be checked a second time if a wrong value loses more than this many successes are worth."""
 _HEADWAY = 0.1
 """A slot has come further if its value is this much likelier than any that it has held."""
 _SECOND_METHODS = BY_SPELLING | BY_KEYPAD
@@ -45,12 +46,10 @@ _CHECKS = set_of([CONFIRM, READ_BACK])
 
 @kernel
 def costly_slots(model: Model, penalty: float) -> SlotSet:
-    costly = SlotSet(0)
+    """Find the slots whose value may be checked again after a clear yes."""
+    costly, success = SlotSet(0), model.reward.success + model.reward.completion
     for index in range(len(model.slots)):
-        is_costly = loss_if_wrong(model, index, penalty) > _COSTLY * (
-            model.reward.success + model.reward.completion
-        )
-        costly = with_member(costly, index, is_costly)
+        costly = with_member(costly, index, loss_if_wrong(model, index, penalty) > _COSTLY * success)
     return costly
 
 
@@ -114,9 +113,8 @@ def count_setbacks(model: Model, belief: Belief, action: Action) -> None:
         slot.setbacks += not (is_likelier or heard_parts > slot.heard_parts)
         slot.best_probability = max(slot.best_probability, slot.probability)
         slot.heard_parts = max(slot.heard_parts, heard_parts)
-        call.stalled = with_member(
-            call.stalled, index, slot.setbacks >= _setbacks_allowed(model, belief, index)
-        )
+        is_stalled = slot.setbacks >= _setbacks_allowed(model, belief, index)
+        call.stalled = with_member(call.stalled, index, is_stalled)
 
 
 @kernel

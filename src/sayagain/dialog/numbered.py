@@ -61,7 +61,7 @@ def new_reply(model: Model) -> NumberedReply:
 
 @kernel
 def is_guess(mention: NumberedMention) -> bool:
-    """Tell whether a mention is worth weighing, but no ground for saying that the caller named the value."""
+    """Tell whether a mention is too doubtful to count as naming the value. It is still weighed."""
     return mention.second_choice or mention.trust < FAINT * mention.slot_confidence
 
 
@@ -74,7 +74,7 @@ def is_exact(mention: NumberedMention) -> bool:
 
 @kernel
 def clarity_of(mention: NumberedMention) -> float:
-    """Give the chance that the words are the first value, if they are any."""
+    """Give the chance that the words mean the mention's first value, supposing that they mean a value."""
     return mention.shares[0] if mention.is_near else 1.0
 
 

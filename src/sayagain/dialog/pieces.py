@@ -25,6 +25,9 @@ _SHORT_PIECE = 2
 _PLAUSIBLE = 0.1
 """A value that was this likely before it was heard is no surprise."""
 _MANY_SURPRISES = 4
+"""A reply is a new value if this many parts are surprises, and they are two thirds of those named."""
+_SHARING_A_SCORE = 3
+"""If this many parts in a row have the same score, it is taken to be the whole utterance's."""
 _SINGLED_OUT = 0.15
 """The factor on a held part to which the caller objects in particular."""
 _DOUBTFUL = 0.25
@@ -62,11 +65,8 @@ def prepare_parts(model: Model, belief: Belief, action: Action, scratch: Scratch
                 _start_afresh(part)
             if breaks_in and alike:
                 part.results = 0
-            if (
-                (corrects_a_piece or (objects and not alike))
-                and is_firm
-                and mention.values[0] != part.held != NONE
-            ):
+            is_replaced = is_firm and mention.values[0] != part.held != NONE
+            if is_replaced and (corrects_a_piece or (objects and not alike)):
                 part.weights[find(part, part.held)] *= _SINGLED_OUT
                 if alike:  # or two digits that were swapped would pass for one digit, heard both ways
                     part.results = 0
@@ -76,7 +76,7 @@ def prepare_parts(model: Model, belief: Belief, action: Action, scratch: Scratch
     if breaks_in or is_new:  # such a caller takes back their yes
         for offer in range(min(slot.offers, OFFERS)):
             slot.offer_weight[offer] = min(slot.offer_weight[offer], 1.0)
-    if belief.call.holding == LIKELIEST and scored_alike > 2:
+    if belief.call.holding == LIKELIEST and scored_alike >= _SHARING_A_SCORE:
         _drop_low_score(model, reply, index, score)
     if alike and is_plain_speech:
         _weigh_lost_parts(model, belief, action, scratch, index)
@@ -153,7 +153,8 @@ def mark_doubtful_piece(model: Model, belief: Belief, index: int) -> None:
     slot.piece_start, slot.piece_end = end, layout.first_part
     for position in range(layout.first_part, end):
         part = belief.parts[position]
-        if part.held == NONE if any_unheard else 1.0 - part.held_probability >= _DOUBTFUL * worst:
+        is_doubtful = part.held == NONE if any_unheard else 1.0 - part.held_probability >= _DOUBTFUL * worst
+        if is_doubtful:
             slot.piece_start, slot.piece_end = min(slot.piece_start, position), position + 1
     if slot.piece_end == end:  # to ask for a number's last digits is also to ask where it ends
         slot.piece_end = layout.end_part

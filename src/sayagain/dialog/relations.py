@@ -22,7 +22,7 @@ def review_needs(model: Model, belief: Belief) -> None:
     call.skipped &= ~whole
     call.disputed &= call.held
     call.required = form.required & applying & ~call.skipped
-    if form.is_search:  # which can do without an answer
+    if form.is_search:  # a search goes on without a slot that has stalled
         call.required &= ~(call.stalled & ~call.held & ~form.must_confirm)
 
 
@@ -95,8 +95,7 @@ def _settle_clash(model: Model, belief: Belief, kept: int, dropped: int) -> None
         call.clashed |= bit(kept) | bit(dropped)
         belief.slots[dropped].clashes += 1
         # A caller who insists gives cause to doubt even a value that had its yes.
-        if not has(call.confirmed, kept) or (
-            belief.slots[dropped].clashes == 2 and not has(call.known, kept)
-        ):
+        insists = belief.slots[dropped].clashes == 2 and not has(call.known, kept)
+        if insists or not has(call.confirmed, kept):
             withdraw_agreement(belief, kept)
             call.guessed |= bit(kept)

@@ -239,10 +239,8 @@ def _raise_by_shares(
 def gather_loss(model: Model, belief: Belief, index: int, method: int, evidence: Evidence) -> Hearing:
     """Fill in the evidence from a part that was not heard. It favors values that are often lost."""
     part, vocabulary = belief.parts[index], vocabulary_of(model, index, method)
-    count, times = (
-        remembered(part, vocabulary, method),
-        _times_remembered(part, vocabulary, method, LOST, 1.0),
-    )
+    count = remembered(part, vocabulary, method)
+    times = _times_remembered(part, vocabulary, method, LOST, 1.0)
     echo, scale = echo_chance(vocabulary, count), error_scale(model, belief, vocabulary, 0.0)
     fresh, for_any_goal, loss = 1.0 - count * echo, echo * times + NEVER_SURE, vocabulary.loss * scale
     begin_evidence(evidence, fresh * loss + for_any_goal, fresh * max(vocabulary.lost, loss) + for_any_goal)

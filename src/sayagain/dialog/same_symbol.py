@@ -22,6 +22,7 @@ from sayagain.sets import bit, members
 _LEAST_CHANCE = 3e-3
 """A floor on P(r | digit), so that a confusion which the model holds impossible gains no more than this."""
 _LEAST_REPEATS, _MOST_REPEATS = 1e-9, 0.99
+"""The bounds on ρ, which keep F finite and above 0."""
 
 
 @kernel
@@ -59,10 +60,8 @@ def same_symbol_factor(model: Model, belief: Belief, position: int, symbol: int,
     """Give the factor for adding a symbol to the branch of `note_positions`."""
     if symbol == model.parts[position].blank:
         return 1.0
-    vocabulary, place = (
-        vocabulary_of(model, position, SPEECH),
-        position - model.slots[model.parts[position].slot].first_part,
-    )
+    vocabulary = vocabulary_of(model, position, SPEECH)
+    place = position - model.slots[model.parts[position].slot].first_part
     repeats = min(max(vocabulary.repeats, _LEAST_REPEATS), _MOST_REPEATS)
     fresh, factor = (1.0 - repeats) / repeats, 1.0
     for result in range(beam.results[place]):

@@ -19,8 +19,10 @@ from sayagain.sets import NONE, SlotSet, members, size_of
 
 _PAIRS = 48
 """About how many pairs of records are enough to tell how varied a slot is."""
+_COST_OF_ERRORS, _COST_OF_A_PROMPT = 0.9, 0.5
+"""Assumed weights by which a slot is less worth asking for: on its error rate, and on its earlier prompts."""
 _MOST_TRUST = 0.98
-"""A live caller may want what no record offers, whatever the task says."""
+"""The most weight that the matches get against the prior, since a live caller may want what none offers."""
 
 
 @kernel
@@ -36,7 +38,8 @@ def _narrowing(model: Model, belief: Belief, slot: int) -> float:
     if differing == 0:
         return 0.0
     information = -np.log(1.0 - differing / (pairs + 1.0))
-    return information * (1.0 - 0.9 * model.slots[slot].error) / (1.0 + 0.5 * belief.slots[slot].prompts)
+    expected = information * (1.0 - _COST_OF_ERRORS * model.slots[slot].error)
+    return expected / (1.0 + _COST_OF_A_PROMPT * belief.slots[slot].prompts)
 
 
 @subroutine
@@ -79,7 +82,7 @@ def condition_on_matches(model: Model, belief: Belief, index: int, evidence: Evi
 
 @kernel
 def _credit(evidence: Evidence, value: int, share: float, others_prior: float) -> None:
-    """Add to a value's ratio of frequency among the matches to prior."""
+    """Credit a value with a share of the matches. Its ratio is its share of them over its prior."""
     place = find(evidence, value)
     if place != NONE:
         evidence.ratios[place] += share / evidence.priors[place]
@@ -97,7 +100,8 @@ def presented(model: Model, belief: Belief) -> int:
 def unsuited_chance(model: Model, belief: Belief) -> float:
     """Give the chance that no presented record has all else that the caller insists on.
 
-    The held values are taken to be right. It takes a wish that is not their record's, or is not listed.
+    The held values are taken to be right. So this can happen only if one of the caller's wishes differs from
+    the record that they have in mind, or is not listed.
     """
     firm, changed = 1.0 - model.user.relaxes, model.form.no_match / len(model.slots)
     risk, all_met = 0.0, 1.0

@@ -24,6 +24,7 @@ _WORTH_CONFIRMING = 0.1
 _WORTH_GUESSING = 0.25
 """A digit that is lost again and again is offered if the losses alone make one digit this likely."""
 _RULED_OUT = 1e-9
+"""The odds that are left to a value which was refused twice."""
 
 
 @kernel
@@ -90,9 +91,8 @@ def _discount_refused(model: Model, belief: Belief, index: int) -> None:
             slot.offer_weight[offer], at = _RULED_OUT, find(part, part.offered[offer])
             if at != NONE and not has_parts(model.slots[index]):
                 rank(part)
-                part.weights[at] = min(
-                    part.weights[at], _RULED_OUT * (part.total - part.weights[at]) + 1e-300
-                )
+                others = part.total - part.weights[at]
+                part.weights[at] = min(part.weights[at], _RULED_OUT * others + 1e-300)
 
 
 @kernel
@@ -181,11 +181,8 @@ def _is_unsaid(model: Model, belief: Belief, index: int) -> bool:
     for position in range(model.slots[index].first_part, model.slots[index].end_part):
         part = belief.parts[position]
         at = find(part, part.held)
-        if (
-            times_heard(part, at) == 0
-            and part.standing[at] != NAMED
-            and part.held != model.parts[position].blank
-        ):
+        is_blank = part.held == model.parts[position].blank
+        if times_heard(part, at) == 0 and part.standing[at] != NAMED and not is_blank:
             return True
     return False
 
@@ -207,6 +204,7 @@ def _has_check_digit(model: Model, index: int) -> bool:
 
 @kernel
 def _summarize_one_part(model: Model, belief: Belief, index: int, part: PartBelief) -> None:
+    """Set the probabilities, the score and the runner-up of a slot of one part."""
     call, slot = belief.call, belief.slots[index]
     rival = part.second if part.held == value_at(part, part.best) else part.best
     # A choice between two values that nobody said would baffle the caller.

@@ -79,7 +79,7 @@ MAY_CHANGE_MIND = 0.005
 _CHANGES_MIND_WITH_NO = 0.2
 """The same, where a no comes with a value for a slot that was not read out."""
 _BREAKS_IN_TO_CHANGE = 100.0
-"""The factor on m for a number or a date given unasked, since those do not come by accident."""
+"""The factor on m for a number or a date given unasked, which is seldom a recognizer's insertion."""
 _CHANGES_A_PART = 0.0003
 """The least m for one part of a date that was asked for again. On real calls, such a change is an error."""
 _ANSWERS_AFTER_NO = 0.05
@@ -107,14 +107,14 @@ def update(model: Model, belief: Belief, action: Action, reply: NumberedReply, s
         call.queried |= action.act == QUERY
         return
     call.turns += 1
-    call.misses += 2 if reply.head.silent else 1
+    call.misses += 2 if reply.head.silent else 1  # `_note_mentions` clears it if anything is understood
     call.heard_score, scratch.turn.mentioned, call.clashed, call.has_agreed_to_all = 0.0, 0, 0, False
     skipped = skipped_by(model, action) if reply.head.skips else SlotSet(0)
     if skipped:
         forget_value(model, belief, member(skipped, 0))
         call.skipped, call.misses = call.skipped | skipped, 0
     elif not reply.head.silent:
-        call.held, call.dormant = call.held | call.dormant, 0  # `review` parts them again
+        call.held, call.dormant = call.held | call.dormant, 0  # `review` separates them again
         understand(model, belief, action, reply, scratch.reply)
         _weigh_reply(model, belief, action, scratch)
     about, is_answered = action.asks | action.reads, reply.head.answer != LOST or skipped != 0

@@ -117,10 +117,8 @@ class Names:
         numbered.head.silent, numbered.head.restates = reply.silent, reply.restates
         numbered.head.skips = reply.request == "skip"
         if reply.answer is not None:
-            numbered.head.answer, numbered.head.answer_score = (
-                YES if reply.answer else NO,
-                _number(reply.answer_score),
-            )
+            numbered.head.answer = YES if reply.answer else NO
+            numbered.head.answer_score = _number(reply.answer_score)
         for mention in reply.mentions[: len(numbered.mentions)]:
             hypotheses = mention.hypotheses[: MOST_SHARES if mention.shares else N_BEST]
             part = self.parts[mention.slot][mention.part]
@@ -131,10 +129,8 @@ class Names:
             row.scores[: row.count] = [_number(score) for _, score in hypotheses]
             if mention.shares:
                 row.is_pooled = mention.attempt is not None
-                row.is_near, row.shares[: row.count] = (
-                    True,
-                    np.clip(mention.shares[: row.count], _LEAST_SHARE, 1),
-                )
+                row.is_near = True
+                row.shares[: row.count] = np.clip(mention.shares[: row.count], _LEAST_SHARE, 1)
         return numbered
 
     def reply(self, numbered: NumberedReply) -> Reply:

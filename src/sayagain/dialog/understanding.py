@@ -21,6 +21,13 @@ _ALREADY_GIVEN = 1e-3
 """Two bare values in one breath go to two slots, so a slot that has one ranks this much lower."""
 _OFF_TOPIC = 0.01
 """The assumed chance of a reply about another slot from a caller who has misread nothing."""
+# These floors keep a mention's weights from all being 0. Each counts only where nothing likelier is left.
+_NOT_FREE = NEVER_SURE**4
+"""The weight of a slot that is known, is not listened for, or is named with a cue in the same reply."""
+_NOT_EXPECTED = NEVER_SURE**3
+"""The least weight of any other slot."""
+_TAKEN = NEVER_SURE**2
+"""The least chance that a slot is left free by the reply's other bare value."""
 
 
 @kernel
@@ -162,7 +169,7 @@ def _weight(
     vocabulary = vocabulary_of(model, _part_in(model, mention, slot), SPEECH)
     prior = value_of(model, vocabulary, mention.values[0]).prior + NEVER_SURE / vocabulary.count
     if not _is_free(model, belief, action, reply, mention, slot):
-        return NEVER_SURE**4 * prior
+        return _NOT_FREE * prior
     misread, alone = misreading(model, belief, action), 1.0
     for other in members(_possible_slots(model, mention)):
         if _is_free(model, belief, action, reply, mention, other):
@@ -171,7 +178,7 @@ def _weight(
             heard = min(max(names * caught, NEVER_SURE), 1.0 - NEVER_SURE)
             alone *= heard if other == slot else 1.0 - heard
     by_mistake = _if_misread(model, belief, action, slot) * (1.0 - vocabulary.loss)
-    return ((1.0 - misread) * alone + misread * by_mistake + NEVER_SURE**3) * prior
+    return ((1.0 - misread) * alone + misread * by_mistake + _NOT_EXPECTED) * prior
 
 
 @kernel
@@ -190,7 +197,7 @@ def _left_free(
             for each in members(slots):
                 total += _weight(model, belief, action, reply, other, each)
             taken = _weight(model, belief, action, reply, other, slot) / total
-            free *= max(1.0 - other.trust / other.slot_confidence * taken, NEVER_SURE**2)
+            free *= max(1.0 - other.trust / other.slot_confidence * taken, _TAKEN)
     return free
 
 
@@ -202,9 +209,8 @@ def track_place(model: Model, lost: float, action: Action, mentioned: SlotSet) -
     if action.slot != NONE and action.asks and mentioned:
         if_lost, if_not = 1.0 - MISREADS_WHEN_LOST, 1.0
         if not has(mentioned, subject(action)) and not mentioned & action.reads:
-            if_lost, if_not = (
-                MISREADS_WHEN_LOST,
-                model.channel.misheard + model.channel.ambiguity / 2.0 + _OFF_TOPIC,
-            )
+            if_lost = MISREADS_WHEN_LOST
+            # Ambiguity only affects prompts that refer back, which are taken to be half of them.
+            if_not = model.channel.misheard + model.channel.ambiguity / 2.0 + _OFF_TOPIC
         lost = lost * if_lost / (lost * if_lost + (1.0 - lost) * if_not)
     return lost + (1.0 - lost) * model.user.loses_place

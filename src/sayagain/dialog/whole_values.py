@@ -25,8 +25,8 @@ PROPOSED = OFFERS
 """The bit of `Branch.followed` for the proposed value."""
 _NEGLIGIBLE = 0.02
 """A branch is dropped if it weighs less than this share of the heaviest one."""
-_NEGLIGIBLE_ONCE_HEARD_AGAIN = 1e-4
-"""After repeats, a digit that is unlikely by itself may gain a great deal by standing twice."""
+_MANY_RESULTS, _NEGLIGIBLE_AFTER_MANY = 3, 1e-4
+"""The share is lower once a digit has had so many results, as one that stands twice may then gain a lot."""
 _HOPELESS = 0.1
 """A branch with less than this share of the mass that it needs is left as it is, in the total."""
 
@@ -48,8 +48,8 @@ def search_whole_values(
     layout, slot, alike = model.slots[index], belief.slots[index], parts_sound_alike(model, index)
     negligible = 0.0 if keeps_all else _NEGLIGIBLE
     for position in range(layout.first_part, layout.end_part if alike else 0):
-        if belief.parts[position].results > 2:
-            negligible = min(negligible, _NEGLIGIBLE_ONCE_HEARD_AGAIN)
+        if belief.parts[position].results >= _MANY_RESULTS:
+            negligible = min(negligible, _NEGLIGIBLE_AFTER_MANY)
     _fill_completions(model, belief, index, beam)
     root = beam.branches[0, 0]
     root.state, root.weight, root.mass = 0, 1.0, beam.completions[0, 0]
@@ -124,10 +124,8 @@ def _extend(
             state = 0 if any_may_follow else model.transitions[start + value]
             if state == NONE or weight == 0.0:
                 continue
-            mass, followed = (
-                weight * after[state],
-                _still_followed(part, following, value, proposed) if following else 0,
-            )
+            mass = weight * after[state]
+            followed = _still_followed(part, following, value, proposed) if following else 0
             # Only a result in common can raise a branch, so a hopeless one with none needs no factor.
             matters = followed != 0 or mass > _HOPELESS * least
             if has_urns and positions[value] & (-1 if matters else heard_alike):

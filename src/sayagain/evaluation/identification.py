@@ -2,7 +2,7 @@
 
 Each caller is a person of the task's `identify.file`, and a stranger is one who was left out of the
 directory. Dates, numbers and listed values go through the simulated recognizer as usual. For a name or
-another open value it only says when there is an error, and the slot's kind draws what is heard.
+another open value, the recognizer only decides whether there is an error, and the slot's kind draws it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -26,7 +26,7 @@ from sayagain.slots.open import OpenSlot
 from sayagain.task.schema import Task
 
 CALLS = 200
-"""Of people on file, and as many of strangers."""
+"""How many calls come from people on file. As many again come from strangers."""
 _SAMPLED = 5_000
 
 Person = Mapping[str, Sequence[str]]
@@ -117,12 +117,10 @@ def _phone(policy: Policy, world: Model, crowd: Crowd, id_: str, seed: int, numb
         if not isinstance(slot := policy.task.slots[mention.slot], OpenSlot):
             return mention
         own = person[mention.slot][0]
-        texts = {
-            own
-            if example == caller.goal[mention.slot]
-            else slot.mishearing(own, Random(f"{number} {example}")): score
-            for example, score in mention.hypotheses
-        }
+        texts = {}
+        for example, score in mention.hypotheses:
+            is_right = example == caller.goal[mention.slot]
+            texts[own if is_right else slot.mishearing(own, Random(f"{number} {example}"))] = score
         return replace(mention, hypotheses=tuple(texts.items()), shares=())
 
     while call.outcome is None and call.course.is_asking_who_it_is:

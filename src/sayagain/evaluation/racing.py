@@ -19,7 +19,7 @@ _PILOT_CALLERS = 100
 _FEWEST_TURNS = 3.0
 """Starting and ending a call take time too, so none counts as shorter than this."""
 _CLEARLY, _SURELY = 1.5, 3.0
-"""How many standard errors behind a rival drops out, and the holder does before the last heat."""
+"""A rival drops out at the first of these many standard errors behind, and the holder at the second."""
 _NEGLIGIBLE = 0.002
 """A gain below this share of the standard deviation of a call's reward is not worth more callers."""
 
@@ -28,7 +28,7 @@ class Race:
     """Callers for rules of one kind to compete on. No rule's call is simulated twice."""
 
     def __init__(self, simulator: Simulator, usual: Rule, seed: int, effort: int = 1) -> None:
-        """The `usual` rule shows how long calls are, and so how many callers a heat can afford."""
+        """Size the heats by how long calls are under the `usual` rule."""
         self._simulator, self._seed = simulator, seed
         pilot = simulator.play(simulator.player(Strategy(name="", rule=usual)), _PILOT_CALLERS, seed=seed)
         turns = max(float(pilot.results["turns"].mean()), _FEWEST_TURNS)
@@ -38,7 +38,7 @@ class Race:
         self._known: dict[tuple[str, int], Array] = {}
 
     def winner(self, holder: Rule, rivals: Sequence[Rule], heats: int = HEATS) -> Rule:
-        """Return the best rule. The holder stays unless a rival leads it by over a standard error."""
+        """Return the best rule. `holder`, the best so far, stays unless a rival leads by a standard error."""
         rules = [holder, *(each for each in rivals if each != holder)]
         rewards = np.zeros((len(rules), 0))
         for heat in range(heats):

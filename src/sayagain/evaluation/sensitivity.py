@@ -34,7 +34,7 @@ class Recognizer:
 
 
 def by_stakes(study: Study) -> list[Setting]:
-    """Score the policy as told that a wrong value costs more or less. A table cannot be told."""
+    """Score the policy as it acts if a wrong value costs more or less. Only a network's acts change."""
     if study.policy.strategy.network is None:
         return []
     agents = {factor: with_stakes(study.world, factor) for factor in _STAKES}

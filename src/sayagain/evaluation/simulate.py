@@ -21,7 +21,10 @@ def simulate(
     seed: int = 0,
     progress: Progress = quiet,
 ) -> Iterator[CallRecord]:
-    """The same callers as `evaluate` meets with this seed. Bad input is refused before the first call."""
+    """Simulate calls with the callers that `evaluate` meets for this seed, and yield their records.
+
+    Raises `InputError` for bad input at once, and not at the first call.
+    """
     task = as_task(task)
     source = read_source(policy, task)
     simulator = Simulator(task)

@@ -19,11 +19,11 @@ USUAL_GIVE_UP_AFTER = 11
 """How many prompts about a slot a rule allows before it has been tuned."""
 _ROUGH_HEATS = 3
 _SCREENING_HEATS = 5
-"""A rule on scores has noisy rewards, so of a slot's settings only the leader after these races on."""
+"""A rule on scores has noisy rewards, so a slot's settings get this many heats, and then only the best."""
 _FINE_PASSES = 3
 """A pass that changes nothing ends the search sooner."""
 _NEAR = 2
-"""In places of a setting's grid."""
+"""How many places along its grid a fine pass may move a setting."""
 
 
 def tuned_rule(simulator: Simulator, name: str, progress: Progress = quiet, effort: int = 1) -> Strategy:

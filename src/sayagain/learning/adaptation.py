@@ -2,7 +2,7 @@
 
 Exploring costs real callers, and a little of it all the time does not follow a change: only the
 action in use is seen to get worse, so the policy turns to neglected ones on their stale Q. So the
-policy stays greedy while its rewards hold steady, and when they shift it hardens all over again.
+policy stays greedy while its rewards hold steady, and when they shift it explores again, less and less.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from sayagain.simulation.episodes import Episodes
 
 RELEARNING = 100_000
 _TEMPERATURES = 0.04, 0.006
-"""First and last, as shares of the stake."""
+"""The first and the last temperature of relearning, as shares of the stake."""
 _OLD_RETURNS = 10.0
 """What the old Q counts for. With none, one unlucky call would bury a good action, and only costly
 exploration could bring it back."""
@@ -68,7 +68,7 @@ class Adapter:
         self.q, self.stake, self.episodes = q, stake, episodes
         self.weights = np.full(q.shape, _OLD_RETURNS)
         self.left = 0
-        """Episodes of relearning."""
+        """How many episodes of relearning are left."""
         self.detector = self._new_detector()
 
     @property
@@ -82,7 +82,7 @@ class Adapter:
         return Exploration(temperature=self.stake * share if self.relearning else 0.0)
 
     def relearn(self) -> None:
-        """Start now, as after a known change of recognizer."""
+        """Start relearning now, as after a known change of recognizer."""
         self.left, self.weights[:], self.detector = self.episodes, _OLD_RETURNS, self._new_detector()
 
     def learn(self, episodes: Episodes) -> None:

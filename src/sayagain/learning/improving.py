@@ -43,7 +43,7 @@ class Improvement(RuleChange):
 def improvements(
     simulator: Simulator, rule: Rule, dialogs: int, seed: int, progress: Progress = quiet
 ) -> list[Improvement]:
-    """Those whose interval lies above 0, largest first, and one for each key."""
+    """List the changes whose gain's interval lies above 0, largest first, and at most one for each key."""
     candidates = list(_changes(simulator.task, rule))
     best: dict[str, tuple[float, RuleChange]] = {}
     for number, change in enumerate(candidates):
@@ -80,11 +80,7 @@ def _changes(task: Task, rule: Rule) -> Iterator[RuleChange]:
 
 
 def _text(setting: Any) -> str:
-    """As it is written in a rule file."""
-    return (
-        "never"
-        if setting is None
-        else f"{setting:.3g}"
-        if isinstance(setting, float)
-        else str(setting).lower()
-    )
+    """Write a setting as a rule file does."""
+    if setting is None:
+        return "never"
+    return f"{setting:.3g}" if isinstance(setting, float) else str(setting).lower()

@@ -26,14 +26,20 @@ LEAST_LIMIT = 2e-5
 """The most callers that are simulated for a check cannot show that a lower one holds."""
 _TRAININGS = 4
 _NEARBY = (0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 5.0)
+"""The factors of caution that each trained strategy is tried with."""
 _MOST_STEP = 30.0
+"""From one training to the next, the cost of a wrong value rises by at most this factor."""
+_AIM = 0.8
+"""The next training aims at this share of the limit, to leave room for the margin."""
 _MARGIN = 3.5
-"""Standard errors: for picking the luckiest of several, and for the noise of a user's own check."""
+"""A strategy must clear the limit by this many standard errors, since the luckiest of several is kept."""
 _WRONG_CALLS = 500
+"""A check takes as many callers as would give this many wrong calls at the limit."""
 _FEWEST_CALLERS, _MOST_CALLERS = 100_000, 2_000_000
 _SERVED = 0.5
 """A policy must keep this share of the successes that there are without a limit."""
 _AMBIGUOUS_FROM = 0.25
+"""A limit this high with no % sign is refused, since it may have been meant as a percentage."""
 
 
 class _Check(NamedTuple):
@@ -44,7 +50,7 @@ class _Check(NamedTuple):
 
 
 def as_limit(given: float | str) -> float:
-    """A share of calls, from 0.005 or "0.5%"."""
+    """Read a limit such as 0.005 or "0.5%" as a share of calls."""
     share = given
     if isinstance(given, str):
         found = next((each for mark in ".," if (each := number(given, mark)) is not None), math.nan)
@@ -64,13 +70,13 @@ def as_limit(given: float | str) -> float:
 
 
 def with_caution(task: Task, strategy: Strategy, caution: float) -> Strategy:
-    """The strategy acting as if a wrong value lost `caution` times what it now takes it to."""
+    """Return the strategy with a penalty that makes a wrong value seem `caution` times as costly."""
     stake = _least_stake(task)
     return strategy.model_copy(update={"penalty": caution * (stake + strategy.penalty) - stake})
 
 
 def penalized(simulator: Simulator, penalty: float) -> Simulator:
-    """The same callers, with every wrong call costing `penalty` more."""
+    """Return a simulator of the same callers, in which every wrong call costs `penalty` more."""
     if penalty == 0:
         return simulator
     task = simulator.task
@@ -137,7 +143,7 @@ def learn_within(
         if penalty > 0 and _NEARBY[0] < cleared <= 2:
             break
         # Wrong values fall about as fast as the stake rises.
-        step = float(np.clip(plain.wrong / (0.8 * limit), 1 / 3, _MOST_STEP))
+        step = float(np.clip(plain.wrong / (_AIM * limit), 1 / 3, _MOST_STEP))
         if plain.success < _SERVED * usual_success:
             step = 1 / 3
         penalty = max((stake + penalty) * step - stake, penalty / 3)
@@ -151,7 +157,7 @@ def learn_within(
 
 
 def _check(simulator: Simulator, strategy: Strategy, limit: float, seed: int) -> _Check:
-    """On callers kept apart from training and from the final scores. It stops once failure is plain."""
+    """Test a strategy against the limit on callers of its own, and stop early once it has plainly failed."""
     callers = int(np.clip(_WRONG_CALLS / limit, _FEWEST_CALLERS, _MOST_CALLERS))
     count, wrong, success, reward = 0, 0, 0, 0.0
     for (chunk,) in simulator.run([simulator.player(strategy)], callers, derived_seed(seed, "limit")):
@@ -165,7 +171,7 @@ def _check(simulator: Simulator, strategy: Strategy, limit: float, seed: int) ->
 
 
 def _least_stake(task: Task) -> float:
-    """What the cheapest wrong value loses against a success."""
+    """Give what the cheapest wrong value loses against a success."""
     costs = [
         -task.reward.wrong if slot.wrong_cost is None else slot.wrong_cost for slot in task.slots.values()
     ]

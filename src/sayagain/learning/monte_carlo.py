@@ -9,5 +9,5 @@ from sayagain.learning.tabular import Learner
 
 
 def monte_carlo() -> Learner:
-    """With λ = 1, a step's target is all the reward that followed it."""
+    """Make the learner as SARSA with λ = 1, where a step's target is all the reward that followed it."""
     return sarsa(trace=1.0)

@@ -20,6 +20,7 @@ from sayagain.policy.strategy import Network
 _BATCH = 1024
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _FURTHEST_BEHIND = -30.0
+"""A score is taken to be no further below the best than this, so that its chance never rounds to 0."""
 
 
 class Lessons(NamedTuple):

@@ -85,10 +85,8 @@ def _clarity(draws: _Draws) -> list[float]:
 
 
 def _structured_slot(draws: _Draws) -> dict[str, Any]:
-    length, pattern = (
-        draws.choice([3, 4, 5, 6, 7, 8, 10]),
-        "".join(draws.choices("AA99X", k=draws.randint(3, 7))),
-    )
+    length = draws.choice([3, 4, 5, 6, 7, 8, 10])
+    pattern = "".join(draws.choices("AA99X", k=draws.randint(3, 7)))
     return draws.choice(
         [
             {"type": "digits", "length": length},

@@ -9,9 +9,9 @@ from sayagain.policy.exploration import Exploration
 
 
 def q_lambda(trace: float = 0.97, stake: float = 100.0) -> Learner:
-    """`trace` is λ. Temperatures scale with `stake`, the reward that a good ending has over a bad one.
+    """Make the learner. `trace` is λ, and `stake` is the reward that a good ending has over a bad one.
 
-    It starts warm, or an action that began badly would never be tried again.
+    The temperature starts high, or an action that began badly would never be tried again.
     """
     update = lambda_returns(trace, off_policy=True)
     return Learner(

@@ -54,8 +54,11 @@ def check_fits(task: Task) -> None:
 
 
 class QTable:
-    """It has no column for `accept`: a value is accepted by being left alone until the finish. Accepting
-    would only hide how doubtful the value was, which misleads a learner that bootstraps."""
+    """The Q of each action in each state that has been met, and how often it was tried.
+
+    It has no column for `accept`: a value is accepted by being left alone until the finish. Accepting
+    would only hide how doubtful the value was, which misleads a learner that bootstraps.
+    """
 
     def __init__(self, task: Task, model: Model, view: View) -> None:
         slots, steps = len(task.slots), tuple(step for step in steps_of(task, model) if step.act != "accept")
@@ -75,7 +78,7 @@ class QTable:
         )
 
     def values(self, state: int) -> dict[Step, float]:
-        """Q for the actions that were tried in a state."""
+        """Return Q for the actions that were tried in a state."""
         return {
             self.steps[column]: float(self.q[row, column])
             for row in np.flatnonzero(self.rows.states == state)
@@ -83,25 +86,25 @@ class QTable:
         }
 
     def probabilities(self, state: int, temperature: float) -> dict[Step, float]:
-        """Softmax over `values`."""
+        """Return the softmax of a state's `values`."""
         values = self.values(state)
         weights = np.exp((np.array(list(values.values())) - max(values.values(), default=0.0)) / temperature)
         return dict(zip(values, (weights / weights.sum()).tolist(), strict=True))
 
     def note_try(self, state: int, column: int) -> int:
-        """For an action that was chosen elsewhere. Returns the state's row."""
+        """Count a try of an action that was chosen elsewhere, and return the state's row."""
         row = row_of(self.rows, state)
         open_row(self.rows, row, np.arange(len(self.steps)) == column, column)
         self.rows.tries[row, column] += 1
         return row
 
     def drawn(self, temperature: float, random: np.random.Generator) -> tuple[Array, Array]:
-        """The known states, rising, and a column for each by softmax. At temperature 0, `greedy_table`'s."""
+        """Return the known states, rising, with a column for each: by softmax, or at 0 the greedy one."""
         states, values = self._tried(1 if temperature else TRUSTED_TRIES)
         return states, (values + temperature * random.gumbel(size=values.shape)).argmax(axis=1)
 
     def greedy_table(self) -> StateTable:
-        """The best well-tried action in each state that has one."""
+        """Make a table of the best well-tried action in each state that has one."""
         states, values = self._tried(TRUSTED_TRIES)
         return StateTable(
             state=self.view,
@@ -112,7 +115,7 @@ class QTable:
         )
 
     def _tried(self, times: int) -> tuple[Array, Array]:
-        """The states with an action tried so often, and their Q, at −∞ for the other actions."""
+        """Return the states with an action tried so often, and their Q, with −∞ for the other actions."""
         known = _OVERFLOW + 1 + np.argsort(self.rows.states[_OVERFLOW + 1 : self.rows.header.used])
         values = np.where(self.rows.tries[known] >= times, self.q[known], -np.inf)
         kept = np.isfinite(values).any(axis=1)
@@ -121,6 +124,7 @@ class QTable:
 
 @kernel
 def row_of(rows: Rows, state: int) -> int:
+    """Find a state's row, giving it the next free one if it is new."""
     place = np.int64(mix(state, 0) >> np.uint64(1)) % len(rows.places)
     while rows.places[place] != NONE:
         if rows.states[rows.places[place]] == state:

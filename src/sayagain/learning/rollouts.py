@@ -15,8 +15,9 @@ from sayagain.policy.features import turn_cost
 from sayagain.simulation.simulator import Player, Simulator
 
 _WANDERING = 0.05
+"""The share of decisions that are made at random."""
 _REAL_OUTCOMES = 0.1
-"""The rest of a trial's reward is the tracker's expectation, which has far less noise."""
+"""The real outcome's share in a trial's reward. The rest is the tracker's expectation, with less noise."""
 _REAL_OUTCOMES_IF_MISTAKEN = 0.35
 """Where the agent's model is wrong, so is that expectation, and more noise is worth bearing."""
 
@@ -30,7 +31,8 @@ def lessons_from(simulator: Simulator, player: Player, count: int, seed: int) ->
     real = _REAL_OUTCOMES if player.models.world is player.models.agent else _REAL_OUTCOMES_IF_MISTAKEN
     rewards = real * trials["rewards"] + (1 - real) * trials["believed_rewards"]
     rewards -= SAFETY_MARGIN * trials["believed_losses"]
-    # One unit is a turn and a hundredth of a call under the default rewards, and lies between them otherwise.
+    # Rewards get a common scale across tasks: the geometric mean of a turn's cost and a hundredth of the
+    # stake. Under the default rewards the two are equal.
     hundredth = stake_of(simulator.task) / 100
     unit = math.sqrt(hundredth * max(turn_cost(simulator.world), hundredth / 5))
     allowed = trials["acts"][:, None] >> np.arange(ACTS) & 1 == 1

@@ -10,6 +10,6 @@ from sayagain.policy.exploration import Exploration
 
 
 def sarsa(trace: float = 0.97) -> Learner:
-    """`trace` is λ."""
+    """Make the learner. `trace` is λ."""
     update = lambda_returns(trace, off_policy=False)
     return Learner(update, first=Exploration(epsilon=0.3), last=Exploration(epsilon=0.05))

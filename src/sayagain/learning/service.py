@@ -105,7 +105,7 @@ class AdaptivePolicy:
 
     @property
     def policy(self) -> Policy:
-        """The best that is known now, as an ordinary policy to evaluate or save."""
+        """Return the best that is known now, as an ordinary policy to evaluate or save."""
         with self._lock:
             if not self._has_shifted:
                 return self.original
@@ -115,7 +115,7 @@ class AdaptivePolicy:
         )
 
     def start(self, *arguments: Any, **keys: Any) -> Call:
-        """As `Policy.start`. While it relearns, each call gets a table drawn by softmax."""
+        """Start a call, as `Policy.start` does. While it relearns, each gets a table drawn by softmax."""
         serving = self.original
         with self._lock:
             if self._has_shifted:
@@ -127,7 +127,10 @@ class AdaptivePolicy:
         return serving.start(*arguments, **keys)
 
     def learn(self, call: Call | CallRecord, success: bool | None = None) -> None:
-        """`success` says whether a completed call had every value right. A log may say so itself."""
+        """Learn from a finished call.
+
+        `success` says whether a completed call had every value right. A logged call may say so itself.
+        """
         if isinstance(call, Call) and call.outcome is None:
             raise ValueError("the call is not over")
         steps = replay(self.original, call.unmasked_record() if isinstance(call, Call) else call, success)
@@ -140,13 +143,13 @@ class AdaptivePolicy:
         self._has_shifted |= self.adapter.relearning
 
     def relearn(self) -> None:
-        """Start now, as after a known change of recognizer."""
+        """Start relearning now, as after a known change of recognizer."""
         with self._lock:
             self.adapter.relearn()
             self._has_shifted = True
 
     def _episode(self, steps: list[tuple[int, Step, float]]) -> Episodes:
-        """A step that has no column is left out, and its reward goes to the one before."""
+        """Make one episode. A step that has no column is left out, and its reward goes to the one before."""
         cells, rewards = [], []
         for state, step, reward in steps:
             if step in self._columns:

@@ -82,7 +82,7 @@ def learn(learner: Learner, source: Source, q: Array, episodes: int, progress: P
 
 
 def check(episodes: Episodes, q: Array) -> None:
-    """Kernels check no bounds, and episodes may come from a log."""
+    """Raise `ValueError` unless the episodes fit Q. They may come from a log, and kernels check nothing."""
     state, action, reward, greedy, starts = episodes
     if not len(state) == len(action) == len(reward) == len(greedy):
         raise ValueError("episodes need a state, an action, a reward and a greedy flag for each step")
@@ -95,7 +95,7 @@ def check(episodes: Episodes, q: Array) -> None:
 
 
 def lambda_returns(trace: float, *, off_policy: bool) -> Update:
-    """Moves each step toward r + (1 − λ)·(the next step's Q) + λ·(the next step's return).
+    """Make the update that moves Q toward r + (1 − λ)·(the next step's Q) + λ·(the next step's return).
 
     `off_policy` takes the next state's highest Q, and cuts the trace at an action that was not greedy.
     """

@@ -56,13 +56,14 @@ class Training:
 
     @property
     def best_rule(self) -> str:
-        """The name of the best baseline, which under a limit on wrong values keeps to it if any does."""
+        """Name the best baseline, which under a limit on wrong values keeps to it if any does."""
         return self.best_of(self.baselines)
 
     def best_of(self, names: Iterable[str]) -> str:
         return max(names, key=lambda name: self.merit(self.baselines[name].scores))
 
     def merit(self, scores: Scores) -> tuple[bool, float]:
+        """Rank scores by whether they keep to the limit on wrong values, and then by reward."""
         return scores.wrong.mean <= (self.max_wrong or 1.0), scores.reward.mean
 
 

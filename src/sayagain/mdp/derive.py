@@ -143,10 +143,8 @@ def _slot(task: Task, model: Model, name: str, joint: Array) -> FormSlot:
     """
     user, yes, no = model.user, task.asr.answers.said_yes, task.asr.answers.said_no
     speaks, heard = 1 - user.silent[0], min(float(joint.sum()), 1.0)
-    yes_as, no_as = (
-        np.array([1 - yes.flipped - yes.lost, yes.flipped]),
-        np.array([no.flipped, 1 - no.flipped - no.lost]),
-    )
+    yes_as = np.array([1 - yes.flipped - yes.lost, yes.flipped])
+    no_as = np.array([no.flipped, 1 - no.flipped - no.lost])
     if_wrong = user.agrees_wrongly[0] * yes_as + (1 - user.agrees_wrongly[0]) * no_as
     corrected = user.corrects[0] * heard
     objects = user.catches_implicit[0] * (1 - (1 - no_as[1]) * (1 - corrected))

@@ -18,6 +18,7 @@ from sayagain.sets import NONE
 NEVER_SURE = 1e-4
 """This is added to the model's chances, so that a surprise in a live call cannot rule out the truth."""
 _MOST_FALSE_NOES = 0.05
+"""Answers count as reliable if a yes is heard as a no less often than this."""
 MOST_ERROR = 0.9
 """However hard a caller seems, their errors are not taken to be likelier than this."""
 
@@ -32,6 +33,7 @@ def error_probability(value: ValueModel, difficulty: float) -> float:
 @kernel
 def chance_right(value: ValueModel, scale: float) -> float:
     """Give the chance that a value is heard right, where errors are `scale` times the average."""
+    # The second term takes over for a very hard caller, for whom the first would fall below 0.
     return max(1.0 - value.error * scale, (1.0 - value.error) / (1.0 + scale), NEVER_SURE)
 
 

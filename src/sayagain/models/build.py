@@ -39,6 +39,8 @@ from sayagain.slots.valid import ValidValues
 from sayagain.task.schema import Task
 
 SomeRecord = TypeVar("SomeRecord", bound=Record)
+_CHARACTERS_IN_A_WORD = 5
+"""A digit or a letter that is said by itself takes about as long as a word of this many characters."""
 
 
 class _Vocabularies:
@@ -179,11 +181,11 @@ def _seconds(task: Task, slot: Slot, position: int, method: int, channel: Channe
         return np.array([len(text) for text in part.values] + [0] * task.allows_any(slot)) * pace
     texts = [value.value for value in spoken_values(task, slot, part)] + [BLANK] * (BLANK in part.values)
     letters = np.array([len(text) for text in texts])
-    # A digit or a lone letter is a word of its own, about as long as one of five characters.
     in_words = slot.is_closed_list or (slot.is_open and not slot.is_character_string)
-    words = 1 if in_words or any(text.isalpha() and len(text) > 1 for text in texts) else 5
-    is_spelled_out = np.bincount(channel.sound, minlength=len(texts))[channel.sound] > 1
-    return letters * (words + 5 * is_spelled_out) * task.nlg.seconds_per_character
+    in_words = in_words or any(text.isalpha() and len(text) > 1 for text in texts)
+    length = 1 if in_words else _CHARACTERS_IN_A_WORD
+    is_spelled_out = np.bincount(channel.sound, minlength=len(texts))[channel.sound] > 1  # a homophone
+    return letters * (length + _CHARACTERS_IN_A_WORD * is_spelled_out) * task.nlg.seconds_per_character
 
 
 def _slot_model(task: Task, name: str, channels: Channels) -> SlotModel:

@@ -29,9 +29,9 @@ THINNING = 0.28
 """The nearest values draw a share of the substitutions that falls as this power of the list's size."""
 
 _ATTRACTION_PRIOR = 3.0
-"""In substitutions: what it is worth that a value draws as many as its sound predicts."""
+"""The prior that a value draws as many substitutions as its sound predicts is worth this many of them."""
 _SHORT_LIST = 5000
-"""In a longer one, only values that were measured learn which values are favored."""
+"""In a longer list, measurements change the confusions only of the values that were measured."""
 
 TYPICAL_NAMES = """
     Adams Allen Anderson Baker Bell Bennett Brooks Brown Campbell Carter Clark Collins Cook Cooper Davis
@@ -213,16 +213,11 @@ def with_measurements(channel: Channel, values: Sequence[Value], measured: Measu
 
     A homophone that was heard counts as right.
     """
-    size, sound_of = (
-        len(values),
-        dict(zip((each.value for each in values), channel.sound.tolist(), strict=True)),
-    )
+    size = len(values)
+    sound_of = dict(zip((each.value for each in values), channel.sound.tolist(), strict=True))
+    # A value that has since left the list cannot be returned, so hearing it counts as a loss.
     results = [
-        (
-            sound_of[said],
-            sound_of.get(heard, NONE),
-            count,
-        )  # a value that has left the list cannot be returned
+        (sound_of[said], sound_of.get(heard, NONE), count)
         for said, row in measured.heard.items()
         if said in sound_of
         for heard, count in row.items()

@@ -30,6 +30,8 @@ class Way(NamedTuple):
 
 Channels = Mapping[Way, Channel]
 """Parts that are heard alike share one Channel."""
+_BLANK_ERROR = 0.25
+"""The assumed rate at which silence is heard as a digit, as a share of the rate for another digit."""
 
 
 def predict_channels(task: Task) -> Channels:
@@ -131,7 +133,7 @@ def _with_blank(channel: Channel) -> Channel:
     substituted = np.mean(channel.error * (1 - channel.lost))
     return replace(
         channel,
-        error=np.append(channel.error, substituted / 4),
+        error=np.append(channel.error, substituted * _BLANK_ERROR),
         lost=np.append(channel.lost, 0.0),
         heard_as=np.vstack([channel.heard_as, np.full(NEIGHBORS, NONE, np.int32)]),
         share=np.vstack([channel.share, np.zeros(NEIGHBORS)]),

@@ -55,6 +55,7 @@ def score_model(asr: Asr, measured: Scores | None, closeness: float = TYPICAL_CL
     if asr.levels is not None:
         return _from_levels(asr.levels, asr.boundaries or DEFAULT_BOUNDARIES)
     rate = _rate_for(asr.auc)
+    # The slopes are assumptions. Both factors are 1 at TYPICAL_CLOSENESS, where scores have the task's AUC.
     right = _two_exponentials(rate * (1.1 - 0.2 * closeness))[::-1]
     return ScoreModel(_BOUNDS, right, _two_exponentials(rate * (1.3 - 0.6 * closeness)), False)
 

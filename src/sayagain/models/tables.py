@@ -15,7 +15,7 @@ BINS = 12
 COUNTS = 8
 """Knowledge counters stop at one less than this."""
 WORD = 63
-"""Records to a word of bits. The sign is left alone."""
+"""How many of a search's records one 64-bit word marks. The sign bit is not used."""
 LOST = -2
 """What the recognizer returns for words that it did not catch."""
 

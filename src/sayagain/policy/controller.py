@@ -25,7 +25,7 @@ class Settings(Record):
 
 
 class SlotThresholds(Record):
-    """They are on the tracker's probability if the agent holds the likeliest value, and else on the score."""
+    """One slot's rule. It goes by the probability if the agent holds the likeliest value, else the score."""
 
     reject_below: float
     implicit_from: float

@@ -1,6 +1,7 @@
 """What the scorer sees of the slot in focus, the call and the task, in terms that suit any slot.
 
 A stored network names its features, so one can be added here, but the meaning of one must not change.
+The numbers given to `_squashed` are only the sizes that map to 1. They too are part of a feature's meaning.
 """
 
 import math
@@ -103,10 +104,8 @@ def _describe_call(
         if other != index:
             others_stake += stake(model, belief, other, penalty)
             others_right *= belief.slots[other].probability
-    left, pending = (
-        size_of(call.required & ~call.held & others),
-        size_of(call.held & ~call.accepted & others),
-    )
+    left = size_of(call.required & ~call.held & others)
+    pending = size_of(call.held & ~call.accepted & others)
     features[FIRST_TURN], features[LOST_PLACE] = call.turns == 0, call.lost_place
     features[DIFFICULTY] = _squashed(difficulty(model, call, 0.0), 1.0) - 1.0
     features[SLOTS_LEFT], features[SLOTS_PENDING] = _squashed(left, 2.0), _squashed(pending, 1.0) / 2.0

@@ -122,7 +122,7 @@ def fingerprint_of(content: bytes) -> str:
 
 
 NOT_STORED: dict[str, Any] = {"identify": {"file"}}
-"""Where the people were is no part of a policy."""
+"""The keys of a task that a policy file leaves out: the path of the file of people to identify."""
 
 
 def policy_json(parts: PolicyParts) -> str:

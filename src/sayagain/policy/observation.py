@@ -49,10 +49,8 @@ def observe(model: Model, belief: Belief, seen: Array) -> None:
         seen[first + UNLISTED] = _clipped(slot.unlisted_probability)
         seen[first + SCORE] = _clipped(slot.score) if is_held else 0.0
         seen[first + LEVEL] = level(model, belief, index) / CLOSED
-        seen[first + ACCEPTED], seen[first + CONFIRMED] = (
-            has(call.accepted, index),
-            has(call.confirmed, index),
-        )
+        seen[first + ACCEPTED] = has(call.accepted, index)
+        seen[first + CONFIRMED] = has(call.confirmed, index)
         seen[first + DISPUTED] = has(call.disputed, index)
         seen[first + PROMPTS] = min(slot.prompts / _MOST_PROMPTS, 1.0)
         seen[first + CURRENT] = call.current == index

@@ -30,8 +30,17 @@ from sayagain.policy.focus import options
 from sayagain.sets import NONE, bit, has, member, members
 
 _TRIES_BEFORE_TRANSFER = 2
+"""A slot gets this many prompts before the scorer may give up on it."""
+_LIKELY = 0.5
+"""A value that is less likely than this is not accepted while there are turns left."""
+# From these probabilities on, a held value is checked and not asked for again.
+_WORTH_CHECKING = 0.35
+"""For an open slot's value, or one that was keyed in."""
+_GOOD_GUESS = 0.6
+"""For a value that was guessed at, and so needs a yes."""
+_HEARD_WELL = 0.95
+"""For a list's value. Once it has been asked for _ENOUGH_ASKING times, _LIKELY will do."""
 _ENOUGH_ASKING = 2
-_WORTH_CHECKING, _GOOD_GUESS, _HEARD_WELL = 0.35, 0.6, 0.95
 _WORTH_OFFERING = 0.01
 """A choice with a rival less likely than this is only a baffling way to confirm."""
 _OPEN_RIVAL = 0.4
@@ -40,7 +49,7 @@ _OPEN_RIVAL = 0.4
 
 @kernel
 def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> int:
-    """Give the options that arithmetic does not rule out. The network chooses only among these."""
+    """Give the acts that the network may choose among: those allowed, less the plainly worse ones."""
     if slot != NONE and _is_not_worth_a_turn(model, belief, slot, penalty):
         return 1 << ACCEPT
     acts = options(model, belief, slot)
@@ -53,7 +62,7 @@ def worth_scoring(model: Model, belief: Belief, slot: int, penalty: float) -> in
         if model.reward.success + model.reward.completion - expected <= turn_cost(model):
             return 1 << FINISH
         return acts & ~(1 << (FINISH if expected < model.reward.transfer else TRANSFER))
-    if belief.slots[slot].probability < 0.5 and has_turns_left(model, belief):
+    if belief.slots[slot].probability < _LIKELY and has_turns_left(model, belief):
         acts &= ~(1 << ACCEPT)
     acts &= ~_needless_questions(model, belief, slot, acts)
     least_rival = (
@@ -86,10 +95,10 @@ def _is_not_worth_a_turn(model: Model, belief: Belief, slot: int, penalty: float
 
 @kernel
 def _needless_questions(model: Model, belief: Belief, index: int, acts: int) -> int:
-    """Give the questions that a value is too likely for, so that it is time to check it.
+    """Give the acts that would ask again for a value which is likely enough to be checked instead.
 
-    Simulated callers are heard clearly in the end. A real one is mostly misheard in the same way again, and
-    takes a question about what they have just spelled, keyed or given unasked for not listening.
+    Asking again pays in simulation, where callers are heard clearly in the end. A real caller is mostly
+    misheard in the same way again, and feels ignored if asked for what they have just given.
     """
     layout, slot = model.slots[index], belief.slots[index]
     if not acts & (1 << CONFIRM | 1 << READ_BACK) or not has(belief.call.held, index):
@@ -101,18 +110,17 @@ def _needless_questions(model: Model, belief: Belief, index: int, acts: int) -> 
     if layout.is_open or belief.parts[layout.first_part].last_method == KEYPAD:
         is_given = slot.probability >= _WORTH_CHECKING
     elif has_parts(layout):
-        is_given = slot.probability >= 0.5 and slot.uses[ASK] == 0
+        is_given = slot.probability >= _LIKELY and slot.uses[ASK] == 0
     else:
         is_asked_enough = slot.uses[ASK] + slot.uses[ASK_SPELLING] >= _ENOUGH_ASKING
-        is_given = slot.probability >= (0.5 if is_asked_enough else _HEARD_WELL) and are_answers_reliable(
-            model
-        )
+        least = _LIKELY if is_asked_enough else _HEARD_WELL
+        is_given = slot.probability >= least and are_answers_reliable(model)
     return ASKING_FOR_SLOT & ~(1 << CHOOSE) if is_given else 0
 
 
 @kernel
 def _was_just_refused(model: Model, belief: Belief, index: int) -> bool:
-    """Tell whether the caller has just said no to the held value, so that offering it would be not listening.
+    """Tell whether the caller has just said no to the held value, so that it must not be read out again.
 
     A number is exempt, since hearing it again lets the caller say which piece is wrong.
     """

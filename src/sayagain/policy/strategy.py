@@ -1,4 +1,4 @@
-"""A strategy: what a policy does, in the form that is stored. It names slots and acts, not tables' rows."""
+"""A strategy: what a policy does, in the form that is stored. Slots and acts go by name, not number."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self

@@ -72,7 +72,7 @@ class CastingLine(ABC):
 
     @abstractmethod
     def cast(self, caller: SimulatedCaller) -> None:
-        """Called before the caller first speaks."""
+        """Set up a caller, before they first speak."""
 
     @abstractmethod
     def __call__(self, caller: SimulatedCaller, said: Reply) -> Reply: ...

@@ -22,5 +22,5 @@ class Episodes(NamedTuple):
     """Where each episode's steps begin, and at last where they end (int64)."""
 
     def totals(self) -> Array:
-        """Each episode's whole reward."""
+        """Return each episode's whole reward."""
         return np.diff(np.concatenate([[0.0], self.reward.cumsum()])[self.starts])

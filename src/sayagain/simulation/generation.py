@@ -31,14 +31,12 @@ def hear_prompt(model: Model, belief: Belief, action: Action, caller: Caller) ->
         caller.knowledge[slot].prompts += 1
     for slot in members(action.reads):
         for part in range(model.slots[slot].first_part, model.slots[slot].end_part):
-            mind.seconds += value_of(
-                model, vocabulary_of(model, part, SPEECH), belief.parts[part].held
-            ).seconds
+            vocabulary = vocabulary_of(model, part, SPEECH)
+            mind.seconds += value_of(model, vocabulary, belief.parts[part].held).seconds
     if action.act == CHOOSE:
+        vocabulary = vocabulary_of(model, model.slots[action.slot].first_part, SPEECH)
         for value in (action.first_option, action.second_option):
-            mind.seconds += value_of(
-                model, vocabulary_of(model, model.slots[action.slot].first_part, SPEECH), value
-            ).seconds
+            mind.seconds += value_of(model, vocabulary, value).seconds
     mind.hang_up_chance = at_count(model.user.hangs_up, mind.prompts_before)
     mind.hung_up = patience < mind.hang_up_chance and not mind.stays
 
@@ -49,8 +47,7 @@ def _misread(model: Model, belief: Belief, action: Action, caller: Caller) -> No
     mind, others = caller.mind, mistakable_for(model, belief, action)
     if has(READING_HEARD, action.act):  # hearing all that the agent holds gives a caller their place back
         mind.lost_place = False
-    if others and uniform(mind) < misreading_chance(
-        model, refers_back(belief, action), 1.0 * mind.lost_place
-    ):
+    chance = misreading_chance(model, refers_back(belief, action), 1.0 * mind.lost_place)
+    if others and uniform(mind) < chance:
         mind.misread_as = member(others, below(mind, size_of(others)))
     mind.lost_place |= uniform(mind) < model.user.loses_place

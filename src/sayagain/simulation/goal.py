@@ -13,7 +13,7 @@ from sayagain.simulation.caller import UNLISTED, Caller, Mind
 from sayagain.simulation.random import below, mix, normal, uniform
 
 _MOST_DRAWS = 50
-"""Slots may have too few values to differ."""
+"""How often a goal is drawn again to make it differ from another slot's, which may be impossible."""
 
 
 @kernel

@@ -32,6 +32,7 @@ class Batch(Stream):
     first: int
     """The number of the first caller."""
     callers_stay: bool
+    """See `Mind.stays`."""
     branching: float
     """The share of decisions at which every act is tried."""
     wandering: float
@@ -39,6 +40,7 @@ class Batch(Stream):
     acts: Annotated[Array, np.int64, ACTS]
     trials: int
     visits: int
+    """The loop counts in these three: how often each act was taken, and the rows of `Outputs` filled."""
 
 
 class Trial(Record):
@@ -128,7 +130,7 @@ def _decide(run: _Run, call: SimulatedCall) -> None:
 
 @kernel
 def _watch(run: _Run, number: int) -> bool:
-    """Fill in a trial or the visits for the coming decision, and return whether that has made it."""
+    """Record a trial or the visits for the coming decision, and return whether that chose the action."""
     if len(run.outputs.visits) == 0:
         return run.batch.trials < len(run.outputs.trials) and _explore(run)
     _decide(run, run.main)

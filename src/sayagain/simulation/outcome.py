@@ -52,10 +52,8 @@ def close(model: Model, belief: Belief, action: Action, caller: Caller, result: 
         result.outcome, result.trouble_slot = ABANDONED, _most_prompted(belief, action, caller)
         result.reward += reward.abandoned
     elif action.act != FINISH:
-        result.outcome, result.trouble_slot = (
-            TRANSFERRED,
-            max(action.slot if action.slot != NONE else call.current, 0),
-        )
+        result.outcome = TRANSFERRED
+        result.trouble_slot = max(action.slot if action.slot != NONE else call.current, 0)
         result.reward += result.staying * (reward.transfer + reward.completion * result.completion)
     else:
         if model.form.is_search and result.trouble_slot == NONE:
@@ -70,11 +68,9 @@ def close(model: Model, belief: Belief, action: Action, caller: Caller, result: 
         result.believed_reward += result.staying * expected
         result.believed_loss = result.staying * (reward.success - expected)
         result.reward += result.staying * (reward.success if result.outcome == SUCCESS else worst)
-    result.trouble_goal = (
-        NONE
-        if result.trouble_slot == NONE
-        else caller.wishes[model.slots[result.trouble_slot].first_part].goal
-    )
+    result.trouble_goal = NONE
+    if result.trouble_slot != NONE:
+        result.trouble_goal = caller.wishes[model.slots[result.trouble_slot].first_part].goal
 
 
 @subroutine

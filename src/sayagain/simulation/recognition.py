@@ -27,6 +27,8 @@ from sayagain.simulation.random import below, uniform
 
 _RIVALS, _RIVALS_SHARE = 3, 0.25
 """A simulated near match has this many rivals, each with this much of what the first value leaves."""
+_MOST_DRAWS = 32
+"""How often a substitute is drawn before the list is taken to have only one sound."""
 
 
 @kernel
@@ -36,7 +38,7 @@ def recognize(
     mind = caller.mind
     clear(heard)
     heard.head.silent = said.head.silent
-    if said.head.skips:  # which is lost as often as a yes or a no
+    if said.head.skips:  # a request to skip is lost as often as a yes or a no
         heard.head.skips = uniform(mind) >= model.vocabularies[ANSWERS].loss
     if said.head.silent or said.head.skips:
         return
@@ -59,10 +61,8 @@ def recognize(
             inserted = NONE
         if not has(listens_for, slot):
             continue
-        vocabulary, wish = (
-            vocabulary_of(model, spoken.part, spoken.method),
-            _begin_utterance(caller, spoken.part),
-        )
+        vocabulary = vocabulary_of(model, spoken.part, spoken.method)
+        wish = _begin_utterance(caller, spoken.part)
         _draw_result(model, vocabulary, caller, spoken.part, spoken.values[0], spoken.method, odds)
         if wish.last_result != LOST:
             mention = add_mention(heard, spoken.part, wish.last_result)
@@ -97,10 +97,8 @@ def _draw_result(
     if wish.last_said != value or wish.last_method != method:
         wish.last_said, wish.last_method, wish.results = value, method, 0
     if vocabulary.shared_by_parts and value != model.parts[part].blank:
-        first, end = (
-            model.slots[model.parts[part].slot].first_part,
-            model.slots[model.parts[part].slot].end_part,
-        )
+        first = model.slots[model.parts[part].slot].first_part
+        end = model.slots[model.parts[part].slot].end_part
     remembered = 0
     for other in range(first, end):
         remembered += _results_of(caller.wishes[other], vocabulary, value, method)
@@ -167,7 +165,7 @@ def _substitute(model: Model, vocabulary: Vocabulary, mind: Mind, row: ValueMode
     rank = count_at_most(row.share_up_to, uniform(mind))
     if rank < NEIGHBORS:
         return row.heard_as[rank]
-    for _ in range(32):
+    for _ in range(_MOST_DRAWS):
         other = _any_sound(model, vocabulary, mind)
         if other != row.sound:
             return other
@@ -209,10 +207,8 @@ def _add_alternatives(
         if is_new:
             place, score = mention.count, _draw_score(vocabulary, mind, entry == truth_at, mention.scores[0])
             while place > 1 and mention.scores[place - 1] < score:
-                mention.values[place], mention.scores[place] = (
-                    mention.values[place - 1],
-                    mention.scores[place - 1],
-                )
+                mention.values[place] = mention.values[place - 1]
+                mention.scores[place] = mention.scores[place - 1]
                 place -= 1
             mention.values[place], mention.scores[place] = value, score
             mention.count += 1
@@ -227,7 +223,7 @@ def _add_shares(
     mention.is_near, mention.shares[0] = True, clarity
     if said >= 0 and value_of(model, vocabulary, said).sound != top.sound:
         substituted = vocabulary.error - vocabulary.loss
-        if uniform(mind) * (1.0 - clarity + clarity * substituted) < 1.0 - clarity:  # else beyond any reading
+        if uniform(mind) * (1.0 - clarity + clarity * substituted) < 1.0 - clarity:  # else no rival is right
             truth, truth_at = said, int(uniform(mind) / _RIVALS_SHARE)
     for entry in range(_RIVALS):
         value = truth if entry == truth_at else _substitute(model, vocabulary, mind, top)
@@ -258,10 +254,8 @@ def _recognize_pick(
     picked, right = first if uniform(mind) < 0.5 else second, False
     if said.head.answer != NO:
         meant, wish = said.mentions[0].values[0], caller.wishes[part]
-        other, last = (
-            second if meant == first else first,
-            NONE if wish.last_said == NONE else wish.last_result,
-        )
+        other = second if meant == first else first
+        last = NONE if wish.last_said == NONE else wish.last_result
         right = uniform(mind) >= pick_error(model, vocabulary_of(model, part, SPEECH), meant, other, last)
         picked = meant if right else other
     heard.head.answer, heard.head.answer_score = LOST, np.nan

@@ -70,7 +70,10 @@ class Simulator:
     def play(
         self, player: Player, count: int, trials: int = 0, visits: int = 0, **batch_fields: Any
     ) -> Chunk:
-        """Play one chunk of calls on this thread, with room for so many trials or visits."""
+        """Play one chunk of calls on this thread, with room for so many trials or visits.
+
+        `batch_fields` are those of `loop.Batch`, such as `seed` and `first`.
+        """
         if not self.worlds or player.models.world is not self.world:
             return self._play(player, count, trials, visits, batch_fields)
         players = [player._replace(models=Models(world, player.models.agent)) for world in self.worlds]
@@ -91,10 +94,8 @@ class Simulator:
     def _play(
         self, player: Player, count: int, trials: int, visits: int, batch_fields: dict[str, Any]
     ) -> Chunk:
-        batch, outputs = (
-            Batch.new(**batch_fields),
-            Outputs(CallResult.zeros(count), Trial.zeros(trials), Visit.zeros(visits)),
-        )
+        batch = Batch.new(**batch_fields)
+        outputs = Outputs(CallResult.zeros(count), Trial.zeros(trials), Visit.zeros(visits))
         with self._cores:
             run_calls(*player, new_calls(self.world, 2), batch, outputs)
         return Chunk(

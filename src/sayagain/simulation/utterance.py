@@ -106,10 +106,11 @@ def _answer_reading(
             said.head.answer = YES
         restates = action.act == CONFIRM and uniform(mind) < at_count(user.restates, mind.prompts_before)
         return action.reads if restates else named
-    lets_pass = at_count(user.agrees_wrongly, mind.prompts_before)
-    if uniform(mind) < (
-        lets_pass if explicit else 1.0 - at_count(user.catches_implicit, mind.prompts_before)
-    ):
+    if explicit:
+        lets_pass = at_count(user.agrees_wrongly, mind.prompts_before)
+    else:
+        lets_pass = 1.0 - at_count(user.catches_implicit, mind.prompts_before)
+    if uniform(mind) < lets_pass:
         if explicit:
             said.head.answer = YES
         return named
@@ -144,11 +145,8 @@ def _relax(model: Model, belief: Belief, action: Action, caller: Caller, said: N
         said.head.answer, wish.goal = YES, layout.any_value
         return SlotSet(0)
     said.head.answer, mind.corrected = NO, not right
-    return (
-        action.reads
-        if not right and uniform(mind) < at_count(model.user.corrects, mind.prompts_before)
-        else SlotSet(0)
-    )
+    corrects = not right and uniform(mind) < at_count(model.user.corrects, mind.prompts_before)
+    return action.reads if corrects else SlotSet(0)
 
 
 @kernel
@@ -157,12 +155,8 @@ def _name(
 ) -> None:
     mind, layout = caller.mind, model.slots[slot]
     first, end = parts_asked(model, action, slot)
-    if (
-        has_parts(layout)
-        and said.head.answer == NO
-        and has(action.reads, slot)
-        and uniform(mind) < _CORRECTS_A_PIECE
-    ):
+    is_correction = said.head.answer == NO and has(action.reads, slot)
+    if is_correction and has_parts(layout) and uniform(mind) < _CORRECTS_A_PIECE:
         while first < end - 1 and belief.parts[first].held == caller.wishes[first].goal:
             first += 1
         while end > first + 1 and belief.parts[end - 1].held == caller.wishes[end - 1].goal:

@@ -34,6 +34,8 @@ class WordLine:
 
 
 def with_unlisted_named(caller: SimulatedCaller, said: Reply) -> Reply:
+    """Put a name that is on no list in the place of each unlisted value, so that it can be spoken."""
+
     def named(mention: Mention) -> Mention:
         if mention.hypotheses[0][0] != UNHEARD:
             return mention
@@ -44,7 +46,7 @@ def with_unlisted_named(caller: SimulatedCaller, said: Reply) -> Reply:
 
 
 def _at_rank(reply: Reply, rank: int) -> Reply:
-    """One entry of the N-best list. A value with fewer alternatives stays at its last."""
+    """Return one entry of the N-best list. A value with fewer alternatives stays at its last."""
     return replace(
         reply,
         mentions=tuple(
@@ -55,6 +57,6 @@ def _at_rank(reply: Reply, rank: int) -> Reply:
 
 
 def _score(entry: Reply) -> float | None:
-    """A transcript has one score, that of its weakest word."""
+    """Give a transcript's one score, which is that of its weakest word."""
     scores = [entry.answer_score, *(mention.hypotheses[0][1] for mention in entry.mentions)]
     return min((score for score in scores if score is not None), default=None)

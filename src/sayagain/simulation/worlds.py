@@ -20,7 +20,7 @@ _VALUES_IN_ALL, _FEWEST = 500_000, 6
 
 
 def drawn_worlds(task: Task, channels: Channels, values: int) -> list[Model]:
-    """None for a task that has not been fitted. `values` is how many one world holds."""
+    """Build a world for each draw, or none if the task was not fitted. Each holds so many `values`."""
     draws = {name: each.draws for name, each in measurements(task).items() if len(each.draws) == DRAWS}
     count = min(max(_VALUES_IN_ALL // values, _FEWEST), DRAWS) if draws else 0
     tasks = (with_settings(task, {name: own[draw] for name, own in draws.items()}) for draw in range(count))
@@ -28,7 +28,7 @@ def drawn_worlds(task: Task, channels: Channels, values: int) -> list[Model]:
 
 
 def _moved(channels: Channels, task: Task, drawn: Task) -> Channels:
-    """Each slot's error rates and losses move as its own settings did, or else as the recognizer's."""
+    """Move each slot's errors and losses as far as the draw moved its settings, or else the recognizer's."""
     moved: dict[Way, Channel] = dict(channels)
     made: dict[tuple[int, float, float], Channel] = {}
     for way, channel in channels.items():
@@ -43,7 +43,7 @@ def _moved(channels: Channels, task: Task, drawn: Task) -> Channels:
 
 
 def _change(task: Task, drawn: Task, slot: str, key: str) -> float:
-    """In log odds."""
+    """Give how far the draw moved a slot's setting, in log odds."""
     name = f"asr.{key}" if getattr(task.slots[slot], key) is None else f"slots.{slot}.{key}"
     before, after = logit(np.clip([setting(task, name), setting(drawn, name)], 1e-6, 1 - 1e-6))
     return float(after - before)
