@@ -29,10 +29,12 @@ if TYPE_CHECKING:  # kernels mix these freely with Python's numbers
     Float32 = float
 else:
     Int64, Float32 = np.int64, np.float32
-_CACHE_LINES = 128
+_ALIGNMENT = 128
+"""In bytes. It is a whole number of cache lines on common processors."""
 _SCALARS = {int: np.int64, float: np.float64, bool: np.bool_}
 _ELEMENTS = _SCALARS | {int: np.int32}
-"""Narrow integers keep arrays small, but as a loop's bound one would make Numba check each index's sign."""
+"""Arrays hold 32-bit integers, to stay small. Single fields keep 64 bits, since Numba checks the sign of
+every index in a loop whose bound is narrower."""
 
 KERNELS: dict[Callable[..., Any], Literal["inlined", "called", "pasted"]] = {}
 """Every kernel, and how it is compiled."""
@@ -100,8 +102,8 @@ class Record:
         """Make an array of zeroed records."""
         # On cache lines of their own, since two threads that write to one line run several times slower.
         size = math.prod(shape) * cls.dtype.itemsize
-        memory = np.zeros(size + 2 * _CACHE_LINES, np.uint8)
-        start = -memory.ctypes.data % _CACHE_LINES
+        memory = np.zeros(size + 2 * _ALIGNMENT, np.uint8)
+        start = -memory.ctypes.data % _ALIGNMENT
         return np.ndarray(shape, cls.dtype, memory, start)
 
     @classmethod

@@ -6,11 +6,12 @@ callees, and the entry links them all. This rests on Numba's internals: a test g
 pyproject.toml names the releases that it was run with.
 """
 
-import gc
 from typing import Any
 
 from llvmlite.binding import Linkage, create_pass_builder, create_pipeline_tuning_options
 from numba.core import codegen, compiler
+
+from sayagain.collector import collector_paused
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):
@@ -49,7 +50,7 @@ class _EntryLibrary(codegen.JITCodeLibrary):
         super().finalize()
 
     def _optimize_final_module(self) -> None:
-        """One pass, where Numba makes two."""
+        """Optimize in one pass, where Numba makes two."""
         for function in self._final_module.functions:
             # Left visible, a subroutine would resolve to its unoptimized copy in this process.
             if function.linkage == Linkage.linkonce_odr and "sayagain" in function.name:
@@ -82,10 +83,5 @@ class EntryCompiler(_Compiler):
     library = _EntryLibrary
 
     def compile_extra(self, function: Any) -> Any:
-        collecting = gc.isenabled()
-        gc.disable()  # compiling makes millions of objects that stay alive
-        try:
+        with collector_paused():  # compiling makes millions of objects that stay alive
             return super().compile_extra(function)
-        finally:
-            if collecting:
-                gc.enable()

@@ -46,11 +46,11 @@ from sayagain.dialog.candidates import admit, make_room, rank
 from sayagain.dialog.choices import find_pick, weigh_choice, weigh_relaxing
 from sayagain.dialog.evidence import NamingChances
 from sayagain.dialog.last_heard import discounted
-from sayagain.dialog.manners import count_setbacks, grave_slots
+from sayagain.dialog.manners import costly_slots, count_setbacks
 from sayagain.dialog.matches import count_matches
 from sayagain.dialog.numbered import NumberedMention, NumberedReply, is_exact, is_guess
 from sayagain.dialog.pieces import prepare_parts
-from sayagain.dialog.relations import part_alike_values, reopen_dependents, review_needs
+from sayagain.dialog.relations import reopen_dependents, resolve_clashes, review_needs
 from sayagain.dialog.results import FIRM, remembered
 from sayagain.dialog.scratch import Scratch
 from sayagain.dialog.search import most_narrowing
@@ -79,7 +79,7 @@ MAY_CHANGE_MIND = 0.005
 _CHANGES_MIND_WITH_NO = 0.2
 """The same, where a no comes with a value for a slot that was not read out."""
 _BREAKS_IN_TO_CHANGE = 100.0
-"""The factor on m for a number or a date given unasked, since those do not come by accident."""
+"""The factor on m for a number or a date given unasked, which is seldom a recognizer's insertion."""
 _CHANGES_A_PART = 0.0003
 """The least m for one part of a date that was asked for again. On real calls, such a change is an error."""
 _ANSWERS_AFTER_NO = 0.05
@@ -93,7 +93,7 @@ def start(model: Model, belief: Belief, holding: int, penalty: float) -> None:
     `penalty` is what the strategy adds to the cost of a wrong call.
     """
     reset_to_prior(model, belief, holding)
-    belief.call.grave = grave_slots(model, penalty)
+    belief.call.costly = costly_slots(model, penalty)
     review(model, belief)
 
 
@@ -107,14 +107,14 @@ def update(model: Model, belief: Belief, action: Action, reply: NumberedReply, s
         call.queried |= action.act == QUERY
         return
     call.turns += 1
-    call.misses += 2 if reply.head.silent else 1
+    call.misses += 2 if reply.head.silent else 1  # `_note_mentions` clears it if anything is understood
     call.heard_score, scratch.turn.mentioned, call.clashed, call.has_agreed_to_all = 0.0, 0, 0, False
     skipped = skipped_by(model, action) if reply.head.skips else SlotSet(0)
     if skipped:
         forget_value(model, belief, member(skipped, 0))
         call.skipped, call.misses = call.skipped | skipped, 0
     elif not reply.head.silent:
-        call.held, call.dormant = call.held | call.dormant, 0  # `review` parts them again
+        call.held, call.dormant = call.held | call.dormant, 0  # `review` separates them again
         understand(model, belief, action, reply, scratch.reply)
         _weigh_reply(model, belief, action, scratch)
     about, is_answered = action.asks | action.reads, reply.head.answer != LOST or skipped != 0
@@ -222,7 +222,7 @@ def _weigh_reply(model: Model, belief: Belief, action: Action, scratch: Scratch)
     is_clear_yes = wants_yes_or_no(action) and answer == YES and is_clearly_heard(model, scratch)
     note_agreement(call, action, turn, answer, is_clear_yes, changed)
     if changed & model.form.distinct:
-        part_alike_values(model, belief, changed)
+        resolve_clashes(model, belief, changed)
     if changed and model.form.conditional:
         reopen_dependents(model, belief, changed)
     if model.user.loses_place > 0.0:

@@ -107,7 +107,7 @@ def statistics_of(task: Task) -> Statistics:
         return Statistics(stated, predict_channels(task) if task.has_values else {}, [], np.zeros(0))
     channels = predict_channels(task)
     model, names = build_model(task, channels), list(task.slots)
-    bounds = score_model(task.asr, task.asr.scores, 0.5).bounds if uses_scores(task.asr) else np.zeros(2)
+    bounds = score_model(task.asr, task.asr.scores).bounds if uses_scores(task.asr) else np.zeros(2)
     joints = [_joint(model, names.index(name), len(bounds) - 1) for name in required]
     slots = [_slot(task, model, name, joint) for name, joint in zip(required, joints, strict=True)]
     return Statistics(form(slots), channels, joints if len(bounds) > 2 else [], bounds)
@@ -143,10 +143,8 @@ def _slot(task: Task, model: Model, name: str, joint: Array) -> FormSlot:
     """
     user, yes, no = model.user, task.asr.answers.said_yes, task.asr.answers.said_no
     speaks, heard = 1 - user.silent[0], min(float(joint.sum()), 1.0)
-    yes_as, no_as = (
-        np.array([1 - yes.flipped - yes.lost, yes.flipped]),
-        np.array([no.flipped, 1 - no.flipped - no.lost]),
-    )
+    yes_as = np.array([1 - yes.flipped - yes.lost, yes.flipped])
+    no_as = np.array([no.flipped, 1 - no.flipped - no.lost])
     if_wrong = user.agrees_wrongly[0] * yes_as + (1 - user.agrees_wrongly[0]) * no_as
     corrected = user.corrects[0] * heard
     objects = user.catches_implicit[0] * (1 - (1 - no_as[1]) * (1 - corrected))

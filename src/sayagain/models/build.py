@@ -39,6 +39,8 @@ from sayagain.slots.valid import ValidValues
 from sayagain.task.schema import Task
 
 SomeRecord = TypeVar("SomeRecord", bound=Record)
+_CHARACTERS_IN_A_WORD = 5
+"""A digit or a letter that is said by itself takes about as long as a word of this many characters."""
 
 
 class _Vocabularies:
@@ -58,9 +60,7 @@ class _Vocabularies:
         error = flipped + lost
         channel = replace(flat_channel(2, 0.0, 0.0), error=error, lost=lost / np.maximum(error, 1e-12))
         values = value_rows(channel, np.full(2, 0.5), np.zeros(2), self.asr.caller_spread)
-        scores = (
-            score_model(self.asr, answers.scores or self.asr.scores, 0.5) if uses_scores(self.asr) else None
-        )
+        scores = score_model(self.asr, answers.scores or self.asr.scores) if uses_scores(self.asr) else None
         repeat = self.asr.repeat if answers.repeat is None else answers.repeat
         self._append(values, vocabulary_row(values, scores, repeat=repeat, n_best=1, varies=True))
 
@@ -181,11 +181,11 @@ def _seconds(task: Task, slot: Slot, position: int, method: int, channel: Channe
         return np.array([len(text) for text in part.values] + [0] * task.allows_any(slot)) * pace
     texts = [value.value for value in spoken_values(task, slot, part)] + [BLANK] * (BLANK in part.values)
     letters = np.array([len(text) for text in texts])
-    # A digit or a lone letter is a word of its own, about as long as one of five characters.
     in_words = slot.is_closed_list or (slot.is_open and not slot.is_character_string)
-    words = 1 if in_words or any(text.isalpha() and len(text) > 1 for text in texts) else 5
-    is_spelled_out = np.bincount(channel.sound, minlength=len(texts))[channel.sound] > 1
-    return letters * (words + 5 * is_spelled_out) * task.nlg.seconds_per_character
+    in_words = in_words or any(text.isalpha() and len(text) > 1 for text in texts)
+    length = 1 if in_words else _CHARACTERS_IN_A_WORD
+    is_spelled_out = np.bincount(channel.sound, minlength=len(texts))[channel.sound] > 1  # a homophone
+    return letters * (length + _CHARACTERS_IN_A_WORD * is_spelled_out) * task.nlg.seconds_per_character
 
 
 def _slot_model(task: Task, name: str, channels: Channels) -> SlotModel:
@@ -203,7 +203,7 @@ def _slot_model(task: Task, name: str, channels: Channels) -> SlotModel:
     return SlotModel.new(
         acts=acts.acts_where(lambda act: act.name in task.acts) & ~unsuited,
         siblings=_slot_set(
-            task, [other for other in task.slots if other != name and share_values(task, name, other)]
+            task, [other for other in task.slots if other != name and _share_values(task, name, other)]
         ),
         depends_on=_slot_set(task, slot.when),
         differs_from=_slot_set(
@@ -221,14 +221,14 @@ def _needs_value(slot: Slot) -> bool:
     return slot.must_confirm and slot.allow_any is None
 
 
-def share_values(task: Task, name: str, other: str) -> bool:
+def _share_values(task: Task, name: str, other: str) -> bool:
     """Tell whether a value of one slot could as well be the other's."""
     first, second = task.slots[name], task.slots[other]
     return task.allows_any(first) == task.allows_any(second) and first.shares_values_with(second)
 
 
 def _slot_set(task: Task, names: Collection[str]) -> int:
-    return sum(1 << index for index, name in enumerate(task.slots) if name in names)
+    return set_of(index for index, name in enumerate(task.slots) if name in names)
 
 
 def _form(task: Task) -> FormModel:

@@ -13,13 +13,15 @@ import numpy as np
 
 from sayagain.inputs.listed import Value
 from sayagain.models.numerics import bisect
+from sayagain.models.scores import TYPICAL_CLOSENESS
 from sayagain.models.tables import NEIGHBORS
-from sayagain.phonetics.costs import NONE, Weights
+from sayagain.phonetics.costs import Weights
 from sayagain.phonetics.lexicon import Lexicon, build_lexicon
 from sayagain.phonetics.neighbors import KEPT, find_neighbors
 from sayagain.phonetics.perplexity import acoustic_perplexity
 from sayagain.phonetics.search import rank_in_group
 from sayagain.phonetics.spelling import letters, spellings
+from sayagain.sets import NONE
 from sayagain.slots.slot import Measured
 from sayagain.task.schema import Asr, EntryErrors
 
@@ -27,9 +29,9 @@ THINNING = 0.28
 """The nearest values draw a share of the substitutions that falls as this power of the list's size."""
 
 _ATTRACTION_PRIOR = 3.0
-"""In substitutions: what it is worth that a value draws as many as its sound predicts."""
+"""The prior that a value draws as many substitutions as its sound predicts is worth this many of them."""
 _SHORT_LIST = 5000
-"""In a longer one, only values that were measured learn which values are favored."""
+"""In a longer list, measurements change the confusions only of the values that were measured."""
 
 TYPICAL_NAMES = """
     Adams Allen Anderson Baker Bell Bennett Brooks Brown Campbell Carter Clark Collins Cook Cooper Davis
@@ -103,7 +105,7 @@ def predict_channel(
         heard_as=np.where(heard_as == NONE, NONE, lexicon.leader[heard_as]).astype(np.int32)[sound_of],
         share=share[sound_of],
         sound=lexicon.leader[sound_of].astype(np.int32),
-        closeness=0.5 if asr.channel == "flat" else float(crowding / (crowding + usual)),
+        closeness=TYPICAL_CLOSENESS if asr.channel == "flat" else float(crowding / (crowding + usual)),
     )
 
 
@@ -119,7 +121,7 @@ def spelling_channel(values: Sequence[Value], errors: EntryErrors) -> Channel:
         heard_as=heard_as,
         share=share,
         sound=np.arange(len(texts), dtype=np.int32),
-        closeness=0.5,
+        closeness=TYPICAL_CLOSENESS,
     )
 
 
@@ -131,7 +133,7 @@ def flat_channel(size: int, error_rate: float, lost: float) -> Channel:
         heard_as=np.full((size, NEIGHBORS), NONE, np.int32),
         share=np.zeros((size, NEIGHBORS)),
         sound=np.arange(size, dtype=np.int32),
-        closeness=0.5,
+        closeness=TYPICAL_CLOSENESS,
     )
 
 
@@ -211,16 +213,11 @@ def with_measurements(channel: Channel, values: Sequence[Value], measured: Measu
 
     A homophone that was heard counts as right.
     """
-    size, sound_of = (
-        len(values),
-        dict(zip((each.value for each in values), channel.sound.tolist(), strict=True)),
-    )
+    size = len(values)
+    sound_of = dict(zip((each.value for each in values), channel.sound.tolist(), strict=True))
+    # A value that has since left the list cannot be returned, so hearing it counts as a loss.
     results = [
-        (
-            sound_of[said],
-            sound_of.get(heard, NONE),
-            count,
-        )  # a value that has left the list cannot be returned
+        (sound_of[said], sound_of.get(heard, NONE), count)
         for said, row in measured.heard.items()
         if said in sound_of
         for heard, count in row.items()

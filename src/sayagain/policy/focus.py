@@ -14,8 +14,9 @@ from sayagain.acts import (
     TRANSFER,
 )
 from sayagain.dialog.action import Action, fill_action
-from sayagain.dialog.allowed import askable_slots, call_acts, needs_narrowing, slot_acts
+from sayagain.dialog.allowed import askable_slots, askable_together, call_acts, needs_narrowing, slot_acts
 from sayagain.dialog.belief import LIKELIEST, Belief
+from sayagain.dialog.manners import MOST_CHECKS
 from sayagain.dialog.matches import constraints, matching
 from sayagain.dialog.search import most_narrowing
 from sayagain.kernels import kernel, subroutine
@@ -85,9 +86,9 @@ def _blocking_slot(model: Model, belief: Belief) -> int:
 
 @kernel
 def _acts_for_no_match(model: Model, belief: Belief, slot: int) -> int:
-    may_confirm = (
-        not has(belief.call.confirmed | belief.call.relaxed, slot) and belief.slots[slot].uses[CONFIRM] < 2
-    )
+    """Give the acts that may yet bring a match when a search has none: to confirm a wish, or to relax it."""
+    is_settled = has(belief.call.confirmed | belief.call.relaxed, slot)
+    may_confirm = not is_settled and belief.slots[slot].uses[CONFIRM] < MOST_CHECKS
     return slot_acts(model, belief, slot) & (1 << RELAX | int(may_confirm) << CONFIRM)
 
 
@@ -128,7 +129,7 @@ def fill_at_focus(model: Model, belief: Belief, action: Action, act: int, slot: 
 @subroutine
 def open_question(model: Model, belief: Belief) -> SlotSet:
     """Find the next few slots that would be asked for."""
-    left, chosen = askable_slots(model, belief) & ~model.form.asked_alone, SlotSet(0)
+    left, chosen = askable_together(model, belief), SlotSet(0)
     for _ in range(OPEN_QUESTION_SLOTS):
         slot = most_narrowing(model, belief, left) if model.form.is_search else NONE
         if slot == NONE and (not model.form.is_search or chosen & (chosen - 1) == 0):

@@ -1,6 +1,6 @@
 """What `monitor` found, in the same words in the terminal and on a page."""
 
-from sayagain.evaluation.monitoring import FEWEST_CALLS, Comparison, Monitoring
+from sayagain.evaluation.monitoring import FEWEST_CALLS, FigureComparison, Monitoring
 from sayagain.evaluation.scores import Estimate
 from sayagain.evaluation.tallies import OF_A_CALL, OUTCOMES
 from sayagain.report.page import Table, Verdict
@@ -51,7 +51,7 @@ def drift_tables(result: Monitoring) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def _label(comparison: Comparison) -> str:
+def _label(comparison: FigureComparison) -> str:
     return f"{comparison.slot} {comparison.figure}" if comparison.slot else comparison.figure
 
 

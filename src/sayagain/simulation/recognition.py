@@ -27,6 +27,8 @@ from sayagain.simulation.random import below, uniform
 
 _RIVALS, _RIVALS_SHARE = 3, 0.25
 """A simulated near match has this many rivals, each with this much of what the first value leaves."""
+_MOST_DRAWS = 32
+"""How often a substitute is drawn before the list is taken to have only one sound."""
 
 
 @kernel
@@ -36,7 +38,7 @@ def recognize(
     mind = caller.mind
     clear(heard)
     heard.head.silent = said.head.silent
-    if said.head.skips:  # which is lost as often as a yes or a no
+    if said.head.skips:  # a request to skip is lost as often as a yes or a no
         heard.head.skips = uniform(mind) >= model.vocabularies[ANSWERS].loss
     if said.head.silent or said.head.skips:
         return
@@ -48,7 +50,7 @@ def recognize(
     if picks or said.head.answer != LOST:
         word, vocabulary = YES if picks else said.head.answer, model.vocabularies[ANSWERS]
         wish = _begin_utterance(caller, len(model.parts) + word)
-        _result(model, vocabulary, caller, len(model.parts) + word, word, SPEECH, 1.0)
+        _draw_result(model, vocabulary, caller, len(model.parts) + word, word, SPEECH, 1.0)
         heard.head.answer, heard.head.answer_score = wish.last_result, wish.last_score
         if action.act == CHOOSE and wish.last_result == YES:
             _recognize_pick(model, action, caller, said, heard)
@@ -59,11 +61,9 @@ def recognize(
             inserted = NONE
         if not has(listens_for, slot):
             continue
-        vocabulary, wish = (
-            vocabulary_of(model, spoken.part, spoken.method),
-            _begin_utterance(caller, spoken.part),
-        )
-        _result(model, vocabulary, caller, spoken.part, spoken.values[0], spoken.method, odds)
+        vocabulary = vocabulary_of(model, spoken.part, spoken.method)
+        wish = _begin_utterance(caller, spoken.part)
+        _draw_result(model, vocabulary, caller, spoken.part, spoken.values[0], spoken.method, odds)
         if wish.last_result != LOST:
             mention = add_mention(heard, spoken.part, wish.last_result)
             mention.method, mention.marked, mention.scores[0] = spoken.method, spoken.marked, wish.last_score
@@ -89,7 +89,7 @@ def _begin_utterance(caller: Caller, row: int) -> Wish:
 
 
 @kernel
-def _result(
+def _draw_result(
     model: Model, vocabulary: Vocabulary, caller: Caller, part: int, value: int, method: int, odds: float
 ) -> None:
     """Draw the result of saying a value, and its score, into the part's wish. It may be a repeat."""
@@ -97,10 +97,8 @@ def _result(
     if wish.last_said != value or wish.last_method != method:
         wish.last_said, wish.last_method, wish.results = value, method, 0
     if vocabulary.shared_by_parts and value != model.parts[part].blank:
-        first, end = (
-            model.slots[model.parts[part].slot].first_part,
-            model.slots[model.parts[part].slot].end_part,
-        )
+        first = model.slots[model.parts[part].slot].first_part
+        end = model.slots[model.parts[part].slot].end_part
     remembered = 0
     for other in range(first, end):
         remembered += _results_of(caller.wishes[other], vocabulary, value, method)
@@ -116,18 +114,18 @@ def _result(
         keeps_score = uniform(mind) < model.channel.score_repeat and first == part
     elif value == UNLISTED:
         wish.last_result = LOST if uniform(mind) < vocabulary.lost else _any_sound(model, vocabulary, mind)
-        _blur(model, vocabulary, mind, wish)
+        _draw_clarity(model, vocabulary, mind, wish)
     else:
         row, luck = value_of(model, vocabulary, value), uniform(mind)
         error = error_probability(row, mind.difficulty * odds if vocabulary.varies else 1.0)
         wish.last_result = sound
         if luck < error:
             wish.last_result = LOST if luck < error * row.lost else _substitute(model, vocabulary, mind, row)
-        _blur(model, vocabulary, mind, wish)
+        _draw_clarity(model, vocabulary, mind, wish)
     if wish.last_result == LOST:
         wish.last_score = np.nan
     elif not keeps_score:
-        wish.last_score = _score(vocabulary, mind, wish.last_result == sound, np.inf)
+        wish.last_score = _draw_score(vocabulary, mind, wish.last_result == sound, np.inf)
     place = wish.results % vocabulary.memory
     wish.earlier[place], wish.earlier_scores[place] = wish.last_result, wish.last_score
     wish.earlier_clarities[place] = wish.last_clarity
@@ -135,7 +133,7 @@ def _result(
 
 
 @kernel
-def _blur(model: Model, vocabulary: Vocabulary, mind: Mind, wish: Wish) -> None:
+def _draw_clarity(model: Model, vocabulary: Vocabulary, mind: Mind, wish: Wish) -> None:
     """Draw how clear a fresh result's words are. Unclear ones may put another value first."""
     wish.last_clarity = 1.0
     if vocabulary.clarity_up_to[-1] > 0.0 and wish.last_result != LOST:
@@ -167,7 +165,7 @@ def _substitute(model: Model, vocabulary: Vocabulary, mind: Mind, row: ValueMode
     rank = count_at_most(row.share_up_to, uniform(mind))
     if rank < NEIGHBORS:
         return row.heard_as[rank]
-    for _ in range(32):
+    for _ in range(_MOST_DRAWS):
         other = _any_sound(model, vocabulary, mind)
         if other != row.sound:
             return other
@@ -175,7 +173,7 @@ def _substitute(model: Model, vocabulary: Vocabulary, mind: Mind, row: ValueMode
 
 
 @kernel
-def _score(vocabulary: Vocabulary, mind: Mind, right: bool, at_most: float) -> float:
+def _draw_score(vocabulary: Vocabulary, mind: Mind, right: bool, at_most: float) -> float:
     """Draw a score from the bins up to that of `at_most`, evenly within the bin."""
     if not vocabulary.scored:
         return np.nan
@@ -207,12 +205,10 @@ def _add_alternatives(
         for earlier in range(1, mention.count):
             is_new &= mention.values[earlier] != value
         if is_new:
-            place, score = mention.count, _score(vocabulary, mind, entry == truth_at, mention.scores[0])
+            place, score = mention.count, _draw_score(vocabulary, mind, entry == truth_at, mention.scores[0])
             while place > 1 and mention.scores[place - 1] < score:
-                mention.values[place], mention.scores[place] = (
-                    mention.values[place - 1],
-                    mention.scores[place - 1],
-                )
+                mention.values[place] = mention.values[place - 1]
+                mention.scores[place] = mention.scores[place - 1]
                 place -= 1
             mention.values[place], mention.scores[place] = value, score
             mention.count += 1
@@ -227,7 +223,7 @@ def _add_shares(
     mention.is_near, mention.shares[0] = True, clarity
     if said >= 0 and value_of(model, vocabulary, said).sound != top.sound:
         substituted = vocabulary.error - vocabulary.loss
-        if uniform(mind) * (1.0 - clarity + clarity * substituted) < 1.0 - clarity:  # else beyond any reading
+        if uniform(mind) * (1.0 - clarity + clarity * substituted) < 1.0 - clarity:  # else no rival is right
             truth, truth_at = said, int(uniform(mind) / _RIVALS_SHARE)
     for entry in range(_RIVALS):
         value = truth if entry == truth_at else _substitute(model, vocabulary, mind, top)
@@ -244,7 +240,7 @@ def _add_shares(
 def _insert(model: Model, mind: Mind, heard: NumberedReply, part: int) -> None:
     vocabulary = vocabulary_of(model, part, SPEECH)
     mention = add_mention(heard, part, _any_sound(model, vocabulary, mind))
-    mention.scores[0] = _score(vocabulary, mind, False, np.inf)
+    mention.scores[0] = _draw_score(vocabulary, mind, False, np.inf)
     _add_alternatives(model, vocabulary, mind, mention, NONE)
 
 
@@ -258,11 +254,9 @@ def _recognize_pick(
     picked, right = first if uniform(mind) < 0.5 else second, False
     if said.head.answer != NO:
         meant, wish = said.mentions[0].values[0], caller.wishes[part]
-        other, last = (
-            second if meant == first else first,
-            NONE if wish.last_said == NONE else wish.last_result,
-        )
+        other = second if meant == first else first
+        last = NONE if wish.last_said == NONE else wish.last_result
         right = uniform(mind) >= pick_error(model, vocabulary_of(model, part, SPEECH), meant, other, last)
         picked = meant if right else other
     heard.head.answer, heard.head.answer_score = LOST, np.nan
-    add_mention(heard, part, picked).scores[0] = _score(model.vocabularies[ANSWERS], mind, right, np.inf)
+    add_mention(heard, part, picked).scores[0] = _draw_score(model.vocabularies[ANSWERS], mind, right, np.inf)
