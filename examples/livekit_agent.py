@@ -75,7 +75,7 @@ async def main(path):
         print("Agent:", await prompts.get(), flush=True)
         if call.outcome is not None or not (line := await asyncio.to_thread(sys.stdin.readline)):
             break
-        keyboard.type((line.strip(), 0.0))
+        keyboard.type((line.strip(), 0.0))  # to LiveKit, 0.0 is no score
     await session.aclose()
     call = await clerk.finished
     print(call.outcome, call.values)

@@ -1,1 +1,1 @@
-"""Gymnasium, HTTP, Pipecat and LiveKit."""
+"""Gymnasium, HTTP, tools for language models, Pipecat and LiveKit."""

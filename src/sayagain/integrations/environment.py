@@ -21,6 +21,7 @@ from sayagain.task.schema import Task
 
 Info = dict[str, Any]
 _OUTCOME_NAMES = np.array([*OUTCOMES, ""], dtype=object)
+"""Indexed by outcome. The last is for a call that is still going on."""
 
 
 class DialogVectorEnv(VectorEnv):

@@ -11,7 +11,7 @@ from sayagain.integrations.timing import Timing
 from sayagain.runtime.values import as_score
 
 _SHORTEST_WORD = 0.15
-"""Seconds. A shorter sound is given words only if there is no other."""
+"""Seconds. A transcript is matched to a shorter sound only if there is no longer one."""
 _LEAST_DELAY = 0.6
 """Seconds from the start of a short word until a quick recognizer has sent it."""
 
@@ -33,7 +33,7 @@ class _Stretch:
 
 
 class Speech:
-    """Words come later than their sound, so each transcript is matched to the speech that it came from."""
+    """The caller's speech. Transcripts come late, so each is matched to the sound that it came from."""
 
     def __init__(
         self, timing: Timing, counts: Callable[[float], bool], is_playing: Callable[[], bool]
@@ -47,7 +47,7 @@ class Speech:
         self._passed_over: list[Piece] = []
         self._stretches: list[_Stretch] = []
         self._first_heard: float | None = None
-        self._first_guess: float | None = None
+        self._first_interim: float | None = None
         self._is_finalized = self._is_over = self._awaits_words = False
 
     @property
@@ -64,7 +64,7 @@ class Speech:
     @property
     def last_words_due(self) -> float:
         """Until when the recognizer may send more words for what has been heard."""
-        return self.last_heard + self._patience
+        return self.last_heard + self._transcript_wait
 
     def start(self, seconds_ago: float = 0.0) -> None:
         if not self.is_speaking:
@@ -77,15 +77,15 @@ class Speech:
             self._stretches[-1].ended = now()
             self._hear()
 
-    def guess(self) -> None:
+    def add_interim(self) -> None:
         """Note an interim transcript, which promises a final one."""
-        if self._first_guess is None:
-            self._first_guess = now()
+        if self._first_interim is None:
+            self._first_interim = now()
         self._is_finalized, self._awaits_words = False, True
         self._hear()
 
     def add(self, n_best: NBest, is_finalized: bool = False) -> None:
-        """Take a final transcript. `is_finalized` is the recognizer's word that no more is coming."""
+        """Take a final transcript. `is_finalized` means that the recognizer will send no more."""
         if entries := [(text.strip(), as_score(score)) for text, score in n_best if text.strip()]:
             began = self.next_words_began()
             self.pieces.append(Piece(began, entries))
@@ -94,7 +94,7 @@ class Speech:
                 is_alike = self._counts(stretch.began) == self._counts(began)
                 stretch.has_words |= is_alike or stretch.began < began
             self._awaits_words = bool(self._without_words())
-            self._is_finalized, self._first_guess = is_finalized, None
+            self._is_finalized, self._first_interim = is_finalized, None
             self._hear()
 
     def pass_over(self) -> None:
@@ -103,7 +103,7 @@ class Speech:
         self.pieces = [piece for piece in self.pieces if not self._counts(piece.began)]
 
     def end_reply(self) -> None:
-        """Take the framework's word that the caller has finished a turn, even one that was set aside."""
+        """Note that the framework has ended the caller's turn. Words that were set aside count again."""
         if self._passed_over and not self.pieces:
             self.pieces, self._passed_over = self._passed_over, []
             self._hear()
@@ -115,11 +115,13 @@ class Speech:
             return next((one for one in waiting if one.ended - one.began >= _SHORTEST_WORD), waiting[0]).began
         if self._stretches:
             last = self._stretches[-1]
-            patience = self._patience if last.has_words else max(self._patience, self._timing.silence)
+            patience = (
+                self._transcript_wait if last.has_words else max(self._transcript_wait, self._timing.silence)
+            )
             if now() < last.ended + patience or self._is_playing():
                 return last.began
-        if self._first_guess is not None:
-            return self._first_guess
+        if self._first_interim is not None:
+            return self._first_interim
         # Not every recognizer states a lag. Once a prompt is over, a reply may be typed and take no time.
         return now() - (max(self.lag, _LEAST_DELAY) if self._is_playing() else self.lag)
 
@@ -143,16 +145,18 @@ class Speech:
         """Return the pieces so far, and begin another reply."""
         self.stop()
         pieces, self.pieces = self.pieces, []
-        self._first_heard = self._first_guess = None
+        self._first_heard = self._first_interim = None
         self._is_over = self._awaits_words = False
         return pieces
 
     @property
-    def _patience(self) -> float:
+    def _transcript_wait(self) -> float:
         return max(self.lag, self._timing.transcript)
 
     def _without_words(self) -> list[_Stretch]:
-        return [one for one in self._stretches if not one.has_words and now() < one.ended + self._patience]
+        return [
+            one for one in self._stretches if not one.has_words and now() < one.ended + self._transcript_wait
+        ]
 
     def _hear(self) -> None:
         self.last_heard = now()
@@ -170,7 +174,7 @@ class Entry:
 
 
 class Keypad:
-    """An entry stands or falls as a whole, so that the end of a number is never taken for a reply."""
+    """Groups key presses into entries, so that the end of a number is never taken for a reply of its own."""
 
     def __init__(self, timing: Timing) -> None:
         self._timing = timing

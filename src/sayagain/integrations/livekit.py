@@ -9,9 +9,10 @@ from dataclasses import replace
 from typing import Any
 
 from sayagain.extras import missing_extra
+from sayagain.integrations.hooks import AfterTurn, Digression
 from sayagain.integrations.playback import now
 from sayagain.integrations.timing import Timing
-from sayagain.integrations.turns import AfterTurn, Digression, TurnTaker
+from sayagain.integrations.turns import TurnTaker
 from sayagain.runtime.call import Call
 
 try:
@@ -36,7 +37,7 @@ _UNSET = 0.0, 1.0
 """What plugins give when the provider has no score."""
 _HIDDEN_WORD = "xxx"
 """LiveKit counts words to decide on barge-in, and takes the usual mask for punctuation."""
-_GUESSES = SpeechEventType.INTERIM_TRANSCRIPT, SpeechEventType.PREFLIGHT_TRANSCRIPT
+_INTERIM_EVENTS = SpeechEventType.INTERIM_TRANSCRIPT, SpeechEventType.PREFLIGHT_TRANSCRIPT
 
 
 def _score(confidence: float | None) -> float | None:
@@ -56,7 +57,7 @@ def _masked(event: SpeechEvent) -> SpeechEvent:
 
 
 def _inherited(name: str) -> property:
-    """Make a setting fall back on that of the agent that awaits the task. LiveKit goes to the session."""
+    """Make a setting default to that of the agent that awaits the task, and not to the session's."""
 
     def setting(task: AgentTask) -> Any:
         agent, value = task, getattr(Agent, name).fget(task)
@@ -97,7 +98,7 @@ class CollectTask(AgentTask[Call]):
         self._too_short: list[SpeechEvent] = []
         """Transcripts of speech over a prompt that is so far below `min_words`."""
         self._last_final = -math.inf
-        self._guess = ""
+        self._interim = ""
 
     async def on_enter(self) -> None:
         session = self.session
@@ -134,7 +135,7 @@ class CollectTask(AgentTask[Call]):
     async def stt_node(
         self, audio: AsyncIterable[rtc.AudioFrame], model_settings: ModelSettings
     ) -> AsyncIterator[SpeechEvent]:
-        """Keep the alternatives and their scores. The end of a turn sees only the first, averaged."""
+        """Take the alternatives and their scores here, since a finished turn keeps only the first."""
         async for event in Agent.default.stt_node(self, audio, model_settings):
             for passed in self._hear(event):
                 yield passed
@@ -153,9 +154,9 @@ class CollectTask(AgentTask[Call]):
 
     async def on_user_turn_completed(self, turn_ctx: llm.ChatContext, new_message: llm.ChatMessage) -> None:
         # A turn that the host commits by hand may end on an interim transcript.
-        if self._guess and self._activity._turn_detection == "manual":
-            self._turns.speech.add([(self._guess, None)])
-            self._guess = ""
+        if self._interim and self._activity._turn_detection == "manual":
+            self._turns.speech.add([(self._interim, None)])
+            self._interim = ""
         self._turns.speech.end_reply()
         self._turns.wake()
         raise StopResponse
@@ -166,16 +167,17 @@ class CollectTask(AgentTask[Call]):
         if not (event.alternatives and event.alternatives[0].text.strip()):
             return [event]
         if event.type == SpeechEventType.FINAL_TRANSCRIPT:
-            self._guess = ""
+            self._interim = ""
             return self._hear_final(event)
-        if event.type in _GUESSES:
-            speech.guess()
-            self._guess = event.alternatives[0].text
+        if event.type in _INTERIM_EVENTS:
+            speech.add_interim()
+            self._interim = event.alternatives[0].text
             if not turns.counts(speech.next_words_began()):
                 return []
         return [_masked(event) if turns.redactor.slots else event]
 
     def _hear_final(self, event: SpeechEvent) -> list[SpeechEvent]:
+        """Take in a final transcript. Over a prompt, hold it back until it has enough words to barge in."""
         is_continued = now() < self._last_final + self._timing.transcript
         turns, events = self._turns, [*self._too_short, event] if is_continued else [event]
         self._last_final = now()
@@ -213,7 +215,7 @@ class CollectTask(AgentTask[Call]):
         self._turns.voice_last_busy = math.inf if is_speaking else now()
 
     def _on_played_out(self) -> None:
-        """Words that did not stop the prompt were no turn to LiveKit, unless the host commits turns."""
+        """Set aside words that did not stop the prompt, as LiveKit does unless the host commits turns."""
         if self._activity and self._activity._turn_detection != "manual":
             self._turns.speech.pass_over()
 

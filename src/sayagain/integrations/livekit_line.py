@@ -7,7 +7,7 @@ from livekit.agents import Agent, AgentStateChangedEvent, ErrorEvent, llm, tts
 from livekit.agents.voice import SpeechHandle
 
 from sayagain.integrations.playback import Playback
-from sayagain.integrations.turns import Role
+from sayagain.integrations.prompting import Role
 
 
 class LiveKitLine:

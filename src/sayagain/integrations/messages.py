@@ -11,6 +11,9 @@ from sayagain.runtime.records import Outcome
 from sayagain.runtime.values import GivenValue, HostValue
 
 NBest = list[tuple[str | None, float | None]]
+Kind = Literal["understood", "no_match", "silence"]
+_LONGEST_PLACE = 200
+"""Characters. The place of a fault may hold a key that the client made up."""
 
 
 class Message(BaseModel):
@@ -70,7 +73,7 @@ class Rejection(InCall):
 
 
 class Understanding(Message):
-    kind: Literal["understood", "no_match", "silence"]
+    kind: Kind
     request: Request | None
 
 
@@ -80,7 +83,7 @@ class Progress(Message):
     prompt: Prompt
     """What to say. Once there is an outcome, the closing words."""
     outcome: Outcome | None
-    kind: Literal["understood", "no_match", "silence"] | None
+    kind: Kind | None
     """What became of the input."""
     request: Request | None
     """What the caller asked for, such as a moment or an answer to a question."""
@@ -117,4 +120,4 @@ class Health(Message):
 def fault_in(error: Any) -> str:
     """Say what a validation error found first, and where. Its own text would repeat the input."""
     first = error.errors()[0]
-    return f"{'.'.join(map(str, first['loc']))[:200]}: {first['msg']}"
+    return f"{'.'.join(map(str, first['loc']))[:_LONGEST_PLACE]}: {first['msg']}"

@@ -10,7 +10,8 @@ from sayagain.runtime.call import Call
 from sayagain.runtime.log import CallLog
 
 _REMEMBERED = 100_000
-_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0)
+"""How many of the latest turns and endings are remembered, so that a retry is not counted twice."""
+_BUCKET_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0)
 
 
 class Metrics:
@@ -26,7 +27,7 @@ class Metrics:
         self.refusals = counter("refusals", "Requests that failed.", "status")
         self.reloads = counter("reloads", "Replaced files that were loaded or refused.", "result")
         self.seconds = Histogram(
-            "sayagain_request_seconds", "Time to answer a POST.", buckets=_SECONDS, registry=registry
+            "sayagain_request_seconds", "Time to answer a POST.", buckets=_BUCKET_SECONDS, registry=registry
         )
         for name, meaning in (
             ("waiting", "Calls that the log has yet to take."),

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sayagain.extras import missing_extra
+from sayagain.integrations.hooks import AfterTurn, Digression
 from sayagain.integrations.playback import now
 from sayagain.integrations.scores import NBest, n_best_in
 from sayagain.integrations.timing import Timing
-from sayagain.integrations.turns import AfterTurn, Digression, TurnTaker
+from sayagain.integrations.turns import TurnTaker
 from sayagain.runtime.call import Call
 
 try:
@@ -47,11 +48,13 @@ def provider_n_best(frame: frames.TranscriptionFrame) -> NBest:
 
 @dataclass
 class _Collection:
+    """A call in progress, with all that runs it."""
+
     turns: TurnTaker
     line: PipecatLine
     task: asyncio.Task[None] | None = None
     next_call: Call | None = None
-    """One that waits while this one hears the caller out."""
+    """A call that waits until this one has taken, and masked, what the caller is saying."""
 
 
 class Collector(FrameProcessor):
@@ -128,7 +131,7 @@ class Collector(FrameProcessor):
             if isinstance(frame, frames.TranscriptionFrame):
                 speech.add(self._n_best(frame), frame.finalized)
             else:
-                speech.guess()
+                speech.add_interim()
             # Late words for an earlier prompt must not cut this one off.
             if counts and collection.line.user_turns:
                 await collection.line.user_turns.show(frame)
@@ -139,9 +142,9 @@ class Collector(FrameProcessor):
     async def _begin(self, call: Call) -> None:
         earlier = self._collection
         if earlier and earlier.turns.call is call:
-            return  # it follows the host's changes by itself
+            return  # a running call notices the host's changes by itself
         if earlier and earlier.turns.may_be_hearing_a_secret():
-            await self._wait_for(earlier, call)
+            await self._queue_after(earlier, call)
             return
         await self._stop()
 
@@ -166,7 +169,7 @@ class Collector(FrameProcessor):
         if call := collection.next_call:
             await self._begin(call)
 
-    async def _wait_for(self, earlier: _Collection, call: Call) -> None:
+    async def _queue_after(self, earlier: _Collection, call: Call) -> None:
         """End a call, but leave it to mask what the caller is saying before the next begins."""
         if earlier.task:
             await self.cancel_task(earlier.task)
@@ -177,6 +180,7 @@ class Collector(FrameProcessor):
         earlier.task = self.create_task(self._collect(earlier))
 
     async def _drop_next(self, collection: _Collection) -> None:
+        """Hang up a waiting call that will now never begin, and report its end."""
         if call := collection.next_call:
             if call.outcome is None:
                 call.hang_up()

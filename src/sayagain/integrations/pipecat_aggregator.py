@@ -27,6 +27,7 @@ class UserTurns:
         self._recovery = None
 
     async def borrow(self) -> None:
+        """Take over the aggregator until `give_back`."""
         self._controller.add_event_handler("on_reset_aggregation", self._on_reset)
         await self._send(self._suspend_recovery)
 
@@ -50,7 +51,7 @@ class UserTurns:
         await self._send(self._resume_recovery)
 
     async def _suspend_recovery(self) -> None:
-        """Every turn is empty to the aggregator, which would have the language model ask for it again."""
+        """Stop the aggregator from having the language model ask again after each turn that seems empty."""
         params = self._aggregator._params
         self._recovery, params.empty_user_turn = params.empty_user_turn, None
 

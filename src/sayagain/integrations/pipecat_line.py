@@ -12,7 +12,7 @@ from pipecat.transports.base_output import BaseOutputTransport
 
 from sayagain.integrations.pipecat_aggregator import UserTurns
 from sayagain.integrations.playback import Playback
-from sayagain.integrations.turns import Role
+from sayagain.integrations.prompting import Role
 
 _SOUNDS = frames.BotStartedSpeakingFrame, frames.BotSpeakingFrame, frames.TTSAudioRawFrame
 

@@ -1,4 +1,4 @@
-"""What an adapter tells of the words that it was given to say."""
+"""How far the voice has got with the words that it was given to say."""
 
 import asyncio
 import math
@@ -18,10 +18,14 @@ class Playback:
     """One attempt to say some words. The adapter reports how far it gets."""
 
     def __init__(self, text: str, shown: str, values_end: int, on_change: Callable[[], None]) -> None:
-        """`shown` stands for `text` in a history or a caption. `values_end` is a place in `text`."""
+        """`shown` stands for `text` in a history or a caption.
+
+        `values_end` is how many characters of `text` it takes to say the values that a yes would confirm.
+        """
         self.text, self.shown, self._values_end, self._on_change = text, shown, values_end, on_change
         self.state: State = "queued"
         self.since = now()
+        """When the state last changed."""
         self.began: float | None = None
         self._sounds: list[tuple[float, float]] = []
         """When the voice began and stopped, each time that it did."""

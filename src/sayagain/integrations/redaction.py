@@ -1,4 +1,10 @@
-"""Deciding which lines of a conversation may hold a sensitive value, while the call goes on."""
+"""Deciding which lines of a conversation may hold a sensitive value, while the call goes on.
+
+It has only the words so far to go by. `runtime.masking` has a whole call's record, and the importer's
+`Screen` has the true values, so each of them can hide less.
+"""
+
+import logging
 
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import FAINT, Move
@@ -12,7 +18,7 @@ _ANY_WORDS = "name", "text", "email", "address"
 
 
 class Redactor:
-    """A line cannot be taken back once it is shown, so whatever could be such a value counts as one."""
+    """Hides whatever could be a sensitive value, since a line cannot be taken back once it is shown."""
 
     def __init__(self, call: Call) -> None:
         self._call = call
@@ -26,6 +32,7 @@ class Redactor:
             return False
         own = call.policy.task.prompts.get(move.act, ())
         named = set(PLACEHOLDER.findall(own if isinstance(own, str) else " ".join(own)))
+        # A closing move holds every value, but its words say only those that they name.
         is_selective = move.act == "finish" and "values" not in named
         read = [(name, parts) for name, parts in move.reads.items() if name in named or not is_selective]
         read += [(move.asks[0], parts) for parts in (*move.options, move.begun) if parts and move.asks]
@@ -35,13 +42,13 @@ class Redactor:
         return not self.slots.isdisjoint(slots) or any(map(self.hides_words, texts))
 
     def hides_speech(self, text: str, reply: Reply | None = None) -> bool:
-        """Tell whether the caller's words at this prompt may hold one. `reply` is how they were taken."""
+        """Tell whether the caller's words may hold a sensitive value. `reply` is how they were taken."""
         move = self._call.move
-        if reply and self._gives_one(reply):
+        if reply and self._has_sensitive_value(reply):
             return True
-        is_plain = reply and (reply.answer is not None or reply.request)
-        is_at_stake = not self.slots.isdisjoint([*move.asks, *move.reads])
-        return (is_at_stake and not is_plain) or self.hides_words(text)
+        is_answer_or_request = reply and (reply.answer is not None or reply.request)
+        is_sensitive_prompt = not self.slots.isdisjoint([*move.asks, *move.reads])
+        return (is_sensitive_prompt and not is_answer_or_request) or self.hides_words(text)
 
     def hides_words(self, text: str) -> bool:
         """Tell whether some words could be a sensitive slot's value, or a part of one."""
@@ -56,12 +63,17 @@ class Redactor:
                 (has_number and not slot.is_closed_list)
                 or (said.strays() and slot.type in _ANY_WORDS)
                 or any(name in find.readings for find in said.finds("value"))
-                or self._gives_one(scope.listener.understand([(text, None)], context))
+                or self._has_sensitive_value(scope.listener.understand([(text, None)], context))
             ):
                 return True
         return False
 
-    def _gives_one(self, reply: Reply) -> bool:
+    def log_error(self, cause: str, error: Exception) -> None:
+        """Log an error, without its message if that might repeat a sensitive value."""
+        details = None if self.slots else error
+        logging.getLogger("sayagain").error("%s: %s", cause, type(error).__name__, exc_info=details)
+
+    def _has_sensitive_value(self, reply: Reply) -> bool:
         heard = [mention.slot for mention in reply.mentions if mention.trust >= FAINT]
         refused = [reply.out_of_range, *reply.changes, *(wish.slot for wish in reply.unavailable)]
         return not self.slots.isdisjoint(heard + refused)

@@ -36,18 +36,22 @@ class Arm:
         self._policy, self._directory, self._log = policy, directory, log
         self._file = None if isinstance(policy, Policy) else _file_of(policy).absolute()
         self.place = hashlib.sha256(bytes(self._file)).hexdigest()[:12] if self._file else ""
-        """Stands for the file's path. Whatever policy comes to be there takes over the calls in progress."""
+        """A hash of the file's path, kept in each call's state. A new policy there takes over the call."""
         self.fault = ""
         """Why the files as they now stand are not in use."""
         self._policy_stamp = _stamp(self._file)
         first = policy if isinstance(policy, Policy) else load_policy(policy)
         self._people = self._people_for(first)
+        """The directory's file, if it has one."""
         self._people_stamp = _stamp(self._people)
         self.agent = self._checked(first, first.directory(self._people) if self._people else None)
         self._tried = self._last_seen = self._policy_stamp, self._people_stamp
 
     def refresh(self) -> bool | None:
-        """Load any file that has changed and then stood still, and tell whether that worked."""
+        """Load any file that has changed and then stood still.
+
+        Returns whether that worked, or None if there was nothing to load.
+        """
         stamps, last_seen = (_stamp(self._file), _stamp(self._people)), self._last_seen
         self._last_seen = stamps
         if stamps == self._tried or stamps != last_seen:  # it may still be being written
@@ -71,7 +75,7 @@ class Arm:
             return
         policy, (before, directory) = load_policy(self._policy), self.agent
         people, people_stamp = self._people_for(policy), self._people_stamp
-        if people != self._people or _indexed_by(policy) != _indexed_by(before):
+        if people != self._people or _index_settings(policy) != _index_settings(before):
             people_stamp, directory = _stamp(people), _indexed(policy, people) if people else None
         self.agent = self._checked(policy, directory)
         self._policy_stamp, self._people, self._people_stamp = stamp, people, people_stamp
@@ -122,6 +126,7 @@ class Arms:
         return name, name in other_place
 
     def places(self, first: str) -> list[str]:
+        """List the `place` of each arm that has a file, beginning with the arm named `first`."""
         names = sorted(self.by_name, key=lambda name: name != first)
         return [self.by_name[name].place for name in names if self.by_name[name].place]
 
@@ -174,7 +179,7 @@ def _indexed(policy: Policy, people: Path) -> Directory:
     return directory
 
 
-def _indexed_by(policy: Policy) -> object:
+def _index_settings(policy: Policy) -> object:
     """Give all of a task that a directory's index depends on."""
     task = policy.task
     return task.identify and (

@@ -17,7 +17,9 @@ from sayagain.runtime.state import StateError
 
 VARIABLE = "SAYAGAIN_SECRET"
 SHORTEST_SECRET = 16
-_ENCRYPTED, _NONCE = b"\x01", 12
+_ENCRYPTED = b"\x01"
+"""The first byte of an encrypted state. One that is only signed begins with the { of its JSON."""
+_NONCE_BYTES = 12
 
 
 class Signer:
@@ -29,7 +31,7 @@ class Signer:
         self._cipher = AESGCM(hmac.digest(self._key, b"encryption", "sha256"))
 
     def seal(self, state: dict[str, Any]) -> str:
-        nonce, text = secrets.token_bytes(_NONCE), json.dumps(state, separators=(",", ":")).encode()
+        nonce, text = secrets.token_bytes(_NONCE_BYTES), json.dumps(state, separators=(",", ":")).encode()
         body = base64.urlsafe_b64encode(_ENCRYPTED + nonce + self._cipher.encrypt(nonce, text, None)).decode()
         return f"{body}.{self._signature(body)}"
 
@@ -41,7 +43,7 @@ class Signer:
         text = base64.urlsafe_b64decode(body)
         if text.startswith(_ENCRYPTED):  # states of version 1 were only signed
             sealed = text.removeprefix(_ENCRYPTED)
-            text = self._cipher.decrypt(sealed[:_NONCE], sealed[_NONCE:], None)
+            text = self._cipher.decrypt(sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], None)
         return json.loads(text)
 
     def _signature(self, body: str) -> str:

@@ -22,6 +22,7 @@ from sayagain.runtime.values import GivenValue
 MOST_CALLS = 1_000
 """Beyond so many, the call that has been idle longest is hung up and forgotten."""
 MOST_RECORDS = 50
+"""The most of a search's results that a model is shown."""
 _AFTER_EACH = """
     Say the result's `prompt` to the caller word for word. While `outcome` is null, pass their next reply to
     `hear`. Use `values` only once `outcome` is `completed`. After `transferred`, the caller needs a person.
@@ -29,6 +30,8 @@ _AFTER_EACH = """
 
 
 class _Arguments(Message):
+    """A tool's arguments. The docstrings of each subclass and its fields are what the model reads."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
@@ -57,7 +60,7 @@ class _Start(_Arguments):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_meant(cls, given: Any) -> Any:
+    def _drop_blanks(cls, given: Any) -> Any:
         return _without_blanks(given)
 
 
@@ -161,11 +164,13 @@ class FormTools:
         return [
             {
                 "name": name,
-                "description": _flowed((tool.__doc__ or "").format(labels=labels, after_each=_AFTER_EACH)),
+                "description": _on_one_line(
+                    (tool.__doc__ or "").format(labels=labels, after_each=_AFTER_EACH)
+                ),
                 "parameters": {
                     "type": "object",
                     "properties": {
-                        key: shapes.get(key, text) | {"description": _flowed(field.description or "")}
+                        key: shapes.get(key, text) | {"description": _on_one_line(field.description or "")}
                         for key, field in tool.model_fields.items()
                     },
                     "required": [key for key, field in tool.model_fields.items() if field.is_required()],
@@ -201,14 +206,14 @@ class FormTools:
     def close(self) -> None:
         """Hang up and forget every call, so that the log has them all."""
         with self._lock:
-            self._keep(0)
+            self._forget_all_but(0)
         if self._log:
             self._log.close()
 
     def _start(self, given: _Start) -> dict[str, Any]:
         call = self.policy.start(**dict(given), directory=self._directory, log=self._log)
         self._calls[handle := secrets.token_hex(6)] = call
-        self._keep(MOST_CALLS)
+        self._forget_all_but(MOST_CALLS)
         return _result(handle, call)
 
     def _go_on(self, given: _InCall) -> dict[str, Any]:
@@ -218,7 +223,7 @@ class FormTools:
         call = self._calls[given.call]
         return _result(given.call, call, given.apply(call))
 
-    def _keep(self, most: int) -> None:
+    def _forget_all_but(self, most: int) -> None:
         while len(self._calls) > most:
             if (call := self._calls.popitem(last=False)[1]).outcome is None:
                 call.hang_up()
@@ -231,7 +236,7 @@ def _without_blanks(given: Any) -> Any:
     return {key: _without_blanks(item) for key, item in given.items() if item not in (None, "", [])}
 
 
-def _flowed(text: str) -> str:
+def _on_one_line(text: str) -> str:
     return " ".join(text.split())
 
 

@@ -111,6 +111,7 @@ async def test_an_entry_ends_by_itself(dial, policy):
         await phone.press("042")
         await phone.prompt()
         assert await phone.turns() == ["042"]
+        assert phone.said("user") == ["042#"]
 
 
 @pytest.mark.parametrize("failure", ["error", "stall", "midway"])
