@@ -51,6 +51,12 @@ def test_transcripts_stand_in_for_values_heard(tmp_path):
     assert recognizer.vocabularies[0].error_rate == 0.5
 
 
+def test_tables_are_read_in_the_code_page_of_their_language(tmp_path):
+    (tmp_path / "towns.csv").write_bytes("said,heard\nŁódź,Płock\n".encode("cp1250"))
+    ((row,),) = recognition.read_utterances(tmp_path, "pl")[tmp_path.name].values()
+    assert (row.said, row.heard) == ("Łódź", "Płock")
+
+
 def test_two_exponentials_are_recovered():
     bounds = np.linspace(0, 1, 13)
     slow, fast = (-np.diff(np.exp(-rate * bounds)) / (1 - np.exp(-rate)) for rate in (1.5, 12))

@@ -13,9 +13,10 @@ SLOTS = {
 }
 
 
-def results(folder, cell):
+def results(folder, cell, language="en"):
     (path := folder / "log.csv").write_text(f'said,heard\n"{cell}","{cell}"\n', encoding="utf-8")
-    read_log(open_log(path, Naming(task_from({"slots": SLOTS}))), seen := Observations(), ())
+    naming = Naming(task_from({"language": language, "slots": SLOTS}))
+    read_log(open_log(path, naming), seen := Observations(), ())
     assert not seen.remarks
     return [(result.said, result.heard) for result in seen.utterances().results]
 
@@ -40,3 +41,17 @@ def test_values_as_spreadsheets_write_them(tmp_path, cell, parts):
 def test_a_date_with_two_meanings_is_refused(tmp_path):
     with pytest.raises(sayagain.InputError, match=r"line 2: in the column 'said', .* the month first"):
         results(tmp_path, "04/03/2030")
+
+
+@pytest.mark.parametrize(
+    ("language", "cell", "answer"),
+    [
+        ("es", "Sí", "yes"),
+        ("es", "si", "yes"),
+        ("es", "yes", "yes"),
+        ("fr", "oui", "yes"),
+        ("fr", "Non", "no"),
+    ],
+)
+def test_yes_and_no_may_be_in_the_tasks_language(tmp_path, language, cell, answer):
+    assert results(tmp_path, cell, language) == [(answer, answer)]

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from random import Random
 
+import openpyxl
 import pytest
 
 import sayagain
@@ -341,6 +342,18 @@ def test_the_day_is_the_callers_or_the_tables(imported):
     assert imported(vapi(), "call,town,today\nc1,York,3 June 2030\n")[0][0]["today"] == "2030-06-03"
     with pytest.raises(InputError, match="no time zone 'Chicago'"):
         imported(vapi(), timezone="Chicago")
+
+
+@pytest.mark.parametrize(("sheet", "state"), [("new", "visible"), (None, "hidden")])
+def test_the_column_of_ids_is_chosen_in_the_sheet_that_is_read(task, write, tmp_path, sheet, state):
+    book = openpyxl.Workbook()
+    for name, column in (("old", "call_id"), ("new", "id")):
+        for row in ([column, "town"], ["c1", "Bolton"]):
+            (book[name] if name in book else book.create_sheet(name)).append(row)
+    book["old"].sheet_state = state
+    book.save(tmp_path / "truth.xlsx")
+    export = write("c1.json", json.dumps(retell(ASKED)))
+    assert import_calls(task, export, tmp_path / "truth.xlsx", tmp_path / "log.jsonl", sheet=sheet).calls == 1
 
 
 def test_cells_are_read_as_a_spreadsheet_wrote_them(imported):

@@ -106,7 +106,7 @@ def clusters() -> Clusters:
     return Clusters(words, cost_matrix([*VOWELS, *CONSONANTS]), findings)
 
 
-def read_utterances(folder: Path) -> Utterances:
+def read_utterances(folder: Path, language: str) -> Utterances:
     """Read each folder of tables as a recognizer's, and each table or slot in it as a vocabulary."""
     if not folder.is_dir():
         raise InputError("no such folder", folder)
@@ -115,7 +115,7 @@ def read_utterances(folder: Path) -> Utterances:
         if path.suffix.lower() not in _TABLE_TYPES or path.name.startswith((".", "~$")):
             continue
         recognizer = "/".join(path.relative_to(folder).parts[:-1]) or folder.resolve().name
-        for row in read_rows(path)[0]:
+        for row in read_rows(path, language):
             if row.said:
                 found[recognizer][f"{path.stem} {fold(row.slot)}".strip()].append(row)
     if not found:

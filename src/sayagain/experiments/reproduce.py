@@ -54,7 +54,7 @@ def reproduce(
         raise InputError(f"there is no experiment {quoted(experiment)}; {hint}")
     if recognizer_data is not None and "recognizers" not in names:
         raise InputError("only the experiment 'recognizers' reads utterance tables", recognizer_data)
-    utterances = {} if recognizer_data is None else read_utterances(Path(recognizer_data))
+    utterances = {} if recognizer_data is None else read_utterances(Path(recognizer_data), language)
     runners: dict[str, Callable[[], ExperimentResult]] = {
         "clusters": clusters,
         "recognizers": lambda: recognizers(utterances, language),

@@ -9,6 +9,8 @@ from sayagain.fitting.observations import NO, YES, Observations, Utterances
 
 _PRIOR = 10.0
 """In utterances: what the assumed rates are worth."""
+_NEARLY_ALL = 0.9999
+"""Keeps the flipped and the lost together below 1, even after rounding."""
 
 
 def fit_answers(
@@ -32,10 +34,12 @@ def fit_answers(
         shares = ledger.shares(caller, counts, np.append(assumed, max(1 - assumed.sum(), 0.01)), _PRIOR)
         fitted = np.array(
             [
-                ledger.enter(name, Bootstrap(draws * 0.9999, shares.worth), seen.sources["asr.answers"])[0]
+                ledger.enter(name, Bootstrap(draws * _NEARLY_ALL, shares.worth), seen.sources["asr.answers"])[
+                    0
+                ]
                 for name, draws in zip(names, shares.draws.T, strict=False)
             ]
         )
         for chances, rates in ((predictions.before, assumed + 1e-5), (predictions.held_out, fitted + 1e-5)):
-            chances.error[rows], chances.lost[rows] = min(rates.sum(), 0.9999), rates[1] / rates.sum()
+            chances.error[rows], chances.lost[rows] = min(rates.sum(), _NEARLY_ALL), rates[1] / rates.sum()
             chances.share[rows] = 1

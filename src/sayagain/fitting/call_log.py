@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sayagain.dialog.exchange import Reply
 from sayagain.fitting.calls import KnownCall, observe_call
-from sayagain.fitting.live import CALLS_A_ROUND, UNTOLD, Guesser, settled_guesser
+from sayagain.fitting.live import CALLS_A_ROUND, NOT_SHOWN, Guesser, settled_guesser
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.inputs.text import quoted
@@ -31,7 +31,7 @@ class CallLogFile:
         return iter(self._reader)
 
     def observe(self, calls: Iterable[CallRecord], seen: Observations) -> None:
-        guesser, guessed = None, False
+        guesser, has_tried_guesser = None, False
         for number, logged in enumerate(calls):
             call, live = self._known(logged), logged.goal is None
             for name in _slots_in(logged) - {*call.slots, *logged.known}:
@@ -39,8 +39,8 @@ class CallLogFile:
             if not call.turns:
                 seen.remark("skipped: no turn is about the task's slots and values", "")
                 continue
-            if live and not guessed:
-                guesser, guessed = self._guesser(), True
+            if live and not has_tried_guesser:
+                guesser, has_tried_guesser = self._guesser(), True
             if live and guesser is None:
                 seen.remark("skipped: no live call confirms a value, so what callers wanted is unknown", "")
                 continue
@@ -48,17 +48,19 @@ class CallLogFile:
             # Two simulations may number their callers alike.
             caller = seen.caller(logged.speaker if live and logged.speaker else (self.path, number))
             if live and guesser:
-                observe_call(guesser.filled(call), caller, self._naming, seen, UNTOLD)
+                observe_call(guesser.filled(call), caller, self._naming, seen, NOT_SHOWN)
             else:
                 observe_call(call, caller, self._naming, seen)
 
     def _guesser(self) -> Guesser | None:
+        """Make a guesser from the log's first live calls, or return None if no call confirms a value."""
         if not any(call.confirmed for call in LogReader(self.path, "first") if call.goal is None):
             return None
         live = (self._known(call) for call in LogReader(self.path, "first") if call.goal is None)
         return settled_guesser(self._naming, list(islice(live, CALLS_A_ROUND)))
 
     def _known(self, call: CallRecord) -> KnownCall:
+        """Keep the slots and turns of a call that this task can be fitted to."""
         task = self._naming.task
         goal: dict[str, PartValues] = {
             name: (text,)
@@ -67,20 +69,20 @@ class CallLogFile:
             for name, text in (call.goal or {}).items()
             if name in task.slots
         }
-        strange = {*call.known, *call.masked, *self._strange(call, goal), *self._naming.free_texts}
-        slots = tuple(name for name in task.slots if name not in strange)
+        left_out = {*call.known, *call.masked, *self._mismatched_slots(call, goal), *self._naming.free_texts}
+        slots = tuple(name for name in task.slots if name not in left_out)
         turns = tuple(
             TurnRecord(turn.move, _within(turn.heard, slots), turn.said and _within(turn.said, slots))
             for turn in call.turns
-            if slots and _is_whole(turn.move, slots) and (call.goal is None or turn.said)
+            if slots and _is_usable(turn.move, slots) and (call.goal is None or turn.said)
         )
         cancelled = bool(call.turns) and call.turns[-1].heard.request == "cancel"
-        hung_up = call.outcome == "abandoned" and not cancelled and _is_whole(call.last_move, slots)
+        hung_up = call.outcome == "abandoned" and not cancelled and _is_usable(call.last_move, slots)
         known = KnownCall(slots, turns, goal, call.last_move if hung_up else None)
         return known.with_stand_ins(self._naming, call.values)
 
-    def _strange(self, call: CallRecord, goal: dict[str, PartValues]) -> Iterator[str]:
-        """Yield the slots that had a value, or a part, that the task's do not."""
+    def _mismatched_slots(self, call: CallRecord, goal: dict[str, PartValues]) -> Iterator[str]:
+        """Yield the slots for which the call has a value or a part that the task lacks."""
         names = self._naming.names
 
         def has(slot: str, part: int, value: str | None) -> bool:
@@ -132,8 +134,8 @@ def _within(reply: Reply, slots: tuple[str, ...]) -> Reply:
     return replace(reply, mentions=tuple(each for each in reply.mentions if each.slot in slots))
 
 
-def _is_whole(move: Move, slots: tuple[str, ...]) -> bool:
-    """Tell whether it is a prompt about these slots alone, with all that its act needs."""
+def _is_usable(move: Move, slots: tuple[str, ...]) -> bool:
+    """Tell whether a move is about these slots alone, and has all that its act needs."""
     return (
         move.act in (*_ASKING, *_READING, "greet", "ground")
         and {*move.asks, *move.reads} <= set(slots)

@@ -10,14 +10,17 @@ from sayagain.kernels import Array
 from sayagain.models.vocabulary import middling_odds
 
 _SPREADS = np.linspace(0, 3, 31)
+"""The values of the spread that are weighed."""
 _POINTS = np.linspace(-4, 4, 49)
-"""Of a standard normal."""
+"""The difficulties that a caller may have, as points of a standard normal."""
 _LOG_WEIGHTS = -(_POINTS**2) / 2 - logsumexp(-(_POINTS**2) / 2)
 _STEP = 0.25
 _ERRORS = expit(np.arange(-7, 7 + _STEP, _STEP))
 """Predicted error rates are rounded to these, so that many callers have the same record."""
 _DOUBT = 0.5
 """The standard deviation of the spread around its value before the fit."""
+_MOST_CALLERS, _ROWS_AT_ONCE = 20_000, 50_000
+"""These bound the time that fitting the spread takes, and the memory for the expected errors."""
 
 
 class Callers:
@@ -31,7 +34,7 @@ class Callers:
 
     def fit_spread(self, seen: Observations, ledger: Ledger) -> None:
         """Fit `asr.caller_spread` as its posterior mean. Only callers with several utterances tell of it."""
-        callers = np.flatnonzero(self._tries > 1)[:20_000]
+        callers = np.flatnonzero(self._tries > 1)[:_MOST_CALLERS]
         if len(callers) < 2:
             return
         fits = np.stack(
@@ -46,8 +49,8 @@ class Callers:
         """Turn utterances' error rates over all callers into their rates with their own caller."""
         rates, expected = expit(self._log_odds(spread)), np.zeros(len(caller))
         on_average = rates @ np.exp(_LOG_WEIGHTS)
-        for start in range(0, len(caller), 50_000):
-            rows = slice(start, start + 50_000)
+        for start in range(0, len(caller), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
             posterior = softmax(self._joint(caller[rows], spread), axis=1)
             rounded = _rounded(error[rows])
             expected[rows] = (posterior * rates[rounded]).sum(axis=1) * error[rows] / on_average[rounded]
@@ -62,7 +65,7 @@ class Callers:
     def _log_odds(self, spread: float) -> Array:
         """Return the log odds of error, as [error, point].
 
-        Values lie as far apart at every spread, so that only callers tell of it.
+        The values' log odds are as far apart at every spread, so only differences between callers fit it.
         """
         centre = np.log(middling_odds(self._usual, spread) / middling_odds(self._usual, 1.0))
         return np.log(middling_odds(_ERRORS, 1.0))[:, None] + centre + spread * _POINTS

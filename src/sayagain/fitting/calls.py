@@ -16,7 +16,8 @@ from sayagain.phonetics.spelling import letters
 from sayagain.runtime.records import TurnRecord
 
 YES_OR_NO = ("confirm", "read_back")
-_AGAIN_AND_AGAIN = 3
+_MANY_ASKS = 3
+"""An open slot's value counts as never heard only after this many questions."""
 
 
 @dataclass(frozen=True)
@@ -62,23 +63,25 @@ def values_in(reply: Reply) -> dict[tuple[str, int], Mention]:
 
 
 def observe_call(
-    call: KnownCall, caller: int, naming: Naming, seen: Observations, untold: Collection[str] = ()
+    call: KnownCall, caller: int, naming: Naming, seen: Observations, not_shown: Collection[str] = ()
 ) -> None:
-    """Add what a call shows to `seen`. `untold` names the settings that this kind of call cannot show."""
-    watch = _Watch(call, caller, naming, seen, untold)
-    watch.goals()
+    """Add what a call shows to `seen`. `not_shown` names the settings that this kind of call cannot fit."""
+    observer = _Observer(call, caller, naming, seen, not_shown)
+    observer.goals()
     for turn in call.turns:
         assert turn.said is not None
-        watch.turn(turn.move, turn.said, turn.heard)
+        observer.turn(turn.move, turn.said, turn.heard)
     if call.hung_up_at:
-        watch.count("user.hangs_up", True, prompts=watch.prompts_before(call.hung_up_at))
+        observer.count("user.hangs_up", True, prompts=observer.prompts_before(call.hung_up_at))
 
 
-class _Watch:
+class _Observer:
+    """Goes through one call, and counts what each turn shows of the caller and the recognizer."""
+
     def __init__(
-        self, call: KnownCall, caller: int, naming: Naming, seen: Observations, untold: Collection[str]
+        self, call: KnownCall, caller: int, naming: Naming, seen: Observations, not_shown: Collection[str]
     ) -> None:
-        self.call, self.caller, self.naming, self.seen, self.untold = call, caller, naming, seen, untold
+        self.call, self.caller, self.naming, self.seen, self.not_shown = call, caller, naming, seen, not_shown
         self.task = naming.task
         self.lists = [name for name in call.slots if self.task.slots[name].is_closed_list]
         self.open = [name for name in call.slots if self.task.slots[name].is_open]
@@ -91,7 +94,7 @@ class _Watch:
         self.last_spelled: dict[str, str] = {}
 
     def count(self, name: str, hits: float, tries: float = 1, prompts: int = 0) -> None:
-        if name not in self.untold:
+        if name not in self.not_shown:
             self.seen.count(name, self.caller, hits, tries, prompts)
 
     def prompts_before(self, move: Move) -> int:
@@ -110,12 +113,12 @@ class _Watch:
             self._never_heard(name)
 
     def _never_heard(self, name: str) -> None:
-        """Count whether an open slot was asked for again and again, and its value never came into view."""
+        """Count whether an open slot was asked for many times, and its value was never a hypothesis."""
         asked = [turn for turn in self.call.turns if name in turn.move.asks and not turn.heard.silent]
         (wanted,) = self.call.goal[name]
         mentions = [one for turn in self.call.turns for one in turn.heard.mentions if one.slot == name]
         is_missed = all(wanted not in values_of(mention) for mention in mentions)
-        self.count(f"slots.{name}.never_heard", is_missed and len(asked) >= _AGAIN_AND_AGAIN, bool(asked))
+        self.count(f"slots.{name}.never_heard", is_missed and len(asked) >= _MANY_ASKS, bool(asked))
 
     def turn(self, move: Move, said: Reply, heard: Reply) -> None:
         prompts = self.prompts_before(move)

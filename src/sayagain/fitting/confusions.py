@@ -26,9 +26,11 @@ from sayagain.task.settings import with_settings
 
 _FOLDS = 5
 _PRIORS = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 512.0)
+"""In utterances: the weights that are tried for the prediction from sound."""
 _RECOGNIZER_PRIOR, _SLOT_PRIOR = 2.0, 10.0
 """In utterances: what the assumed recognizer is worth, and for a slot, what the fitted one is."""
 _LEAST = 1e-4
+"""The least chance of any result, which keeps its logarithm finite."""
 
 
 class Chances(NamedTuple):
@@ -111,9 +113,9 @@ def fit_confusions(naming: Naming, seen: Observations, utterances: Utterances, l
         listed = ledger.current(f"slots.{name}.values") if slot.is_closed_list else ()
         whole = _whole_list(listed, [channels[each] for each in own])
         _, lost = levels.fit(f"slots.{name}", rows[~utterances.retry[rows]], whole, overall)
-        priors = [_pinned(each, channels[each], ledger, lost[0]) for each in own]
+        priors = [_at_fitted_rates(each, channels[each], ledger, lost[0]) for each in own]
         measured = _fit_counts(own, priors, utterances, slot.measured, held_out)
-        if not slot.is_open:  # whose results are stand-ins
+        if not slot.is_open:  # an open slot's confusions are only among stand-ins
             ledger.note(f"slots.{name}.measured", measured, len(rows), seen.sources[f"slots.{name}"])
     return Predictions(wrong, Chances(*before), Chances(*held_out))
 
@@ -142,7 +144,7 @@ def _whole_list(values: tuple[Value, ...], channels: list[Channel]) -> Level:
     return Level(errors, weights)
 
 
-def _pinned(each: _List, channel: Channel, ledger: Ledger, lost: float) -> Channel:
+def _at_fitted_rates(each: _List, channel: Channel, ledger: Ledger, lost: float) -> Channel:
     """Return the prediction under the slot's new `error_rate` and `lost`."""
     level = _whole_list(ledger.current(f"slots.{each.slot}.values"), [channel])
     return shifted(

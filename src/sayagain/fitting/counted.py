@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from sayagain.runtime.records import CallRecord
 from sayagain.task.fitted import Blocks, FittedLog
 
-_MARK, _BLOCK_MARK = 8, 6
+_MARK_BYTES, _BLOCK_MARK_BYTES = 8, 6
 """The bytes that stand for a record, and for a block."""
 _MOST_BLOCKS = 256
 _LEAST_BLOCK, _LEAST_VARIETY = 16, 8
@@ -21,7 +21,7 @@ _BEYOND_CHANCE = 64
 
 
 def _marked_text(record: object) -> str:
-    """Write a record as the digests in fitted task files have it, which is under its classes' first names."""
+    """Write a record as the digests in fitted task files were made from it, with its classes' old names."""
     return repr(record).replace("CallRecord(", "LoggedCall(").replace("TurnRecord(", "LoggedTurn(").casefold()
 
 
@@ -34,14 +34,14 @@ class Marks:
             own_id = record.id if isinstance(record, CallRecord) else ""
             self._have_ids &= bool(own_id)
             self._marks += hashlib.blake2b(
-                (own_id or _marked_text(record)).encode(), digest_size=_MARK
+                (own_id or _marked_text(record)).encode(), digest_size=_MARK_BYTES
             ).digest()
 
     def __len__(self) -> int:
-        return len(self._marks) // _MARK
+        return len(self._marks) // _MARK_BYTES
 
     def digest(self, start: int, end: int) -> str:
-        return hashlib.sha256(self._marks[start * _MARK : end * _MARK]).hexdigest()[:24]
+        return hashlib.sha256(self._marks[start * _MARK_BYTES : end * _MARK_BYTES]).hexdigest()[:24]
 
     def blocks(self, start: int) -> Blocks | None:
         """Mark the records from `start` on in blocks that end with the last, unless they are too alike."""
@@ -68,7 +68,8 @@ class Marks:
             return start
         size, stored = log.blocks.size, b64decode(log.blocks.marks)
         numbers = {
-            stored[at : at + _BLOCK_MARK]: at // _BLOCK_MARK for at in range(0, len(stored), _BLOCK_MARK)
+            stored[at : at + _BLOCK_MARK_BYTES]: at // _BLOCK_MARK_BYTES
+            for at in range(0, len(stored), _BLOCK_MARK_BYTES)
         }
         end, last, matched = start, -1, 0
         position = start
@@ -77,15 +78,19 @@ class Marks:
             if (number := numbers.get(self._block(position, size), -1)) > last:
                 end, last, matched = position + size, number, matched + size
             position = max(position + 1, end)
-        if matched and last == len(stored) // _BLOCK_MARK - 1:
+        if matched and last == len(stored) // _BLOCK_MARK_BYTES - 1:
             return end
         if matched and len(self) - end < size:  # the rest is of a block whose end was trimmed
             return len(self)
         return end if matched >= _BEYOND_CHANCE or self._have_ids else start
 
     def _block(self, start: int, size: int) -> bytes:
-        return hashlib.sha256(self._marks[start * _MARK : (start + size) * _MARK]).digest()[:_BLOCK_MARK]
+        return hashlib.sha256(self._marks[start * _MARK_BYTES : (start + size) * _MARK_BYTES]).digest()[
+            :_BLOCK_MARK_BYTES
+        ]
 
     def _is_varied(self, start: int, size: int) -> bool:
-        marks = {bytes(self._marks[at * _MARK : (at + 1) * _MARK]) for at in range(start, start + size)}
+        marks = {
+            bytes(self._marks[at * _MARK_BYTES : (at + 1) * _MARK_BYTES]) for at in range(start, start + size)
+        }
         return len(marks) >= _LEAST_VARIETY

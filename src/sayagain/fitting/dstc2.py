@@ -22,7 +22,7 @@ from sayagain.runtime.records import TurnRecord
 LARGEST_FILE = 32 * MEGABYTE
 UNPACKED_BYTES = 4096 * MEGABYTE
 _DONT_CARE = "dontcare"
-_UNTOLD = ("user.hangs_up",)
+_NOT_SHOWN = ("user.hangs_up",)
 """The logs do not tell a caller who gave up from one who was done."""
 
 Acts = list[dict[str, Any]]
@@ -58,7 +58,7 @@ class Dstc2Archive:
         seen.source = "people"
         for each in calls:
             if each.call.goal:
-                observe_call(each.call, seen.caller(("dstc2", each.caller)), self._naming, seen, _UNTOLD)
+                observe_call(each.call, seen.caller(("dstc2", each.caller)), self._naming, seen, _NOT_SHOWN)
             else:
                 seen.remark("skipped: the caller names none of the task's slots", quoted(each.session))
 
@@ -158,7 +158,8 @@ def _pairs(path: Path) -> Iterator[tuple[str, Any, Any]]:
                 files = waiting[folder := str(name.parent)]
                 files[name.stem] = _parsed(archive, member, path)
                 if len(files) == 2:
-                    found = bool(waiting.pop(folder))
+                    del waiting[folder]
+                    found = True
                     yield folder, files["log"], files["label"]
     except (tarfile.TarError, EOFError, zlib.error) as error:
         raise InputError(f"this is not a whole tar archive ({error})", path) from None

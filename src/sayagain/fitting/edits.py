@@ -12,15 +12,16 @@ from sayagain.language.edit_counts import BETWEEN_WORDS, NOTHING, UNCUT, WITHIN_
 from sayagain.language.edits import LONGEST, SPACE, Symbols
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.nearness import EditModel
-from sayagain.language.symbols import Heard, heard_in, listed_letters, looks_spelled, sounds_in
+from sayagain.language.symbols import heard_in, listed_letters, looks_spelled, sounds_in
 from sayagain.language.utterance import Utterance
 from sayagain.phonetics.pronounce import transcription
 
 MOST_UTTERANCES = 20_000
 """More would change the tables too little to be worth the wait."""
 _TRANSCRIPTS = 3
+"""How many of each N-best list are counted."""
 _ROUNDS = 2
-"""A word's character is learned from one round's alignments, and improves the next."""
+"""One round learns which letter a word in a spelling stands for, and the next aligns better for it."""
 _LEAST_ALIKE = 0.35
 """A transcript that is less like the value than this is taken to be about something else."""
 _FEWEST_CALLERS = 3
@@ -48,14 +49,17 @@ def counted_edits(utterances: Sequence[Transcribed], lexicon: Lexicon, earlier: 
             heard = heard_in(said, 0, len(said), new_words | model.stand_ins.keys())
             is_spelled = utterance.is_spelled or looks_spelled(said)
             characters = model.characters(heard) if is_spelled else heard.letters
-            if (text := _likest(utterance.texts, characters, lexicon)) is None:
+            if (text := _most_alike(utterance.texts, characters, lexicon)) is None:
                 continue
             listed = listed_letters(lexicon.words(text))
             if is_spelled:
                 spelling.add(listed, heard.spelling, characters, weight)
             else:
                 letters.add(listed, heard.letters, heard.letters, weight)
-                _add_sounds(sounds, transcription(text, lexicon.language), heard, weight)
+                heard_sounds = sounds_in(heard.phonemes)
+                sounds.add(
+                    sounds_in(transcription(text, lexicon.language)), heard_sounds, heard_sounds, weight
+                )
         counts = Edits(letters=letters.counts(), sounds=sounds.counts(), spelling=spelling.counts())
     return counts
 
@@ -80,15 +84,11 @@ def _new_stand_ins(pairs: list[_Pair]) -> set[str]:
     return {word for word, own in callers.items() if len(own) >= _FEWEST_CALLERS}
 
 
-def _likest(texts: Collection[str], characters: str, lexicon: Lexicon) -> str | None:
+def _most_alike(texts: Collection[str], characters: str, lexicon: Lexicon) -> str | None:
     """Pick the name or synonym that was heard, or None if the words are like none of them."""
     alike = {text: Indel.normalized_similarity("".join(lexicon.words(text)), characters) for text in texts}
     best = max(alike, key=alike.__getitem__)
     return best if alike[best] >= _LEAST_ALIKE else None
-
-
-def _add_sounds(tally: "_Tally", phonemes: str, heard: Heard, weight: float) -> None:
-    tally.add(sounds_in(phonemes), sounds_in(heard.phonemes), sounds_in(heard.phonemes), weight)
 
 
 class _Tally:

@@ -24,6 +24,7 @@ def gives_away(text: str, values: Iterable[str], lexicon: Lexicon) -> bool:
     for value in values:
         own = "".join(filter(str.isdigit, value))
         stretches = (own[at : at + _TELLING_DIGITS] for at in range(max(len(own) - _TELLING_DIGITS, 0) + 1))
+        # One or two digits turn up in many numbers, so they count only if the text has no others.
         if own and (own == digits if len(own) < 3 else any(each in digits for each in stretches)):
             return True
         telling = [

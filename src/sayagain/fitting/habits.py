@@ -12,7 +12,11 @@ from sayagain.task.schema import Task
 _PRIOR = 5.0
 """In observations: what an assumed probability is worth."""
 _FEWEST = 10
-_LONGEST = 4
+"""With fewer observations than this, a setting is left as it was."""
+_TABLE_LENGTH = 4
+"""The entries in a table by the number of earlier prompts."""
+_FEWEST_TO_TEST, _SIGNIFICANCE = 50, 1e-4
+"""For the test of whether a rate varies: the tries that an entry needs, and the p-value to pass."""
 
 
 def fit_tallies(seen: Observations, ledger: Ledger) -> None:
@@ -35,7 +39,7 @@ def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Boo
     A single probability becomes such a table only if it clearly varies.
     """
     if len(before) == 1 and _varies(tallies):
-        before = before.repeat(_LONGEST)
+        before = before.repeat(_TABLE_LENGTH)
     entries = []
     for position, prior in enumerate(before):
         own = [tally for prompts, tally in tallies.items() if min(prompts, len(before) - 1) == position]
@@ -50,15 +54,20 @@ def _table(ledger: Ledger, before: np.ndarray, tallies: dict[int, Tally]) -> Boo
 
 def _varies(tallies: dict[int, Tally]) -> bool:
     """Tell whether a rate clearly varies with the number of prompts, by Pearson's test."""
-    hits, tries = np.zeros((2, _LONGEST))
+    hits, tries = np.zeros((2, _TABLE_LENGTH))
     for prompts, tally in tallies.items():
-        hits[min(prompts, _LONGEST - 1)] += sum(tally.hits)
-        tries[min(prompts, _LONGEST - 1)] += sum(tally.tries)
-    rate, hits, tries = hits.sum() / tries.sum(), hits[tries >= 50], tries[tries >= 50]
+        hits[min(prompts, _TABLE_LENGTH - 1)] += sum(tally.hits)
+        tries[min(prompts, _TABLE_LENGTH - 1)] += sum(tally.tries)
+    rate, hits, tries = (
+        hits.sum() / tries.sum(),
+        hits[tries >= _FEWEST_TO_TEST],
+        tries[tries >= _FEWEST_TO_TEST],
+    )
     if len(tries) < 2 or not 0 < rate < 1:
         return False
     return bool(
-        chdtrc(len(tries) - 1, ((hits - rate * tries) ** 2 / (rate * (1 - rate) * tries)).sum()) < 1e-4
+        chdtrc(len(tries) - 1, ((hits - rate * tries) ** 2 / (rate * (1 - rate) * tries)).sum())
+        < _SIGNIFICANCE
     )
 
 

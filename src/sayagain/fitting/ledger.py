@@ -18,7 +18,7 @@ ALIKE = 0.1
 """The correlation between two observations of one caller, when they are weighed against a prior."""
 _GROUPS = 2000
 """More callers than this are weighted in groups."""
-_PLACES = 6
+_DECIMALS = 6
 
 
 class Bootstrap(NamedTuple):
@@ -106,5 +106,5 @@ class Ledger:
 
 
 def _figure(draw: Array) -> Figure:
-    rounded = np.round(draw, _PLACES).tolist()
+    rounded = np.round(draw, _DECIMALS).tolist()
     return tuple(rounded) if isinstance(rounded, list) else rounded

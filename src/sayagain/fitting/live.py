@@ -30,10 +30,13 @@ from sayagain.runtime.engine import Engine
 from sayagain.runtime.records import TurnRecord
 from sayagain.task.schema import Task
 
-UNTOLD = ("asr.inserted", "user.agrees_wrongly", "user.changes_mind", "user.unlisted")
-"""Without the truth, these cannot be told from a recognizer's errors."""
+NOT_SHOWN = ("asr.inserted", "user.agrees_wrongly", "user.changes_mind", "user.unlisted")
+"""Settings that live calls do not fit. Without the truth, these cannot be told from a recognizer's errors."""
 CALLS_A_ROUND = 1000
+"""The most calls that each round of guessing and fitting goes through."""
 _ROUNDS = 5
+_DRAWS_OF_OTHERS = 20
+"""Tries at drawing a value that the belief does not list, after which the last one will do."""
 _METHODS: dict[str, Literal["speech", "spell", "keypad"]] = {"spell": "spell", "keypad": "keypad"}
 
 Hearing = PartValues
@@ -45,17 +48,17 @@ class _Ahead(NamedTuple):
     """What is heard of a slot later in the call."""
 
     result: Hearing | None = None
-    """The next that was surely spoken."""
+    """The next result for a value that was surely spoken."""
     bare_refusals: int = 0
-    """Before that. Each may have come with a correction that was lost."""
+    """The noes with no value before that result. Each may have come with a correction that was lost."""
 
 
-class _Scene(NamedTuple):
-    """Of one turn."""
+class _Situation(NamedTuple):
+    """What bears on the caller's words in one turn."""
 
     goal: Mapping[str, PartValues]
     prompts: int
-    """The earlier ones about its slots."""
+    """How many earlier prompts were about the turn's slots."""
     spare: set[str]
     """The slots that the caller might volunteer."""
     last: Mapping[str, Hearing]
@@ -65,18 +68,20 @@ class _Scene(NamedTuple):
 
 
 def settled_guesser(naming: Naming, calls: Sequence[KnownCall]) -> "Guesser":
-    """One whose models have been fitted, round by round, to its own guesses."""
+    """Return a guesser whose models have been fitted, round by round, to its own guesses."""
     guesser = Guesser(naming.task, 0)
     for round_ in range(1, _ROUNDS + 1):
         seen = Observations()
         for number, call in enumerate(calls):
-            observe_call(guesser.filled(call), seen.caller(number), naming, seen, UNTOLD)
+            observe_call(guesser.filled(call), seen.caller(number), naming, seen, NOT_SHOWN)
         if len(seen):
             guesser = Guesser(estimate(naming, seen, round_).task, round_)
     return guesser
 
 
 class Guesser:
+    """Draws what callers wanted and said, given what was heard and the task's models."""
+
     def __init__(self, task: Task, seed: int) -> None:
         self._task, self._names, self._model, self._random = (
             task,
@@ -100,7 +105,7 @@ class Guesser:
             about = {*turn.move.asks, *turn.move.reads}
             count = min(max((prompts[name] for name in about), default=0), COUNTS - 1)
             spare = set(goal) - given - about
-            said = self._said(turn, _Scene(goal, count, spare, last, following, engine.belief))
+            said = self._said(turn, _Situation(goal, count, spare, last, following, engine.belief))
             turns.append(replace(turn, said=said))
             given |= {mention.slot for mention in said.mentions}
             last |= {mention.slot: _outcome(turn, mention.slot) for mention in said.mentions}
@@ -122,15 +127,21 @@ class Guesser:
         if value != others:
             return int(value)
         first = int(vocabulary_of(self._model, index, SPEECH).first)
-        for _ in range(20):
+        for _ in range(_DRAWS_OF_OTHERS):
             spot = (self._priors[first - 1] + self._random.random()) * (1 - 1e-12)
             value = min(int(np.searchsorted(self._priors, spot)) - first, len(self._names.values[index]) - 1)
             if value not in values:
                 break
         return int(value)
 
-    def _said(self, turn: TurnRecord, scene: _Scene) -> Reply:
-        move, heard, goal, prompts, spare = turn.move, turn.heard, scene.goal, scene.prompts, scene.spare
+    def _said(self, turn: TurnRecord, situation: _Situation) -> Reply:
+        move, heard, goal, prompts, spare = (
+            turn.move,
+            turn.heard,
+            situation.goal,
+            situation.prompts,
+            situation.spare,
+        )
         if heard.silent or heard.request:
             return heard
         if move.act in ("choose", "relax"):
@@ -151,7 +162,7 @@ class Guesser:
                 chance = user.gives_when_open if move.act == "ask_open" else 1.0
             else:
                 chance = user.volunteers / len(spare) if name in spare else 0.0
-            mentions += self._named(move, name, found, chance, scene)
+            mentions += self._named(move, name, found, chance, situation)
         return Reply(answer, mentions=tuple(mentions))
 
     def _answer(
@@ -167,40 +178,47 @@ class Guesser:
         lets_pass = user.agrees_wrongly[prompts] if explicit else 1 - user.catches_implicit[prompts]
         objects = (1 - lets_pass) * if_no * (1 - user.corrects[prompts] * (1 - self._task.asr.error_rate))
         passes = lets_pass * (if_yes if explicit else heard.answer is None)
-        return False if self._is_first(objects, passes) else going_along
+        return False if self._draws_first(objects, passes) else going_along
 
     def _named(
-        self, move: Move, name: str, found: Mapping[tuple[str, int], Mention], chance: float, scene: _Scene
+        self,
+        move: Move,
+        name: str,
+        found: Mapping[tuple[str, int], Mention],
+        chance: float,
+        situation: _Situation,
     ) -> Iterator[Mention]:
-        """The mentions of the slot that the caller made, given the chance that they would name it."""
-        goal = scene.goal[name]
+        """Draw the mentions of the slot that the caller made, given the chance that they would name it."""
+        goal = situation.goal[name]
         heard = [found[name, part] for part in range(len(goal)) if (name, part) in found]
         parts: Sequence[int] = [mention.part for mention in heard]
         if not self._task.slots[name].is_closed_list:
             parts = (move.piece or range(len(goal))) if name in move.asks and chance == 1 else parts
         elif (outcome := (heard[0].hypotheses[0][0],) if heard else _LOST) != goal:
             if_not = self._task.asr.inserted / len(self._task.slots) if heard else 1.0
-            parts = [0] * self._is_first(chance * self._if_said(name, outcome, scene), (1 - chance) * if_not)
+            parts = [0] * self._draws_first(
+                chance * self._chance_if_said(name, outcome, situation), (1 - chance) * if_not
+            )
         method = _METHODS.get(move.act, "speech") if name in move.asks else "speech"
         for part in parts:
             yield Mention(name, ((goal[part], None),), part, method=heard[0].method if heard else method)
 
-    def _if_said(self, name: str, outcome: Hearing, scene: _Scene) -> float:
-        """The chance of an error of this kind. Results stick, so the ones before and after bear on it."""
+    def _chance_if_said(self, name: str, outcome: Hearing, situation: _Situation) -> float:
+        """Return the chance of this error had the value been said, given the results before and after."""
         model = self._model
         vocabulary = model.vocabularies[model.parts[self._names.parts[name][0]].vocabulary[SPEECH]]
-        scale = float(error_scale(model, scene.belief, vocabulary, 0.0))
+        scale = float(error_scale(model, situation.belief, vocabulary, 0.0))
         loss, error = float(vocabulary.loss) * scale, float(vocabulary.error) * scale
-        if scene.goal[name] == (UNHEARD,):
+        if situation.goal[name] == (UNHEARD,):
             loss, error = float(vocabulary.lost), 1.0
 
         def chance(result: Hearing, before: Hearing | None) -> float:
-            fresh = loss if result == _LOST else 1 - error if result == scene.goal[name] else error - loss
+            fresh = loss if result == _LOST else 1 - error if result == situation.goal[name] else error - loss
             repeat = 0 if before is None else self._task.asr.repeat
             return (1 - repeat) * fresh + repeat * (result == before) + 1e-6
 
-        last, ahead = scene.last.get(name), scene.following.get(name, _Ahead())
-        corrects = float(model.user.corrects[scene.prompts])
+        last, ahead = situation.last.get(name), situation.following.get(name, _Ahead())
+        corrects = float(model.user.corrects[situation.prompts])
         later = {
             each: 1 if ahead.result is None else chance(ahead.result, each) for each in (outcome, last, _LOST)
         }
@@ -211,7 +229,8 @@ class Guesser:
             }
         return chance(outcome, last) * later[outcome] / later[last]
 
-    def _is_first(self, weight: float, other: float) -> bool:
+    def _draws_first(self, weight: float, other: float) -> bool:
+        """Draw one of two things by their weights, and tell whether it was the first."""
         return bool(self._random.random() * (weight + other) < weight)
 
 
@@ -221,7 +240,7 @@ def _outcome(turn: TurnRecord, name: str) -> Hearing:
 
 
 def _following(call: KnownCall) -> list[dict[str, _Ahead]]:
-    """For each turn and slot."""
+    """Return, for each turn and slot, what is heard of the slot after that turn."""
     upcoming: list[dict[str, _Ahead]] = [{}]
     for turn in call.turns[:0:-1]:
         asked = (

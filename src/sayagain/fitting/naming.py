@@ -13,17 +13,17 @@ from sayagain.fitting.observations import NO, NOTHING, YES
 from sayagain.fitting.stand_ins import stand_in
 from sayagain.inputs.text import fold
 from sayagain.language.meaning import FAINT, Move, PartValues
-from sayagain.language.utterance import Context
+from sayagain.language.utterance import Context, Cue, Utterance
 from sayagain.models.recognizer import is_spoken, spoken_values
 from sayagain.runtime.values import Values
 from sayagain.slots.open import OpenSlot
 from sayagain.talk.listener import Listener
 from sayagain.task.schema import Task
 
-_ANSWERS = {YES: YES, NO: NO, "oui": YES, "non": NO}
-
 
 class Naming:
+    """A task, with the tables and the listener that every reader of its logs needs."""
+
     def __init__(self, task: Task) -> None:
         self.task, self.names = task, Names(task)
         self.values = Values(task)
@@ -39,6 +39,7 @@ class Naming:
         """The slots that take whatever was heard, and so have no errors to fit."""
         digits = task.lexicon.digit_names
         self._lone: dict[str, dict[str, str]] = {}
+        """By slot: the names of what may be said alone but is no whole value, such as one digit."""
         for name, slot in task.slots.items():
             parts = self.spoken[name]
             values = parts[0][len(slot.values) :] if slot.is_closed_list else sum(parts, ())
@@ -78,7 +79,7 @@ class Naming:
         """Return what was heard for each part said, given a transcript of the reply to a question."""
         if self.named(slot, text):
             return self.aligned(slot, said, text)
-        heard = dict(self._heard_in(slot, self._understood(text, Move("ask", (slot,)))))
+        heard = dict(self._heard_in(slot, self.understood(text, Move("ask", (slot,)))))
         if len(said) == 1:
             return list(heard.values()) if len(heard) == 1 else [NOTHING]
         return [heard.get(part, NOTHING) for part in range(len(said))]
@@ -89,7 +90,7 @@ class Naming:
             return None
         found = self.values.parts(slot, heard) if heard else None
         if text and not heard:
-            mentions = self._understood(text, Move("ask", (slot,))).mentions
+            mentions = self.understood(text, Move("ask", (slot,))).mentions
             found = next(
                 ((one.hypotheses[0][0],) for one in mentions if one.slot == slot and one.shares), None
             )
@@ -100,19 +101,34 @@ class Naming:
         return str(next(named)), str(next(named))
 
     def answer(self, text: str) -> str:
-        return _ANSWERS.get(fold(text), NOTHING)
+        """Name a cell that is yes or no, in English or in the task's language. Any other is NOTHING."""
+        return self._answers.get(fold(text), NOTHING)
 
     def transcribed_answer(self, text: str) -> str:
         slot, parts = next(iter(self.names.parts.items()))
         move = Move("confirm", reads={slot: tuple(self.names.value(part, 0) for part in parts)})
-        return answer_name(self._understood(text, move).answer)
+        return answer_name(self.understood(text, move).answer)
 
     @cached_property
     def listener(self) -> Listener:
         return Listener(self.task)
 
-    def _understood(self, text: str, move: Move) -> Reply:
-        return self.listener.understand([(text, None)], Context(move, {}, date.today()))
+    def understood(self, text: str, move: Move, today: date | None = None) -> Reply:
+        """Return what a call would take from a text, as the reply to a move and with nothing said before."""
+        return self.listener.understand([(text, None)], Context(move, {}, today or date.today()))
+
+    def exact_words(self, text: str, today: date | None = None) -> tuple[Utterance, list[Cue]]:
+        """Find the values and cues in a text, with no slot favored and no near matches."""
+        return self.listener.exact_words(text, Context(Move("greet"), {}, today or date.today()))
+
+    @cached_property
+    def _answers(self) -> dict[str, str]:
+        answers, lexicon = dict[str, str](), self.task.lexicon
+        for name in (YES, NO):
+            word = lexicon.prompts["pieces"][name]
+            without_accents = " ".join(lexicon.words(word))
+            answers |= dict.fromkeys((name, fold(word), without_accents), name)
+        return answers
 
     def _all_named(self, slot: str, parts: PartValues) -> list[str]:
         return [self.name(slot, part, value) for part, value in enumerate(parts) if value != ""]

@@ -17,16 +17,19 @@ from sayagain.slots.open import OpenSlot
 from sayagain.task.schema import Task
 
 EXACT = len(CLARITIES)
+"""The level of clarity of a value that was heard exactly."""
 _TOO_UNCLEAR = 0.1
 """A near match that gives no value this share counts as a loss."""
 _MISLEADING = 0.8
-"""So does one that misses the truth, unless it is this clear for another value."""
+"""A near match that misses the truth counts as a loss too, unless it gives another value this share."""
 _STILL_IN_VIEW = 0.003
 """With this much of the first value's share, the truth is likelier a rival than substituted outright."""
 _CLARITY_PRIOR = 2.0
+"""In utterances: what the assumed clarity is worth."""
 _FEWEST = 10
+"""With fewer utterances than this, the edit model or a clarity is left as it was."""
 
-Parts = Mapping[tuple[str, int], Mention]
+Mentions = Mapping[tuple[str, int], Mention]
 """A reply's mentions, by slot and part."""
 
 
@@ -46,7 +49,7 @@ def result_behind(mention: Mention, said: str | None) -> tuple[Mention | None, i
     return Mention(mention.slot, ((said if is_in_view else values[0], mention.hypotheses[0][1]),)), level
 
 
-def garbled_parts(spoken: Parts, found: Parts, lists: Collection[str]) -> set[tuple[str, int]]:
+def garbled_parts(spoken: Mentions, found: Mentions, lists: Collection[str]) -> set[tuple[str, int]]:
     """Find the wrong parts of numbers and dates that are no substitutions of their own, and so count as lost.
 
     They were read with a doubt that the tracker already allows for, or they only follow the first error in

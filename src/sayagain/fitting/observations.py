@@ -75,11 +75,11 @@ class Observations:
 
     def __init__(self) -> None:
         self.source: Source = "unlabelled speech"
-        """Of what is being read now."""
+        """The source of the records that are being read now."""
         self.sources: dict[str, set[Source]] = defaultdict(set)
-        """By what they told of: `asr`, `asr.answers`, `slots.NAME` or a tally's name."""
+        """The sources of each topic, which is `asr`, `asr.answers`, `slots.NAME` or a tally's name."""
         self.log_sources: set[Source] = set()
-        """Of the log being read."""
+        """The sources of the log that is being read."""
         self.callers: dict[Hashable, int] = {}
         self.tallies: dict[tuple[str, int], Tally] = defaultdict(Tally)
         """By setting, and by the number of earlier prompts for a setting that depends on it."""

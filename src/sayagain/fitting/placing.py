@@ -10,7 +10,7 @@ from sayagain.fitting.naming import Naming
 from sayagain.fitting.wording import Wording
 from sayagain.language.lexicon import Words
 from sayagain.language.meaning import Move, PartValues
-from sayagain.language.utterance import Context, Find, Utterance
+from sayagain.language.utterance import Find, Utterance
 from sayagain.slots.slot import Slot
 from sayagain.talk.cues import pointed_at
 
@@ -21,7 +21,7 @@ _BETWEEN_SENTENCES = re.compile(
 _LONGEST_ECHO = 4
 """A question of so few words that holds a value is a check: "Leeds, then?"."""
 _OWN_NOUN, _OWN_WORDING, _OF_ITS_TYPE = 3, 2, 1
-"""What a word of the question counts toward a slot."""
+"""The points that a slot gets for a word that names it, is in its question or cues, or suits its type."""
 
 
 class _Named(NamedTuple):
@@ -37,15 +37,17 @@ class _Named(NamedTuple):
 
 
 class Placer:
+    """Finds the move that a prompt makes, which is called placing it."""
+
     def __init__(self, naming: Naming) -> None:
         self._naming, self._slots = naming, naming.task.slots
         self._lexicon = naming.task.lexicon
         self.wording = Wording(self._lexicon)
-        self._signs = {name: self._signs_of(name, slot) for name, slot in self._slots.items()}
-        self._on_the_subject = self._lexicon.carriers.union(
+        self._points = {name: self._points_for(name, slot) for name, slot in self._slots.items()}
+        self._general_words = self._lexicon.carriers.union(
             self.wording.words_of("arranging", "request", "lead_in", "check", "approval", "spell", "both")
         )
-        self._of_the_task = self._on_the_subject.union(*self._signs.values())
+        self._task_words = self._general_words.union(*self._points.values())
 
     def move(self, prompt: str, previous: Move | None, today: date) -> Move | None:
         """Return the move that a prompt makes, or None if its words do not show it."""
@@ -79,13 +81,14 @@ class Placer:
         return previous if wording.asks_again(prompt) else None
 
     def takes_yes_or_no(self, move: Move) -> bool:
+        """Tell whether a yes or a no could answer a move, as it could any that asks for no slot."""
         return all(self._slots[name].is_yes_or_no for name in move.asks)
 
     def _asks_without_saying_so(self, question: str, asks: tuple[str, ...]) -> bool:
         """Tell "And your ZIP code?" from "Is it a new ZIP code?" and from "I have your ZIP code."."""
         if self.wording.takes_yes_or_no(question):
             return len(asks) == 1 and self._slots[asks[0]].is_yes_or_no
-        own = [word for name in asks for word in self._signs[name]]
+        own = [word for name in asks for word in self._points[name]]
         return question.endswith("?") or self.wording.is_bare(question, own)
 
     def _question_among(self, sentences: list[str]) -> str:
@@ -100,7 +103,7 @@ class Placer:
 
     def _values_named(self, text: str, today: date, *likely: str) -> _Named:
         """List each slot's whole values in a text. A shared one goes by its cue, or else by `likely`."""
-        said, cues = self._naming.listener.exact_words(text, Context(Move("greet"), {}, today))
+        said, cues = self._naming.exact_words(text, today)
         finds, named = said.finds("value"), defaultdict[str, list[PartValues]](list)
         is_partial, around = _has_unread_date(said), set[int]()
         for find, cued in zip(finds, pointed_at(said, finds, cues), strict=True):
@@ -122,14 +125,14 @@ class Placer:
             named,
             is_partial,
             any(said.role(index) in ("no", "negation") for index in around),
-            any(said.is_stray(index) and said.words[index] not in self._of_the_task for index in around),
+            any(said.is_stray(index) and said.words[index] not in self._task_words for index in around),
         )
 
     def _asked(self, words: Words) -> tuple[str, ...]:
         """Return the slot that a question's words point at most, or several that it names with "and"."""
         matched = {
-            name: {word: signs[word] for word in words if word in signs}
-            for name, signs in self._signs.items()
+            name: {word: points[word] for word in words if word in points}
+            for name, points in self._points.items()
         }
         nouns = {name: {word for word in own if own[word] == _OWN_NOUN} for name, own in matched.items()}
         named = [
@@ -150,20 +153,20 @@ class Placer:
 
     def _is_about(self, name: str, words: Words, asked: Sequence[str]) -> bool:
         """Tell whether a question that points at a slot is not about another thing of the same kind."""
-        signs, birth = self._signs[name], self.wording.words_of("birth")
-        own = {word for each in asked for word in self._signs[each]}
+        points, birth = self._points[name], self.wording.words_of("birth")
+        own = {word for each in asked for word in self._points[each]}
         if not birth.isdisjoint(words) and birth.isdisjoint(own):
             return False
         # Any talk has "day", "time" and "when", so these count only in a question with no other subject.
         of_its_type = self.wording.words_of(self._slots[name].type)
-        if not of_its_type or not (of_its_type | birth).issuperset(signs.keys() & words):
+        if not of_its_type or not (of_its_type | birth).issuperset(points.keys() & words):
             return True
-        said, _ = self._naming.listener.exact_words(" ".join(words), Context(Move("greet"), {}, date.today()))
-        known = self._on_the_subject | own | self.wording.words_of("date", "time")
+        said, _ = self._naming.exact_words(" ".join(words))
+        known = self._general_words | own | self.wording.words_of("date", "time")
         return all(word in known or said.role(index) for index, word in enumerate(said.words))
 
-    def _signs_of(self, name: str, slot: Slot) -> dict[str, int]:
-        """Give the words that point at a slot, each with what it counts."""
+    def _points_for(self, name: str, slot: Slot) -> dict[str, int]:
+        """Return the words that suggest a slot, each with its points."""
         lexicon = self._lexicon
         asking = [slot.ask] if isinstance(slot.ask, str) else slot.ask or ()
         general = lexicon.carriers | self.wording.words_of("asking", "request")
@@ -172,13 +175,14 @@ class Placer:
         prepositions = {word for cues in lexicon.default_cues.values() for word in cues}
         nouns = {word for words in slot.nouns(name, lexicon) for word in words}
         nouns |= {word for words in titles for word in words if word not in general or word == words[-1]}
-        signs = dict.fromkeys(worded - general, _OWN_WORDING) | dict.fromkeys(nouns - prepositions, _OWN_NOUN)
+        points = dict.fromkeys(worded - general, _OWN_WORDING)
+        points |= dict.fromkeys(nouns - prepositions, _OWN_NOUN)
         # "Date" points at every date, but a date of birth is asked for in its own words.
         of_its_type = self.wording.words_of(slot.type)
         is_birth = any(words[0] in nouns for words in lexicon.grammar["born"].meanings)
         if is_birth:
-            signs |= dict.fromkeys(self.wording.words_of("birth"), _OWN_NOUN)
-        return signs | {
+            points |= dict.fromkeys(self.wording.words_of("birth"), _OWN_NOUN)
+        return points | {
             word: 0 if is_birth else _OF_ITS_TYPE for word in of_its_type if (word,) not in titles
         }
 

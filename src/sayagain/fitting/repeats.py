@@ -18,7 +18,9 @@ from sayagain.kernels import Array
 _PRIOR = 4.0
 """In pairs of utterances: what the assumed share of repeats is worth."""
 _MOST = 0.95
+"""The highest share of repeats that is fitted, so that trying again can always help."""
 _FEWEST = 20
+"""The third tries that it takes to judge how long results are remembered."""
 _DECISIVE = 2.0
 """The log likelihood ratio, about 7 to 1, at which the logs choose between a short memory and a long one."""
 

@@ -13,14 +13,15 @@ from sayagain.models.tables import BINS
 from sayagain.task.schema import Scores
 
 _FEWEST = 5
-"""Right results, and wrong ones, before scores are judged."""
+"""Scores are judged only with this many right results, and as many wrong ones."""
 _FEWEST_ALIKE = 20
-"""Equal scores, before they are taken to be constant."""
+"""Scores are taken to be constant only if at least this many are all the same."""
 _PRIOR = 1.0
+"""In utterances: what it is worth to assume that right and wrong results score alike."""
 _BORROWED = 5.0
 """In utterances: what the values' scores are worth as a guide to those of yes and no."""
 _CLEARLY = 2.5
-"""Standard errors."""
+"""By how many standard errors the AUC must differ from a half for scores to be used."""
 _FLAT = Scores(edges=(), right=(1.0,), wrong=(1.0,))
 
 
@@ -90,7 +91,7 @@ def _fit_section(
     if earlier is not None:
         guide = earlier
     elif scored.is_constant or (
-        scored.rarer >= _FEWEST and not _tells(scored) and not (guide and guide.edges)
+        scored.rarer >= _FEWEST and not _is_informative(scored) and not (guide and guide.edges)
     ):
         ledger.note(name, _FLAT, len(scored.score), sources)
         return _FLAT
@@ -113,7 +114,10 @@ def _fit_section(
     )
     rising = auc(right.draws[0], wrong.draws[0]) >= 0.5
     smooth = np.array(
-        [_steady(*pair, scored.wrong.mean(), rising) for pair in zip(right.draws, wrong.draws, strict=True)]
+        [
+            _monotonic(*pair, scored.wrong.mean(), rising)
+            for pair in zip(right.draws, wrong.draws, strict=True)
+        ]
     )
     ledger.note(name, _FLAT, len(scored.score), sources)
     ledger.enter(f"{name}.right", Bootstrap(smooth[:, 0], right.worth), sources)
@@ -123,7 +127,7 @@ def _fit_section(
     return scores
 
 
-def _tells(scored: _Scored) -> bool:
+def _is_informative(scored: _Scored) -> bool:
     """Tell whether right and wrong results score differently, by Mann and Whitney's test."""
     _, rank = np.unique(scored.score, return_inverse=True)
     right, wrong = (np.bincount(rank, kind) for kind in (~scored.wrong, scored.wrong))
@@ -144,7 +148,7 @@ def _edges(scored: _Scored) -> Array:
     return scores[1:][np.diff(np.floor(middle * bins)) > 0]
 
 
-def _steady(right: Array, wrong: Array, error: float, rising: bool) -> tuple[Array, Array]:
+def _monotonic(right: Array, wrong: Array, error: float, rising: bool) -> tuple[Array, Array]:
     """Pool neighboring bins until a better score never makes an error likelier."""
     error = min(max(error, 0.02), 0.98)
     mass = (1 - error) * right + error * wrong

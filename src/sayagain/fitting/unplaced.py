@@ -1,18 +1,15 @@
-"""The prompts that could not be placed, shown so that no caller's data is."""
+"""Counting the prompts that could not be placed, and giving examples that hold no caller's data."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from datetime import date
 
 from sayagain.fitting.giveaways import digits_in, gives_away
 from sayagain.fitting.naming import Naming
 from sayagain.inputs import limits
 from sayagain.inputs.text import listed
-from sayagain.language.meaning import Move
-from sayagain.language.utterance import Context
 
 UNPLACED = "skipped: a turn's prompt could not be placed"
-_SHOWN = 5
+_MOST_SHOWN = 5
 _FEWEST_CALLERS = 3
 """A question that was put to so many is the agent's own wording, and not about one of them."""
 
@@ -35,11 +32,14 @@ class Unplaced:
         """Give the commonest questions that may be shown, or else the place of the first prompt."""
         common = [question for question, callers in self._callers.items() if len(callers) >= _FEWEST_CALLERS]
         common.sort(key=lambda question: -len(self._callers[question]))
-        return listed([each for each in common if not self._has_a_value(each)][:_SHOWN]) or self._first_place
+        return (
+            listed([each for each in common if not self._has_a_value(each)][:_MOST_SHOWN])
+            or self._first_place
+        )
 
     def _has_a_value(self, question: str) -> bool:
         task = self._naming.task
-        said, _ = self._naming.listener.exact_words(question, Context(Move("greet"), {}, date.today()))
+        said, _ = self._naming.exact_words(question)
         return len(digits_in(question, task.lexicon)) > 1 or any(
             not task.sensitive_slots.isdisjoint(find.readings) for find in said.finds("value")
         )

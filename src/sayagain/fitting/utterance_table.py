@@ -19,6 +19,7 @@ from sayagain.task.fitted import Source
 
 _TEXTS = ("said", "heard", "text", "speaker", "slot", "call", "source")
 _NEVER_ALL_LOST = 20
+"""A table of this many rows in which nothing was ever heard is taken for a mistake."""
 _NO_SCORE = {"", "-", "na", "n/a", "#n/a", "none", "null"}
 _SOURCES: dict[str, Source] = {"synthetic": "synthetic speech", "recorded": "people"}
 
@@ -137,9 +138,8 @@ class UtteranceTable:
         return first
 
 
-def read_rows(path: Path, language: str = "en") -> tuple[list[Row], Sequence[int]]:
-    """Return a table's rows, and the line of each."""
-    return _rows(_table(path, language))
+def read_rows(path: Path, language: str) -> list[Row]:
+    return _rows(_table(path, language))[0]
 
 
 def _table(path: Path, language: str) -> DataTable:
@@ -150,6 +150,7 @@ def _table(path: Path, language: str) -> DataTable:
 
 
 def _rows(table: DataTable) -> tuple[list[Row], Sequence[int]]:
+    """Return a table's rows, and the line of each."""
     texts, scores, lines, columns = [], [], array("i"), (*_TEXTS, "confidence")
     first_lines: dict[str, int] = {}
     for line, (*cells, score) in table.select(*columns, numeric=["confidence"], lenient=columns):

@@ -1,4 +1,4 @@
-"""What kind of thing is said in another agent's call, whichever slot it is about."""
+"""Telling questions, checks, hesitations and the like apart in another agent's call, by word lists."""
 
 import re
 from collections.abc import Collection

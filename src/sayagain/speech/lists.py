@@ -76,9 +76,9 @@ def _parts(task: Task, name: str, slot: Slot) -> Iterator[SpokenList]:
     for part, prior in zip(slot.parts, wanted_values(task, name, date.today()).priors, strict=True):
         texts = [value.value for value in spoken_values(task, slot, part)]
         lists.append(tuple(texts if len(texts) <= _LONGEST_IN_FULL else compress(texts, prior)))
-    for kind in dict.fromkeys(lists):
-        values = tuple(Value(value=text, synonyms=_written_as(text, lexicon)) for text in kind)
-        words = {text: lexicon.digit_names[int(text)] if text in set(digits) else text for text in kind}
+    for part_texts in dict.fromkeys(lists):
+        values = tuple(Value(value=text, synonyms=_written_as(text, lexicon)) for text in part_texts)
+        words = {text: lexicon.digit_names[int(text)] if text in set(digits) else text for text in part_texts}
         alone = Task(
             language=task.language, word_lists=task.word_lists, slots={name: ListSlot(values=values)}
         )

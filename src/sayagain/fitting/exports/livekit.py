@@ -10,11 +10,11 @@ from sayagain.fitting.exports.shared import (
     Content,
     Exported,
     ExportedCall,
+    FrameworkCall,
     Message,
     Role,
     Score,
     Time,
-    Wrapped,
     from_history,
 )
 
@@ -46,7 +46,7 @@ class _History(Exported):
     items: tuple[_Item, ...] = ()
 
 
-class LiveKitCall(Wrapped):
+class LiveKitCall(FrameworkCall):
     job_id: str = ""
     room_id: str = ""
     room: str = ""

@@ -8,10 +8,10 @@ from sayagain.fitting.exports.shared import (
     Content,
     Exported,
     ExportedCall,
+    FrameworkCall,
     Message,
     Role,
     Time,
-    Wrapped,
     from_history,
 )
 
@@ -34,7 +34,7 @@ class _Message(Exported):
             yield Message("keypad") if _KEYS in self.content else from_history(self.content)
 
 
-class PipecatCall(Wrapped):
+class PipecatCall(FrameworkCall):
     messages: tuple[_Message, ...]
 
     @classmethod

@@ -10,15 +10,15 @@ from sayagain.errors import InputError
 from sayagain.fitting.exports.livekit import LiveKitCall
 from sayagain.fitting.exports.pipecat import PipecatCall
 from sayagain.fitting.exports.retell import RetellCall
-from sayagain.fitting.exports.shared import ExportedCall, Record
+from sayagain.fitting.exports.shared import ExportedCall, PlatformCall
 from sayagain.fitting.exports.vapi import VapiCall
-from sayagain.fitting.transcript_log import validated_quietly
+from sayagain.fitting.transcript_format import validated_quietly
 from sayagain.inputs import limits
 from sayagain.inputs.json_lines import stops_short
 from sayagain.inputs.problems import Keys, Problem, under
 from sayagain.inputs.text import read_text
 
-PLATFORMS: dict[str, type[Record]] = {
+PLATFORMS: dict[str, type[PlatformCall]] = {
     "vapi": VapiCall,
     "retell": RetellCall,
     "livekit": LiveKitCall,
@@ -29,7 +29,7 @@ _PAGES = ("items", "results", "calls")
 _NOT_SPACE = re.compile(r"\S")
 
 
-class Found(NamedTuple):
+class FoundCall(NamedTuple):
     call: ExportedCall
     path: Path
     place: str
@@ -43,7 +43,7 @@ class ExportFile:
         self.cut_off: int | None = None
         """Once the calls are read: the unfinished last line that was left out."""
 
-    def calls(self) -> list[Found]:
+    def calls(self) -> list[FoundCall]:
         calls: list[tuple[ExportedCall, int]] = []
         for line, document in self._documents():
             records = _records(document, ("list",) if isinstance(document, list) else ())
@@ -52,13 +52,13 @@ class ExportFile:
             except Problem as problem:
                 raise InputError(str(problem), self.path, line) from None
         if len(calls) == 1:
-            return [Found(calls[0][0], self.path, self.path.name, True)]
+            return [FoundCall(calls[0][0], self.path, self.path.name, True)]
         for number, (call, line) in enumerate(calls, 1):
             if call.messages and not any(call.ids):
                 cause = f"call {number} has no ID; give each a `call_id`, or save each in a file of its own"
                 raise InputError(cause, self.path, line)
         return [
-            Found(call, self.path, f"{self.path.name}, call {number}", False)
+            FoundCall(call, self.path, f"{self.path.name}, call {number}", False)
             for number, (call, _) in enumerate(calls, 1)
         ]
 
@@ -68,12 +68,12 @@ class ExportFile:
                 raise Problem("expected a call, which is an object in { }")
             if {"turns", "truth"} <= record.keys():
                 raise Problem("this is a transcript log already; give it to `sayagain fit`")
-            fitting = [name for name, model in PLATFORMS.items() if model.fits(record)]
-            if not fitting and not self._platform:
+            likely = [name for name, model in PLATFORMS.items() if model.fits(record)]
+            if not likely and not self._platform:
                 raise Problem("this is not a call as LiveKit, Pipecat, Vapi or Retell exports one")
-            if fitting and self._platform and self._platform not in fitting and "messages" not in record:
-                raise Problem(f"this has the shape of a call from {fitting[0]}, not {self._platform}")
-            return validated_quietly(PLATFORMS[self._platform or fitting[0]], record).exported()
+            if likely and self._platform and self._platform not in likely and "messages" not in record:
+                raise Problem(f"this has the shape of a call from {likely[0]}, not {self._platform}")
+            return validated_quietly(PLATFORMS[self._platform or likely[0]], record).exported()
 
     def _documents(self) -> Iterator[tuple[int, Any]]:
         """Yield the file's values with their lines. A message on each line is one call's list of them."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import Any
 
-from sayagain.fitting.exports.shared import Exported, ExportedCall, Message, Record, Role, Time
+from sayagain.fitting.exports.shared import Exported, ExportedCall, Message, PlatformCall, Role, Time
 
 _OWN_KEYS = frozenset(("call_status", "call_type", "transcript_object", "transcript_with_tool_calls"))
 
@@ -27,7 +27,7 @@ class _Utterance(Exported):
             yield Message("agent", self.content)
 
 
-class RetellCall(Record):
+class RetellCall(PlatformCall):
     call_id: str
     transcript_with_tool_calls: tuple[_Utterance, ...] = ()
     """Only this one shows key presses."""

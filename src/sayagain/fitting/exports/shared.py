@@ -1,4 +1,4 @@
-"""What the calls of every platform come down to."""
+"""The one form to which every platform's calls are converted, and the base classes that read them."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ class Message(NamedTuple):
 
 
 def from_history(text: str, score: float | None = None) -> Message:
-    """Read a caller's line in a framework's history, where sayagain's adapters write keys as they came."""
+    """Read a caller's line in a framework's history, where sayagain's adapters end key presses with #."""
     is_keyed = text != MASK and _KEY_PRESSES.fullmatch(text)
     return Message("keypad") if is_keyed else Message("caller", text, score)
 
@@ -36,7 +36,7 @@ def from_history(text: str, score: float | None = None) -> Message:
 @dataclass(frozen=True)
 class ExportedCall:
     ids: tuple[str, ...]
-    """What a table may know it by. The first is this call's alone, and is empty if the format has none."""
+    """The IDs that a table may have for it. The first is unique, or empty if the format has none."""
     messages: tuple[Message, ...]
     time: datetime | None = None
     number: str = ""
@@ -84,7 +84,7 @@ class Exported(Section):
         return {key: item for key, item in data.items() if item is not None} if is_keyed else data
 
 
-class Record(Exported):
+class PlatformCall(Exported):
     """One call, as a platform writes it. Each platform defines both methods."""
 
     @classmethod
@@ -96,7 +96,7 @@ class Record(Exported):
         raise NotImplementedError
 
 
-class Wrapped(Record):
+class FrameworkCall(PlatformCall):
     """A call whose framework gives it no ID, so that the program which saved it may have added one."""
 
     call_id: str = ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from statistics import fmean
 from typing import Any
 
-from sayagain.fitting.exports.shared import Exported, ExportedCall, Message, Record, Role, Score, Time
+from sayagain.fitting.exports.shared import Exported, ExportedCall, Message, PlatformCall, Role, Score, Time
 
 _KEYS = "User's Keypad Entry:"
 _OWN_KEYS = frozenset(("artifact", "orgId", "org_id", "assistantId", "assistant_id", "endedReason"))
@@ -64,7 +64,7 @@ class _Call(Exported):
     created_at: Time = None
 
 
-class VapiCall(_Call, Record):
+class VapiCall(_Call, PlatformCall):
     call: _Call | None = None
     """In a server message. It may be as the call was at its start, so the message's own keys come first."""
 

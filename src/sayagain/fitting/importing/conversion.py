@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from sayagain.errors import InputError
 from sayagain.files import as_paths
-from sayagain.fitting.exports.reading import PLATFORMS, ExportFile, Found
+from sayagain.fitting.exports.reading import PLATFORMS, ExportFile, FoundCall
 from sayagain.fitting.fit import Remark
 from sayagain.fitting.importing.lines import LineWriter
 from sayagain.fitting.importing.log_files import export_files, write_log
@@ -86,7 +86,7 @@ def import_calls(
     return Imported(len(lines), writer.turns, skipped)
 
 
-def _calls(files: Sequence[ExportFile], note: Note, progress: Progress) -> Iterator[Found]:
+def _calls(files: Sequence[ExportFile], note: Note, progress: Progress) -> Iterator[FoundCall]:
     for position, file in enumerate(files):
         progress("Reading exports", position / len(files))
         if not (calls := file.calls()):

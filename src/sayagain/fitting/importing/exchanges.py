@@ -52,7 +52,7 @@ def exchanges(messages: Iterable[Message], placer: Placer, today: date) -> list[
 
 def _turns(messages: Iterable[Message]) -> list[_Turn]:
     turns: list[_Turn] = []
-    for is_agent, group in groupby(filter(_counts, messages), lambda each: each.source == "agent"):
+    for is_agent, group in groupby(filter(_is_kept, messages), lambda each: each.source == "agent"):
         if is_agent:
             turns.append(_Turn([*group], []))
         elif turns:
@@ -103,7 +103,7 @@ def _paired(turns: Iterable[_Turn], placer: Placer, today: date) -> Iterator[Exc
 
 
 def _doubt(exchange: Exchange, following: Exchange | None, is_punctuated: bool, placer: Placer) -> str:
-    """Judge an exchange by the next one, in which either side may only be going on."""
+    """Say why a reply may not be the whole answer, as when the next exchange only continues this one."""
     move, wording = exchange.move, placer.wording
     if move is None or not exchange.reply:
         return ""
@@ -152,7 +152,8 @@ def _text(pieces: Iterable[Message]) -> str:
     return tidy(" ".join(piece.text for piece in pieces))
 
 
-def _counts(message: Message) -> bool:
+def _is_kept(message: Message) -> bool:
+    """Tell whether a message is neither empty nor a false start of the agent's."""
     words = len(message.text.split())
     is_false_start = message.interrupted and words <= _FALSE_START and "?" not in message.text
     return message.source == "keypad" or (words > 0 and not is_false_start)

@@ -6,14 +6,14 @@ from datetime import date
 from typing import Any
 from zlib import crc32
 
-from sayagain.fitting.exports.reading import Found
+from sayagain.fitting.exports.reading import FoundCall
 from sayagain.fitting.importing.exchanges import Exchange, exchanges
 from sayagain.fitting.importing.matching import Note
 from sayagain.fitting.importing.screening import Screen
 from sayagain.fitting.importing.truth import Row, TruthTable
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.placing import Placer
-from sayagain.fitting.transcript_log import MOST_TURNS
+from sayagain.fitting.transcript_format import MOST_TURNS
 from sayagain.fitting.unplaced import Unplaced
 from sayagain.inputs.text import quoted
 from sayagain.language.meaning import UNHEARD, Move, PartValues
@@ -22,13 +22,15 @@ MOST_MESSAGES = 2 * MOST_TURNS
 
 
 class LineWriter:
+    """Makes the log's lines, and counts their `turns` and the prompts that were `unplaced`."""
+
     def __init__(self, naming: Naming, table: TruthTable, note: Note) -> None:
         self._naming, self._table, self._note = naming, table, note
         self._placer, self.unplaced = Placer(naming), Unplaced(naming)
         self._speakers: dict[str, str] = {}
         self.turns = 0
 
-    def line(self, found: Found, row: Row, day: date | None) -> str | None:
+    def line(self, found: FoundCall, row: Row, day: date | None) -> str | None:
         """Return the call's line, or None if nothing in it is of use."""
         if len(found.call.messages) > MOST_MESSAGES:
             self._note(f"skipped: a call has more than the limit of {MOST_MESSAGES:,} messages", found.place)
@@ -49,14 +51,14 @@ class LineWriter:
                 self._note(f"skipped: {each.doubt}", place)
             elif each.move is None:
                 self.unplaced.add(each.prompt, caller or row.line, known, place)
-            elif cause := self._fault(each, each.move, truth, screen):
+            elif cause := self._why_left_out(each, each.move, truth, screen):
                 self._note(f"skipped: {cause}", place)
             else:
                 turns.append(self._turn(each, each.move))
         if not turns:
             self._note("skipped: a call has no turn that can be used", found.place)
             return None
-        if not day and any(self._naming.task.slots[name].type == "date" for name in truth):
+        if not day and any(self._naming.task.slots[name].depends_on_today for name in truth):
             self._note(
                 "used without a date, so `tomorrow` will be misread; add a column `today`", found.place
             )
@@ -81,7 +83,9 @@ class LineWriter:
             else:
                 yield name, parts
 
-    def _fault(self, exchange: Exchange, move: Move, truth: Mapping[str, PartValues], screen: Screen) -> str:
+    def _why_left_out(
+        self, exchange: Exchange, move: Move, truth: Mapping[str, PartValues], screen: Screen
+    ) -> str:
         if exchange.is_keyed:
             return "a reply was keyed in"
         if screen.hides_turn(move, exchange.reply, truth):
@@ -97,9 +101,9 @@ class LineWriter:
         return {name: self._naming.values.text(name, parts) or "" for name, parts in values.items()}
 
     def _speaker(self, caller: str, call: Mapping[str, Any]) -> str:
-        """Name a caller after their first line. A hash of their number could be undone by trying them all.
+        """Make up a name for a caller. It is no hash of their number, which trying them all would undo.
 
-        The checksum keeps apart the callers of two logs that are fitted together.
+        The checksum of their first call keeps apart the callers of two logs that are fitted together.
         """
         name = f"s{len(self._speakers) + 1}-{crc32(json.dumps(call).encode()):08x}"
         return self._speakers.setdefault(caller, name)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sayagain.errors import InputError
 from sayagain.files import write_text
-from sayagain.fitting.transcript_log import logged_calls
+from sayagain.fitting.transcript_format import logged_calls
 from sayagain.inputs import limits
 from sayagain.inputs.text import check_file
 

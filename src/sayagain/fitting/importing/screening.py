@@ -1,4 +1,4 @@
-"""Finding the turns and cells that may hold a sensitive slot's value. In doubt, they do."""
+"""Finding the turns and cells that may hold a sensitive slot's value. A doubtful one is taken to hold it."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -6,7 +6,7 @@ from datetime import date
 from sayagain.fitting.calls import values_in
 from sayagain.fitting.giveaways import digits_in, gives_away
 from sayagain.fitting.naming import Naming
-from sayagain.fitting.near_matches import Parts
+from sayagain.fitting.near_matches import Mentions
 from sayagain.language.lexicon import Lexicon
 from sayagain.language.meaning import Move, PartValues
 from sayagain.language.utterance import Context
@@ -31,6 +31,7 @@ class Screen:
         return any(_characters(secret) == _characters(text) for secret in self._secrets)
 
     def hides_turn(self, move: Move, reply: str, truth: Mapping[str, PartValues]) -> bool:
+        """Tell whether a turn's reply, or a wrong value that its prompt read out, may hold a secret."""
         if not self._sensitive:
             return False
         wrong = [self._text(name, parts) for name, parts in move.reads.items() if parts != truth.get(name)]
@@ -38,11 +39,11 @@ class Screen:
             not self._sensitive.isdisjoint((*move.asks, *move.reads))
             or not _is_read_whole(reply, self._lexicon)
             or any(gives_away(text, self._secrets, self._lexicon) for text in (reply, *wrong))
-            or any(self._is_secret_in_form(text) for text in wrong if text.isdigit())
-            or (bool(reply) and self._may_tell(move, reply, truth))
+            or any(self._looks_like_secret(text) for text in wrong if text.isdigit())
+            or (bool(reply) and self._may_hold_secret(move, reply, truth))
         )
 
-    def _may_tell(self, move: Move, reply: str, truth: Mapping[str, PartValues]) -> bool:
+    def _may_hold_secret(self, move: Move, reply: str, truth: Mapping[str, PartValues]) -> bool:
         """Judge a reply by its words alone, since a secret may be misheard or missing from the table."""
         listener, context = self._naming.listener, Context(move, move.reads, self._today)
         _, cues = listener.exact_words(reply, context)
@@ -60,22 +61,21 @@ class Screen:
             return True
         # In "no, 7391" only the digits have the form of a value.
         texts = (reply, digits) if digits else (reply,)
-        return any(map(self._is_secret_in_form, texts)) and not any(
+        return any(map(self._looks_like_secret, texts)) and not any(
             self._answers(name, text) for name in expected for text in texts
         )
 
-    def _is_secret_in_form(self, text: str) -> bool:
+    def _looks_like_secret(self, text: str) -> bool:
+        """Tell whether a text would be a whole value of some sensitive slot."""
         names = self._sensitive - self._naming.free_texts
         return any(self._answers(name, text) for name in names if not self._slots[name].is_yes_or_no)
 
     def _answers(self, name: str, text: str) -> bool:
         """Tell whether a text would give a whole value, had this slot been asked for."""
-        reply = self._naming.listener.understand(
-            [(text, None)], Context(Move("ask", (name,)), {}, self._today)
-        )
+        reply = self._naming.understood(text, Move("ask", (name,)), self._today)
         return bool(self._whole(name, values_in(reply)))
 
-    def _whole(self, name: str, mentions: Parts) -> PartValues:
+    def _whole(self, name: str, mentions: Mentions) -> PartValues:
         """Return the value heard for a slot, or nothing if a part of it is missing."""
         parts = [mentions.get((name, part)) for part in range(len(self._slots[name].parts))]
         return tuple(each.hypotheses[0][0] for each in parts if each) if all(parts) else ()

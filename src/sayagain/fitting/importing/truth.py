@@ -5,8 +5,8 @@ from datetime import date
 from pathlib import Path
 
 from sayagain.errors import InputError
+from sayagain.fitting.cells import as_day, value_in
 from sayagain.fitting.naming import Naming
-from sayagain.fitting.transcript_log import as_day, value_in
 from sayagain.inputs.formats import grids_in
 from sayagain.inputs.problems import Problem
 from sayagain.inputs.tables import DataTable, matches, read_table
@@ -22,7 +22,7 @@ ID_COLUMNS = ("call_id", "call", "job_id", "session_id", "conversation_id", "fil
 class Row:
     line: int
     values: dict[str, PartValues | None]
-    """By slot, for the cells that are filled and of use to a fit. None is no value of the slot."""
+    """By slot, for the filled cells that are of use to a fit. None is a cell that is not a valid value."""
     secrets: dict[str, str]
     """The cells of the sensitive slots."""
     speaker: str
@@ -30,19 +30,18 @@ class Row:
 
 
 class TruthTable:
+    """The table's `rows`, by the ID of their call."""
+
     def __init__(self, path: Path, naming: Naming, id_column: str | None, sheet: str | None) -> None:
         self.path, self._naming = path, naming
         slots = naming.task.slots
-        id_column = self._id_column(id_column)
+        id_column = self._id_column(id_column, sheet)
         self._table = table = read_table(
             path, [id_column], list(slots), part=sheet, language=naming.task.language
         )
         columns = {name: column for name in slots if (column := self._column(table, name))}
-        self._fitted = [
-            name for name in columns if name not in naming.task.sensitive_slots | naming.free_texts
-        ]
-        if not self._fitted:
-            wanted = slots.keys() - naming.task.sensitive_slots - naming.free_texts
+        wanted = slots.keys() - naming.task.sensitive_slots - naming.free_texts
+        if wanted.isdisjoint(columns):
             cause = f"no column is named for a slot that can be imported ({listed(sorted(wanted))})"
             raise table.error(cause, table.header_line)
         extras = ["" if name in slots else name for name in ("speaker", "today")]
@@ -54,7 +53,7 @@ class TruthTable:
         values = {
             name: self._values(name, {row[position] for _, row in cells.values()} - {""})
             for position, name in enumerate(columns)
-            if name in self._fitted
+            if name in wanted
         }
         self.rows: dict[str, Row] = {}
         for key, (line, (*own, speaker, today)) in cells.items():
@@ -70,16 +69,18 @@ class TruthTable:
     def place(self, line: int) -> str:
         return f"{self.path.name}, row {line}"
 
-    def _id_column(self, named: str | None) -> str:
-        """Find the column here, since the usual error lists the first row, which may be a caller's."""
+    def _id_column(self, named: str | None, sheet: str | None) -> str:
+        """Choose among the usual names for the column of IDs, since `read_table` must be given just one."""
         slots = list(self._naming.task.slots)
         names = [named] if named else [name for name in ID_COLUMNS if not matches(name, slots)]
-        rows = [
-            cells for grid in grids_in(self.path, True, self._naming.task.language) for _, cells in grid.top
-        ]
-        for name in names:
-            if any(matches(name, cells) and sum(map(bool, cells)) > 1 for cells in rows):
-                return name
+        grids = grids_in(self.path, headed=True, language=self._naming.task.language)
+        meant = [grid for grid in grids if (matches(sheet, [grid.name]) if sheet else not grid.is_hidden)]
+        # If only another sheet has the column, `read_table` says what is wrong.
+        for among in (meant, grids):
+            headers = [cells for grid in among for _, cells in grid.top if sum(map(bool, cells)) > 1]
+            for name in names:
+                if any(matches(name, cells) for cells in headers):
+                    return name
         cause = f"no header has a column {quoted(names[0])} for the calls' IDs, beside the slots' columns"
         raise InputError(f"{cause}; name that column with --id-column", self.path)
 
@@ -115,7 +116,7 @@ class TruthTable:
             keys = dict(zip(cells, slot.keys_of(cells), strict=True))
         except Problem as problem:
             raise self._table.error(f"in the column for {quoted(name)}, {problem.cause}") from None
-        # Other open slots' keys, such as names', keep too little to be values.
+        # A key can stand for its value, except that of an open slot such as a name, which keeps too little.
         is_value = not slot.is_open or slot.is_character_string
         return {
             cell: value_in(self._naming, name, cell)
