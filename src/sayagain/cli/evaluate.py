@@ -61,6 +61,8 @@ def evaluate(
             [save], inputs=[task_path(task), *map(Path, filter(None, (policy, against))), *(replay or ())]
         )
         check_replaceable(save, "policy", read_policy)
+    if words + audio + bool(replay) > 1:
+        raise InputError("give only one of --words, --audio and --replay")
     line = None
     if audio:
         from sayagain.speech.line import DIALOGS, AudioLine
@@ -68,8 +70,6 @@ def evaluate(
         line, dialogs = AudioLine(task, voices=voice, recognizer=recognizer, snr=snr), dialogs or DIALOGS
     elif voice or recognizer != "pocketsphinx" or snr is not None:
         raise InputError("--voice, --recognizer and --snr go with --audio")
-    if words + audio + bool(replay) > 1:
-        raise InputError("give only one of --words, --audio and --replay")
     replayed = Replay(task, replay) if replay else None
     with progress_bar() as progress:
         result = evaluate_policy(

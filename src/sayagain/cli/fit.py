@@ -33,11 +33,9 @@ def fit(
     from sayagain.report.output import check_replaceable, check_writable
     from sayagain.task.load import load_task
 
-    if output.exists() and any(log.exists() and output.samefile(log) for log in logs):
-        raise InputError("this is one of the logs; write the task to another file", output)
     if report and report.resolve() == output.resolve():
         raise InputError("the task and the report need different files", report)
-    check_writable([output])
+    check_writable([output], inputs=logs)
     check_replaceable(output, "task", load_task)
     check_writable([report] if report else [], inputs=[Path(task), *logs])
     if report and report.exists() and report.suffix.lower() not in (".html", ".htm"):

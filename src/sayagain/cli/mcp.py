@@ -1,6 +1,14 @@
 """`sayagain mcp`."""
 
-from sayagain.cli.options import CallLogOption, DirectoryOption, MaskOption, PolicyArgument
+from sayagain.cli.options import (
+    CallLogOption,
+    DirectoryOption,
+    MaskOption,
+    PolicyArgument,
+    open_directory,
+    open_log,
+)
+from sayagain.errors import InputError
 
 
 def mcp(
@@ -12,8 +20,6 @@ def mcp(
     """Take calls as tools for a language model, over MCP on standard input and output."""
     import asyncio
 
-    from sayagain.cli.options import open_directory, open_log
-    from sayagain.errors import InputError
     from sayagain.integrations.tools import FormTools
     from sayagain.runtime.policy import load_policy
 

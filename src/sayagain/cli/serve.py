@@ -4,10 +4,11 @@ from typing import Annotated
 
 import typer
 
-from sayagain.cli.options import CallLogOption, DirectoryOption, MaskOption, PolicyArgument
+from sayagain.cli.options import CallLogOption, DirectoryOption, MaskOption, PolicyArgument, open_log
+from sayagain.errors import InputError
 
 _SECONDS_TO_FINISH = 2
-"""For the requests in progress when the server is told to stop. Clients can retry any that are cut off."""
+"""How long requests in progress may go on once the server is told to stop. Clients can retry the rest."""
 
 
 def serve(
@@ -30,9 +31,7 @@ def serve(
     import socket
     from asyncio import CancelledError
 
-    from sayagain.cli.options import open_log
     from sayagain.cli.terminal import say
-    from sayagain.errors import InputError
     from sayagain.extras import missing_extra
 
     try:

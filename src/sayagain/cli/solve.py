@@ -53,18 +53,19 @@ def solve(
 
 
 def _as_json(solution: "Solution", simulated: "Evaluation | None") -> dict[str, Any]:
-    keys = ("reward", "success", "turns", "bound", "bound_error", "worth_of_scores", "left_out")
+    figures = ("reward", "success", "turns")
+    keys = (*figures, "bound", "bound_error", "worth_of_scores", "left_out")
     best = {key: getattr(solution, key) for key in keys} | {
         "boundaries": solution.task.asr.boundaries,
         "lengths": solution.lengths.tolist(),
         "strategy": asdict(solution.strategy),
-        "simulated": simulated and {key: asdict(getattr(simulated, key)) for key in keys[:3]},
+        "simulated": simulated and {key: asdict(getattr(simulated, key)) for key in figures},
     }
     if solution.given is None:
         return best
     rival = simulated and simulated.rival
-    return {key: getattr(solution.given, key) for key in keys[:3]} | {
+    return {key: getattr(solution.given, key) for key in figures} | {
         "bound": solution.bound,
-        "simulated": rival and {key: asdict(getattr(rival, key)) for key in keys[:3]},
+        "simulated": rival and {key: asdict(getattr(rival, key)) for key in figures},
         "best": best,
     }
