@@ -1,6 +1,8 @@
 """How well spelling predicts real recognizers' errors.
 
-python benchmarks/confusions.py ../shared
+python benchmarks/confusions.py RECOGNIZERS [--grow STATIONS SURNAMES]
+
+`--grow` checks how errors rise as a list is lengthened, which bounds `growth` in `fit_costs.py`.
 """
 
 import argparse
@@ -24,6 +26,7 @@ from sayagain.task.schema import Asr
 from sayagain.task.values import ValuesFile, read_values
 
 RECOGNIZERS = ("pocketsphinx", "wav2vec2", "whisper_tiny")
+FOLDER_HELP = f"a folder with the subfolders {', '.join(RECOGNIZERS)}; see docs/data.md"
 
 
 @dataclass
@@ -47,9 +50,9 @@ class Predicted(NamedTuple):
     top_three: np.ndarray
 
 
-def read_lists(shared: Path) -> list[Observed]:
+def read_lists(folder: Path) -> list[Observed]:
     """The lists that every recognizer was given."""
-    folder, lists = shared / "data" / "recognizers", []
+    lists = []
     for path in sorted((folder / RECOGNIZERS[-1]).glob("*.csv")):
         tables = [read_table(folder / name / path.name, ["said", "heard"]) for name in RECOGNIZERS]
         rows = [
@@ -117,16 +120,13 @@ def print_scores(lists: list[Observed], predictors: dict[str, list[Predicted]]) 
             )
 
 
-def print_growth(shared: Path) -> None:
+def print_growth(folder: Path, station_table: Path, census: Path) -> None:
     """Lengthen a list, and take the entry nearest to each free transcript, as was done for Whisper."""
-    data = shared / "data"
-    stations = read_values(ValuesFile(file="uk_stations/stations.csv", column="stationName"), data)
-    surnames = [line.split()[0] for line in (data / "us_names" / "dist.all.last").read_text().splitlines()]
+    stations = read_values(ValuesFile(file=station_table.name, column="stationName"), station_table.parent)
+    surnames = [line.split()[0] for line in census.read_text().splitlines()]
     print("As a list grows: predicted, then observed for wav2vec2 and whisper_tiny")
     for name, more in (("uk_stations", [value.value for value in stations]), ("first_names", surnames)):
-        tables = [
-            read_table(data / "recognizers" / each / f"{name}.csv", ["said"]) for each in RECOGNIZERS[1:]
-        ]
+        tables = [read_table(folder / each / f"{name}.csv", ["said"]) for each in RECOGNIZERS[1:]]
         rows = [[row for _, row in table.select("said", "text")] for table in tables]
         own = sorted({said.lower() for said, _ in rows[0]})
         short = error_figures(own, rows)
@@ -156,9 +156,10 @@ def error_figures(words: list[str], transcripts: list[list[list[str]]]) -> np.nd
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    shared = parser.parse_args().shared
-    lists = read_lists(shared)
+    parser.add_argument("recognizers", type=Path, help=FOLDER_HELP)
+    parser.add_argument("--grow", type=Path, nargs=2, metavar=("STATIONS", "SURNAMES"))
+    arguments = parser.parse_args()
+    lists = read_lists(arguments.recognizers)
     # The baseline gets the λ that suits this very data best.
     baseline = max(
         (
@@ -174,7 +175,8 @@ def main() -> None:
     }
     predictors = {title: [by_channel(each.words, name) for each in lists] for title, name in channels.items()}
     print_scores(lists, predictors | {"Letter edit distance": baseline})
-    print_growth(shared)
+    if arguments.grow:
+        print_growth(arguments.recognizers, *arguments.grow)
 
 
 if __name__ == "__main__":

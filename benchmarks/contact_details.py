@@ -17,7 +17,7 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
-from real_callers import losses, mean, share
+from figures import losses, mean, share
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
 
 import sayagain

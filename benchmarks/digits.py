@@ -1,6 +1,6 @@
 """A seven-digit number from real speakers, leaving out one speaker at a time.
 
-python benchmarks/digits.py ../shared [--keypad]
+python benchmarks/digits.py TABLES [--keypad]
 
 Each digit is a result that PocketSphinx gave for that speaker and digit. Yes and no are its results on
 synthetic voices. Loss is 100 minus the reward: +100 right, -100 wrong, 0 transferred and -1 a turn.
@@ -196,12 +196,12 @@ def summary(calls: np.ndarray, rival: np.ndarray) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("shared", type=Path)
+    parser.add_argument("tables", type=Path, help="a folder with human_digits.csv and yes_no.csv")
     parser.add_argument("--keypad", action="store_true", help="allow the keypad")
-    parser.add_argument("--calls", type=int, default=500, help="for each speaker")
+    parser.add_argument("--calls", type=int, default=100, help="for each speaker")
     parser.add_argument("--max-turns", type=int, default=30)
     arguments = parser.parse_args()
-    folder = arguments.shared / "data/recognizers/pocketsphinx"
+    folder = arguments.tables
     digits, answers = read(folder / "human_digits.csv"), read(folder / "yes_no.csv")
     voices, results = Speaker(answers), defaultdict(list)
     for name in sorted({row["speaker"] for row in digits}):

@@ -166,11 +166,6 @@ def main() -> None:
     for kind in real:
         print(f"{kind:16} {real[kind]:6.1%} {simulated[kind]:9.1%}")
 
-    for name, each in (("defaults", task), ("fitted", fitted)):
-        held_out = sayagain.fit(each.model_copy(update={"fitted": None}), paths.test).held_out
-        assert held_out is not None
-        print(f"{name}: {held_out.before.bits:.3f} bits of surprise a value in the test split")
-
     # The archive's own parser lost most bare noes, which says nothing about how we read the words.
     fitted = with_settings(fitted, {"asr.answers": task.asr.answers})
     by_caller = list(tracked(fitted, test, changes_after_offers(train)).values())

@@ -1,6 +1,6 @@
 """Steps a second of the Gymnasium environments on one core, as medians of five.
 
-python benchmarks/environment.py ../shared/reference/form.yaml
+python benchmarks/environment.py [TASK]
 """
 
 import sys
@@ -9,8 +9,10 @@ from statistics import median
 
 import gymnasium
 import numpy as np
+from tasks import form
 
 import sayagain
+from sayagain.task.load import task_from
 
 STEPS = 200
 
@@ -35,8 +37,8 @@ def steps_a_second(task, calls):
 
 
 def main():
-    task = sayagain.load_task(sys.argv[1] if len(sys.argv) > 1 else "trains")
-    for calls in (1, 64, 256, 1024, 4096):
+    task = sayagain.load_task(sys.argv[1]) if len(sys.argv) > 1 else task_from(form())
+    for calls in (1, 1024):
         print(f"{calls:>5} calls at once: {steps_a_second(task, calls):>10,.0f} steps a second")
 
 

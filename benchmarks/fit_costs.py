@@ -1,6 +1,6 @@
 """Fit the acoustic costs to real recognizers' errors, and score them on lists that they were not fitted on.
 
-    python benchmarks/fit_costs.py ../shared
+    python benchmarks/fit_costs.py RECOGNIZERS
 
 The last line is the `Weights` of `sayagain.phonetics.costs`, fitted on every list.
 """
@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
-from confusions import Observed, by_channel, print_scores, read_lists
+from confusions import FOLDER_HELP, Observed, by_channel, print_scores, read_lists
 from scipy.optimize import minimize
 
 from sayagain.models.channel import error_odds
@@ -91,10 +91,10 @@ def fit(lists: list[Observed]) -> Weights:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
+    parser.add_argument("recognizers", type=Path, help=FOLDER_HELP)
     parser.add_argument("--folds", type=int, default=8, help="16 leaves out one list at a time")
     arguments = parser.parse_args()
-    lists = read_lists(arguments.shared)
+    lists = read_lists(arguments.recognizers)
     folds = [
         fit([each for number, each in enumerate(lists) if number % arguments.folds != fold])
         for fold in range(arguments.folds)

@@ -1,6 +1,6 @@
 """Fit the edit model that ships with the package, and the weights of its comparisons.
 
-python benchmarks/fit_edits.py ../shared
+python benchmarks/fit_edits.py EVI TABLES
 
 It writes `language/default_edits.json`, and prints the weights for `language/nearness.py`. It uses two thirds
 of EVI's speakers, and one of the three voices that Whisper transcribed, so that the rest can test it.
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from evi import SPELLED_ATTEMPT, calls_in, is_held_out, listed_in
+from evi import FOLDER_HELP, SPELLED_ATTEMPT, calls_in, is_held_out, listed_in
 from scipy.optimize import minimize
 
 from sayagain.fitting.edits import counted_edits
@@ -37,8 +37,8 @@ class Corpus(NamedTuple):
     utterances: list[Transcribed]
 
 
-def corpora(shared: Path) -> Iterator[Corpus]:
-    calls = [call for call in calls_in(shared / "data/evi") if not is_held_out(call["speaker"])]
+def corpora(evi: Path, tables: Path) -> Iterator[Corpus]:
+    calls = [call for call in calls_in(evi) if not is_held_out(call["speaker"])]
     speakers = sorted({call["speaker"] for call in calls})
     for slot in ("name", "postcode"):
         utterances = [
@@ -52,8 +52,8 @@ def corpora(shared: Path) -> Iterator[Corpus]:
             for attempt, n_best in enumerate(call["attempts"][slot])
             if n_best
         ]
-        yield Corpus("en-gb", listed_in(shared / "data/evi", slot), utterances)
-    for path in sorted((shared / "data/recognizers/whisper_tiny").glob("*.csv")):
+        yield Corpus("en-gb", listed_in(evi, slot), utterances)
+    for path in sorted(tables.glob("*.csv")):
         with path.open(encoding="utf-8") as file:
             rows = [row for row in csv.DictReader(file) if row["speaker"] == VOICE]
         utterances = [
@@ -107,8 +107,10 @@ def fitted_weighting(some: list[Corpus]) -> Weighting:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    some = list(corpora(parser.parse_args().shared))
+    parser.add_argument("evi", type=Path, help=FOLDER_HELP)
+    parser.add_argument("tables", type=Path, help="Whisper's utterance tables; see docs/data.md")
+    arguments = parser.parse_args()
+    some = list(corpora(arguments.evi, arguments.tables))
     DEFAULTS_FILE.write_text(counts_in(some).model_dump_json() + "\n", encoding="utf-8")
     print(fitted_weighting(some))
 

@@ -1,15 +1,11 @@
-"""How well `fit` predicts other speakers' confusions, and what a million rows cost.
+"""How well `fit` predicts other speakers' confusions.
 
-python benchmarks/fitting.py ../shared/data/recognizers/pocketsphinx
+python benchmarks/fitting.py TABLES
 """
 
 import argparse
 import csv
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -20,11 +16,10 @@ import numpy as np
 import sayagain
 from sayagain.models.recognizer import predict_channels
 from sayagain.task.load import task_from
-from sayagain.task.save import save_task
 from sayagain.task.schema import Task
 
 COLUMNS = ["said", "heard", "confidence", "speaker"]
-A_WORD, FEWEST_VALUES, ROWS = 6, 10, 1_000_000
+A_WORD, FEWEST_VALUES = 6, 10
 
 Row = dict[str, str]
 
@@ -84,31 +79,12 @@ def top_three(folder: Path, scratch: Path) -> None:
         )
 
 
-def million_rows(folder: Path, scratch: Path) -> None:
-    rows, random = read(folder / "us_cities.csv"), Random(0)
-    save_task(task_for(rows), scratch / "task.yaml")
-    # Every score differs and most speakers are new, which is the costly case.
-    many = (
-        random.choice(rows) | {"confidence": f"{random.random():.9f}", "speaker": f"s{number // 5}"}
-        for number in range(ROWS)
-    )
-    log, started = write(scratch / "many.csv", many), time.perf_counter()
-    command = [sys.executable, "-m", "sayagain", "fit", "task.yaml", log.name, "-o", "fitted.yaml"]
-    subprocess.run(command, cwd=scratch, check=True, capture_output=True)
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"{ROWS:,} rows: {time.perf_counter() - started:.0f} s, "
-        f"{used.ru_utime + used.ru_stime:.0f} s of CPU, {used.ru_maxrss / 1024:.0f} MB"
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="one recognizer's utterance tables")
     folder = parser.parse_args().folder
     with tempfile.TemporaryDirectory() as scratch:
         top_three(folder, Path(scratch))
-        million_rows(folder, Path(scratch))
 
 
 if __name__ == "__main__":

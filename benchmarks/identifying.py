@@ -1,27 +1,27 @@
 """Finding callers in a directory: real ones beside an exact lookup, and the cost of a large directory.
 
-python benchmarks/identifying.py ../shared [--sizes 10000 100000 1000000]
+python benchmarks/identifying.py [EVI] [--sizes 10000 1000000]
 
-The real calls are played by the shared folder's `tools/callers.py`, with the ready-made policy and no fit, on
-the speakers that the edit model was not fitted to. Each large directory is made up, and gets a new process.
+The real calls meet the ready-made policy with no fit, and are by the speakers that the edit model was not
+fitted to. Each large directory is made up, and gets a new process.
 """
 
 import argparse
 import csv
 import resource
-import runpy
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from datetime import date, timedelta
 from pathlib import Path
 from random import Random
-from typing import Any
 
+import evi
 import numpy as np
-from evi import calls_in, is_held_out
-from real_callers import Calls, Tool, mean, share
+from evi import RecordedCaller, Recording
+from figures import mean, share
 
 import sayagain
 from sayagain.slots.name_frequencies import first_names, last_names
@@ -36,31 +36,34 @@ MADE_UP = {
 }
 TIMED_CALLS = 100
 
+Agent = Callable[[Recording, int], tuple[str | None, int]]
+"""Takes a call and its seed, and gives the ID that it found and the turns that it took."""
 
-def by_directory(tool: Tool, policy: sayagain.Policy, people: list[dict[str, str]]) -> Any:
+
+def by_directory(policy: sayagain.Policy, people: list[dict[str, str]]) -> Agent:
     directory = policy.directory(people)
 
-    def phone(record: dict[str, Any], seed: int) -> tuple[str | None, int]:
-        call = policy.start(directory=directory, today=tool["TODAY"])
-        turns = len(tool["phone"](call, tool["Caller"](record, seed)))
+    def phone(record: Recording, seed: int) -> tuple[str | None, int]:
+        call = policy.start(directory=directory, today=evi.TODAY)
+        turns = RecordedCaller(record, seed).talk(call)
         return call.identity, turns
 
     return phone
 
 
-def by_lookup(tool: Tool, policy: sayagain.Policy, people: list[dict[str, str]]) -> Any:
+def by_lookup(policy: sayagain.Policy, people: list[dict[str, str]]) -> Agent:
     """The rule that an engineer writes: ask in turn, until the best readings of two slots fit one person."""
-    slots, holders = list(tool["OPEN"]), {}
-    alone = {slot: sayagain.policy_for(tool["task_for"](slot)) for slot in slots}
+    slots, holders = list(evi.SLOTS), {}
+    alone = {slot: sayagain.policy_for(evi.task_of({slot: evi.SLOTS[slot]})) for slot in slots}
     for person in people:
         for slot in slots:
             holders.setdefault((slot, person[slot]), set()).add(person["id"])
 
-    def phone(record: dict[str, Any], seed: int) -> tuple[str | None, int]:
-        caller, fitting = tool["Caller"](record, seed), {slot: set() for slot in slots}
+    def phone(record: Recording, seed: int) -> tuple[str | None, int]:
+        caller, fitting = RecordedCaller(record, seed), {slot: set() for slot in slots}
         for turn, slot in enumerate(3 * slots, 1):
-            call = alone[slot].start(today=tool["TODAY"])
-            call.hear(tool["unscored"](caller.say(slot, spelling=turn > len(slots))))
+            call = alone[slot].start(today=evi.TODAY)
+            call.hear(caller.attempt(slot, spelled=turn > len(slots)))
             for value, _ in call.beliefs[slot][:1]:
                 fitting[slot] |= holders.get((slot, value), set())
             found = {each for other in slots if other != slot for each in fitting[slot] & fitting[other]}
@@ -71,14 +74,15 @@ def by_lookup(tool: Tool, policy: sayagain.Policy, people: list[dict[str, str]])
     return phone
 
 
-def report_real(tool: Tool, calls: Calls) -> None:
-    people = tool["read"](tool["DATA"] / "people.jsonl.gz")
-    policy = sayagain.policy_for(tool["task_with"](tool["OPEN"], identify={"match": list(tool["OPEN"])}))
+def report_real(folder: Path) -> None:
+    calls = [call for call in evi.calls_in(folder) if evi.is_held_out(call["speaker"])]
+    people = evi.people_in(folder)
+    policy = sayagain.policy_for(evi.task_of(evi.SLOTS) | {"identify": {"match": list(evi.SLOTS)}})
     callers = {call["id"] for call in calls}
     print(f"{len(calls)} real calls, among {len(people):,} people")
     for name, agent in (("sayagain", by_directory), ("exact lookup", by_lookup)):
-        whole = agent(tool, policy, people)
-        without = agent(tool, policy, [person for person in people if person["id"] not in callers])
+        whole = agent(policy, people)
+        without = agent(policy, [person for person in people if person["id"] not in callers])
         rows = []
         for seed, record in enumerate(calls):
             others = [each for each in calls if each["id"] != record["id"]]
@@ -141,20 +145,21 @@ def report_size(path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path, nargs="?", help="without it, only the sizes are measured")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("evi", type=Path, nargs="?", help=evi.FOLDER_HELP)
+    parser.add_argument("--sizes", type=int, nargs="*", default=[], help="of made-up directories")
     parser.add_argument("--table", type=Path, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.table:
         report_size(arguments.table)
         return
+    if not (arguments.evi or arguments.sizes):
+        parser.error("give EVI's folder, or --sizes")
     for size in arguments.sizes:
         with tempfile.TemporaryDirectory() as folder:
             write_people(table := Path(folder, "people.csv"), size)
             subprocess.run([sys.executable, __file__, "--table", table], check=True)
-    if arguments.shared:
-        calls = [call for call in calls_in(arguments.shared / "data/evi") if is_held_out(call["speaker"])]
-        report_real(runpy.run_path(arguments.shared / "tools/callers.py"), calls)
+    if arguments.evi:
+        report_real(arguments.evi)
 
 
 if __name__ == "__main__":

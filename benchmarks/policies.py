@@ -1,14 +1,14 @@
 """The learned policy against the tuned rules in simulation, and how far its beliefs can be trusted.
 
-python benchmarks/policies.py ../shared
+python benchmarks/policies.py [STATIONS]
 """
 
 import argparse
 from pathlib import Path
 
 import numpy as np
+from tasks import STATIONS_HELP, form, stations
 
-import sayagain
 from sayagain.evaluation.evaluate import compare
 from sayagain.evaluation.scores import Z95
 from sayagain.evaluation.tuning import tuned_rule
@@ -18,6 +18,7 @@ from sayagain.policy.strategy import TUNED_RULES, Strategy
 from sayagain.report.figures import number
 from sayagain.simulation.outcome import WRONG
 from sayagain.simulation.simulator import Simulator
+from sayagain.task.load import task_from
 from sayagain.task.schema import Task
 
 DIALOGS, FRESH_SEED = 200_000, 1_000
@@ -38,38 +39,27 @@ def calibration(simulator: Simulator, strategy: Strategy) -> str:
     )
 
 
-def report(label: str, task: Task, seeds: int) -> None:
+def report(label: str, task: Task) -> None:
     simulator = Simulator(task)
-    learned = [learn_scorer(simulator, default_start(task, "neural"), seed).strategy for seed in range(seeds)]
-    rules = [tuned_rule(simulator, name, effort=effort) for effort in (1, 4) for name in TUNED_RULES]
-    players = [simulator.player(strategy) for strategy in (learned[0], *rules, *learned[1:])]
+    learned = learn_scorer(simulator, default_start(task, "neural"), 0).strategy
+    rules = [tuned_rule(simulator, name) for name in TUNED_RULES]
+    players = [simulator.player(strategy) for strategy in (learned, *rules)]
     compared = compare(simulator.run(players, DIALOGS, FRESH_SEED), DIALOGS)
     ours, *others = compared.scores
-    rewards = [scores.reward.mean for scores in (ours, *others[len(rules) :])]
-    print(
-        f"{label}: learned {number(ours.reward)}; {seeds} seeds from {min(rewards):.1f} to {max(rewards):.1f}"
-    )
-    for position, rule in enumerate(rules):
-        theirs = others[position].reward
-        print(
-            f"  {rule.name}{', tuned on 4 times the callers' if position >= len(TUNED_RULES) else ''}: "
-            f"{number(theirs)}; gain {number(compared.differences[position].reward)}; "
-            f"loss ratio {(100 - ours.reward.mean) / (100 - theirs.mean):.2f}"
-        )
-    print(
-        f"  wrong calls observed over predicted (all, longest quarter): {calibration(simulator, learned[0])}"
-    )
+    print(f"{label}: learned {number(ours.reward)}")
+    for rule, theirs, gain in zip(rules, others, compared.differences, strict=True):
+        print(f"  {rule.name}: {number(theirs.reward)}; gain {number(gain.reward)}")
+    print(f"  wrong calls observed over predicted (all, longest quarter): {calibration(simulator, learned)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    reference = parser.parse_args().shared / "reference"
-    for name in ("form.yaml", "stations.yaml"):
-        task = sayagain.load_task(reference / name)
-        report(name, task, 5)
+    parser.add_argument("stations", type=Path, nargs="?", help=STATIONS_HELP)
+    table = parser.parse_args().stations
+    for task in map(task_from, [form(), stations(table)] if table else [form()]):
+        report(task.name, task)
         unscored = task.model_copy(update={"asr": task.asr.model_copy(update={"confidence": False})})
-        report(f"{name} without scores", unscored, 1)
+        report(f"{task.name} without scores", unscored)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
 """The ready-made policy against `tuned-belief` in simulation, on tasks that played no part in making it.
 
-python benchmarks/ready_made.py ../shared
+python benchmarks/ready_made.py [--tasks 40]
 """
 
 import argparse
 import statistics
-from pathlib import Path
 
 import sayagain
 from sayagain.evaluation.scores import Z95, Estimate
@@ -29,11 +28,8 @@ def gain(label: str, task: TaskSource, dialogs: int) -> Estimate:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
     parser.add_argument("--tasks", type=int, default=40, help="how many random tasks to draw")
     arguments = parser.parse_args()
-    for name in ("form.yaml", "stations.yaml"):
-        gain(name, arguments.shared / "reference" / name, 200_000)
     for example in ("trains", "pharmacy", "computers", "tickets"):
         gain(example, example, 200_000)
     seeds = range(FIRST_UNSEEN_TASK, FIRST_UNSEEN_TASK + arguments.tasks)

@@ -1,49 +1,104 @@
 """Real callers' names, postcodes and birth dates, on speakers that nothing was fitted to.
 
-python benchmarks/real_callers.py ../shared [ITEM ...]
+python benchmarks/real_callers.py EVI [ITEM ...]
 
-The calls are played by the shared folder's `tools/callers.py`. This fits on two thirds of its speakers, from
-whom the built-in edit model also comes, scores the other third, and adds 95% intervals over calls.
+This fits on two thirds of the speakers, from whom the built-in edit model also comes, and scores the other
+third. Intervals are 95%, over calls.
 """
 
 import argparse
-import runpy
+import json
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
+import evi
 import numpy as np
-from evi import calls_in, is_held_out
+from evi import RecordedCaller, Recording
+from figures import losses, mean, share
+from rapidfuzz import fuzz, process
 
 import sayagain
-from sayagain.evaluation.scores import Z95, share_interval
 
 ITEMS = ("listed_name", "listed_postcode", "birth_date", "name", "postcode")
-MARGINS = (0.05, 0.1, 0.15, 0.2, 0.3, 9)
+MARGINS = (0.05, 0.1, 0.15, 0.2, 0.3, np.inf)
 ASKING = "holds: likeliest\ndefault: {reject_below: 1, accept_from: never, give_up_after: never}\n"
+NATO = """alpha bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa
+    quebec romeo sierra tango uniform victor whiskey x-ray yankee zulu""".split()
+DIGITS = "zero one two three four five six seven eight nine".split()
+SYMBOLS = dict(zip(NATO + DIGITS, "abcdefghijklmnopqrstuvwxyz0123456789", strict=True))
 
-Tool = dict[str, Any]
-Calls = list[dict[str, Any]]
-
-
-def share(outcomes: np.ndarray) -> str:
-    found = share_interval(int(outcomes.sum()), len(outcomes))
-    return f"{found.mean:.1%} ({found.low:.1%} to {found.high:.1%})"
-
-
-def mean(figures: np.ndarray) -> str:
-    return f"{figures.mean():.1f} ± {Z95 * figures.std(ddof=1) / len(figures) ** 0.5:.1f}"
+Agent = Callable[[RecordedCaller], tuple[str | None, int]]
+"""Takes a call, and gives the value that it commits and the turns that it took."""
 
 
-def losses(rows: np.ndarray) -> np.ndarray:
-    right, wrong, turns = rows.T
-    return 100 - 100 * (right - wrong) + turns
+class NearestValue:
+    """The rival on a list. It adds up edit similarity over attempts, and checks a leader that is close."""
+
+    TRANSCRIPTS, RANK_COST, REFUSAL_COST = 5, 0.01, 0.5
+
+    def __init__(self, slot: str, values: list[str]) -> None:
+        self._slot, self._values = slot, values
+        self._keys = ["".join(filter(str.isalnum, value.lower())) for value in values]
+        self._known: dict[tuple[str, ...], np.ndarray] = {}
+
+    def take_call(self, margin: float, caller: RecordedCaller) -> tuple[str | None, int]:
+        points, turns = np.zeros(len(self._values)), 0
+        while turns < evi.TURNS_A_SLOT:
+            turns += 1
+            if not (n_best := caller.attempt(self._slot)):
+                continue
+            points += self._similarity(tuple(n_best[: self.TRANSCRIPTS]))
+            leader, (second, first) = points.argmax(), np.sort(points)[-2:]
+            answer = "yes" if first - second >= margin else None
+            while answer not in ("yes", "no") and turns < evi.TURNS_A_SLOT:
+                answer, turns = caller.checks({self._slot: self._values[leader]}), turns + 1
+            if answer == "yes":
+                return self._values[leader], turns
+            points[leader] -= self.REFUSAL_COST
+        return None, turns
+
+    def _similarity(self, n_best: tuple[str, ...]) -> np.ndarray:
+        if n_best not in self._known:
+            by_rank = process.cdist(list(map(self._key, n_best)), self._keys, scorer=fuzz.ratio) / 100
+            self._known[n_best] = np.max([row - self.RANK_COST * rank for rank, row in enumerate(by_rank)], 0)
+        return self._known[n_best]
+
+    def _key(self, transcript: str) -> str:
+        words = transcript.lower().split()
+        if self._slot == "postcode" or len(words) > 3:  # it is being spelled
+            words = [SYMBOLS.get(word, word) for word in words]
+        return "".join(filter(str.isalnum, "".join(words)))
 
 
-def report_beliefs(tool: Tool, policy: sayagain.Policy, slot: str, calls: Calls) -> None:
+def with_policy(policy: sayagain.Policy, caller: RecordedCaller) -> tuple[str | None, int]:
+    turns = caller.talk(call := policy.start(today=evi.TODAY))
+    return next(iter(call.values.values())) if call.outcome == "completed" else None, turns
+
+
+def play(agent: Agent, slot: str, calls: list[Recording]) -> np.ndarray:
+    """[call, (right, wrong, turns)] Every agent meets the same luck."""
+    rows = []
+    for seed, recording in enumerate(calls):
+        value, turns = agent(RecordedCaller(recording, seed))
+        is_right = value == recording["truth"][slot]
+        rows.append((is_right, value is not None and not is_right, turns))
+    return np.array(rows, float)
+
+
+def transcript_line(recording: Recording, slot: str) -> str:
+    turns = [{"act": "ask", "asks": [slot], "caller": n_best} for n_best in recording["attempts"][slot]]
+    if slot == "name":
+        turns[evi.SPELLED_ATTEMPT]["act"] = "spell"
+    about = {"speaker": recording["speaker"], "today": evi.TODAY.isoformat()}
+    return json.dumps(about | {"truth": {slot: recording["truth"][slot]}, "turns": turns}) + "\n"
+
+
+def report_beliefs(policy: sayagain.Policy, slot: str, calls: list[Recording]) -> None:
     tops = []
     for each in calls:
-        call = policy.start(today=tool["TODAY"])
+        call = policy.start(today=evi.TODAY)
         for n_best in each["attempts"][slot]:
             call.hear(n_best)
             value, chance = next(iter(call.beliefs[slot]), (None, 0.0))
@@ -55,28 +110,27 @@ def report_beliefs(tool: Tool, policy: sayagain.Policy, slot: str, calls: Calls)
     print(f"  calibration error {np.abs(gaps).sum() / len(right):.3f}")
 
 
-def report(tool: Tool, item: str, seen: Calls, unseen: Calls, folder: Path) -> None:
-    slot, task = item.removeprefix("listed_"), tool["task_for"](item)
-    ready_made = sayagain.policy_for(task)
-    tool["write_transcripts"](folder / "calls.jsonl", seen, [slot])
+def report(data: Path, item: str, seen: list[Recording], unseen: list[Recording], folder: Path) -> None:
+    slot = item.removeprefix("listed_")
+    listed = evi.listed_in(data, slot) if slot != item else None
+    ready_made = sayagain.policy_for(evi.task_of({slot: {"values": listed} if listed else evi.SLOTS[slot]}))
+    (folder / "calls.jsonl").write_text("".join(transcript_line(each, slot) for each in seen), "utf-8")
     fitted = sayagain.fit(ready_made.task, folder / "calls.jsonl").task
     (folder / "asking.yaml").write_text(ASKING, encoding="utf-8")
     print(f"{item}, {len(unseen)} calls")
-    report_beliefs(tool, sayagain.evaluate(fitted, folder / "asking.yaml", dialogs=1).policy, slot, unseen)
+    report_beliefs(sayagain.evaluate(fitted, folder / "asking.yaml", dialogs=1).policy, slot, unseen)
 
     training = sayagain.train(fitted, dialogs=20_000)
     agents = {
-        "fitted and trained": (tool["by_policy"], training.policy),
-        "ready-made, with no fit": (tool["by_policy"], ready_made),
-        "always-confirm": (tool["by_policy"], training.baselines["always-confirm"].policy),
+        "fitted and trained": partial(with_policy, training.policy),
+        "ready-made, with no fit": partial(with_policy, ready_made),
+        "always-confirm": partial(with_policy, training.baselines["always-confirm"].policy),
     }
-    if slot != item:
-
-        def loss_on_seen(margin: float) -> float:
-            return losses(np.array(tool["outcomes"](tool["by_nearest"], margin, slot, seen))).mean()
-
-        agents["nearest by edit distance"] = tool["by_nearest"], min(MARGINS, key=loss_on_seen)
-    rows = {name: np.array(tool["outcomes"](*agent, slot, unseen)) for name, agent in agents.items()}
+    if listed:
+        rival = NearestValue(slot, listed)
+        settings = (partial(rival.take_call, margin) for margin in MARGINS)
+        agents["nearest value"] = min(settings, key=lambda agent: losses(play(agent, slot, seen)).mean())
+    rows = {name: play(agent, slot, unseen) for name, agent in agents.items()}
     for name, own in rows.items():
         behind = losses(own) - losses(rows["fitted and trained"])
         print(
@@ -88,19 +142,16 @@ def report(tool: Tool, item: str, seen: Calls, unseen: Calls, folder: Path) -> N
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("items", nargs="*", default=ITEMS)
+    parser.add_argument("evi", type=Path, help=evi.FOLDER_HELP)
+    parser.add_argument("items", nargs="*", default=ITEMS, help=", ".join(ITEMS))
     arguments = parser.parse_args()
-    tool, calls = (
-        runpy.run_path(arguments.shared / "tools/callers.py"),
-        calls_in(arguments.shared / "data/evi"),
-    )
+    calls = evi.calls_in(arguments.evi)
     seen, unseen = (
-        [call for call in calls if is_held_out(call["speaker"]) == side] for side in (False, True)
+        [call for call in calls if evi.is_held_out(call["speaker"]) == side] for side in (False, True)
     )
     for item in arguments.items:
         with tempfile.TemporaryDirectory() as folder:
-            report(tool, item, seen, unseen, Path(folder))
+            report(arguments.evi, item, seen, unseen, Path(folder))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How soon a new process with no home folder handles its first reply, and how long later replies take.
 
-python benchmarks/startup.py ../shared
+python benchmarks/startup.py STATIONS SURNAMES
 """
 
 import argparse
@@ -16,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import tasks
 
 import sayagain
 from sayagain.language.speaking import Speaker
@@ -132,8 +133,8 @@ def card_goal(chance: random.Random) -> Goal:
     return {"card": "".join(map(str, [*digits, -total % 10]))}
 
 
-def surname_task(shared: Path) -> dict[str, object]:
-    lines = (shared / "data/us_names/dist.all.last").read_text().splitlines()
+def surname_task(census: Path) -> dict[str, object]:
+    lines = census.read_text().splitlines()
     # The census rounds the shares of rare names to 0.
     values = [
         {"value": name.title(), "weight": float(share) or 2e-4} for name, share, *_ in map(str.split, lines)
@@ -143,15 +144,17 @@ def surname_task(shared: Path) -> dict[str, object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", type=Path)
+    parser.add_argument("stations", type=Path, help=tasks.STATIONS_HELP)
+    parser.add_argument("surnames", type=Path, help="dist.all.last of the 1990 US census; see docs/data.md")
     parser.add_argument("--repeats", type=int, default=5, help="new processes for each median")
     parser.add_argument("--calls", type=int, default=200)
     arguments = parser.parse_args()
-    stations, near = arguments.shared / "reference/stations.yaml", "from Manchester Picadily"
+    near = "from Manchester Picadily"
     with TemporaryDirectory() as folder:
+        stations = tasks.written(tasks.stations(arguments.stations), Path(folder))
         stored, surnames = Path(folder, "stations.json"), Path(folder, "surnames.json")
         sayagain.policy_for(stations).save(stored)
-        sayagain.policy_for(surname_task(arguments.shared)).save(surnames)
+        sayagain.policy_for(surname_task(arguments.surnames)).save(surnames)
         compileall.compile_dir(Path(sayagain.__file__).parent, quiet=1)  # as pip does, and has for NumPy
         print("A whole process that handles one reply, a near match")
         for row in (
