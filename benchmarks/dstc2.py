@@ -5,6 +5,7 @@ python benchmarks/dstc2.py ONTOLOGY TRAIN_ARCHIVE TEST_ARCHIVE
 
 import argparse
 import json
+import tarfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -136,6 +137,44 @@ def tracked(
     return turns
 
 
+def focus_tracked(archive: Path) -> list[bool]:
+    """For each turn, whether the challenge's "focus" tracker has the joint goal, from the parser's output."""
+    calls: dict[Path, dict[str, list[dict]]] = defaultdict(dict)
+    with tarfile.open(archive, "r|*") as members:
+        for member in members:
+            if (path := Path(member.name)).name in ("log.json", "label.json"):
+                calls[path.parent][path.stem] = json.load(members.extractfile(member))["turns"]
+    right = []
+    for call in calls.values():
+        beliefs: dict[str, dict[str | None, float]] = {}
+        for turn, label in zip(call["log"], call["label"], strict=True):
+            for slot, heard in parsed_values(turn).items():
+                kept = max(1 - sum(heard.values()), 0)
+                before = beliefs.get(slot, {None: 1.0})
+                beliefs[slot] = {each: kept * before.get(each, 0) + heard[each] for each in (*before, *heard)}
+            best = {slot: max(belief, key=belief.get) for slot, belief in beliefs.items()}
+            right.append({slot: value for slot, value in best.items() if value} == label["goal-labels"])
+    return right
+
+
+def parsed_values(turn: dict) -> dict[str, Counter]:
+    """By slot, the summed scores of the readings that give a value or agree to it."""
+    prompt = [(act["act"], *pair) for act in turn["output"]["dialog-acts"] for pair in act["slots"]]
+    checked = [(slot, value) for act, slot, value in prompt if act == "expl-conf"]
+    asked = [
+        value if act == "request" else slot
+        for act, slot, value in prompt
+        if act in ("request", "select", "expl-conf")
+    ]
+    scores: dict[str, Counter] = defaultdict(Counter)
+    for reading in turn["input"]["live"]["slu-hyps"]:
+        for act in reading["slu-hyp"]:
+            for slot, value in {"inform": act["slots"], "affirm": checked}.get(act["act"], ()):
+                for name in asked[-1:] if slot == "this" else [slot]:
+                    scores[name][value] += reading["score"]
+    return scores
+
+
 def calibration_error(right: np.ndarray, chance: np.ndarray) -> float:
     """Over ten bins of equal width."""
     return float(
@@ -173,6 +212,7 @@ def main() -> None:
     low, high = interval(by_caller)
     print(f"joint goal accuracy {right.mean():.1%} ({low:.1%} to {high:.1%}) over {len(right):,} turns")
     print(f"expected calibration error {calibration_error(right, chance):.3f}")
+    print(f"the focus tracker's joint goal accuracy {np.mean(focus_tracked(paths.test)):.1%}")
 
 
 if __name__ == "__main__":

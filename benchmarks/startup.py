@@ -1,6 +1,8 @@
 """How soon a new process with no home folder handles its first reply, and how long later replies take.
 
 python benchmarks/startup.py STATIONS SURNAMES
+
+Linux only, since it reads the peak of memory from /proc.
 """
 
 import argparse
@@ -22,11 +24,9 @@ import sayagain
 from sayagain.language.speaking import Speaker
 
 FIRST_REPLY = """
-import sys, time, sayagain
-make_policy = getattr(sayagain, sys.argv[1])
-started = time.perf_counter()
-assert make_policy(sys.argv[2]).start().hear(sys.argv[3]).mentions
-print(time.perf_counter() - started)
+import re, sys, sayagain
+assert getattr(sayagain, sys.argv[1])(sys.argv[2]).start().hear(sys.argv[3]).mentions
+print(re.search(r"VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 """
 DIGITS = "zero one two three four five six seven eight nine".split()
 N_BEST = 5
@@ -47,10 +47,10 @@ def report_first_reply(name: str, function: str, source: object, reply: str, rep
         (run_homeless("import numpy, pydantic")[0], *run_homeless(FIRST_REPLY, function, source, reply))
         for _ in range(repeats)
     ]
-    base, whole, after_imports = map(statistics.median, zip(*runs, strict=True))
+    base, whole, kilobytes = map(statistics.median, zip(*runs, strict=True))
     print(
         f"{name:30} {whole:4.2f} s, {whole / base:4.1f} times the {base:.2f} s of NumPy and Pydantic; "
-        f"{after_imports:4.2f} s from the call to the reply"
+        f"peak {kilobytes / 1024:.0f} MB"
     )
 
 
