@@ -1,4 +1,4 @@
-"""A deployed table policy that keeps learning from its finished calls. See docs/solving.md."""
+"""A deployed table policy that keeps learning from its finished calls. See docs/adapting.md."""
 
 import copy
 import threading
