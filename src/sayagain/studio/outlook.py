@@ -23,6 +23,7 @@ from sayagain.task.schema import Task
 
 Done = TypeVar("Done")
 
+_RUNS = 3
 _TURNS_A_SLOT = 2.5
 """A guess that sets how many calls are simulated. Being fixed, it gives each edit the same callers."""
 
@@ -60,7 +61,8 @@ def study_of(task: Task) -> Study:
 def outlook(task: Task, before: Scores | None, progress: Progress) -> Outlook:
     """Simulate some calls, and show their figures beside those from `before` the last edit."""
     study = study_of(task)
-    (scores,) = study.compare([study.player()], study.calls, progress).scores
+    calls = _RUNS * study.calls
+    (scores,) = study.compare([study.player()], calls, progress).scores
     figures = _figures(scores)
     remarks = (
         [f"Was {text.partition(' ±')[0]}" for text in _figures(before).values()]
@@ -68,7 +70,7 @@ def outlook(task: Task, before: Scores | None, progress: Progress) -> Outlook:
         else [""] * len(figures)
     )
     method = (
-        f"From {study.calls:,} simulated calls with the ready-made policy; each ± is a 95% interval. "
+        f"From {calls:,} simulated calls with the ready-made policy; each ± is a 95% interval. "
         f"{basis(inputs(task))}"
     )
     blocks: list[Block] = [
