@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from sayagain.evaluation.contenders import RULES
@@ -9,16 +7,6 @@ from sayagain.learning.train import Baseline, Training
 from sayagain.policy.strategy import FIXED_RULES, Rule, SlotRule, Strategy
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
-
-
-@pytest.fixture(scope="session")
-def browser():
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("no chromium on PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture

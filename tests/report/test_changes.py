@@ -70,7 +70,7 @@ def test_each_change_as_printed_gains_what_is_printed(tmp_path, write, name, tur
         assert "assumes" in change
         path.write_text(pasted(text, change), "utf-8")
         after = evaluate(path, "ready-made", dialogs=30_000, seed=5).reward
-        gain, margin = re.search(r'Reward</dt><dd class="big">(\S+) <small>±([\d.]+)', change).groups()
+        gain, margin = re.search(r'Points a call</dt><dd class="big">(\S+) <small>±([\d.]+)', change).groups()
         assert_gain_is_found(before, after, float(gain), float(margin))
 
 

@@ -1,5 +1,6 @@
 """Changes to a task as advice: what to do, what it gains, what that rests on, and the lines to paste."""
 
+import textwrap
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Any
@@ -15,6 +16,7 @@ from sayagain.task.editing import Edits, edited, with_edits
 from sayagain.task.schema import Task
 from sayagain.task.settings import keys_of, measurements
 
+_QUOTED = 40
 NO_CHANGE = "No change that was tried clearly helps."
 METHOD = (
     "Tried: spelling or the keypad for the slots that fail most, the recognizer's scores, and any of the "
@@ -31,10 +33,10 @@ def changes_section(task: Task, changes: Sequence[TaskChange], task_file: Docume
 def change_blocks(task: Task, change: TaskChange, task_file: Document | None) -> list[Block]:
     gain, fewer_wrong = change.gain, scaled(change.gain.wrong, -1)
     tiles = [
-        ("Reward", precise(gain.reward, signed=True), "Points a call"),
-        ("Calls that succeed", precise(scaled(gain.success, 1000), signed=True), "In 1,000"),
-        ("With a wrong value", precise(scaled(gain.wrong, 1000), signed=True), "In 1,000"),
-        ("Seconds", precise(gain.duration, signed=True), "A call"),
+        ("Points a call", precise(gain.reward, signed=True), ""),
+        ("Right in 1,000", precise(scaled(gain.success, 1000), signed=True), ""),
+        ("Wrong in 1,000", precise(scaled(gain.wrong, 1000), signed=True), ""),
+        ("Seconds a call", precise(gain.duration, signed=True), ""),
     ]
     tones = [tone(each) for each in (gain.reward, gain.success, fewer_wrong, scaled(gain.duration, -1))]
     return [
@@ -99,15 +101,12 @@ def _lines(change: TaskEdit, task_file: Document | None) -> list[Block]:
     blocks: list[Block] = []
     # From the bottom up, so that the lines above keep their numbers.
     for kind, first, last, start, end in reversed(SequenceMatcher(None, old, new).get_opcodes()):
-        if kind == "insert":
-            blocks += [
-                f"In {task_file.path.name}, add this under line {first}:",
-                Code("\n".join(new[start:end])),
-            ]
-        elif kind != "equal":
-            lines = f"line {last}" if last == first + 1 else f"lines {first + 1} to {last}"
-            blocks += [
-                f"In {task_file.path.name}, replace {lines} with this:",
-                Code("\n".join(new[start:end])),
-            ]
+        if kind == "equal":
+            continue
+        # The line is quoted too, since another change may have moved it.
+        line = first - (kind == "insert")
+        place = f"line {line + 1}" if last <= line + 1 else f"lines {line + 1} to {last}"
+        place += f" (“{textwrap.shorten(old[line], _QUOTED, placeholder='…')}”)"
+        step = f"add this under {place}" if kind == "insert" else f"replace {place} with this"
+        blocks += [f"In {task_file.path.name}, {step}:", Code("\n".join(new[start:end]))]
     return blocks

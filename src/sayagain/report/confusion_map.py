@@ -1,6 +1,7 @@
 """Which of a task's values are heard as which, for the few that cost the most."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -15,12 +16,13 @@ from sayagain.phonetics.synonyms import nearest_names
 from sayagain.report.figures import series
 from sayagain.report.page import Block, Details, Matrix, Note, Table
 from sayagain.sets import NONE
+from sayagain.slots.slot import Slot
 from sayagain.task.schema import Task
 
 MOST_VALUES = 10
 HOW_TO_READ = "The chance, in percent, that a row's value is heard as the one with the column's letter."
 CORNER = "said ↓  heard as →"
-_PAIRS_A_LIST, _MOST_PAIRS = 2, 10
+_PAIRS_OF_AN_OWN_LIST, _MOST_PAIRS = 4, 10
 _SYNONYMS_SHOWN = 3
 
 
@@ -29,10 +31,13 @@ def confusion_blocks(task: Task, channels: Channels, world: Model, slots: Sequen
     lists = [each for each in _lists(task, channels, world, slots) if each.commonest]
     if not lists:
         return ["No listed value is heard as another."]
+    # A designer can change a list's values, but not the months or the digits.
+    lists.sort(key=lambda each: not each.is_own)
+    room = max(_MOST_PAIRS // len(lists), 1)
     pairs = [
         _pair_row(each, said, heard, task.language)
         for each in lists
-        for said, heard in each.worst_pairs(max(_MOST_PAIRS // len(lists), _PAIRS_A_LIST))
+        for said, heard in each.worst_pairs(max(room, _PAIRS_OF_AN_OWN_LIST * each.is_own))
     ]
     return [
         Table(("slot", "said", "heard as", "chance"), pairs[:_MOST_PAIRS]),
@@ -55,10 +60,12 @@ def all_names(value: Value) -> str:
 class _HeardList:
     """A list and its confusions. Values that sound the same are heard as their leader."""
 
-    def __init__(self, values: Sequence[Value], channel: Channel, prior: Array) -> None:
+    def __init__(self, task: Task, slot: Slot, position: int, channel: Channel, prior: Array) -> None:
+        values = spoken_values(task, slot, slot.parts[position])
         self.values, self.channel, self.prior = values, channel, prior
-        self.titles: list[str] = []
-        """The slots that share it."""
+        self.is_own, self._part = slot.is_closed_list, slot.parts[position].name
+        self.slots: dict[str, None] = {}
+        """The names of those that share it."""
         substituted = channel.error * (1 - channel.lost)
         spread = np.maximum(1 - channel.share.sum(axis=1), 0) / max(len(np.unique(channel.sound)) - 1, 1)
         leader = np.where(channel.sound == np.arange(len(prior)), NONE, channel.sound)
@@ -66,6 +73,12 @@ class _HeardList:
         named = substituted[:, None] * (channel.share + spread[:, None])
         self._chances = np.column_stack([1 - channel.error, named])
         self._chances[(self._heard == NONE) | (self._heard >= len(values))] = 0.0
+        excluded = _out_of_range(slot, position)
+        self._chances[list(excluded)] = self._chances[np.isin(self._heard, excluded)] = 0.0
+
+    @property
+    def title(self) -> str:
+        return series(list(self.slots), 3) + f" ({self._part})" * bool(self._part)
 
     @cached_property
     def commonest(self) -> list[tuple[int, int]]:
@@ -89,23 +102,27 @@ class _HeardList:
 
 
 def _lists(task: Task, channels: Channels, world: Model, slots: Sequence[str]) -> list[_HeardList]:
-    lists: dict[int, _HeardList] = {}
+    lists: dict[Hashable, _HeardList] = {}
     for name in slots:
         slot, first = task.slots[name], world.slots["first_part"][list(task.slots).index(name)]
-        for position, part in enumerate(() if slot.is_open else slot.parts):  # examples are heard all alike
+        for position in range(0 if slot.is_open else len(slot.parts)):  # examples are heard all alike
             channel = channels[Way(name, position, SPEECH)]
-            if id(channel) not in lists:
+            if (key := (id(channel), _out_of_range(slot, position))) not in lists:
                 start = world.vocabularies["first"][world.parts["vocabulary"][first + position, SPEECH]]
                 prior = world.values["prior"][start:][: len(channel.error)]
-                lists[id(channel)] = _HeardList(spoken_values(task, slot, part), channel, prior)
-            title = f"{name} ({part.name})" if part.name else name
-            if title not in (titles := lists[id(channel)].titles):
-                titles.append(title)
+                lists[key] = _HeardList(task, slot, position, channel, prior)
+            lists[key].slots[name] = None
     return list(lists.values())
 
 
+def _out_of_range(slot: Slot, position: int) -> tuple[int, ...]:
+    """Find the years or hours that a slot's range rules out. Later parts depend on what came before."""
+    pieces = slot.parts[0].values if position == 0 and slot.without_range() else ()
+    return tuple(at for at, piece in enumerate(pieces) if slot.follow((), 0, piece, date.today()) is None)
+
+
 def _pair_row(listed: _HeardList, said: int, heard: int, language: str) -> tuple[str, ...]:
-    pair, title = (listed.values[said], listed.values[heard]), series(listed.titles, 3)
+    pair, title = (listed.values[said], listed.values[heard]), listed.title
     if listed.channel.sound[said] == heard:
         return title, pair[0].value, pair[1].value, "same sound"
     return title, *map(called, pair, nearest_names(*pair, language)), f"{listed.chance(said, heard):.1%}"
@@ -121,4 +138,4 @@ def _map(listed: _HeardList) -> Details:
     chances = [[listed.chance(said, other) for other in shown] for said in shown]
     size = f"{len(shown)} of {count:,}" if len(shown) < count else count
     matrix = Matrix(CORNER, [all_names(listed.values[each]) for each in shown], chances)
-    return Details(f"{series(listed.titles)}: {size} values", [matrix])
+    return Details(f"{listed.title}: {size} values", [matrix])

@@ -1,7 +1,5 @@
 """Finding the turns at which a simulated call went wrong."""
 
-from collections.abc import Sequence
-
 from sayagain.dialog.exchange import Reply
 from sayagain.language.meaning import UNHEARD
 from sayagain.report.transcript import value_text
@@ -16,30 +14,33 @@ def faults_in(conversation: Conversation) -> dict[int, str]:
     call, exchanges = conversation.caller.call, conversation.exchanges
     name = list(call.policy.task.slots)[conversation.result.trouble_slot]
     goal = conversation.caller.goal[name]
-    is_unlisted = goal is not None and goal != "" and set(goal) == {UNHEARD}
-    wanted = goal if is_unlisted or not goal else call.policy.task.slots[name].for_host(goal)
-    faults: dict[int, str] = {}
-    for turn in range(_start_of_trouble(exchanges, name, wanted), len(exchanges)):
-        each = exchanges[turn]
-        if not faults and _is_about(each, name):
-            cause = f"the caller wants a value that {name} cannot have" if is_unlisted else _cause(each, name)
-            faults[turn] = f"It goes wrong here: {cause}."
-        elif name in each.move.reads and each.heard.answer and conversation.outcome == "wrong":
+    slot = call.policy.task.slots[name]
+    is_unlisted = set(goal or "") == {UNHEARD}
+    wanted = goal if is_unlisted or not goal else slot.for_host(goal)
+    about = [turn for turn, each in enumerate(exchanges) if _is_about(each, name)]
+    right = [turn for turn, each in enumerate(exchanges) if _likeliest(each, name) == [wanted]]
+    # A wrong value dates from when the right one was last in the lead, and wasted turns from the first slip.
+    since = max(right, default=-1) if conversation.outcome == "wrong" else -1
+    astray = [turn for turn in about if turn > since and turn not in right]
+    faults = {}
+    if astray:
+        lacking = (
+            f"the recognizer never gets this {name}" if slot.is_open else "the list lacks what is wanted"
+        )
+        faults[astray[0]] = (
+            f"It goes wrong here: {lacking if is_unlisted else _cause(exchanges[astray[0]], name)}."
+        )
+    elif about:
+        faults[about[0]] = f"The right {name} is heard here, but the agent stays unsure of it."
+    for turn in astray[1:] if conversation.outcome == "wrong" else ():
+        if name in (each := exchanges[turn]).move.reads and each.heard.answer:
             faults[turn] = "The caller agrees to it." if each.said.answer else "This was not meant as a yes."
     endings = {
-        "wrong": f"The call ends with a wrong {name}."
-        if name in call.values
-        else f"It never asked for {name}.",
+        "wrong": f"The call ends without the right value for {name}.",
         "transferred": f"The agent gives up on {name}.",
         "abandoned": f"The caller hangs up over {name}.",
     }
     return faults | {len(exchanges): endings[conversation.outcome]}
-
-
-def _start_of_trouble(exchanges: Sequence[Exchange], name: str, wanted: HostValue) -> int:
-    """Find the turn after the last at which the right value was the likeliest, if there was one."""
-    right = [turn for turn, each in enumerate(exchanges) if _likeliest(each, name) == [wanted]]
-    return right[-1] + 1 if right else 0
 
 
 def _likeliest(exchange: Exchange, name: str) -> list[HostValue]:

@@ -1,5 +1,7 @@
 """A call as lines of text."""
 
+import json
+import re
 from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 
@@ -10,6 +12,9 @@ from sayagain.runtime.masking import masked_values
 from sayagain.runtime.records import CallRecord
 from sayagain.runtime.values import HostValue
 
+_HYPOTHESES_SHOWN = 3
+_SEVERAL = re.compile(r'\[("[^"\\\x00-\x1f]*"(, (?=")|(?=])))*]')
+"""How a record holds the values of a slot that takes several."""
 _REQUESTS = {
     "repeat": "asks to hear it again",
     "person": "asks for a person",
@@ -68,6 +73,8 @@ def values_text(values: Mapping[str, HostValue]) -> str:
 
 
 def value_text(value: HostValue) -> str:
+    if isinstance(value, str) and _SEVERAL.fullmatch(value):
+        value = json.loads(value)
     if isinstance(value, list):
         return ", ".join(value) or "(none)"
     return "(any)" if value is None else "(not on the list)" if value == UNHEARD else value
@@ -91,7 +98,10 @@ def reply_text(reply: Reply, separator: str = "; ", empty: str = "(no match)") -
 def _mentioned(mentions: list[Mention]) -> str:
     if len(mentions) > 1:
         return " ".join(value_text(mention.hypotheses[0][0]) for mention in mentions).strip()
-    return " or ".join(_scored(value_text(value), score) for value, score in mentions[0].hypotheses)
+    texts = [_scored(value_text(value), score) for value, score in mentions[0].hypotheses]
+    if len(texts) > _HYPOTHESES_SHOWN + 1:
+        texts[_HYPOTHESES_SHOWN:] = [f"{len(texts) - _HYPOTHESES_SHOWN} more"]
+    return " or ".join(texts)
 
 
 def _scored(text: str, score: float | None) -> str:

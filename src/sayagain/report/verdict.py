@@ -37,8 +37,8 @@ def verdict(training: Training) -> Verdict:
             "loss",
         )
     if training.set_aside is not None:
-        rule, margin = training.policy.strategy.name, _points(training.set_aside.difference.reward)
-        text = f"In simulation the rule beats what was learned by {margin}, so policy.json holds the rule."
+        rule, margin = training.policy.strategy.name, _points(training, training.set_aside.difference.reward)
+        text = f"In simulation the rule beats what was learned by {margin}. So policy.json holds the rule."
         return Verdict(f"Ship the rule {rule}: training did not beat it", f"{text} {_outcomes(ours)}", "loss")
     best = training.baselines[name]
     lead, outcomes = best.difference.reward, _outcomes(ours, best.scores)
@@ -50,10 +50,11 @@ def verdict(training: Training) -> Verdict:
         text = "In simulation no hand-written rule keeps to your limit on wrong values."
         return Verdict("Ship the learned policy", f"{text} {outcomes}", "win")
     if lead.low > 0:
-        text = f"In simulation it beats {rival} by {_points(lead)}."
+        text = f"In simulation it beats {rival} by {_points(training, lead)}."
         return Verdict("Ship the learned policy", f"{text} {outcomes}", "win")
     if lead.high < 0:
-        text = f"In simulation the learned policy falls short of {rival} by {_points(scaled(lead, -1))}."
+        margin = _points(training, scaled(lead, -1))
+        text = f"In simulation the learned policy falls short of {rival} by {margin}."
         return Verdict("Keep what you run now", f"{text} {outcomes}", "loss")
     text = f"In simulation the learned policy ties with {rival}, so take whichever is easier to run."
     return Verdict("Ship either: training gained nothing clear", f"{text} {outcomes}", "level")
@@ -73,8 +74,9 @@ def tone(gain: Estimate) -> Tone:
     return "win" if gain.low > 0 else "loss" if gain.high < 0 else "level"
 
 
-def _points(lead: Estimate) -> str:
-    return f"{number(lead, 1 if abs(lead.mean) >= 1 else 2)} points a call"
+def _points(training: Training, lead: Estimate) -> str:
+    scale = f"where a success earns {training.policy.task.reward.success:g}"
+    return f"{number(lead, 1 if abs(lead.mean) >= 1 else 2)} points a call, {scale}"
 
 
 def _outcomes(ours: Scores, theirs: Scores | None = None) -> str:

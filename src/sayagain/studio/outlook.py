@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from sayagain.evaluation.paths import count_paths
 from sayagain.evaluation.scores import Scores
 from sayagain.evaluation.study import Study
+from sayagain.evaluation.trouble import slot_troubles
 from sayagain.fitting.provenance import inputs
 from sayagain.models.recognizer import predict_channels
 from sayagain.policy.ready_made import ready_made_strategy
@@ -16,7 +17,8 @@ from sayagain.report.confusion_map import confusion_blocks
 from sayagain.report.figures import number, percent
 from sayagain.report.flow import flow_blocks
 from sayagain.report.inputs import basis
-from sayagain.report.page import Block, Heading, Note, Tiles, Verdict
+from sayagain.report.page import Block, Details, Heading, Note, Tiles, Verdict
+from sayagain.report.trouble import trouble_section
 from sayagain.report.verdict import cautions
 from sayagain.runtime.policy import Policy
 from sayagain.task.schema import Task
@@ -63,6 +65,8 @@ def outlook(task: Task, before: Scores | None, progress: Progress) -> Outlook:
     study = study_of(task)
     calls = _RUNS * study.calls
     (scores,) = study.compare([study.player()], calls, progress).scores
+    (results,) = study.results([study.player()], study.calls, progress=progress)
+    trouble = trouble_section(task, slot_troubles(study, results), study.calls)
     figures = _figures(scores)
     remarks = (
         [f"Was {text.partition(' ±')[0]}" for text in _figures(before).values()]
@@ -77,6 +81,7 @@ def outlook(task: Task, before: Scores | None, progress: Progress) -> Outlook:
         *(Verdict("Check the task's actions", text, "loss") for text in cautions(task)),
         Tiles([(*tile, remark) for tile, remark in zip(figures.items(), remarks, strict=True)]),
         Note(method),
+        Details(trouble.title, trouble.blocks),
         Heading("Worst confusions"),
         *confusion_blocks(task, study.policy.channels, study.world, list(task.slots)),
         Heading("Flow chart"),
