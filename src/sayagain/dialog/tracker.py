@@ -19,7 +19,7 @@ is shared among them. The agent then holds one value for each slot (`settling`, 
 what the caller agreed to apart from what it believes (`agreement`). Last come the task's own ties between
 slots (`relations`).
 
-Call `start`, and then `update` after every action.
+Call `start`, and then `update` after every action. `live` has the steps that only live calls take.
 """
 
 from sayagain.acts import ACCEPT, ASK_CONFIRM, CHOOSE, QUERY, RELAX, SPEECH
@@ -37,12 +37,9 @@ from sayagain.dialog.answers import expect_after_reading, is_clearly_heard, note
 from sayagain.dialog.belief import (
     LIKELIEST,
     Belief,
-    forget_slot,
     forget_value,
     reset_to_prior,
-    withdraw_agreement,
 )
-from sayagain.dialog.candidates import admit, make_room, rank
 from sayagain.dialog.choices import find_pick, weigh_choice, weigh_relaxing
 from sayagain.dialog.evidence import NamingChances
 from sayagain.dialog.last_heard import discounted
@@ -57,7 +54,7 @@ from sayagain.dialog.search import most_narrowing
 from sayagain.dialog.settling import settle
 from sayagain.dialog.understanding import naming_chance, track_place, understand
 from sayagain.dialog.weighing import weigh_denial, weigh_loss, weigh_mention
-from sayagain.kernels import Array, kernel
+from sayagain.kernels import kernel
 from sayagain.models.asr import NEVER_SURE, is_score
 from sayagain.models.tables import (
     ANSWERS,
@@ -67,7 +64,6 @@ from sayagain.models.tables import (
     Model,
     has_parts,
     parts_sound_alike,
-    prior_of,
     sound_of,
     vocabulary_of,
 )
@@ -116,7 +112,7 @@ def update(model: Model, belief: Belief, action: Action, reply: NumberedReply, s
     elif not reply.head.silent:
         call.held, call.dormant = call.held | call.dormant, 0  # `review` separates them again
         understand(model, belief, action, reply, scratch.reply)
-        _weigh_reply(model, belief, action, scratch)
+        weigh_reply(model, belief, action, scratch)
     about, is_answered = action.asks | action.reads, reply.head.answer != LOST or skipped != 0
     for index in members(about):
         belief.slots[index].prompts += 1
@@ -137,59 +133,8 @@ def skipped_by(model: Model, action: Action) -> SlotSet:
     return about & model.form.skippable if about & (about - 1) == 0 else SlotSet(0)
 
 
-def pass_turn(belief: Belief, action: Action) -> None:
-    """Count a turn that said nothing about any value, such as a request to repeat the prompt."""
-    belief.call.turns += 1
-    belief.call.unanswered, belief.call.clashed = wants_yes_or_no(action), 0
-
-
-def weigh_unasked(
-    model: Model, belief: Belief, action: Action, reply: NumberedReply, scratch: Scratch
-) -> None:
-    """Weigh values as if they answered a question, but count neither the question nor a turn."""
-    call = belief.call
-    misses, scratch.turn.mentioned = call.misses, 0
-    call.held, call.dormant = call.held | call.dormant, 0
-    understand(model, belief, action, reply, scratch.reply)
-    _weigh_reply(model, belief, action, scratch)
-    call.misses, call.referred = misses, call.referred | scratch.turn.mentioned
-    review(model, belief)
-
-
-def hold(model: Model, belief: Belief, index: int, values: Array) -> None:
-    """Hold a given value for a slot, whatever the weights say, because it is the one that was read out."""
-    layout, probability = model.slots[index], 1.0
-    parts = belief.parts[layout.first_part : layout.end_part]
-    if has(belief.call.held | belief.call.dormant, index) and (parts["held"] == values).all():
-        return
-    for position, (part, value) in enumerate(zip(parts, values, strict=True), layout.first_part):
-        make_room(part)
-        at = admit(part, value, prior_of(model, position, value))
-        rank(part)
-        part.held, part.held_probability = value, part.weights[at] / part.total
-        probability *= part.held_probability
-    belief.slots[index].probability = probability
-    belief.call.held |= bit(index)
-    withdraw_agreement(belief, index)
-    review(model, belief)
-
-
-def take_as_known(model: Model, belief: Belief, index: int, values: Array) -> None:
-    """Take a slot's value as certain, whatever was heard for it."""
-    layout, call = model.slots[index], belief.call
-    forget_slot(model, belief, index)
-    for part, value in zip(belief.parts[layout.first_part : layout.end_part], values, strict=True):
-        part.others_level = part.unlisted = 0.0
-        part.weights[admit(part, value, 0.0)] = 1.0
-    hold(model, belief, index, values)
-    belief.slots[index].unlisted_probability = 0.0
-    call.known |= bit(index)
-    call.accepted |= bit(index)
-    call.confirmed |= bit(index)
-
-
 @kernel
-def _weigh_reply(model: Model, belief: Belief, action: Action, scratch: Scratch) -> None:
+def weigh_reply(model: Model, belief: Belief, action: Action, scratch: Scratch) -> None:
     """Apply the equation above to each slot that the prompt or the reply touched."""
     call, turn = belief.call, scratch.turn
     _note_mentions(model, belief, scratch)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from sayagain.acts import ASK, CONFIRM, FINISH, TRANSFER
-from sayagain.dialog import tracker
+from sayagain.dialog import live, tracker
 from sayagain.dialog.action import Action, fill_action, takes_turn
 from sayagain.dialog.allowed import is_allowed
 from sayagain.dialog.belief import forget_slot, forget_value, new_belief
@@ -61,7 +61,7 @@ class Engine:
 
     def take_as_known(self, slot: str, value: PartValues) -> None:
         numbers = self.names.numbered(slot, value)
-        tracker.take_as_known(self._with_relations(), self.belief, self.index(slot), numbers)
+        live.take_as_known(self._with_relations(), self.belief, self.index(slot), numbers)
         self.attempts.pop(slot, None)
 
     def alike_slots(self) -> tuple[str, ...]:
@@ -122,7 +122,7 @@ class Engine:
         self.action, self.move = self.names.action(move), move
         for slot, value in move.reads.items():
             numbers = self.names.numbered(slot, value)
-            tracker.hold(self._with_relations(), self.belief, self.index(slot), numbers)
+            live.hold(self._with_relations(), self.belief, self.index(slot), numbers)
 
     def is_skipped_by(self, reply: Reply) -> bool:
         """Tell whether a reply asks to skip the move's slot, and that slot is skippable."""
@@ -138,7 +138,7 @@ class Engine:
         elif reply.request == "wait" and reply.is_only_a_request:
             self.begun = before
         elif self.says_nothing_of_a_value(reply):
-            tracker.pass_turn(self.belief, action)
+            live.pass_turn(self.belief, action)
             # A caller who keeps asking for what the agent cannot give needs a person.
             self.belief.call.misses += reply.request not in ("repeat", None)
         else:
@@ -169,7 +169,7 @@ class Engine:
             own = tuple(self._with_a_prior(mention) for mention in mentions if mention.slot == slot)
             numbered, action = self._numbered(Reply(mentions=own)), self.names.action(Move("ask", (slot,)))
             if numbered.head.count:
-                tracker.weigh_unasked(self._with_relations(), self.belief, action, numbered, self.scratch)
+                live.weigh_unasked(self._with_relations(), self.belief, action, numbered, self.scratch)
 
     def forget(self, slot: str, wholly: bool = False) -> None:
         """Drop all that was heard for a slot, and with `wholly` also what was asked and offered."""
@@ -194,7 +194,7 @@ class Engine:
     def bar(self, slot: str, value: PartValues) -> None:
         """Keep a value from being held for a slot, now or later."""
         index, numbers = self.index(slot), self.names.numbered(slot, value)
-        tracker.hold(self._with_relations(), self.belief, index, numbers)
+        live.hold(self._with_relations(), self.belief, index, numbers)
         offer = remember_offer(self.model, self.belief, index, numbers[0])
         self.belief.slots[index].offer_refusals[offer] = MOST_REFUSALS
         self.forget(slot)
@@ -221,7 +221,7 @@ class Engine:
         call = self.belief.call
         for slot in self.names.slots_in((bit(len(self.names.slots)) - 1) & ~call.known):
             self.forget(slot, wholly=True)
-        tracker.pass_turn(self.belief, Action.new(act=ASK))
+        live.pass_turn(self.belief, Action.new(act=ASK))
         self.blamed, call.current, call.referred, call.misses = (), NONE, 0, 0
         self.weigh_unasked([mention for mention in reply.mentions if not mention.denied])
 
