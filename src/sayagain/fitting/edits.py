@@ -48,7 +48,7 @@ def counted_edits(utterances: Sequence[Transcribed], lexicon: Lexicon, earlier: 
         for utterance, said, weight in pairs:
             heard = heard_in(said, 0, len(said), new_words | model.stand_ins.keys())
             is_spelled = utterance.is_spelled or looks_spelled(said)
-            characters = model.characters(heard) if is_spelled else heard.letters
+            characters = model.as_characters(heard.spelling) if is_spelled else heard.letters
             if (text := _most_alike(utterance.texts, characters, lexicon)) is None:
                 continue
             listed = listed_letters(lexicon.words(text))

@@ -90,10 +90,6 @@ class EditModel:
         said = Utterance(text, self.lexicon)
         return tuple(spelling_in(said, 0, len(said), self.stand_ins, marks_words=True))[:LONGEST]
 
-    def characters(self, heard: Heard) -> str:
-        """Give the likeliest characters of some words, supposing that they are a spelling."""
-        return self.as_characters(heard.spelling)
-
     def as_characters(self, symbols: Sequence[str]) -> str:
         """Give the likeliest character for each symbol of a spelling."""
         return "".join(self.stand_ins.get(symbol, symbol[0]) for symbol in symbols)

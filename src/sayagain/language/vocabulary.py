@@ -122,7 +122,8 @@ class ValueIndex:
         """Return the variants that are worth comparing with some words."""
         variants = self._index.shortlist(heard.letters, heard.phonemes)
         if heard.spelled_look > _SPELLED_LOOK:
-            variants = np.union1d(variants, self._index.shortlist(self.edit_model.characters(heard), ""))
+            characters = self.edit_model.as_characters(heard.spelling)
+            variants = np.union1d(variants, self._index.shortlist(characters, ""))
         variants = np.union1d(variants, self._first_variant[self._holding_first(heard)])
         if 0 < len(preferred) <= SHORTLIST:
             variants = np.union1d(

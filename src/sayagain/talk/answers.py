@@ -74,7 +74,7 @@ def _says(said: Utterance, find: Find, clauses: list[Clause]) -> bool | None:
         return None if said.has("unsuitable", find.start - 1) else True  # "no good"
     if said.skip("elliptical", find.start) == find.end and not _is_complete(said, find, clause):
         return None
-    is_demanded = said.lexicon.grammar["demanding"].ends_at(said.words, find.start)  # "I want the right one"
+    is_demanded = said.follows("demanding", find.start)  # "I want the right one"
     return (
         True if clause.mood == "statement" and not (is_demanded and find.start > clause.words.start) else None
     )
@@ -120,7 +120,7 @@ def _only_agrees(said: Utterance, clauses: list[Clause]) -> bool:
     """Tell whether an "okay" or a "right" is the answer, and not just the start of some other remark."""
     if said.finds("correction") and not said.finds("value") and said.role(len(said) - 1) == "correction":
         return False
-    if clauses[-1].mood == "statement" and said.lexicon.grammar["trailing"].ends_at(said.words, len(said)):
+    if clauses[-1].mood == "statement" and said.follows("trailing", len(said)):
         return False
     for clause in clauses:
         if clause.mood == "statement" and unaccounted(said, clause.words, "chatter"):
@@ -139,7 +139,7 @@ def _hesitates(said: Utterance, clauses: list[Clause], context: Context, is_plai
     """Tell whether anything in the reply holds its yes back."""
     if said.finds(*_STALLING, "wrong"):
         return True
-    is_cut_short = said.lexicon.grammar["unfinished"].ends_at(said.words, len(said))
+    is_cut_short = said.follows("unfinished", len(said))
     if is_cut_short and said.role(len(said) - 1) is None and clauses[-1].mood == "statement":
         return True
     may_negate = is_plain and (said.finds("value") or context.move.asks)  # "yes, and not first class"

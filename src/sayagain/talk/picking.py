@@ -78,7 +78,7 @@ def bare_answer(text: str, lexicon: Lexicon) -> bool | None:
     """Read a transcript that is only a yes or a no. After a question, the listener finds no answer in one."""
     said, answers, index = Utterance(text[:_MOST_CHARACTERS], lexicon), set[bool](), 0
     while index < len(said):
-        end, role = lexicon.roles.at(said.words, index) or (index + 1, "")
+        end, role = said.phrase_at(index) or (index + 1, "")
         if role in ("yes", "agree", "no"):
             answers.add(role != "no")
         elif said.skip("none_of_them", index) > index:
@@ -104,7 +104,7 @@ def _others(said: Utterance, pointing: range) -> list[int]:
     """List the places of the words that may change what a reply means, besides those that point."""
     places, covered = [], 0
     for index in range(len(said)):
-        end, role = said.lexicon.roles.at(said.words, index) or (index, "")
+        end, role = said.phrase_at(index) or (index, "")
         ends = (said.skip(phrase, index) for phrase in _HARMLESS_PHRASES)
         covered = max(covered, end if role in _HARMLESS_ROLES else 0, *ends)
         is_harmless = index < covered or (said.carries[index] and role != "negation")

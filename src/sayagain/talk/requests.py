@@ -46,7 +46,7 @@ def waits_in(said: Utterance) -> Iterator[Find]:
         ends = [end for end, role in said.lexicon.roles.all_at(said.words, start) if role == "wait"]
         end = said.skip("a_while", start)
         if end > start and (said.pause_before(end) or said.after_fillers(end) > end):
-            if said.pause_before(start) or said.lexicon.grammar["allowing"].ends_at(said.words, start):
+            if said.pause_before(start) or said.follows("allowing", start):
                 ends.append(end)
         for end in ends:
             if not any(map(said.pause_before, range(start + 1, end))):
@@ -84,13 +84,13 @@ def _wants_a_person(said: Utterance, clauses: list[Clause], context: Context) ->
 
 def _is_called_for(said: Utterance, person: Find, clause: Clause, context: Context) -> bool:
     """Tell whether a person is asked for, unlike in "for one person" or "the agent told me Leeds"."""
-    start, grammar = person.start, said.lexicon.grammar
+    start = person.start
     before = range(max(clause.words.start, start - _CONTACT_REACH), start)
     contacts = [index for index in clause.words if said.has("contact", index)]
     is_refused = before and said.role(start - 1) == "no" and not context.move.reads
     if is_refused or any(is_negated(said, index) for index in (start, *contacts)):
         return False
-    if before and grammar["owning"].ends_at(said.words, start):  # "my manager"
+    if before and said.follows("owning", start):  # "my manager"
         return False
     if person.role == "somebody" and not _may_be_staff(said, person, clause):
         return False
@@ -114,7 +114,7 @@ def _is_called_for(said: Utterance, person: Find, clause: Clause, context: Conte
 
 def _may_be_staff(said: Utterance, somebody: Find, clause: Clause) -> bool:
     """Tell whether a word such as "someone" may mean one of the staff, unlike in "someone at home"."""
-    has_article = said.lexicon.grammar["article"].ends_at(said.words, somebody.start)
+    has_article = said.follows("article", somebody.start)
     if said.has("nobody", somebody.start) and not has_article:
         return False
     goes_on = somebody.end in clause.words and said.role(somebody.end) is None
@@ -130,7 +130,7 @@ def _only_cancels(said: Utterance, clauses: list[Clause], context: Context) -> b
         clause = clause_at(clauses, find.start)
         has_object = any(said.role(index) is None for index in range(find.end, clause.words.stop))
         # Before anything is collected, "I'd like to cancel" says why they rang.
-        is_errand = not context.held and said.lexicon.grammar["wishing"].ends_at(said.words, find.start)
+        is_errand = not context.held and said.follows("wishing", find.start)
         takes_back = context.move.reads and said.skip("change", find.start) >= find.end  # "cancel that"
         if not (has_object or is_errand or takes_back or clause.mood != "statement"):
             return True

@@ -94,7 +94,7 @@ def _may_be_offered(said: Utterance, run: range, clause: Clause, cued: set[int])
     if _is_marked(said, run, clause, cued):
         return True
     is_last = all(said.role(index) == "filler" for index in range(run.stop, clause.words.stop))
-    return is_last and said.lexicon.grammar["choosing"].ends_at(said.words, run.start)
+    return is_last and said.follows("choosing", run.start)
 
 
 def _is_marked(said: Utterance, run: range, clause: Clause, cued: set[int]) -> bool:
@@ -113,7 +113,7 @@ def _looks_like_a_name(said: Utterance, run: range, leftovers: list[range], cued
     opens_a_sentence = run.start == 0 or any(mark in tokens[0].gap for mark in ".?!")
     if any(token.written.istitle() for token in tokens[opens_a_sentence:]):
         return True
-    if len(run) > _LONGEST_NAME or said.lexicon.grammar["personal"].ends_at(said.words, run.start):
+    if len(run) > _LONGEST_NAME or said.follows("personal", run.start):
         return False
     if said.lexicon.common.issuperset(token.word for token in tokens):
         return len(run) <= 2 and len(leftovers) == 1 and not said.finds("value")

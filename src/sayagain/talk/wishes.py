@@ -27,7 +27,7 @@ def follows(said: Utterance, name: str, find: Find) -> bool:
     for end in (find.start, find.start - 1):
         if end <= 0 or said.pause_before(end) or said.role(end - 1) in ("value", "filler"):
             return False
-        if said.lexicon.grammar[name].ends_at(said.words, end):
+        if said.follows(name, end):
             return True
         if not said.has("determiner", end - 1):
             return False
@@ -37,7 +37,7 @@ def follows(said: Utterance, name: str, find: Find) -> bool:
 def _is_left_open(said: Utterance, find: Find) -> bool:
     """Tell whether the reply trails off after a value: "insulin, but", "Dr. Patel who"."""
     is_last = find is said.finds("value")[-1] and said.role(len(said) - 1) is None
-    return is_last and said.lexicon.grammar["dangling"].ends_at(said.words, len(said))
+    return is_last and said.follows("dangling", len(said))
 
 
 def _is_a_limit(said: Utterance, find: Find, cues: list[Cue]) -> bool:
