@@ -37,7 +37,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback()(lambda: None)
 for _name in COMMANDS:
     _module = f"{_name}_" if iskeyword(_name) else _name
     app.command(_name)(getattr(import_module(f"{__name__}.{_module}"), _module))

@@ -11,6 +11,9 @@ from sayagain.errors import InputError
 if TYPE_CHECKING:
     from sayagain.models.confusion_report import Confusions
 
+_MOST_INDENTED = 1000
+"""The JSON for more values than this is not indented, which would take most of the time and memory."""
+
 
 def confusions(
     file: Annotated[
@@ -69,8 +72,7 @@ def confusions(
     if written:
         _write(report, file.name, *written)
     if as_json:
-        # Indenting would take most of a long list's time and memory.
-        print_json(report.as_json(), indent=2 if len(report.values) <= 1000 else None)
+        print_json(report.as_json(), indent=2 if len(report.values) <= _MOST_INDENTED else None)
     else:
         _show(report, top)
         for path in written:
