@@ -13,7 +13,7 @@ from sayagain.kernels import Array
 from sayagain.models.scores import uses_scores
 from sayagain.simulation.conversation import Conversation, converse
 from sayagain.simulation.loop import ENDED
-from sayagain.simulation.outcome import ABANDONED, OUTCOMES, SUCCESS, TRANSFERRED, WRONG, CallResult
+from sayagain.simulation.outcome import ABANDONED, SIMULATED_OUTCOMES, SUCCESS, TRANSFERRED, WRONG, CallResult
 
 START, ACCEPTED, UNUSED = "start", "accepted", "unused"
 """A step is one of these, an act, `transferred` or `abandoned`."""
@@ -113,4 +113,4 @@ def _last_step(result: CallResult, slot: int, certainty: float) -> str:
     """Name how a call ended for a slot. It is empty if the call broke off at another."""
     if result.outcome in (SUCCESS, WRONG):
         return UNUSED if np.isnan(certainty) else ACCEPTED
-    return OUTCOMES[result.outcome] if result.trouble_slot == slot else ""
+    return SIMULATED_OUTCOMES[result.outcome] if result.trouble_slot == slot else ""

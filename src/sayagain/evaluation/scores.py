@@ -11,7 +11,7 @@ import numpy as np
 
 from sayagain import acts
 from sayagain.kernels import Array
-from sayagain.simulation.outcome import OUTCOMES
+from sayagain.simulation.outcome import SIMULATED_OUTCOMES
 from sayagain.task.fitted import DRAWS
 
 Z95 = 1.959964
@@ -83,9 +83,9 @@ def _widened(estimate: Estimate, margin: float, least: float, most: float) -> Es
 
 def figures(results: Array) -> Array:
     """Return the calls' figures as [figure, call]: a row for each outcome, and then the rest."""
-    rows = np.empty((len(OUTCOMES) + len(_MEANS), len(results)))
-    rows[: len(OUTCOMES)] = results["outcome"] == np.arange(len(OUTCOMES))[:, None]
-    for row, name in enumerate(_MEANS, len(OUTCOMES)):
+    rows = np.empty((len(SIMULATED_OUTCOMES) + len(_MEANS), len(results)))
+    rows[: len(SIMULATED_OUTCOMES)] = results["outcome"] == np.arange(len(SIMULATED_OUTCOMES))[:, None]
+    for row, name in enumerate(_MEANS, len(SIMULATED_OUTCOMES)):
         rows[row] = results[name]
     return rows
 
@@ -95,7 +95,7 @@ class FigureSums:
 
     def __init__(self) -> None:
         self.count = 0
-        self.totals, self.squares = np.zeros((2, len(OUTCOMES) + len(_MEANS)))
+        self.totals, self.squares = np.zeros((2, len(SIMULATED_OUTCOMES) + len(_MEANS)))
         self.acts = np.zeros(acts.ACTS)
         self.durations = np.zeros(0, np.int64)
         self.world_counts, self.world_totals = np.zeros(DRAWS), np.zeros((len(self.totals), DRAWS))
@@ -115,9 +115,9 @@ class FigureSums:
         self.durations = ticks
 
     def scores(self) -> Scores:
-        shares = [share_interval(float(hits), self.count) for hits in self.totals[: len(OUTCOMES)]]
+        shares = [share_interval(float(hits), self.count) for hits in self.totals[: len(SIMULATED_OUTCOMES)]]
         p95 = int(np.searchsorted(np.cumsum(self.durations), 0.95 * self.count)) / _TICKS_A_SECOND
-        return self._scores(shares + self._means()[len(OUTCOMES) :], p95, least_share=0.0)
+        return self._scores(shares + self._means()[len(SIMULATED_OUTCOMES) :], p95, least_share=0.0)
 
     def differences(self, p95: float) -> Scores:
         return self._scores(self._means(), p95, least_share=-1.0)
@@ -143,10 +143,14 @@ class FigureSums:
         return student_t95(worlds - 1) * np.sqrt((between - luck).clip(min=0) * (1 + 1 / worlds))
 
     def _scores(self, estimates: list[Estimate], p95: float, least_share: float) -> Scores:
-        named = dict(zip((*OUTCOMES, *_MEANS), estimates, strict=True))
+        named = dict(zip((*SIMULATED_OUTCOMES, *_MEANS), estimates, strict=True))
         for (name, estimate), margin in zip(named.items(), self._margins_of_fit().tolist(), strict=True):
             if margin:
-                limits = (least_share, 1.0) if name in (*OUTCOMES, "completion") else (-math.inf, math.inf)
+                limits = (
+                    (least_share, 1.0)
+                    if name in (*SIMULATED_OUTCOMES, "completion")
+                    else (-math.inf, math.inf)
+                )
                 named[name] = _widened(estimate, margin, *limits)
         duration = Duration(**asdict(named.pop("seconds")), p95=p95)
         counts: dict[str, float] = {act.name: 0.0 for act in acts.TABLE}

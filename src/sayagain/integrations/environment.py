@@ -13,14 +13,14 @@ from sayagain.evaluation.functions import outside_stepper
 from sayagain.kernels import Array
 from sayagain.policy.actions import label
 from sayagain.policy.observation import observation_names
-from sayagain.simulation.outcome import ONGOING, OUTCOMES
+from sayagain.simulation.outcome import ONGOING, SIMULATED_OUTCOMES
 from sayagain.simulation.simulator import Simulator
 from sayagain.simulation.stepping import BEGIN, WAIT, Stepper
 from sayagain.task.load import as_task
 from sayagain.task.schema import Task
 
 Info = dict[str, Any]
-_OUTCOME_NAMES = np.array([*OUTCOMES, ""], dtype=object)
+_OUTCOME_NAMES = np.array([*SIMULATED_OUTCOMES, ""], dtype=object)
 """Indexed by outcome. The last is for a call that is still going on."""
 
 

@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sayagain.phonetics.features import CODES, PHONEMES, Consonant, Vowel, features
-
-NONE = -1
+from sayagain.sets import NONE
 
 
 @dataclass(frozen=True)

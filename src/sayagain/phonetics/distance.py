@@ -19,7 +19,6 @@ from sayagain.phonetics.costs import (
     DEVOICED,
     IS_CONSONANT,
     IS_VOICELESS,
-    NONE,
     VOWEL_SERIES,
     WEIGHTS,
     Costs,
@@ -28,6 +27,7 @@ from sayagain.phonetics.costs import (
 )
 from sayagain.phonetics.features import CODES
 from sayagain.phonetics.pronounce import STRESS, Pronunciation
+from sayagain.sets import NONE
 
 _MARKED_CODES = CODES | {STRESS + symbol: len(CODES) + code for symbol, code in CODES.items()}
 _WORDS_AT_ONCE = 128

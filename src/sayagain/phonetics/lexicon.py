@@ -19,7 +19,10 @@ nearly the clusters of the paper's Table 1."""
 
 @dataclass(frozen=True)
 class Lexicon:
-    """The sounds of a list's values, and how much they resemble each other."""
+    """The sounds of a list's values, and how much they resemble each other.
+
+    It is unrelated to `language.lexicon.Lexicon`, which holds a language's word lists.
+    """
 
     pronunciations: list[Pronunciation]
     """Each value's first pronunciation."""

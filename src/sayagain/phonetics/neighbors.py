@@ -19,10 +19,10 @@ from typing import NamedTuple
 import numpy as np
 from platformdirs import user_cache_path
 
-from sayagain.phonetics.costs import NONE
 from sayagain.phonetics.distance import Packed, distances
 from sayagain.phonetics.search import Tree, build_tree, members, nearest_words, rank_in_group
 from sayagain.progress import Progress, quiet
+from sayagain.sets import NONE
 
 KEPT = 32
 SAMPLED = 128

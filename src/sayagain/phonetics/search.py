@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sayagain.phonetics.costs import NONE
 from sayagain.phonetics.distance import Packed, edit_costs, first_columns, next_columns
+from sayagain.sets import NONE
 
 EXACT_UP_TO = 900
 """In a list of up to this many words the beam holds every path. It then narrows as the list grows."""

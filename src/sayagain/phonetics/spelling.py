@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sayagain.phonetics.costs import NONE, Costs
+from sayagain.phonetics.costs import Costs
 from sayagain.phonetics.distance import Packed, Positions
 from sayagain.phonetics.neighbors import Entries
 from sayagain.phonetics.pronounce import LONGEST
+from sayagain.sets import NONE
 
 SHARPNESS = 3.0
 """λ of eq. 24 for letters: each further wrong letter makes a substitute 20 times less likely."""

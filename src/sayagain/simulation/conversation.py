@@ -24,7 +24,7 @@ from sayagain.runtime.values import HostValue
 from sayagain.simulation.calls import call_at, new_calls
 from sayagain.simulation.generation import hear_prompt
 from sayagain.simulation.goal import draw_caller
-from sayagain.simulation.outcome import OUTCOMES, CallResult, close
+from sayagain.simulation.outcome import SIMULATED_OUTCOMES, CallResult, close
 from sayagain.simulation.recognition import recognize
 from sayagain.simulation.simulator import Chunk
 from sayagain.simulation.utterance import speak
@@ -103,7 +103,7 @@ class Conversation:
 
     @property
     def outcome(self) -> str:
-        return OUTCOMES[self.result.outcome]
+        return SIMULATED_OUTCOMES[self.result.outcome]
 
     def record(self) -> CallRecord:
         """Give the call's own record, with the truth added."""

@@ -12,7 +12,7 @@ from sayagain.sets import NONE, members, size_of
 from sayagain.simulation.caller import Caller, is_right
 from sayagain.simulation.goal import unmet_wish
 
-OUTCOMES = ("success", "wrong", "transferred", "abandoned")
+SIMULATED_OUTCOMES = ("success", "wrong", "transferred", "abandoned")
 SUCCESS, WRONG, TRANSFERRED, ABANDONED, ONGOING = range(5)
 
 
