@@ -8,7 +8,7 @@ from sayagain.evaluation.tuning import tuned_rule
 from sayagain.inputs.text import suggestion
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import Way, methods_for
-from sayagain.policy.file import is_policy_file, policy_path, read_policy
+from sayagain.policy.file import is_policy_file, names_a_task, policy_path, read_policy
 from sayagain.policy.ready_made import READY_MADE, ready_made_strategy
 from sayagain.policy.rule_file import read_rule
 from sayagain.policy.strategy import FIXED_RULES, TUNED_RULES, Strategy
@@ -16,7 +16,6 @@ from sayagain.progress import Progress, quiet
 from sayagain.runtime.policy import Policy, policy_for
 from sayagain.simulation.calls import Models
 from sayagain.simulation.simulator import Player, Simulator
-from sayagain.task.load import names_a_task
 from sayagain.task.schema import Task
 
 RULES = (*FIXED_RULES, *TUNED_RULES)

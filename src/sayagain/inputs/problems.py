@@ -34,6 +34,8 @@ _EXPECTED = {
 
 
 class Problem(ValueError):
+    """A fault in some data, with the keys that lead to it, by which a reader finds the line to name."""
+
     def __init__(self, cause: str, *keys: str | int) -> None:
         self.cause, self.keys = cause, keys
         place = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key[:60]}" for key in keys)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from sayagain.errors import InputError
 from sayagain.integrations.metrics import Metrics
-from sayagain.policy.file import policy_path
+from sayagain.policy.file import names_a_task, policy_path
 from sayagain.runtime.directory import Directory
 from sayagain.runtime.log import CallLog
 from sayagain.runtime.policy import Policy, load_policy
-from sayagain.task.load import names_a_task, task_path
+from sayagain.task.load import task_path
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _Stamp = tuple[int, ...] | None

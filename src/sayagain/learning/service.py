@@ -21,13 +21,13 @@ from sayagain.learning.simulated import SimulatedEpisodes
 from sayagain.learning.tabular import learn
 from sayagain.mdp.solve import solve
 from sayagain.policy.exploration import Exploration
+from sayagain.policy.file import names_a_task
 from sayagain.policy.strategy import Step
 from sayagain.runtime.call import Call
 from sayagain.runtime.policy import Policy, load_policy
 from sayagain.runtime.records import CallRecord
 from sayagain.simulation.episodes import Episodes
 from sayagain.simulation.simulator import Simulator, derived_seed
-from sayagain.task.load import names_a_task
 from sayagain.task.schema import Task
 
 _REHEARSAL = 50_000

@@ -17,6 +17,7 @@ from pydantic import Field
 from sayagain.acts import METHODS, Method
 from sayagain.errors import InputError
 from sayagain.inputs import limits
+from sayagain.inputs.document import read_document
 from sayagain.inputs.fields import Section
 from sayagain.inputs.problems import Problem, under, validated
 from sayagain.inputs.text import quoted
@@ -27,11 +28,13 @@ from sayagain.phonetics.pronounce import LONGEST, NO_TRANSCRIPTIONS, SYMBOLS, Tr
 from sayagain.policy.ready_made import READY_MADE
 from sayagain.policy.strategy import Strategy
 from sayagain.sets import NONE
+from sayagain.task.examples import TASK_FILE, examples
 from sayagain.task.schema import Task
 from sayagain.wordlists import built_in
 
 FORMAT, VERSION = "sayagain-policy", 2
 LARGEST = 512 * limits.MEGABYTE
+_OPENING_BYTES = 200
 _LEARNED = ("learned", "adapted")
 
 Chances = str | Annotated[list[float], Field(fail_fast=True)]
@@ -163,10 +166,36 @@ def policy_path(path: str | Path) -> Path:
 
 
 def is_policy_file(path: Path) -> bool:
-    if not path.is_file():
+    """Tell whether a file begins as a policy file does. The rest is not checked."""
+    return f'"{FORMAT}"'.encode() in _opening(path)
+
+
+def names_a_task(path: str | Path) -> bool:
+    """Tell whether what was given in place of a policy is a task, and not a policy file or a rule file."""
+    path = Path(path)
+    if path.is_dir() or not path.exists():
+        is_task = (path / TASK_FILE).is_file() or str(path) in examples()
+        return is_task and not policy_path(path).exists()
+    try:
+        # A policy file may be very long, so it is told by its opening and not parsed.
+        data = None if is_policy_file(path) else read_document(path).data
+    except OSError:
         return False
+    except InputError:  # the task's own fault is the one to name
+        return path.suffix.lower() in (".yaml", ".yml") or b"slots" in _opening(path)
+    if not isinstance(data, dict) or "slots" not in data:
+        return False
+    slots = data["slots"].values() if isinstance(data["slots"], dict) else ()
+    has_values = any(isinstance(keys, dict) and keys.keys() & {"values", "type"} for keys in slots)
+    return has_values or len(data.keys() & Task.model_fields.keys()) > 1
+
+
+def _opening(path: Path) -> bytes:
+    """Return the first bytes of an ordinary file, and none for anything else."""
+    if not path.is_file():
+        return b""
     with path.open("rb") as file:
-        return f'"{FORMAT}"'.encode() in file.read(200)
+        return file.read(_OPENING_BYTES)
 
 
 def read_policy(path: Path) -> PolicyParts:

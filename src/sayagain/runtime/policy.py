@@ -27,6 +27,7 @@ from sayagain.policy.file import (
     Lineage,
     PolicyParts,
     fingerprint_of,
+    names_a_task,
     policy_json,
     policy_path,
     read_policy,
@@ -43,7 +44,7 @@ from sayagain.slots.open import OpenSlot
 from sayagain.slots.slot import Slot
 from sayagain.talk.listener import Listener
 from sayagain.talk.prompts import Phrasebook, homophones_in
-from sayagain.task.load import TaskSource, as_task, names_a_task
+from sayagain.task.load import TaskSource, as_task
 from sayagain.task.schema import Task
 
 if TYPE_CHECKING:

@@ -24,28 +24,6 @@ TaskSource = Task | dict[str, Any] | str | Path
 """A task, what its file would hold, its path or a bundled example's name."""
 
 
-def names_a_task(path: str | Path) -> bool:
-    """Tell whether what was given in place of a policy is a task, and not a policy file or a rule file."""
-    path = Path(path)
-    if path.is_dir() or not path.exists():
-        is_task = (path / TASK_FILE).is_file() or str(path) in examples()
-        return is_task and not (path / "policy.json").exists()
-    try:
-        with path.open("rb") as file:
-            opening = file.read(200)
-        # A policy file may be very long, so it is told by its opening and not parsed.
-        data = None if b'"sayagain-policy"' in opening else read_document(path).data
-    except OSError:
-        return False
-    except InputError:  # the task's own fault is the one to name
-        return path.suffix.lower() in (".yaml", ".yml") or b"slots" in opening
-    if not isinstance(data, dict) or "slots" not in data:
-        return False
-    slots = data["slots"].values() if isinstance(data["slots"], dict) else ()
-    has_values = any(isinstance(keys, dict) and keys.keys() & {"values", "type"} for keys in slots)
-    return has_values or len(data.keys() & Task.model_fields.keys()) > 1
-
-
 def task_path(task: str | Path) -> Path:
     """Return the file meant by a path, a folder that holds task.yaml, or a bundled example's name."""
     path = Path(task)
@@ -72,7 +50,8 @@ def load_task(task: str | Path, *, needs_values: bool = False) -> Task:
 def task_in(document: Document, *, needs_values: bool = False) -> Task:
     """Return the task that a document describes, as `load_task` does for a file."""
     try:
-        loaded = _with_known_language(_resolve(document.data, document.path.parent))
+        loaded = _resolve(document.data, document.path.parent)
+        _check_language(loaded)
         if needs_values:
             check_can_take_calls(loaded)
     except Problem as problem:
@@ -99,19 +78,19 @@ def as_task(task: TaskSource) -> Task:
         return load_task(task, needs_values=True)
     task = task_from(task) if isinstance(task, dict) else task
     try:
-        check_can_take_calls(_with_known_language(task))
+        _check_language(task)
+        check_can_take_calls(task)
     except Problem as problem:
         raise InputError(str(problem)) from None
     return task
 
 
-def _with_known_language(task: Task) -> Task:
+def _check_language(task: Task) -> None:
     """Check that eSpeak has the task's voice, while the file and the line can still be named."""
     try:
         voice_of(task.language)
     except InputError as error:
         raise Problem(error.cause, "language") from None
-    return task
 
 
 def _resolve(data: Any, folder: Path) -> Task:

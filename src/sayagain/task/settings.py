@@ -32,15 +32,16 @@ def measurements(task: Task) -> dict[str, Measurement]:
         for name, measurement in stored.items()
         if (now := setting(task, name)) is not None
         and measurement.value in (None, now)
-        and not _is_constant(name, stored)
+        and not _was_only_assumed(name, stored)
     }
 
 
-def _is_constant(name: str, stored: Mapping[str, Measurement]) -> bool:
-    """Tell whether this is one of two assumptions that stored tasks may list among their measurements.
+def _was_only_assumed(name: str, stored: Mapping[str, Measurement]) -> bool:
+    """Tell whether an older `fit` listed this setting as measured when it had only assumed it.
 
-    A table of utterances has no room for a second result. And a long memory was assumed from every pair
-    of recordings, whereas a measured one rests on third tries, which are fewer than `asr.repeat` counts.
+    It wrote `asr.n_best: 1` for a table of utterances, which holds just one result for each. It also assumed
+    an `asr.repeat_memory` other than 1. A measured memory is known by its count: it rests on third tries
+    alone, so the count is below that of `asr.repeat`.
     """
     value, count = stored[name].value, stored[name].count
     if name == "asr.repeat_memory" and value != 1:
