@@ -5,8 +5,8 @@ import pytest
 import sayagain
 from sayagain.cli.evaluate import evaluate
 from sayagain.cli.fit import fit
-from sayagain.files import write_text
-from sayagain.report.output import check_replaceable, check_writable, write_together
+from sayagain.files import check_replaceable, check_writable, write_text
+from sayagain.report.output import write_together
 
 OTHER_FILES = {
     "list.json": '["red", "bread"]',

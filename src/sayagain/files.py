@@ -3,10 +3,11 @@
 import os
 import secrets
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TextIO
 
 from sayagain.errors import InputError
@@ -41,6 +42,38 @@ def replacing(path: Path, private: bool = False) -> Iterator[TextIO]:
 def write_text(path: Path, text: str, private: bool = False) -> None:
     with replacing(path, private) as file:
         file.write(text)
+
+
+def check_writable(paths: Iterable[Path], inputs: Sequence[Path] = ()) -> None:
+    """Refuse files that could not be written, or that are among the inputs. Nothing is left behind."""
+    for path in paths:
+        if path.is_dir():
+            raise InputError("this is a folder, so a file cannot be written in its place", path)
+        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+            raise InputError("this is one of the inputs; write to another file", path)
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise InputError("this file cannot be written", path)
+        target = Path(os.path.realpath(path)) if path.is_symlink() else path
+        folder = next(each for each in target.parents if os.path.lexists(each))
+        if not folder.is_dir():
+            raise InputError("this is not a folder, so nothing can be written in it", folder)
+        try:
+            TemporaryFile(dir=folder).close()
+        except OSError as error:
+            raise InputError(f"cannot write here: {error.strerror}", folder) from None
+
+
+def check_replaceable(path: Path, kind: str, read: Callable[[Path], object]) -> None:
+    """Refuse to replace a file unless it is empty or of this `kind`, such as "transcript log".
+
+    `read` must raise `InputError` for a file of any other kind.
+    """
+    if path.is_file() and path.stat().st_size:
+        try:
+            read(path)
+        except InputError:
+            cause = f"this is not a {kind}, so it was left as it is; choose another name"
+            raise InputError(cause, path) from None
 
 
 def as_paths(given: str | Path | Sequence[str | Path]) -> list[Path]:

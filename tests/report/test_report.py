@@ -12,6 +12,7 @@ from sayagain.errors import InputError
 from sayagain.evaluation.evaluate import evaluate
 from sayagain.evaluation.paths import Flow
 from sayagain.evaluation.scores import Estimate
+from sayagain.files import check_writable
 from sayagain.learning.train import CURRENT
 from sayagain.models.build import build_model
 from sayagain.models.confusion_report import confusions
@@ -24,7 +25,7 @@ from sayagain.report.confusions import tables
 from sayagain.report.faults import faults_in
 from sayagain.report.flow import flow_blocks
 from sayagain.report.graph import Edge, Graph, Node
-from sayagain.report.output import check_writable, write_together
+from sayagain.report.output import write_together
 from sayagain.report.page import Page, blocks_html
 from sayagain.report.plain_rules import rule_file
 from sayagain.report.training import training_page

@@ -45,8 +45,8 @@ def confusions(
 ) -> None:
     """Predict which values of a list will be misheard, and as what."""
     from sayagain.cli.terminal import print_json, progress_bar, say
+    from sayagain.files import check_writable
     from sayagain.models import confusion_report
-    from sayagain.report.output import check_writable
     from sayagain.task.values import ValuesFile
 
     if corpus and (column or sheet or weight_column or synonyms_column):

@@ -50,17 +50,17 @@ def evaluate(
     """Score a policy or a rule on simulated calls."""
     from sayagain.cli.terminal import print_json, print_table, progress_bar, say
     from sayagain.evaluation.evaluate import evaluate as evaluate_policy
+    from sayagain.files import check_replaceable, check_writable
     from sayagain.fitting.replay import Replay
     from sayagain.policy.file import read_policy
     from sayagain.report.figures import SCORE_HEADER, score_row
-    from sayagain.report.output import check_replaceable, check_writable
     from sayagain.task.load import task_path
 
     if save:
         check_writable(
             [save], inputs=[task_path(task), *map(Path, filter(None, (policy, against))), *(replay or ())]
         )
-        check_replaceable(save, "policy", read_policy)
+        check_replaceable(save, "valid policy file", read_policy)
     if words + audio + bool(replay) > 1:
         raise InputError("give only one of --words, --audio and --replay")
     line = None

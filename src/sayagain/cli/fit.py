@@ -27,16 +27,15 @@ def fit(
 ) -> None:
     """Fit a task's recognizer and callers to logs."""
     from sayagain.cli.terminal import print_json, progress_bar, say
-    from sayagain.files import write_text
+    from sayagain.files import check_replaceable, check_writable, write_text
     from sayagain.fitting.fit import fit as fit_task
     from sayagain.report.fit import fit_page
-    from sayagain.report.output import check_replaceable, check_writable
     from sayagain.task.load import load_task
 
     if report and report.resolve() == output.resolve():
         raise InputError("the task and the report need different files", report)
     check_writable([output], inputs=logs)
-    check_replaceable(output, "task", load_task)
+    check_replaceable(output, "valid task file", load_task)
     check_writable([report] if report else [], inputs=[Path(task), *logs])
     if report and report.exists() and report.suffix.lower() not in (".html", ".htm"):
         raise InputError("this is not a page, so it was left as it is; choose another name", report)

@@ -41,8 +41,8 @@ def import_(
 ) -> None:
     """Turn LiveKit, Pipecat, Vapi or Retell calls into a log for fit."""
     from sayagain.cli.terminal import print_json, progress_bar, say
+    from sayagain.files import check_writable
     from sayagain.fitting.importing import import_calls
-    from sayagain.report.output import check_writable
 
     check_writable([output], inputs=[Path(task)])
     with progress_bar() as progress:

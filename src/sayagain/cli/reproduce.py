@@ -33,8 +33,7 @@ def reproduce(
     """Rerun the papers' experiments, and judge their findings. Writes DIR/papers.html."""
     from sayagain.cli.terminal import print_json, progress_bar, say
     from sayagain.experiments.reproduce import reproduce as rerun
-    from sayagain.files import write_text
-    from sayagain.report.output import check_writable
+    from sayagain.files import check_writable, write_text
     from sayagain.report.papers import papers_page
 
     page_file = output / "papers.html"

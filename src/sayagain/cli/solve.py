@@ -28,8 +28,9 @@ def solve(
     """Find the best strategy exactly, under Young's model of confidence levels."""
     from sayagain.cli.terminal import print_json, print_table, progress_bar, say
     from sayagain.evaluation.evaluate import evaluate
+    from sayagain.files import check_writable
     from sayagain.mdp.solve import solve as solve_task
-    from sayagain.report.output import check_writable, policy_and_report, write_results
+    from sayagain.report.output import policy_and_report, write_results
     from sayagain.report.solve import figures_table, remarks, solve_page, strategy_lines
 
     written = policy_and_report(output) if output else ()

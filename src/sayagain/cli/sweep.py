@@ -37,8 +37,7 @@ def sweep(
     from sayagain.cli.terminal import print_json, print_table, progress_bar, say
     from sayagain.experiments import sweep as sweeps
     from sayagain.experiments.grid import parse_settings
-    from sayagain.files import write_text
-    from sayagain.report.output import check_writable
+    from sayagain.files import check_writable, write_text
     from sayagain.report.sweep_page import method, sweep_page, sweep_table
 
     grid = parse_settings(settings or [])

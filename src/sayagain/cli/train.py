@@ -45,8 +45,9 @@ def train(
 ) -> None:
     """Learn when to ask, confirm or accept. Writes DIR/policy.json and DIR/report.html."""
     from sayagain.cli.terminal import print_json, progress_bar
+    from sayagain.files import check_writable
     from sayagain.learning.train import train as train_policy
-    from sayagain.report.output import check_writable, policy_and_report, write_results
+    from sayagain.report.output import policy_and_report, write_results
     from sayagain.report.training import training_page
     from sayagain.report.verdict import all_scores
 

@@ -22,13 +22,13 @@ def update(
 ) -> None:
     """Carry a policy over to an edited task, with no training."""
     from sayagain.cli.terminal import say
+    from sayagain.files import check_replaceable, check_writable
     from sayagain.policy.file import read_policy
-    from sayagain.report.output import check_replaceable, check_writable
     from sayagain.runtime.policy import load_policy
     from sayagain.runtime.updating import update as update_policy
 
     check_writable([output])
-    check_replaceable(output, "policy", read_policy)
+    check_replaceable(output, "valid policy file", read_policy)
     earlier = load_policy(policy)
     updated = update_policy(earlier, task)
     updated.save(output)

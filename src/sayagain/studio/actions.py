@@ -13,12 +13,13 @@ from sayagain.errors import InputError
 from sayagain.evaluation.changes import task_changes
 from sayagain.evaluation.monitoring import monitor
 from sayagain.evaluation.scores import Scores
+from sayagain.files import check_writable
 from sayagain.inputs.document import language_in
 from sayagain.inputs.problems import Keys
 from sayagain.inputs.tables import columns_in
 from sayagain.policy.file import is_policy_file, read_policy
 from sayagain.report import changes
-from sayagain.report.output import check_writable, policy_and_report
+from sayagain.report.output import policy_and_report
 from sayagain.report.page import blocks_html, templates
 from sayagain.runtime.policy import Policy, policy_for
 from sayagain.slots.kinds import KINDS

@@ -1,12 +1,12 @@
 """The files of an import: those that are read, and the private one that is written."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from sayagain.errors import InputError
-from sayagain.files import write_text
+from sayagain.files import check_replaceable, check_writable, write_text
 from sayagain.fitting.transcript_format import logged_calls
 from sayagain.inputs import limits
 from sayagain.inputs.text import check_file
@@ -17,9 +17,8 @@ _ENDINGS = (".json", ".jsonl", ".ndjson")
 
 def export_files(given: Sequence[Path], truth: Path, output: Path, language: str) -> list[Path]:
     """List the exports, each once, having checked their sizes and that the output is none of the inputs."""
-    if output.exists() and any(path.exists() and output.samefile(path) for path in (*given, truth)):
-        raise InputError("this is one of the inputs; write the log to another file", output)
-    _check_replaceable(output, language)
+    check_writable([output], inputs=[*given, truth])
+    check_replaceable(output, "transcript log", partial(_check_has_a_call, language=language))
     others = {truth.resolve(), output.resolve()}
     found = (file for path in given for file in (_in_folder(path, others) if path.is_dir() else [path]))
     files = list(islice(found, MOST_FILES + 1))
@@ -42,13 +41,9 @@ def _in_folder(folder: Path, others: set[Path]) -> Iterator[Path]:
     return iter(found)
 
 
-def _check_replaceable(output: Path, language: str) -> None:
-    if not output.exists() or (output.is_file() and not output.stat().st_size):
-        return
-    with suppress(InputError):
-        if next(logged_calls(output, [], language), None):
-            return
-    raise InputError("this is not a transcript log, so it was left as it is; choose another name", output)
+def _check_has_a_call(log: Path, language: str) -> None:
+    if not next(logged_calls(log, [], language), None):
+        raise InputError("there is no call in it", log)
 
 
 def write_log(output: Path, lines: Iterable[str]) -> None:
