@@ -15,7 +15,7 @@ from sayagain.inputs import limits
 from sayagain.inputs.fields import Section
 from sayagain.inputs.json_lines import stops_short
 from sayagain.inputs.problems import Model, Problem, validated
-from sayagain.inputs.text import fold, read_text
+from sayagain.inputs.text import fold, read_text, without_quoted
 from sayagain.runtime.values import as_transcripts
 
 MOST_TURNS = 1000
@@ -82,7 +82,7 @@ def validated_quietly(model: type[Model], data: Any) -> Model:
     try:
         return validated(model, data)
     except Problem as problem:
-        raise Problem(re.sub(r", not ['\"].*", "", problem.cause), *problem.keys) from None
+        raise Problem(without_quoted(problem.cause), *problem.keys) from None
 
 
 def logged_calls(path: Path, cut_off: list[int], language: str) -> Iterator[tuple[int, LoggedCall]]:
