@@ -133,3 +133,18 @@ def test_a_reset_mask_leaves_the_other_calls_as_they_were():
     assert (envs.step(asking)[0][~mask] == twins.step(asking)[0][~mask]).all()
     with pytest.raises(ValueError, match="reset_mask"):
         envs.reset(options={"reset_mask": np.array([0, 1, 2])})
+
+
+@pytest.mark.parametrize("state", ["belief", "levels"])
+@pytest.mark.parametrize("slot", [{"values": ["Leeds", "York", "Bath"]}, {"type": "digits", "length": 4}])
+def test_the_score_and_its_level_are_observed_whichever_value_is_held(state, slot):
+    task = {"slots": {"x": slot}, "asr": {"error_rate": 0.2, "confidence": True}, "state": state}
+    envs = gymnasium.make_vec(NAME, num_envs=500, task=task)
+    envs.reset(seed=0)
+    observations = envs.step(np.full(500, envs.action_names.index("ask(x)")))[0]
+    held, score, level = (
+        observations[:, envs.observation_names.index(f"x.{name}")] for name in ("held", "score", "level")
+    )
+    assert (score[held == 1] > 0).mean() > 0.8 and not score[held == 0].any()
+    low, high = score[level == 0.25], score[level == 0.75]
+    assert len(low) and len(high) and low.max() < high.min()

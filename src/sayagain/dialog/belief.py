@@ -41,7 +41,7 @@ class PartBelief(Record):
     held: int
     """The value that the agent would confirm or commit."""
     held_score: float
-    """Its score. Only an agent that holds the last value heard keeps one; for LIKELIEST it is NaN."""
+    """The score with which it was last heard. NaN if it had none, or is held only by inference."""
     held_probability: float
     offered: Annotated[Array, int, OFFERS]
     """This part of each value in the slot's ring of offers."""

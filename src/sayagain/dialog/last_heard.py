@@ -44,19 +44,26 @@ def propose_last_heard(model: Model, belief: Belief, action: Action, scratch: Sc
 @kernel
 def _take(model: Model, belief: Belief, scratch: Scratch, index: int, mention: NumberedMention) -> None:
     """Propose the first entry of an N-best list or, if the rule skips refused values, the first other one."""
-    part, vocabulary = belief.parts[mention.part], vocabulary_of(model, mention.part, mention.method)
+    part = belief.parts[mention.part]
     is_one_part = not has_parts(model.slots[index])
     skips_refused = belief.call.holding == LAST_NOT_REFUSED and is_one_part
     for entry in range(mention.count):
-        value, score = mention.values[entry], mention.scores[entry]
+        value = mention.values[entry]
         prior = prior_of(model, mention.part, value)
         is_invalid = is_one_part and prior == 0.0
         if not (is_invalid or (skips_refused and was_refused(model, belief, index, value))):
             make_room(part)
             admit(part, value, prior)
             scratch.proposed[mention.part] = value
-            part.held_score = discounted(model, score, mention) if is_score(vocabulary, score) else np.nan
+            part.held_score = score_of(model, mention, entry)
             return
+
+
+@kernel
+def score_of(model: Model, mention: NumberedMention, entry: int) -> float:
+    """Give the discounted score of one entry of an N-best list, or NaN if it has none."""
+    score, vocabulary = mention.scores[entry], vocabulary_of(model, mention.part, mention.method)
+    return discounted(model, score, mention) if is_score(vocabulary, score) else np.nan
 
 
 @kernel

@@ -7,8 +7,9 @@ from sayagain.dialog.action import Action
 from sayagain.dialog.belief import LIKELIEST, OFFERS, Belief, PartBelief, withdraw_agreement
 from sayagain.dialog.candidates import NAMED, find, probability_at, rank, times_heard, value_at
 from sayagain.dialog.difficulty import allow_for_difficulty, count_errors, difficulty
-from sayagain.dialog.last_heard import propose_last_heard
+from sayagain.dialog.last_heard import propose_last_heard, score_of
 from sayagain.dialog.manners import MOST_REFUSALS
+from sayagain.dialog.numbered import is_guess
 from sayagain.dialog.offers import held_value, refusals_of, was_refused
 from sayagain.dialog.pieces import mark_doubtful_piece
 from sayagain.dialog.scratch import Scratch
@@ -53,11 +54,16 @@ def settle(model: Model, belief: Belief, action: Action, scratch: Scratch, index
     changed = False
     for position in range(layout.first_part, layout.end_part):
         part = belief.parts[position]
-        changed |= part.held != scratch.proposed[position]
+        if part.held != scratch.proposed[position]:
+            changed = True
+            if call.holding == LIKELIEST:
+                part.held_score = np.nan
         part.held = scratch.proposed[position]
         part.held_probability = probability_at(part, find(part, part.held))
         is_whole &= part.held != NONE
         count_errors(call, part)
+    if call.holding == LIKELIEST and mentioned:
+        _note_scores(model, belief, scratch, index)
     if has_parts(layout):
         is_whole = _summarize_parts(model, belief, index, is_whole, mentioned)
         is_whole &= not _is_barred(model, belief, index, first.held)
@@ -107,6 +113,17 @@ def _propose_likeliest(model: Model, belief: Belief, scratch: Scratch, index: in
         if has_ground and not has(model.form.required, index) and not has_parts(layout):
             has_ground = _was_volunteered(model, belief, scratch, index)
         scratch.proposed[position] = value_at(part, part.best) if has_ground else NONE
+
+
+@subroutine
+def _note_scores(model: Model, belief: Belief, scratch: Scratch, index: int) -> None:
+    """Give each part the score of its held value, if the reply has that value in an N-best list."""
+    for position in range(scratch.reply.head.count):
+        mention = scratch.reply.mentions[position]
+        if model.parts[mention.part].slot == index and not mention.denied and not is_guess(mention):
+            for entry in range(mention.count):
+                if mention.values[entry] == belief.parts[mention.part].held:
+                    belief.parts[mention.part].held_score = score_of(model, mention, entry)
 
 
 @subroutine

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sayagain.dialog.belief import Belief
+from sayagain.dialog.belief import LIKELIEST, Belief
 from sayagain.kernels import kernel
 from sayagain.models.tables import Model
 from sayagain.sets import has
@@ -18,9 +18,9 @@ MOST_SLOTS = 25
 
 
 @kernel
-def level(model: Model, belief: Belief, slot: int) -> int:
+def level(model: Model, belief: Belief, slot: int, score: float) -> int:
     """Give Young's level for a slot. One with no score is medium, and an absent optional one is closed."""
-    call, score = belief.call, belief.slots[slot].score
+    call = belief.call
     if not has(call.held, slot):
         return UNKNOWN if has(call.required, slot) else CLOSED
     if has(call.accepted | call.confirmed, slot):
@@ -31,11 +31,18 @@ def level(model: Model, belief: Belief, slot: int) -> int:
 
 
 @kernel
+def _level_in_state(model: Model, belief: Belief, slot: int) -> int:
+    """Give the level that a table goes by. It ignores the score if the agent holds the likeliest value."""
+    score = np.nan if belief.call.holding == LIKELIEST else belief.slots[slot].score
+    return level(model, belief, slot, score)
+
+
+@kernel
 def levels_state(model: Model, belief: Belief) -> np.int64:
     """Number a state as Σ level · 5^slot."""
     state = np.int64(0)
     for slot in range(len(model.slots) - 1, -1, -1):
-        state = state * LEVEL_COUNT + level(model, belief, slot)
+        state = state * LEVEL_COUNT + _level_in_state(model, belief, slot)
     return state
 
 
@@ -50,6 +57,6 @@ def flags_state(model: Model, belief: Belief) -> np.int64:
     for slot in range(len(model.slots) - 1, -1, -1):
         flag = FLAG_UNKNOWN
         if has(call.held, slot):
-            flag = FLAG_HIGH if level(model, belief, slot) >= HIGH else FLAG_LOW
+            flag = FLAG_HIGH if _level_in_state(model, belief, slot) >= HIGH else FLAG_LOW
         state = state * FLAG_COUNT + flag
     return state

@@ -48,7 +48,7 @@ def observe(model: Model, belief: Belief, seen: Array) -> None:
         seen[first + RUNNER_UP] = _clipped(slot.runner_up_probability)
         seen[first + UNLISTED] = _clipped(slot.unlisted_probability)
         seen[first + SCORE] = _clipped(slot.score) if is_held else 0.0
-        seen[first + LEVEL] = level(model, belief, index) / CLOSED
+        seen[first + LEVEL] = level(model, belief, index, slot.score) / CLOSED
         seen[first + ACCEPTED] = has(call.accepted, index)
         seen[first + CONFIRMED] = has(call.confirmed, index)
         seen[first + DISPUTED] = has(call.disputed, index)
