@@ -1,4 +1,4 @@
-"""The error that stands for bad input."""
+"""The errors that stand for bad input."""
 
 from pathlib import Path
 
@@ -12,3 +12,7 @@ class InputError(ValueError):
         """In a task, those that lead to the setting at fault or to the file's name, as far as is known."""
         place = f"{file}, line {line}: " if file and line else f"{file}: " if file else ""
         super().__init__(place + cause)
+
+
+class ArgumentError(ValueError):
+    """A host program gave a call something that it cannot use. The message is fit to show to that host."""

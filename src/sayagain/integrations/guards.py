@@ -9,11 +9,11 @@ import traceback
 from typing import Any
 
 from fastapi import HTTPException, Request, Response
-from pydantic import ValidationError
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sayagain.errors import InputError
+from sayagain.errors import ArgumentError, InputError
+from sayagain.inputs.problems import Problem
 from sayagain.integrations.messages import fault_in
 from sayagain.integrations.metrics import Metrics
 from sayagain.integrations.signing import SHORTEST_SECRET
@@ -22,7 +22,8 @@ from sayagain.runtime.state import StateError
 
 LARGEST_BODY = 1024 * 1024
 TOKEN_VARIABLE = "SAYAGAIN_TOKEN"
-_STATUSES = (StateError, 400), (CallEnded, 409), (ValueError, 422)
+_STATUSES = (StateError, 400), (CallEnded, 409), (ArgumentError, 422), (InputError, 422), (Problem, 422)
+"""The errors that are worded for the client. Any other, even a `ValueError`, is the server's own fault."""
 
 
 def checked_token(token: str | None) -> str:
@@ -46,6 +47,8 @@ def malformed(request: Request, error: Any) -> Response:
 
 
 class Guard:
+    """Middleware that checks a request's token and size, counts and times it, and answers any error."""
+
     def __init__(self, app: ASGIApp, token: str, metrics: Metrics) -> None:
         self.app, self._token, self._metrics = app, token, metrics
 
@@ -89,8 +92,6 @@ class Guard:
 
 
 def _refusal_for(error: Exception) -> Response:
-    if isinstance(error, ValidationError):
-        return refusal(422, fault_in(error))
     for kind, status in _STATUSES:
         if isinstance(error, kind):
             return refusal(status, str(error))

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from sayagain.dialog.exchange import Request
 from sayagain.runtime.call import Prompt
@@ -70,6 +70,13 @@ class Rejection(InCall):
     slot: str
     say: str | None = None
     """What to tell the caller before asking again."""
+
+    @field_validator("say")
+    @classmethod
+    def _can_be_sent_back(cls, say: str | None) -> str | None:
+        if say and say.encode(errors="replace").decode() != say:
+            raise ValueError("this has half of a surrogate pair")
+        return say
 
 
 class Understanding(Message):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from sayagain.acts import ActName
 from sayagain.dialog.exchange import Reply, Request
+from sayagain.errors import ArgumentError
 from sayagain.inputs import limits
 from sayagain.inputs.text import quoted
 from sayagain.language.meaning import UNHEARD, Move, PartValues
@@ -66,7 +67,7 @@ class Call:
         directory: "Directory | None" = None,
     ) -> None:
         if not FIRST_YEAR <= today.year <= LAST_YEAR:
-            raise ValueError(f"today must be from {FIRST_YEAR} to {LAST_YEAR}, not {today}")
+            raise ArgumentError(f"today must be from {FIRST_YEAR} to {LAST_YEAR}, not {today}")
         self.policy, self.today, self.speaker = policy, today, speaker
         self.outcome: Outcome | None = None
         self.log: CallLog | None = None
@@ -87,7 +88,7 @@ class Call:
         self.course = Course(scope, self.engine)
         self._known = {name: self._know(name, value) for name, value in known.items()}
         if alike := self.engine.alike_slots():
-            raise ValueError(f"the slots {' and '.join(map(quoted, alike))} may not hold the same value")
+            raise ArgumentError(f"the slots {' and '.join(map(quoted, alike))} may not hold the same value")
         if identifies:
             from sayagain.runtime.identifying import Identification  # Most tasks need no reader of tables.
 
@@ -193,7 +194,7 @@ class Call:
         self._check_host_step()
         texts = self.policy.values.options(slot, values)
         if slot in self.engine.names.slots_in(self.engine.belief.call.known):
-            raise ValueError(f"the slot {quoted(slot)} is known; `reject` its value first")
+            raise ArgumentError(f"the slot {quoted(slot)} is known; `reject` its value first")
         scope = self._scope_with(self._options | {slot: texts})
         self._options = self._options | {slot: texts}
         has_moved = self.course.offer(scope, slot)
@@ -207,9 +208,9 @@ class Call:
         self._check_host_step()
         self.policy.values.check_slot(slot)
         if (held := self.engine.held(slot)) is None:
-            raise ValueError(f"the slot {quoted(slot)} holds no value to reject")
+            raise ArgumentError(f"the slot {quoted(slot)} holds no value to reject")
         if len(say := str(say or "").strip()) > limits.PROMPT_LENGTH:
-            raise ValueError(f"`say` is longer than the limit of {limits.PROMPT_LENGTH:,} characters")
+            raise ArgumentError(f"`say` is longer than the limit of {limits.PROMPT_LENGTH:,} characters")
         step = HostStep(len(self._turns), "reject", slot, (self._scope.values.text(slot, held),), say)
         self.course.reject(slot, held, say)
         self._note_host_step(step, has_moved=True)
@@ -366,7 +367,9 @@ class Call:
         if self.outcome != "completed":
             self._check_open()
         if len(self._host_steps) >= limits.HOST_STEPS:
-            raise ValueError(f"more offers and rejections than the limit of {limits.HOST_STEPS} in one call")
+            raise ArgumentError(
+                f"more offers and rejections than the limit of {limits.HOST_STEPS} in one call"
+            )
 
     def _context(self) -> Context:
         held = {

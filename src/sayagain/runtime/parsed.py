@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import get_args
 
 from sayagain.dialog.exchange import Reply, Request
+from sayagain.errors import ArgumentError
 from sayagain.inputs.text import quoted
 from sayagain.language.meaning import Mention
 from sayagain.runtime.values import GivenValue, Score, Values, as_score
@@ -26,9 +27,9 @@ def parsed_reply(
     """Check the arguments of `Call.hear_values` and return them as a reply. Raises `ValueError`."""
     word, score = (answer, None) if answer is None or isinstance(answer, str) else answer
     if word is not None and (word := str(word).strip().lower()) not in ("yes", "no"):
-        raise ValueError('an answer is "yes", "no" or None')
+        raise ArgumentError('an answer is "yes", "no" or None')
     if request is not None and request not in get_args(Request):
-        raise ValueError(f"a request is one of {', '.join(get_args(Request))}")
+        raise ArgumentError(f"a request is one of {', '.join(get_args(Request))}")
     mentions = _mentions(values, n_best, denied, trust)
     return Reply(None if word is None else word == "yes", as_score(score), mentions, request)
 
@@ -39,7 +40,7 @@ def _mentions(
     for name, given in trust.items():
         values.check_slot(name)
         if (chance := as_score(given)) is None or not 0 <= chance <= 1:
-            raise ValueError(f"the trust for the slot {quoted(name)} must be a number from 0 to 1")
+            raise ArgumentError(f"the trust for the slot {quoted(name)} must be a number from 0 to 1")
     mentions = [
         replace(mention, trust=float(trust.get(name, 1.0)))
         for name, entries in n_best.items()

@@ -11,7 +11,7 @@ import numpy as np
 
 from sayagain.collector import collector_paused
 from sayagain.dialog.translate import Names
-from sayagain.errors import InputError
+from sayagain.errors import ArgumentError, InputError
 from sayagain.files import write_text
 from sayagain.kernels import Array
 from sayagain.models.build import build_model
@@ -155,7 +155,7 @@ class Policy:
             self.check_directory(directory)
         call = resumed(self, unpacked_state(saved), directory, take_over)
         if call.course.identification and directory is None and not (call.identity or call.outcome):
-            raise ValueError("this call's caller is not yet identified, so give `resume` the directory")
+            raise ArgumentError("this call's caller is not yet identified, so give `resume` the directory")
         call.log = None if call.reopened else log
         if log and call.ended_on_resuming:
             log.write(call.record())

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sayagain.acts import CHOOSE
+from sayagain.errors import ArgumentError
 from sayagain.kernels import Array
 from sayagain.language.meaning import PartValues
 from sayagain.models.channel import Channel
@@ -103,7 +104,7 @@ class Scope:
         if task.database:
             records = tuple(filter(self.allows, task.database.records))
             if not records:
-                raise ValueError("no record of the database has these candidates or options")
+                raise ArgumentError("no record of the database has these candidates or options")
             task = task.model_copy(update={"database": task.database.model_copy(update={"records": records})})
         records_table, record_index = record_tables(task)
         model = rebuilt(self.model, task, channels, today, changed)

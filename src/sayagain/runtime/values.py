@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 from sayagain.dialog.numbered import N_BEST
+from sayagain.errors import ArgumentError
 from sayagain.inputs import limits
 from sayagain.inputs.text import quoted, suggestion, tidy
 from sayagain.language.meaning import UNHEARD, Mention, PartValues
@@ -61,12 +62,12 @@ def as_transcripts(given: object, confidence: float | None = None) -> list[tuple
     return n_best if any(text for text, _ in n_best) else []
 
 
-def no_such_value(task: Task, name: str, value: object) -> ValueError:
+def no_such_value(task: Task, name: str, value: object) -> ArgumentError:
     """Make the error for a value that a slot cannot hold, without repeating one that may be private."""
     # Any sensitive slot counts, since its value may have been given for this one by mistake.
     is_private = task.sensitive_slots or (task.identify and name in task.identify.match)
     shown = "what was given" if is_private else quoted(value)
-    return ValueError(f"{shown} is not a value of the slot {quoted(name)}")
+    return ArgumentError(f"{shown} is not a value of the slot {quoted(name)}")
 
 
 def _without_seconds(value: object) -> str:
@@ -95,7 +96,7 @@ class Values:
         if name not in self._task.slots:
             # The host may have passed a sensitive value where the name belongs.
             shown = "such slot" if self._task.sensitive_slots else f"slot {quoted(str(name))}"
-            raise ValueError(f"no {shown}; {suggestion(str(name), self._task.slots, 'slots')}")
+            raise ArgumentError(f"no {shown}; {suggestion(str(name), self._task.slots, 'slots')}")
 
     def parts(self, name: str, text: str | None) -> PartValues | None:
         """Return the parts of a value, some perhaps UNHEARD, or None if the slot has no such value."""
@@ -137,28 +138,32 @@ class Values:
         """Return the listed names of a host's candidates, each once."""
         self.check_slot(name)
         if not self._task.slots[name].is_closed_list:
-            raise ValueError(f"the slot {quoted(name)} has no list for candidates to narrow")
+            raise ArgumentError(f"the slot {quoted(name)} has no list for candidates to narrow")
         if isinstance(values, str) or not isinstance(values, Iterable):
-            raise ValueError(f"give the candidates for the slot {quoted(name)} as a list")
+            raise ArgumentError(f"give the candidates for the slot {quoted(name)} as a list")
         listed = dict.fromkeys(str(self.given(name, str(value))[0]) for value in values)
         if not listed:
-            raise ValueError(f"there are no candidates for the slot {quoted(name)}, so no call could fill it")
+            raise ArgumentError(
+                f"there are no candidates for the slot {quoted(name)}, so no call could fill it"
+            )
         return tuple(listed)
 
     def options(self, name: str, values: Iterable[object]) -> tuple[str, ...]:
         """Return a host's options as text, each once and in the order given."""
         self.check_slot(name)
         if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-            raise ValueError(f"give the options for the slot {quoted(name)} as a list")
+            raise ArgumentError(f"give the options for the slot {quoted(name)} as a list")
         given = list(islice(values, limits.OPTIONS + 1))
         if len(given) > limits.OPTIONS:
-            raise ValueError(f"the slot {quoted(name)} has more options than the limit of {limits.OPTIONS:,}")
+            raise ArgumentError(
+                f"the slot {quoted(name)} has more options than the limit of {limits.OPTIONS:,}"
+            )
         if not given:
-            raise ValueError(f"there are no options for the slot {quoted(name)}, so no call could fill it")
+            raise ArgumentError(f"there are no options for the slot {quoted(name)}, so no call could fill it")
         texts = ["" if value is None else tidy(_without_seconds(value)) for value in given]
         if not all(0 < len(text) <= limits.VALUE_LENGTH for text in texts):
             cause = f"is empty, or longer than {limits.VALUE_LENGTH} characters"
-            raise ValueError(f"an option for the slot {quoted(name)} {cause}")
+            raise ArgumentError(f"an option for the slot {quoted(name)} {cause}")
         return tuple(dict.fromkeys(texts))
 
     def text(self, name: str, parts: PartValues) -> str | None:
