@@ -16,7 +16,10 @@ TOWNS = {"values": ["Leeds", "York"]}
 
 @pytest.fixture(scope="module")
 def post():
-    task = {"slots": {"a": TOWNS, "b": TOWNS, "day": {"type": "date"}}, "distinct": [["a", "b"]]}
+    task = {
+        "slots": {"a": TOWNS, "b": TOWNS, "day": {"type": "date"}, "note": {"type": "text"}},
+        "distinct": [["a", "b"]],
+    }
     client = TestClient(create_app(sayagain.policy_for(task), secret="sixteen letters or more"))
     state = client.post("/start", json={"known": {"a": "York"}}).json()["state"]
 
@@ -43,7 +46,8 @@ def test_a_value_error_inside_is_the_servers_fault(post, monkeypatch, caplog, fa
         ("/start", {"known": {"a": "York", "b": "York"}}, "the same value"),
         ("/start", {"candidates": {"day": ["x"]}}, "no list"),
         ("/start", {"options": {"a": []}}, "no options"),
-        ("/start", {"options": {"a": ["\ud800"]}}, "valid string"),
+        ("/start", {"options": {"a": ["\ud800"]}}, "surrogate"),
+        ("/start", {"known": {"note": "\ud800"}}, "surrogate"),
         ("/start", {"today": "1800-01-01"}, "today must be"),
         ("/hear_values", {"trust": {"b": 2}}, "from 0 to 1"),
         ("/offer", {"slot": "a", "values": ["Leeds"]}, "is known"),

@@ -1,9 +1,10 @@
 """What the HTTP server takes and returns."""
 
+import json
 from datetime import date
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from sayagain.dialog.exchange import Request
 from sayagain.runtime.call import Prompt
@@ -16,6 +17,19 @@ _LONGEST_PLACE = 200
 """Characters. The place of a fault may hold a key that the client made up."""
 
 
+def _check_encodable(given: Any) -> Any:
+    """Refuse half of a surrogate pair, which a request's JSON can carry but a response cannot."""
+    try:
+        json.dumps(given, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise ValueError("this has half of a surrogate pair") from None
+    return given
+
+
+_SENT_BACK = AfterValidator(_check_encodable)
+"""Marks a field whose text may be in a response."""
+
+
 class Message(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
@@ -23,11 +37,11 @@ class Message(BaseModel):
 class Start(Message):
     model_config = ConfigDict(json_schema_extra={"examples": [{}]})
 
-    known: dict[str, GivenValue] = Field(default={})
+    known: Annotated[dict[str, GivenValue], _SENT_BACK] = Field(default={})
     """Values that are trusted and not asked for."""
     candidates: dict[str, list[str]] = Field(default={})
     """For a slot, the only values that this caller can want."""
-    options: dict[str, list[GivenValue]] = Field(default={})
+    options: Annotated[dict[str, list[GivenValue]], _SENT_BACK] = Field(default={})
     """For a slot of any kind, this call's only values. The agent may name them."""
     today: date | None = None
     speaker: str | None = Field(default=None, max_length=200)
@@ -62,21 +76,14 @@ class Keys(InCall):
 
 class Offer(InCall):
     slot: str
-    values: list[GivenValue]
+    values: Annotated[list[GivenValue], _SENT_BACK]
     """The only values for the slot from now on."""
 
 
 class Rejection(InCall):
     slot: str
-    say: str | None = None
+    say: Annotated[str | None, _SENT_BACK] = None
     """What to tell the caller before asking again."""
-
-    @field_validator("say")
-    @classmethod
-    def _can_be_sent_back(cls, say: str | None) -> str | None:
-        if say and say.encode(errors="replace").decode() != say:
-            raise ValueError("this has half of a surrogate pair")
-        return say
 
 
 class Understanding(Message):
