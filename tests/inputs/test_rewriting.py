@@ -58,10 +58,9 @@ def data_of(text):
         (("reward", "wrong"), "-500", "0.10}\n", "0.10}\nreward: {wrong: -500}\n"),
     ],
 )
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_an_edit_changes_only_its_own_text(keys, item, old, new, line_end):
-    text, expected = (each.replace("\n", line_end) for each in (TEXT, TEXT.replace(old, new)))
-    assert after({keys: item}, text) == expected
+    assert after({keys: item}, TEXT.replace("\n", line_end)) == TEXT.replace(old, new)
 
 
 def test_a_renamed_key_keeps_its_place_and_its_comments():

@@ -51,11 +51,17 @@ def rewritten(document: Document, data: Any) -> str:
     """Return a document's text, changed as little as possible so that it holds other data.
 
     An alias whose data is the same as before stays an alias, and so follows any change at its anchor.
+    Lines end in \\n.
     """
-    events = yaml.parse(document.text, yaml.CBaseLoader)
-    root = _node(next(each for each in events if isinstance(each, yaml.NodeEvent)), events, document.text)
-    writer = _Writer(document.text)
-    return writer.spliced(0, len(document.text), list(writer.changes(root, document.data, data)))
+    text = with_newlines(document.text)
+    events = yaml.parse(text, yaml.CBaseLoader)
+    root = _node(next(each for each in events if isinstance(each, yaml.NodeEvent)), events, text)
+    writer = _Writer(text)
+    return writer.spliced(0, len(text), list(writer.changes(root, document.data, data)))
+
+
+def with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def flow_text(data: Any) -> str:
@@ -100,8 +106,7 @@ def _node(event: Any, events: Iterator[Any], text: str) -> _Node:
 
 class _Writer:
     def __init__(self, text: str) -> None:
-        self.text, self.line_end = text, "\r\n" if "\r\n" in text else "\n"
-        self.is_json = is_json(text)
+        self.text, self.is_json = text, is_json(text)
 
     def spliced(self, start: int, end: int, splices: list[_Splice]) -> str:
         pieces = []
@@ -141,7 +146,7 @@ class _Writer:
         return self.text[self.text.rfind("\n", 0, position) + 1 : position]
 
     def _end_of_line(self, position: int) -> int:
-        found = self.text.find(self.line_end, position)
+        found = self.text.find("\n", position)
         return len(self.text) if found < 0 else found
 
     def _replaced(self, node: _Node, new: Any) -> _Splice:
@@ -177,18 +182,18 @@ class _Writer:
         """Add and remove whole lines. Comments on lines of their own stay."""
         starts = [self._start_of(entry) for entry in node.entries]
         indent = " " * len(self._before(starts[0]))
-        place = starts[0] - len(indent) - len(self.line_end)
+        place = starts[0] - len(indent) - 1
         for number, key in plan:
             if number is None:
                 line = indent + "- " * isinstance(new, list) + self._new_entry(new, key)
-                yield _Splice(place, place, self.line_end + line)
+                yield _Splice(place, place, "\n" + line)
             else:
                 yield from self._within(node.entries[number], key, old, new, number)
                 place = self._end_of_line(node.entries[number].item.end)
         for number in set(range(len(starts))) - dict(plan).keys():
-            start = starts[number] - len(indent) - len(self.line_end)
+            start = starts[number] - len(indent) - 1
             end = self._end_of_line(node.entries[number].item.end)
-            yield _Splice(start, end, "") if start >= 0 else _Splice(0, end + len(self.line_end), "")
+            yield _Splice(start, end, "") if start >= 0 else _Splice(0, end + 1, "")
 
     def _start_of(self, entry: _Entry) -> int:
         return self.text.rfind("-", 0, entry.start) if entry.key is None else entry.start

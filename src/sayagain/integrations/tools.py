@@ -11,6 +11,8 @@ from typing import Any
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from sayagain.dialog.exchange import Reply
+from sayagain.errors import ArgumentError, InputError
+from sayagain.inputs.problems import Problem
 from sayagain.inputs.text import suggestion
 from sayagain.integrations.messages import Message, fault_in
 from sayagain.runtime.call import Call, CallEnded
@@ -196,7 +198,7 @@ class FormTools:
                 return self._start(given) if isinstance(given, _Start) else self._go_on(given)
         except ValidationError as error:
             return {"error": fault_in(error)}
-        except (ValueError, CallEnded) as error:
+        except (ArgumentError, InputError, Problem, CallEnded) as error:
             return {"error": str(error)}
 
     def call(self, handle: str) -> Call:
@@ -218,7 +220,9 @@ class FormTools:
 
     def _go_on(self, given: _InCall) -> dict[str, Any]:
         if given.call not in self._calls:
-            raise ValueError("there is no such call; give the `call` that `start` returned, or start again")
+            raise ArgumentError(
+                "there is no such call; give the `call` that `start` returned, or start again"
+            )
         self._calls.move_to_end(given.call)
         call = self._calls[given.call]
         return _result(given.call, call, given.apply(call))

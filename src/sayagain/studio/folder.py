@@ -13,6 +13,7 @@ from sayagain.files import write_text
 from sayagain.inputs import limits
 from sayagain.inputs.document import Document, document_from, read_document
 from sayagain.inputs.problems import Keys
+from sayagain.inputs.rewriting import with_newlines
 from sayagain.inputs.text import quoted, read_text
 from sayagain.task.editing import as_keys, item_at
 from sayagain.task.load import task_in
@@ -70,7 +71,7 @@ class TaskFolder:
             text = read_document(self.task_file).text
         except InputError:
             text = read_text(self.task_file, limits.TASK_BYTES)
-        return text.replace("\r\n", "\n")
+        return with_newlines(text)
 
     def save(self, text: str, revision: str) -> str:
         """Replace the task file if it is still at this revision, and return the new one."""
