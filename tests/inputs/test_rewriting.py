@@ -118,3 +118,39 @@ def test_the_new_text_holds_the_new_data_and_the_comments_at_the_margin(text, dr
         text = rewritten(document, expected)
         assert data_of(text) == expected
     assert [line for line in text.splitlines() if line in comments] == comments
+
+
+@pytest.mark.parametrize(
+    "text, items, expected",
+    [
+        ("v: [\n  a,  # 1\n  b  # 2\n ]\n", "a", "v: [\n  a,  # 1\n ]\n"),
+        ("v: [\n  a,  # 1\n  b  # 2\n ]\n", "abc", "v: [\n  a,  # 1\n  b,  # 2\n  c\n ]\n"),
+        ("v: [a,  # 1\n    b]\n", "ba", "v: [b,\n    a,  # 1\n    ]\n"),
+        ("v:\n- a  # 1\n- b\n- c  # 3\n", "cab", "v:\n- c  # 3\n- a  # 1\n- b\n"),
+        ("v:\n- a  # 1\n- b\n- c  # 3\n", "dxac", "v:\n- d\n- x\n- a  # 1\n- c  # 3\n"),
+    ],
+)
+def test_a_comment_stays_with_its_item(text, items, expected):
+    assert after({("v",): list(items)}, text) == expected
+
+
+@given(
+    st.lists(st.sampled_from("abcde"), max_size=6),
+    st.sampled_from(["v:\n- a  # 1\n- b\n- c\nw: 1", "v: [a,  # 1\n  b, c  # 2\n ]\nw: 1"]),
+)
+def test_any_reordering_gives_the_new_list(items, text):
+    assert data_of(after({("v",): items}, text)) == {"v": items, "w": "1"}
+
+
+def test_an_anchor_that_is_removed_moves_to_its_first_alias():
+    text = "slots:\n  a: {values: &list [x, y]}\n  b: {values: *list}\n  c: {values: *list}\n"
+    assert (
+        after({("slots", "a"): None}, text) == "slots:\n  b: {values: &list [x, y]}\n  c: {values: *list}\n"
+    )
+
+
+def test_json_keeps_its_layout_and_its_literals():
+    data = {"reward": {"turn": -1}, "slots": {"7": {"values": ["007"]}}}
+    edits = {("reward", "turn"): "-2.5", ("slots", "7", "spell"): "true", ("slots", "7", "values", 1): "1.10"}
+    expected = {"reward": {"turn": -2.5}, "slots": {"7": {"values": ["007", "1.10"], "spell": True}}}
+    assert after(edits, json.dumps(data, indent=2)) == json.dumps(expected, indent=2)

@@ -214,7 +214,7 @@ def test_actions_that_allow_no_check_are_pointed_out(untrained, capsys):
     training = untrained(Task.model_validate({"slots": {"day": {"values": DAYS}}, "actions": ["spell"]}))
     show(training, Path("policy.json"), Path("report.html"))
     assert "never checks a value" in " ".join(capsys.readouterr().out.split())
-    assert "never checks a value" in training_page(training, workers=1).opening[2].items[0]
+    assert verdict(training).tone == "loss"
 
 
 def test_a_mishearing_through_a_synonym_names_the_synonym():
@@ -237,8 +237,11 @@ def test_a_failed_call_is_marked_from_the_turn_that_lost_the_value(trained):
         assert bool(faults) == (call.outcome != "success")
         if call.outcome == "wrong":
             slot = list(policy.task.slots)[call.result.trouble_slot]
-            last = max(turn for turn, each in enumerate(call.exchanges) if slot in str(each.heard.mentions))
-            assert min(faults) <= last and slot in faults[min(faults)] and max(faults) == len(call.exchanges)
+            taken, start = call.caller.call.values[slot], min(faults)
+            leaders = [next(iter(each.beliefs[slot]), [None])[0] for each in call.exchanges]
+            assert set(leaders[start:]) == {taken} and (start == 0 or leaders[start - 1] != taken)
+            assert taken in faults[start] or call.caller.goal[slot] == "?"
+            assert max(faults) == len(call.exchanges)
     assert marked["wrong"] > 3
 
 

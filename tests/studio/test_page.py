@@ -77,7 +77,7 @@ class User:
         self.page.get_by_label("Column of IDs").select_option("Code")
         self.page.get_by_label("Start a new task").check()
         self.click("Import")
-        expect(self.page.get_by_text("Imported.")).to_be_visible()
+        expect(self.page.get_by_text("Imported 7 values for town: Reading, ")).to_be_visible()
         self.tab("Form")
         self.slot = "town"
 
@@ -260,6 +260,8 @@ def test_training_shows_progress_stops_and_finishes(user, monkeypatch):
     user.tab("Call")
     user.click("Start a call")
     expect(page.locator("#turns")).to_contain_text("With the trained policy")
+    user.field("Costs", "Each turn").fill("-3")
+    expect(page.locator("#trained")).to_have_class("earlier")
 
 
 def test_a_log_gives_a_verdict_and_its_failed_calls(user):
@@ -283,9 +285,9 @@ def test_a_log_gives_a_verdict_and_its_failed_calls(user):
 def test_it_is_usable_while_figures_wait_and_a_late_result_is_dropped(visit, monkeypatch):
     figures, held, answered = actions.ACTIONS["figures"], threading.Event(), threading.Event()
 
-    def first_is_late(studio, text):
-        reply = figures(studio, text=text)
-        if "error_rate: 0.15" in text:
+    def first_is_late(studio, **given):
+        reply = figures(studio, **given)
+        if "error_rate: 0.15" in given["text"]:
             answered.set()
             held.wait(60)
         return reply
@@ -358,3 +360,28 @@ def test_it_works_by_keyboard_alone(visit):
     unnamed = "each => !(each.labels?.length || each.ariaLabel || each.textContent)"
     controls = "[...document.querySelectorAll('input, select, textarea, button:not([hidden])')]"
     assert not page.evaluate(f"{controls}.filter({unnamed}).length")
+
+
+def test_typing_straight_after_a_rename_loses_no_key(visit):
+    user = visit()
+    user.field("services", "Name").fill("needs")
+    for key in ("Tab", "Tab", "Control+End", "Enter"):
+        user.page.keyboard.press(key)
+    user.page.keyboard.type("flu shot", delay=20)
+    expect(user.page.locator("#text")).to_have_value(re.compile("flu shot"))
+    user.save()
+    task = sayagain.load_task(user.task_file)
+    assert [each.value for each in task.slots["needs"].values[-2:]] == ["prescription renewal", "flu shot"]
+    assert "for: {needs}." in task.prompts["read_back"]
+
+
+def test_two_pages_get_their_own_figures_and_follow_a_list_that_changes(visit, task_file):
+    task_file.write_text("slots: {town: {values: {file: towns.txt}}}\nuser: {unlisted: 0}")
+    (towns := task_file.with_name("towns.txt")).write_text("Leeds\nYork")
+    first, second = visit(), visit()
+    assert first.success() == second.success() and "Was" not in second.page.inner_text("#outlook")
+    for _ in range(2):
+        with second.page.expect_response("**/revision"):
+            pass
+    towns.write_text("Reid\nReed")
+    expect(second.page.locator("#outlook")).to_contain_text("same sound")

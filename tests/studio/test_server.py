@@ -88,7 +88,8 @@ def test_a_path_outside_the_folder_is_refused(ask, outside, name):
         f"slots: {{name: {{type: name}}}}\nidentify: {{file: {name}, match: [name], at_least: 1}}",
         "slots: {name: {type: name}}\nword_lists: ..",
     ):
-        replies += [ask(action, text=task) for action in ("check", "figures", "start_call", "train")]
+        replies += [ask(action, text=task) for action in ("check", "start_call", "train")]
+        replies += [ask(action, text=task, page="", number=1) for action in ("figures", "suggestions")]
     assert all("outside the task's folder" in reply.get("error", str(reply)) for reply in replies)
     assert "Zebedee" not in str(replies) and "link.csv" not in ask("files")["tables"]
 
@@ -112,7 +113,7 @@ def test_saving_keeps_windows_line_ends_and_accents(ask, task_file):
     task_file.write_bytes("# Café\r\nslots: {day: {type: date}}\r\n".encode("cp1252"))
     opened = ask("open")
     text = ask("set_field", text=opened["text"], field='["name"]', typed="thé")["text"]
-    assert ask("save", text=text, revision=opened["revision"]) == ask("revision")
+    assert ask("save", text=text, revision=opened["revision"])["revision"] == ask("revision")["revision"]
     assert task_file.read_bytes() == "# Café\r\nslots: {day: {type: date}}\r\nname: thé\r\n".encode()
 
 
@@ -140,7 +141,7 @@ def test_a_fault_in_a_list_shows_at_the_slot_that_names_it(ask, task_file):
     assert reply["fault"]["line"] == 3 and reply["fault"]["message"].startswith(
         "towns.csv, line 1: there is no column"
     )
-    assert re.search(r'data-field="[^"]*;b&[^"]*" aria-invalid="true"', reply["form"])
+    assert re.search(r'data-field="[^"]*;, 1[^"]*" aria-invalid="true"', reply["form"])
 
 
 def test_a_sensitive_value_is_not_shown_in_a_call(ask):
@@ -164,3 +165,34 @@ def test_the_command_copies_an_example_prints_its_address_and_stops_quietly(tmp_
             studio.send_signal(signal.SIGINT)
         assert (studio.stderr.read(), studio.wait()) == ("", 0)
     assert (tmp_path / "clinic/patients.csv").is_file()
+
+
+def test_a_values_id_is_in_sight_and_goes_only_where_it_is_typed(ask):
+    text, field = "slots: {to: {values: [{value: Newark, id: EWR}, Reno]}}", '["slots", 0, "values"]'
+    assert "Newark {id: EWR}\nReno" in ask("check", text=text)["form"]
+    for typed, expected in {
+        "Chicago\nReno": "[Chicago, Reno]",
+        "Newark NJ {id: EWR}\nRheno\n{x}": '[{value: Newark NJ, id: EWR}, Rheno, "{x}"]',
+    }.items():
+        assert expected in ask("set_field", text=text, field=field, typed=typed)["text"]
+
+
+def test_a_slot_is_renamed_wherever_it_is_named(ask):
+    text = """\
+slots:
+  a: {values: &both [x, y]}  # first
+  b: {values: *both}
+  c: {type: date, when: {a: x}}
+distinct: [[a, b]]
+prompts:
+  finish: So {a} to {b}
+"""
+    renamed = ask("set_field", text=text, field='["slots", 0]', typed="start")
+    assert renamed["fault"] is None
+    assert renamed["text"].replace('"', "") == re.sub(r"\ba\b", "start", text)
+
+
+def test_a_column_is_not_imported_into_a_slot_that_takes_no_list(ask):
+    source = {"file": "patients.csv", "column": "zip"}
+    reply = ask("import_column", text=ask("open")["text"], slot="ZIP", source=source, alone=False)
+    assert "takes no list" in reply["error"]

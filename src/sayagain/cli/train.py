@@ -83,14 +83,14 @@ def show(training: "Training", policy_file: Path, report_file: Path) -> None:
     from sayagain.report.identification import IDENTITY_HEADER, identity_note, identity_rows
     from sayagain.report.improvements import CHANGES_HEADER, change_rows, changes_lead
     from sayagain.report.inputs import basis
-    from sayagain.report.verdict import cautions, labeled_scores, verdict
+    from sayagain.report.verdict import labeled_scores, verdict
 
     columns = [SCORE_HEADER.index(title) for title in _SHOWN]
     print_table(_SHOWN, [[row[column] for column in columns] for row in score_rows(labeled_scores(training))])
     say(f"\nThe same {training.dialogs:,} simulated callers for each, with 95% intervals.\n")
     decision = verdict(training)
     say(f"{decision.headline}.", "bold")
-    say(fill(" ".join([decision.text, *cautions(training.policy.task)]), _COLUMNS))
+    say(fill(decision.text, _COLUMNS))
     if training.changes is not None:
         say("\n" + fill(changes_lead(training.changes), _COLUMNS))
     if training.changes:

@@ -8,7 +8,7 @@ import numpy as np
 from sayagain.evaluation.changes import TaskChange, task_changes
 from sayagain.evaluation.paths import Flow, Sample, count_paths, sample_calls
 from sayagain.evaluation.sensitivity import Recognizer, Setting, by_recognizer, by_stakes, by_threshold
-from sayagain.evaluation.study import POLICY, Study
+from sayagain.evaluation.study import Study
 from sayagain.evaluation.trouble import SlotTrouble, slot_troubles
 from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, quiet
@@ -41,7 +41,7 @@ def analyze(
     and `best_rule` names the one that the policy is chiefly compared with.
     """
     progress(_STAGE, 0.0)
-    rivals = {name: rules[name] for name in (best_rule, "tuned-bands")}
+    rivals = {name: rules[name] for name in (best_rule, "tuned-bands") if name != study.name}
     (results,) = study.results([study.player()], _RUNS_FOR_TROUBLE * study.calls)
     changes = task_changes(study, lambda _, done: progress(_STAGE, 0.4 * done))
     progress(_STAGE, 0.4)
@@ -53,7 +53,7 @@ def analyze(
     (theirs,) = study.results([study.player(rules[best_rule])], study.calls)
     lengths = {
         name: (np.bincount(each["turns"]) / len(each)).tolist()
-        for name, each in ((POLICY, results), (best_rule, theirs))
+        for name, each in ((study.name, results), (best_rule, theirs))
     }
     progress(_STAGE, 0.9)
     return Analysis(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sayagain.evaluation.rule_settings import score_edges, with_slot_setting
 from sayagain.evaluation.scores import Scores
-from sayagain.evaluation.study import POLICY, Study
+from sayagain.evaluation.study import Study
 from sayagain.evaluation.worlds import misheard, with_error_odds, with_stakes
 from sayagain.policy.strategy import Rule, Strategy, Threshold
 
@@ -70,7 +70,7 @@ def by_recognizer(study: Study, rivals: Mapping[str, Strategy]) -> list[Recogniz
             Recognizer(
                 factor,
                 misheard(world),
-                dict(zip((POLICY, *rivals), compared.scores, strict=True)),
+                dict(zip((study.name, *rivals), compared.scores, strict=True)),
                 dict(zip(rivals, compared.differences, strict=True)),
             )
         )

@@ -14,7 +14,7 @@ from sayagain.simulation.calls import Models
 from sayagain.simulation.simulator import Player, Simulator, derived_seed
 
 POLICY = "learned"
-"""What the policy is called among the rules."""
+"""What a trained policy is called among the rules."""
 _TURNS_A_RUN = 60_000
 """A budget in turns and not in seconds, so that one seed always gives one report."""
 _SEARCH_TURN = 2
@@ -25,7 +25,11 @@ _FEWEST_CALLS, _MOST_CALLS = 500, 20_000
 class Study:
     """Runs a policy and its variants on one set of callers."""
 
-    def __init__(self, policy: Policy, mean_turns: float, seed: int, workers: int | None = None) -> None:
+    def __init__(
+        self, policy: Policy, mean_turns: float, seed: int, workers: int | None = None, name: str = POLICY
+    ) -> None:
+        self.name = name
+        """What the policy is called among the rules."""
         self.policy, self.task = policy, policy.task
         self.simulator = Simulator(policy.task, policy.channels, workers)
         self.simulator.worlds = []  # changes are made to the one fitted world, so compare them with that

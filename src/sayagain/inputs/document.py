@@ -27,6 +27,8 @@ class Document:
     text: str
     data: Any
     """Dicts, lists and text. A key that is followed by nothing, `null` or `~` holds None."""
+    anchors: dict[str, Any]
+    """The data that each anchor marks."""
 
     def line(self, keys: Keys) -> int:
         """Return the line of the item at these keys, or of the nearest one around it."""
@@ -54,7 +56,8 @@ def document_from(path: Path, text: str) -> Document:
     if is_json(text):
         # The two things that JSON allows and YAML does not.
         text = _SURROGATE_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text).replace("\t", " ")
-    return Document(path, text, _Reader(path, text).read())
+    data = (reader := _Reader(path, text)).read()
+    return Document(path, text, data, {name: item for name, (item, _) in reader.anchors.items()})
 
 
 def is_json(text: str) -> bool:

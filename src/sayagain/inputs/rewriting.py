@@ -5,15 +5,19 @@ section. So only the text of what changes is replaced, at the places that the pa
 """
 
 import json
+import re
 import sys
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import yaml
 
 from sayagain.inputs.document import Document, is_json
+
+_LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]{0,15})(\.[0-9]+)?")
 
 
 @dataclass
@@ -57,7 +61,8 @@ def rewritten(document: Document, data: Any) -> str:
     events = yaml.parse(text, yaml.CBaseLoader)
     root = _node(next(each for each in events if isinstance(each, yaml.NodeEvent)), events, text)
     writer = _Writer(text)
-    return writer.spliced(0, len(text), list(writer.changes(root, document.data, data)))
+    changed = writer.spliced(0, len(text), list(writer.changes(root, document.data, data)))
+    return _with_anchors_moved(changed, document.anchors)
 
 
 def with_newlines(text: str) -> str:
@@ -84,6 +89,20 @@ class _Dumper(yaml.SafeDumper):
 
 
 _ONE_LINE: dict[str, Any] = {"width": sys.maxsize, "allow_unicode": True, "sort_keys": False}
+
+
+def _with_anchors_moved(text: str, anchors: dict[str, Any]) -> str:
+    """Put the data of each anchor that was removed in the place of its first alias."""
+    marked, splices = set(), []
+    event: Any
+    for event in yaml.parse(text, yaml.CBaseLoader) if anchors else ():
+        name = getattr(event, "anchor", None)
+        is_alias = isinstance(event, yaml.AliasEvent)
+        if is_alias and name not in marked:
+            item = f"&{name} {flow_text(anchors[str(name)])}"
+            splices.append(_Splice(event.start_mark.index, event.end_mark.index, item))
+        marked.add(name)
+    return _Writer(text).spliced(0, len(text), splices)
 
 
 def _node(event: Any, events: Iterator[Any], text: str) -> _Node:
@@ -134,12 +153,11 @@ class _Writer:
             yield from self._block(node, plan, old, new)
 
     def _written(self, data: Any) -> str:
-        return json.dumps(data, ensure_ascii=False) if self.is_json else flow_text(data)
+        return json.dumps(_with_literals(data), ensure_ascii=False) if self.is_json else flow_text(data)
 
     def _new_entry(self, collection: Any, key: Any) -> str:
-        return self._written({key: collection[key]} if isinstance(collection, dict) else [collection[key]])[
-            1:-1
-        ]
+        alone = {key: collection[key]} if isinstance(collection, dict) else [collection[key]]
+        return self._written(alone)[1:-1]
 
     def _before(self, position: int) -> str:
         """Return what stands before a position on its line."""
@@ -163,37 +181,53 @@ class _Writer:
             return list(self.changes(entry.item, old[number], new[key]))
         if entry.key == key:
             return [] if key == "<<" else list(self.changes(entry.item, old[key], new[key]))
-        return [_Splice(entry.start, entry.key_end, self._written(key))]
+        return [_Splice(entry.start, entry.key_end, json.dumps(key) if self.is_json else flow_text(key))]
 
     def _flow(self, node: _Node, plan: _Plan, old: Any, new: Any) -> _Splice:
         """Rewrite what stands between brackets. An entry keeps the comma and any comment that follow it."""
-        entries, pieces = node.entries, []
+        entries, pieces, last = node.entries, [], node.entries[-1]
+        before_last = self._before(last.start)
+        next_line = "\n" + " " * len(before_last)
+        separator = ", " if before_last.strip() else f",{next_line}"
+        gaps = [self.text[entry.item.end : after.start] for entry, after in pairwise(entries)]
+        closing = self.text[last.item.end : node.end - 1]
+        if "#" in closing:
+            comment, _, margin = closing.rpartition("\n")
+            gaps.append("," * (not comment.lstrip().startswith(",")) + comment + next_line)
+            closing = f"\n{margin}"
+        else:
+            gaps.append(separator)
         for number, key in plan:
             if number is None:
-                pieces += [self._new_entry(new, key), ", "]
-                continue
-            entry = entries[number]
-            within = self._within(entry, key, old, new, number)
-            gap = self.text[entry.item.end : entries[number + 1].start] if entry is not entries[-1] else ", "
-            pieces += [self.spliced(entry.start, entry.item.end, within), gap]
-        return _Splice(entries[0].start, entries[-1].item.end, "".join(pieces[:-1]))
+                pieces += [self._new_entry(new, key), separator]
+            else:
+                within = self._within(entry := entries[number], key, old, new, number)
+                pieces += [self.spliced(entry.start, entry.item.end, within), gaps[number]]
+        if "#" in pieces[-1]:
+            closing = pieces[-1].rstrip() + (closing if "\n" in closing else next_line)
+        return _Splice(entries[0].start, node.end - 1, "".join(pieces[:-1]) + closing)
 
     def _block(self, node: _Node, plan: _Plan, old: Any, new: Any) -> Iterator[_Splice]:
-        """Add and remove whole lines. Comments on lines of their own stay."""
+        """Add, move and remove whole lines. Comments on lines of their own stay where they are."""
         starts = [self._start_of(entry) for entry in node.entries]
+        ends = [self._end_of_line(entry.item.end) for entry in node.entries]
         indent = " " * len(self._before(starts[0]))
-        place = starts[0] - len(indent) - 1
+        place, in_place = starts[0] - len(indent) - 1, [-1]
         for number, key in plan:
             if number is None:
-                line = indent + "- " * isinstance(new, list) + self._new_entry(new, key)
-                yield _Splice(place, place, "\n" + line)
+                added = "- " * isinstance(new, list) + self._new_entry(new, key)
+                yield _Splice(place, place, f"\n{indent}{added}")
+                continue
+            within = self._within(node.entries[number], key, old, new, number)
+            if number < in_place[-1]:
+                yield _Splice(place, place, f"\n{indent}{self.spliced(starts[number], ends[number], within)}")
             else:
-                yield from self._within(node.entries[number], key, old, new, number)
-                place = self._end_of_line(node.entries[number].item.end)
-        for number in set(range(len(starts))) - dict(plan).keys():
+                yield from within
+                place = ends[number]
+                in_place.append(number)
+        for number in set(range(len(starts))).difference(in_place):
             start = starts[number] - len(indent) - 1
-            end = self._end_of_line(node.entries[number].item.end)
-            yield _Splice(start, end, "") if start >= 0 else _Splice(0, end + 1, "")
+            yield _Splice(start, ends[number], "") if start >= 0 else _Splice(0, ends[number] + 1, "")
 
     def _start_of(self, entry: _Entry) -> int:
         return self.text.rfind("-", 0, entry.start) if entry.key is None else entry.start
@@ -216,8 +250,26 @@ def _plan_for_keys(node: _Node, old: dict[str, Any], new: dict[str, Any]) -> _Pl
 
 
 def _plan_for_items(old: list[Any], new: list[Any]) -> _Plan:
+    """Match items that are the same, wherever they stand. An unmatched one may be an edit of the next old."""
+    unmatched: dict[str, deque[int]] = defaultdict(deque)
+    for number, item in enumerate(old):
+        unmatched[repr(item)].append(number)
+    numbers = [same.popleft() if (same := unmatched[repr(item)]) else None for item in new]
+    free, previous = {number for same in unmatched.values() for number in same}, -1
     plan: _Plan = []
-    matcher = SequenceMatcher(None, [*map(repr, old)], [*map(repr, new)])
-    for _, first, last, start, end in matcher.get_opcodes():
-        plan += [(first + at if first + at < last else None, start + at) for at in range(end - start)]
+    for place, matched in enumerate(numbers):
+        if matched is None and previous + 1 in free:
+            free.remove(matched := previous + 1)
+        plan.append((matched, place))
+        previous = previous if matched is None else matched
     return plan
+
+
+def _with_literals(data: Any) -> Any:
+    """Turn text back into the numbers, true and false that JSON writes the same way."""
+    if isinstance(data, dict):
+        return {key: _with_literals(item) for key, item in data.items()}
+    if isinstance(data, list):
+        return [*map(_with_literals, data)]
+    is_literal = isinstance(data, str) and _LITERAL.fullmatch(data) and json.dumps(json.loads(data)) == data
+    return json.loads(data) if is_literal else data

@@ -62,7 +62,7 @@ class Confusions:
     error_rate: float
     """The mean over values, by weight."""
     cluster_error_rate: float
-    """By eq. 15, whichever the channel."""
+    """The same as the clusters of eq. 15 predict it, whichever channel was asked for."""
     acoustic_perplexity: float
     lexical_perplexity: float
     homophones: tuple[tuple[str, ...], ...]

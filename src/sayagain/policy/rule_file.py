@@ -62,7 +62,7 @@ class _WrittenRule(Section):
 
 
 def read_rule(path: Path, task: Task) -> Strategy:
-    """A slot's keys go over those under `default`."""
+    """Read a rule file for a task. A slot's own keys override those under `default`."""
     document = read_document(path)
     try:
         return Strategy(name=path.stem, rule=_rule(validated(_WrittenRule, document.data), task))
@@ -94,7 +94,7 @@ def _rule(written: _WrittenRule, task: Task) -> Rule:
 
 
 def _keys(data: Any) -> dict[str, Any]:
-    """Those that were written. `never` lets a slot turn off what `default` turns on."""
+    """Return the keys that were written for a slot. `never` lets a slot turn off what `default` turns on."""
     data = _WrittenSlot.spelled_out({} if data is None else data)
     off = [key for key in _OFF_BY_DEFAULT if isinstance(data, dict) and data.get(key) == "never"]
     written = validated(_WrittenSlot, data | dict.fromkeys(off) if off else data)

@@ -26,11 +26,13 @@ METHOD = (
 
 
 def changes_section(task: Task, changes: Sequence[TaskChange], task_file: Document | None) -> PageSection:
-    blocks = [block for change in changes for block in change_blocks(task, change, task_file)]
+    blocks = [
+        block for each in changes for block in (*gain_blocks(task, each), *line_blocks(each, task_file))
+    ]
     return PageSection("Changes to make", [*(blocks or [NO_CHANGE]), Note(METHOD)])
 
 
-def change_blocks(task: Task, change: TaskChange, task_file: Document | None) -> list[Block]:
+def gain_blocks(task: Task, change: TaskChange) -> list[Block]:
     gain, fewer_wrong = change.gain, scaled(change.gain.wrong, -1)
     tiles = [
         ("Points a call", precise(gain.reward, signed=True), ""),
@@ -39,12 +41,7 @@ def change_blocks(task: Task, change: TaskChange, task_file: Document | None) ->
         ("Seconds a call", precise(gain.duration, signed=True), ""),
     ]
     tones = [tone(each) for each in (gain.reward, gain.success, fewer_wrong, scaled(gain.duration, -1))]
-    return [
-        Heading(advice(change)),
-        _assumption(task, change),
-        Tiles(tiles, tones),
-        *_lines(change, task_file),
-    ]
+    return [Heading(advice(change)), _assumption(task, change), Tiles(tiles, tones)]
 
 
 def advice(change: TaskEdit) -> str:
@@ -89,7 +86,7 @@ def _assumption(task: Task, change: TaskEdit) -> str:
     return f"This assumes that callers {means}, and that {rate}."
 
 
-def _lines(change: TaskEdit, task_file: Document | None) -> list[Block]:
+def line_blocks(change: TaskEdit, task_file: Document | None) -> list[Block]:
     """Show what to paste into the task's own file, and where."""
     if task_file is None:
         keys = with_edits({}, {tuple(keys_of(name)): value for name, value in change.settings.items()})

@@ -9,7 +9,7 @@ import numpy as np
 from sayagain.acts import SPEECH
 from sayagain.inputs.listed import Value
 from sayagain.kernels import Array
-from sayagain.models.channel import Channel
+from sayagain.models.channel import Channel, speech_channel
 from sayagain.models.recognizer import Channels, Way, spoken_values
 from sayagain.models.tables import Model
 from sayagain.phonetics.synonyms import nearest_names
@@ -60,10 +60,11 @@ def all_names(value: Value) -> str:
 class _HeardList:
     """A list and its confusions. Values that sound the same are heard as their leader."""
 
-    def __init__(self, task: Task, slot: Slot, position: int, channel: Channel, prior: Array) -> None:
-        values = spoken_values(task, slot, slot.parts[position])
+    def __init__(
+        self, values: Sequence[Value], channel: Channel, prior: Array, slot: Slot, position: int
+    ) -> None:
         self.values, self.channel, self.prior = values, channel, prior
-        self.is_own, self._part = slot.is_closed_list, slot.parts[position].name
+        self.is_own, self._part = slot.needs_values, "" if slot.is_open else slot.parts[position].name
         self.slots: dict[str, None] = {}
         """The names of those that share it."""
         substituted = channel.error * (1 - channel.lost)
@@ -105,12 +106,22 @@ def _lists(task: Task, channels: Channels, world: Model, slots: Sequence[str]) -
     lists: dict[Hashable, _HeardList] = {}
     for name in slots:
         slot, first = task.slots[name], world.slots["first_part"][list(task.slots).index(name)]
+        if slot.is_open and slot.needs_values:  # a list from which callers pick several values
+            own = speech_channel(
+                slot.values, task.language, task.asr, error_rate=slot.error_rate, lost=slot.lost
+            )
+            lists[name] = _HeardList(
+                slot.values, own, np.array([each.weight for each in slot.values]), slot, 0
+            )
+            lists[name].slots[name] = None
         for position in range(0 if slot.is_open else len(slot.parts)):  # examples are heard all alike
             channel = channels[Way(name, position, SPEECH)]
             if (key := (id(channel), _out_of_range(slot, position))) not in lists:
                 start = world.vocabularies["first"][world.parts["vocabulary"][first + position, SPEECH]]
                 prior = world.values["prior"][start:][: len(channel.error)]
-                lists[key] = _HeardList(task, slot, position, channel, prior)
+                lists[key] = _HeardList(
+                    spoken_values(task, slot, slot.parts[position]), channel, prior, slot, position
+                )
             lists[key].slots[name] = None
     return list(lists.values())
 

@@ -24,7 +24,7 @@ _STEPS = {
 }
 _MOST_PATHS = 13
 _RAREST = 0.015
-"""In times for each value."""
+"""A path is left out of the chart if it is taken less often than this for each value collected."""
 _USUAL_EXIT, _FEWEST_SEEN = 0.2, 4
 _MOSTLY = 0.8
 

@@ -18,7 +18,7 @@ from sayagain.report.plain_rules import rule_blocks
 from sayagain.report.samples import samples_section
 from sayagain.report.trade import trade_section
 from sayagain.report.trouble import trouble_section
-from sayagain.report.verdict import all_scores, cautions, labeled_scores, tone, verdict
+from sayagain.report.verdict import labeled_scores, tone, verdict
 from sayagain.task.schema import Task
 
 _RULES = {
@@ -37,9 +37,12 @@ def training_page(training: Training, workers: int | None = None, progress: Prog
     This simulates further calls on `workers` threads, by default one a core. The page's `html` gives the
     text of the file.
     """
-    study = Study(training.policy, training.scores.turns.mean, training.seed, workers)
-    rules = {name: each.policy.strategy for name, each in training.baselines.items()}
-    analysis = analyze(study, rules, training.best_rule, progress)
+    scores = labeled_scores(training)
+    name = next(iter(scores))
+    study = Study(training.policy, training.scores.turns.mean, training.seed, workers, name)
+    rules = {rule: each.policy.strategy for rule, each in training.baselines.items()}
+    rival = training.best_of(rule for rule in rules if not (training.set_aside and rules[rule].name == name))
+    analysis = analyze(study, rules, rival, progress)
     worst_first = [each.slot for each in analysis.slots]
     progress("Writing the report", 0.0)
     task = study.task
@@ -53,7 +56,7 @@ def training_page(training: Training, workers: int | None = None, progress: Prog
             PageSection("Against the rules", _against_the_rules(training)),
             *identity_sections(training),
             PageSection("The strategy", [*flow_blocks(analysis.flow), *rule_blocks(training)]),
-            trade_section(task, analysis, all_scores(training)),
+            trade_section(task, analysis, scores),
             PageSection(
                 "Confusions", confusion_blocks(task, study.policy.channels, study.world, worst_first)
             ),
@@ -80,10 +83,10 @@ def decision_blocks(training: Training) -> list[Block]:
 
 def _next_steps(task: Task, analysis: Analysis) -> list[str]:
     best = [
-        f"{advice(each)}: that gains {precise(each.gain.reward)} points more. The lines to paste are below."
+        f"{advice(each)}, and train again. With no training that gains {precise(each.gain.reward)} points."
         for each in analysis.changes[:1]
     ]
-    return [*cautions(task), *best, basis(inputs(task))]
+    return [*best, basis(inputs(task))]
 
 
 def _against_the_rules(training: Training) -> list[Block]:

@@ -8,6 +8,7 @@ from sayagain.report.page import Tone, Verdict
 from sayagain.task.schema import Task
 
 _TOO_FEW_SUCCEED = 0.5
+_TOO_MANY_UNCHECKED = 0.01
 _CHECKS = ("confirm", "ask_confirm", "read_back")
 
 
@@ -35,6 +36,10 @@ def verdict(training: Training) -> Verdict:
             "Do not ship this yet",
             f"Most calls fail, even under the best policy found. {_outcomes(ours)}",
             "loss",
+        )
+    if ours.wrong.mean > _TOO_MANY_UNCHECKED and (caution := cautions(training.policy.task)):
+        return Verdict(
+            "Let the agent check values before you ship", f"{caution[0]} {_outcomes(ours)}", "loss"
         )
     if training.set_aside is not None:
         rule, margin = training.policy.strategy.name, _points(training, training.set_aside.difference.reward)
@@ -65,7 +70,7 @@ def cautions(task: Task) -> list[str]:
     if not task.acts.isdisjoint(_CHECKS):
         return []
     return [
-        "The agent never checks a value, since `actions` replaces the usual list and this one has no "
+        "The agent never checks a value, since the task's actions replace the usual ones and have no "
         "confirm, ask_confirm or read_back."
     ]
 

@@ -5,6 +5,7 @@ import json
 import re
 import secrets
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from pydantic import Base64Bytes, Json, validate_call
@@ -12,7 +13,6 @@ from pydantic import Base64Bytes, Json, validate_call
 from sayagain.errors import InputError
 from sayagain.evaluation.changes import task_changes
 from sayagain.evaluation.monitoring import monitor
-from sayagain.evaluation.scores import Scores
 from sayagain.files import check_writable
 from sayagain.inputs.document import language_in
 from sayagain.inputs.problems import Keys
@@ -26,9 +26,10 @@ from sayagain.slots.kinds import KINDS
 from sayagain.studio import form, logs, sounds, spreadsheets
 from sayagain.studio.calling import Input, TrialCall
 from sayagain.studio.folder import ChangedElsewhere, TaskFolder
-from sayagain.studio.outlook import LatestOnly, outlook, study_of
+from sayagain.studio.outlook import Predictor, study_of
+from sayagain.studio.slot_names import new_slot
 from sayagain.studio.training import TrainingRun
-from sayagain.task.editing import Edits, edited
+from sayagain.task.editing import Edits, as_keys, edited, item_at
 from sayagain.task.schema import Task
 
 Reply = dict[str, Any]
@@ -36,7 +37,7 @@ Action = TypeVar("Action", bound=Callable[..., Reply])
 
 ACTIONS: dict[str, Callable[..., Reply]] = {}
 OUTPUT = "out"
-_CALLS_KEPT = 20
+_CALLS_KEPT = _PAGES_KEPT = 20
 
 
 def action(method: Action) -> Action:
@@ -49,9 +50,8 @@ class Studio:
     def __init__(self, folder: TaskFolder) -> None:
         self.folder = folder
         self.training: TrainingRun | None = None
-        self._simulations, self._calls = LatestOnly(), dict[str, TrialCall]()
-        self._shown: list[tuple[str, Scores]] = []
-        """The last two drafts that were simulated, with their figures."""
+        self._calls: dict[str, TrialCall] = {}
+        self._predictor_for = lru_cache(_PAGES_KEPT)(lambda page: Predictor())
 
     def page(self) -> str:
         return _render(
@@ -71,7 +71,7 @@ class Studio:
 
     @action
     def revision(self) -> Reply:
-        return {"revision": self.folder.revision()}
+        return {"revision": self.folder.revision(), "lists": self.folder.stamps()}
 
     @action
     def save(self, text: str, revision: str) -> Reply:
@@ -105,7 +105,7 @@ class Studio:
 
     @action
     def add_slot(self, text: str, name: str, kind: str) -> Reply:
-        return self._edit(text, lambda data: form.new_slot(data, name, kind))
+        return self._edit(text, lambda data: new_slot(data, name, kind))
 
     @action
     def apply(self, text: str, edits: Json[list[tuple[Keys, Any]]]) -> Reply:
@@ -134,33 +134,34 @@ class Studio:
     @action
     def columns(self, text: str, file: str) -> Reply:
         sheets = columns_in(self.folder.path(file), self._language(text))
-        return {"html": _render("columns.html", file=file, sheets=sheets)}
+        slots = as_keys(item_at(self.folder.draft(text).data, ("slots",)))
+        return {"html": _render("columns.html", file=file, sheets=sheets, slots=slots)}
 
     @action
     def import_column(self, text: str, slot: str, source: dict[str, str], alone: bool) -> Reply:
-        return self.check(spreadsheets.with_column(self.folder, self.folder.draft(text), slot, source, alone))
+        changed, remark = spreadsheets.with_column(self.folder, self.folder.draft(text), slot, source, alone)
+        return self.check(changed) | {"remark": remark}
 
     # Predictions
 
     @action
-    def figures(self, text: str) -> Reply:
-        earlier = [each for each in self._shown if each[0] != text][-1:]
-        before = earlier[0][1] if earlier else None
-        found = self._simulations.run(lambda progress: outlook(self._task(text), before, progress))
-        self._shown = [*earlier, (text, found.scores)]
+    def figures(self, text: str, page: str, number: int) -> Reply:
+        predictor = self._predictor_for(page)
+        found = predictor.run(number, lambda progress: predictor.next_outlook(self._task(text), progress))
         return {"html": blocks_html(found.blocks), "summary": found.summary}
 
     @action
-    def suggestions(self, text: str) -> Reply:
+    def suggestions(self, text: str, page: str, number: int) -> Reply:
         draft = self.folder.draft(text)
         task = self.folder.task(draft)
-        found = self._simulations.run(lambda progress: task_changes(study_of(task), progress))
+        found = self._predictor_for(page).run(number, lambda progress: task_changes(study_of(task), progress))
         shown = [
-            (
-                changes.advice(each),
-                changes.change_blocks(task, each, draft),
-                json.dumps([*changes.edits_for(each).items()]),
-            )
+            {
+                "advice": changes.advice(each),
+                "gain": changes.gain_blocks(task, each),
+                "lines": changes.line_blocks(each, draft),
+                "edits": json.dumps([*changes.edits_for(each).items()]),
+            }
             for each in found
         ]
         return {"html": _render("changes.html", changes=shown, words=changes), "count": len(found)}
@@ -213,7 +214,12 @@ class Studio:
             return {"running": False, "html": ""}
         if run.is_running:
             return {"running": True, "stage": run.stage, "done": run.done, "html": ""}
-        return {"running": False, "html": blocks_html(run.result), "written": run.policy is not None}
+        return {
+            "running": False,
+            "html": blocks_html(run.result),
+            "written": run.policy is not None,
+            "text": run.draft.text,
+        }
 
     # Logs
 

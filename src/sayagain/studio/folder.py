@@ -31,7 +31,7 @@ class TaskFolder:
     def __init__(self, task_file: Path) -> None:
         self.root = task_file.parent.resolve()
         self.task_file = self.root / task_file.name
-        self._saving = threading.Lock()
+        self._saving, self._named = threading.Lock(), frozenset[str]()
 
     def path(self, name: str) -> Path:
         """Return the path of a file in the folder. Raises `InputError` if it, or a link to it, leads out."""
@@ -62,8 +62,13 @@ class TaskFolder:
         return path, False
 
     def revision(self) -> str:
-        """Return what changes whenever the task file does. It is empty if the file is gone."""
+        """Return a hash of the task file. It is empty if the file is gone."""
         return hashlib.sha256(self.task_file.read_bytes()).hexdigest() if self.task_file.is_file() else ""
+
+    def stamps(self) -> dict[str, str]:
+        """Return when each file that a draft has named was last changed."""
+        paths = {name: self.root / name for name in self._named}
+        return {name: str(path.stat().st_mtime_ns) if path.is_file() else "" for name, path in paths.items()}
 
     def read(self) -> str:
         """Return the task file's text with a browser's line ends, even if it is not valid."""
@@ -100,6 +105,7 @@ class TaskFolder:
                 error = InputError(outside.cause, draft.path, draft.line(keys))
                 error.keys = keys
                 raise error from None
+            self._named |= {name}
         return task_in(draft, needs_values=True)
 
 

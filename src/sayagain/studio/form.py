@@ -1,14 +1,20 @@
 """A task file as a form. It is made from the unchecked data, so that a task with a fault still has one."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal
 
 from sayagain.errors import InputError
+from sayagain.inputs.document import document_from
+from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Keys
+from sayagain.inputs.rewriting import flow_text
 from sayagain.inputs.text import quoted, tidy
 from sayagain.slots.kinds import KINDS, kind_named
+from sayagain.studio.slot_names import renaming
 from sayagain.task.editing import Edits, as_keys, item_at
 from sayagain.task.schema import Asr, Reward
 
@@ -42,6 +48,7 @@ _COSTS = {
     "turn": "Each turn",
     "second": "Each second",
 }
+_WITH_KEYS = re.compile(rf"(.*?)(\{{(?:{'|'.join(Value.model_fields)}|pronunciation):.*\}})")
 _MOST_WITH_SYNONYMS = 12
 """A longer list would bury the other fields."""
 
@@ -55,17 +62,15 @@ class Field:
     choices: Sequence[str] = ()
     item: Any = None
     """What the task file has there."""
-
-    @property
-    def id(self) -> str:
-        return json.dumps(self.keys)
+    id: str = ""
+    """What the page knows it by. A slot goes by its place, so that its fields outlast a change of name."""
 
     @property
     def text(self) -> str:
         if self.control == "name":
             return str(self.keys[-1])
         items = self.item if isinstance(self.item, list) else [] if self.item is None else [self.item]
-        return (", " if self.control == "commas" else "\n").join(map(_name_of, items))
+        return (", " if self.control == "commas" else "\n").join(map(_line_for, items))
 
 
 @dataclass(frozen=True)
@@ -94,12 +99,21 @@ def groups(data: Any) -> list[Group]:
         field(("asr", "error_rate"), "Share of values misheard", hint=f"{asr.error_rate:g}"),
         field(("asr", "confidence"), "Use the recognizer's scores", "choice"),
     ]
-    return [
-        *(_slot_group(data, name) for name in as_keys(item_at(data, ("slots",)))),
+    slots = list(as_keys(item_at(data, ("slots",))))
+    overridden = any(item_at(data, ("slots", name, "error_rate")) for name in slots)
+    laid_out = [
+        *(_slot_group(data, name) for name in slots),
         Group("Prompts", "", prompts),
         Group("Costs", "points a call", costs),
-        Group("Task and recognizer", "", settings),
+        Group("Task and recognizer", "a slot's own share misheard comes first" * overridden, settings),
     ]
+
+    def with_id(field: Field) -> Field:
+        section, *rest = field.keys
+        keys = [section, slots.index(str(rest[0])), *rest[1:]] if section == "slots" else field.keys
+        return replace(field, id=json.dumps(keys))
+
+    return [replace(group, fields=[*map(with_id, group.fields)]) for group in laid_out]
 
 
 def field_for(error: InputError, form: Sequence[Group]) -> Field | None:
@@ -118,18 +132,16 @@ def field_edits(data: Any, field_id: str, typed: str) -> Edits:
     if field is None:
         raise InputError("the task no longer has this field")
     if field.control == "name":
-        return {("slots",): _renamed(as_keys(item_at(data, ("slots",))), field.text, tidy(typed))}
-    pieces = typed.split({"commas": ",", "lines": "\n", "values": "\n"}.get(field.control, "\0"))
+        return renaming(data, field.text, tidy(typed))
+    is_one_prompt = field.control == "lines" and isinstance(field.item, str) and "\n" in field.item.strip()
+    separator = {"commas": ",", "lines": "\n", "values": "\n"}.get(field.control)
+    pieces = typed.split(separator) if separator and not is_one_prompt else [typed]
     items = [piece.strip() for piece in pieces if piece.strip()]
     if field.control == "values":
-        return {field.keys: _with_their_keys(items, field.item) or None}
+        as_before = {_line_for(each): each for each in field.item} if isinstance(field.item, list) else {}
+        return {field.keys: [as_before.get(line) or _value_in(line) for line in items] or None}
     is_a_list = len(items) > 1 or (items and isinstance(field.item, list) and field.control == "lines")
     return {field.keys: items if is_a_list else next(iter(items), None)}
-
-
-def new_slot(data: Any, name: str, kind: str) -> Edits:
-    _check_new(as_keys(item_at(data, ("slots",))), name := tidy(name))
-    return {("slots", name): {} if kind == "list" else {"type": kind}}
 
 
 def _slot_group(data: Any, name: str) -> Group:
@@ -153,7 +165,8 @@ def _slot_group(data: Any, name: str) -> Group:
         ),
         field("ask", "Question", "lines", "Made from the label. One line for each attempt"),
         field("label", "Label in prompts", hint=name.replace("_", " ")),
-        field("wrong_cost", "Cost of a wrong value", hint="As under Costs"),
+        field("wrong_cost", "Cost of a wrong value", hint="Above 0, such as 300"),
+        field("error_rate", "Share misheard", hint="As for the task"),
         field("must_confirm", "Always confirm", "choice"),
         field("spell", "Offer spelling", "choice"),
         field("keypad", "Offer the keypad", "choice"),
@@ -183,7 +196,8 @@ def _value_fields(data: Any, name: str) -> Iterator[Field]:
         yield Field((*keys, "file"), "File of values", item=values.get("file"))
         yield from (Field((*keys, key), label, item=values.get(key)) for key, label in _COLUMNS.items())
         return
-    yield Field(keys, "Values", "values", "One a line", item=values)
+    hint = "Those in the database's column" if item_at(data, ("database",)) else "One a line"
+    yield Field(keys, "Values", "values", hint, item=values)
     for number, value in enumerate(
         values if isinstance(values, list) and len(values) <= _MOST_WITH_SYNONYMS else ()
     ):
@@ -195,22 +209,16 @@ def _name_of(item: Any) -> str:
     return str(as_keys(item).get("value") or "")
 
 
-def _with_their_keys(names: list[str], old: Any) -> list[Any]:
-    """Give typed values the IDs, synonyms and weights that they had. One that was respelled keeps its own."""
-    before = {_name_of(value): value for value in old} if isinstance(old, list) else {}
-    gone, added = before.keys() - names, [name for name in names if name not in before]
-    if len(gone) == len(added) == 1 and isinstance(respelled := before[gone.pop()], dict):
-        if list(before).index(_name_of(respelled)) == names.index(added[0]):
-            before[added[0]] = respelled | {"value": added[0]}
-    return [before.get(name, name) for name in names]
+def _line_for(item: Any) -> str:
+    """Write an item for a field. A value's other keys follow it in braces, so that none changes unseen."""
+    others = {key: own for key, own in as_keys(item).items() if key != "value"}
+    return f"{_name_of(item)} {flow_text(others)}" if others else _name_of(item)
 
 
-def _renamed(slots: dict[str, Any], old: str, new: str) -> dict[str, Any]:
-    if new != old:
-        _check_new(slots, new)
-    return {new if name == old else name: keys for name, keys in slots.items()}
-
-
-def _check_new(slots: dict[str, Any], name: str) -> None:
-    if not name or name in slots:
-        raise InputError(f"there is already a slot {quoted(name)}" if name else "a slot needs a name")
+def _value_in(line: str) -> Any:
+    if not (found := _WITH_KEYS.fullmatch(line)):
+        return line
+    try:
+        return {"value": found[1].strip()} | as_keys(document_from(Path(), found[2]).data)
+    except InputError:
+        raise InputError(f"what follows {quoted(found[1].strip())} in braces is not valid YAML") from None

@@ -36,23 +36,29 @@ class Outlook(NamedTuple):
     blocks: list[Block]
 
 
-class LatestOnly:
-    """Runs one job at a time. A newer job stops any earlier one at its next report of progress."""
+class Predictor:
+    """Simulates for one open page, a job at a time. A later job stops an earlier one at its next report."""
 
     def __init__(self) -> None:
-        self._running, self._latest = threading.Lock(), object()
+        self._running, self._latest = threading.Lock(), 0
+        self._last: Scores | None = None
 
-    def run(self, work: Callable[[Progress], Done]) -> Done:
-        """Return what `work` does, or raise `CancelledError`."""
-        self._latest = mine = object()
+    def run(self, number: int, work: Callable[[Progress], Done]) -> Done:
+        """Return what `work` does, or raise `CancelledError` once a job has a higher `number`."""
+        self._latest = max(self._latest, number)
 
         def stop_if_outdated(stage: str, done: float) -> None:
-            if self._latest is not mine:
+            if self._latest > number:
                 raise CancelledError
 
         with self._running:
             stop_if_outdated("", 0.0)
             return work(stop_if_outdated)
+
+    def next_outlook(self, task: Task, progress: Progress) -> Outlook:
+        found = _outlook(task, self._last, progress)
+        self._last = found.scores
+        return found
 
 
 def study_of(task: Task) -> Study:
@@ -60,7 +66,7 @@ def study_of(task: Task) -> Study:
     return Study(policy, _TURNS_A_SLOT * len(task.slots), seed=0)
 
 
-def outlook(task: Task, before: Scores | None, progress: Progress) -> Outlook:
+def _outlook(task: Task, before: Scores | None, progress: Progress) -> Outlook:
     """Simulate some calls, and show their figures beside those from `before` the last edit."""
     study = study_of(task)
     calls = _RUNS * study.calls

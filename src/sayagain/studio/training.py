@@ -20,12 +20,12 @@ class TrainingRun:
     """Writes what `sayagain train` does to the folder `output`, unless it is stopped first."""
 
     def __init__(self, task: Task, draft: Document, output: Path) -> None:
-        self.task, self.stage, self.done = task, "Starting", 0.0
+        self.task, self.draft, self.stage, self.done = task, draft, "Starting", 0.0
         self.policy: Policy | None = None
-        """Once it is written."""
+        """It is None until its file is written."""
         self.result: list[Block] = []
         self._is_stopped = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(draft, output), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=[output], daemon=True)
         self._thread.start()
 
     @property
@@ -41,9 +41,9 @@ class TrainingRun:
             raise CancelledError
         self.stage, self.done = stage, done
 
-    def _run(self, draft: Document, output: Path) -> None:
+    def _run(self, output: Path) -> None:
         try:
-            training = replace(train(self.task, progress=self._report), task_file=draft)
+            training = replace(train(self.task, progress=self._report), task_file=self.draft)
             page = training_page(training, progress=self._report)
             write_results(output, training.policy, page)
             self.policy, self.result = training.policy, decision_blocks(training)

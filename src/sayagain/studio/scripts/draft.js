@@ -5,9 +5,12 @@ import { ask, byId, went } from "./page.js";
 
 export const draft = Object.assign(new EventTarget(), { text: "", fault: null, form: "" });
 
+const BETWEEN_LOOKS = 1500;
+
 const past = [];
 const future = [];
 let file = { text: "", revision: "" };
+let stamps = {};
 let typingIn = null;
 let queue = Promise.resolve();
 
@@ -90,7 +93,7 @@ function showState() {
   byId("redo").ariaDisabled = String(!future.length);
 }
 
-export async function open() {
+async function open() {
   const before = draft.text;
   const reply = await ask("open");
   if (!went(reply) || draft.text !== before) return;
@@ -111,18 +114,35 @@ async function save() {
   showState();
 }
 
-async function followFile() {
-  const { revision } = await ask("revision");
+/** Notice a change made elsewhere, to the task file or to a list that it names. */
+async function followFiles() {
+  const { revision, lists = {}, error } = await ask("revision");
+  if (error) return went({ error });
+  const hasNewList = Object.keys(stamps).some((name) => name in lists && lists[name] !== stamps[name]);
+  stamps = lists;
+  if (hasNewList) {
+    become(draft.text);
+    recheck();
+  }
   if (!revision || revision === file.revision) return;
   if (draft.text === file.text) await open();
   else byId("conflict").hidden = false;
 }
 
+async function keepFollowing() {
+  const hasStopped = !document.hidden && (await inTurn(followFiles)) === false;
+  if (!hasStopped) setTimeout(keepFollowing, BETWEEN_LOOKS);
+}
+
+export function start() {
+  inTurn(open);
+  keepFollowing();
+}
+
 byId("undo").addEventListener("click", undo);
 byId("redo").addEventListener("click", () => travel(future, past));
 byId("save").addEventListener("click", () => inTurn(save));
-byId("reload").addEventListener("click", () => inTurn(open));
-addEventListener("focus", () => inTurn(followFile));
+byId("reload").addEventListener("click", () => inTurn(open).then(() => byId("undo").focus()));
 addEventListener("keydown", (event) => {
   if (event.key?.toLowerCase() !== "s" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
@@ -132,3 +152,9 @@ addEventListener("keydown", (event) => {
 addEventListener("beforeunload", (event) => {
   if (draft.text !== file.text) event.preventDefault();
 });
+
+/** Dim an element, with a word of why, while the draft is not the `text` that its content is about. */
+export function dimUnless(element, text) {
+  const isOld = Boolean(element.children.length) && text !== undefined && text !== draft.text;
+  element.classList.toggle("earlier", isOld);
+}

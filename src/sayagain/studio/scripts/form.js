@@ -30,20 +30,23 @@ function update(fresh) {
       control.value = next.value;
     }
     if (next.rows) control.rows = next.rows;
-    control.ariaInvalid = next.ariaInvalid;
+    if ("whenLeft" in control.dataset) control.defaultValue = next.defaultValue;
+    Object.assign(control, { ariaInvalid: next.ariaInvalid, placeholder: next.placeholder });
     box.querySelector("span").textContent = nextBox.querySelector("span").textContent;
     box.querySelector(".error").replaceWith(nextBox.querySelector(".error"));
   });
-  fresh.querySelectorAll("summary small").forEach((remark, at) => {
-    sections()[at].querySelector("small").textContent = remark.textContent;
-  });
+  const pairs = (selector) => [...fresh.querySelectorAll(selector)].map((next, at) => [fields.querySelectorAll(selector)[at], next]);
+  for (const [summary, next] of pairs("summary")) {
+    if (summary.textContent !== next.textContent) summary.replaceChildren(...next.childNodes);
+  }
+  for (const [button, next] of pairs("button")) button.dataset.edits = next.dataset.edits;
 }
 
 function replace(fresh) {
   const title = (section) => section.querySelector("summary").firstChild.textContent;
   const [before, active] = [sections(), document.activeElement];
   const typed = controls(fields).filter((control) => unanswered.get(control.dataset.field));
-  const [hadFocus, place] = [fields.contains(active), controls(fields).indexOf(active)];
+  const hadFocus = fields.contains(active);
   const { selectionStart, selectionEnd } = active;
   fields.replaceChildren(fresh);
   const same = (old) => controls(fields).find((control) => control.dataset.field === old.dataset.field);
@@ -53,15 +56,14 @@ function replace(fresh) {
   });
   for (const old of typed) if (same(old)) same(old).value = old.value;
   if (!hadFocus) return;
-  // A renamed slot's fields have other IDs, but the same places.
-  const next = same(active) ?? controls(fields)[place] ?? fields.querySelector("summary");
+  const next = same(active) ?? fields.querySelector("summary");
   next?.focus();
   if (selectionStart != null) next?.setSelectionRange?.(selectionStart, selectionEnd);
 }
 
 draft.addEventListener("checked", () => {
   const { content } = Object.assign(document.createElement("template"), { innerHTML: draft.form });
-  const shape = (root) => controls(root).map((control) => control.dataset.field).join();
+  const shape = (root) => [...root.querySelectorAll("[data-field], button")].map((each) => each.dataset.field).join();
   (shape(content) && shape(content) === shape(fields) ? update : replace)(content);
   const atFault = fields.querySelector("[aria-invalid=true]");
   if (atFault) atFault.closest("details").open = true;

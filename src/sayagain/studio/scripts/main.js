@@ -6,6 +6,6 @@ import "./sounds.js";
 import "./spreadsheet.js";
 import "./training.js";
 import "./yaml.js";
-import { inTurn, open } from "./draft.js";
+import { start } from "./draft.js";
 
-inTurn(open);
+start();

@@ -18,12 +18,7 @@ export function latestOnly() {
   let latest = 0;
   const askLatest = async (action, given) => {
     const mine = ++latest;
-    let reply = await ask(action, given);
-    // Another tab's simulation has stopped this one.
-    while (reply.outdated && mine === latest) {
-      await new Promise((resolve) => setTimeout(resolve, 500 + 2000 * Math.random()));
-      if (mine === latest) reply = await ask(action, given);
-    }
+    const reply = await ask(action, given);
     return mine === latest ? reply : null;
   };
   askLatest.drop = () => latest++;

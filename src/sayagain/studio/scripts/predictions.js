@@ -9,6 +9,8 @@ const COMPILING = "The first run compiles the simulator, which takes about a min
 
 const [outlook, suggestions] = [byId("outlook"), byId("suggestions")];
 const askLatest = latestOnly();
+const page = crypto.randomUUID();
+let jobs = 0;
 let timer = null;
 let hasRun = false;
 
@@ -29,7 +31,7 @@ function refresh(element, reply) {
 async function predict() {
   const { text } = draft;
   const slow = setTimeout(() => hasRun || draft.fault || setStatus(COMPILING), SLOW);
-  const figures = await askLatest("figures", { text });
+  const figures = await askLatest("figures", { text, page, number: ++jobs });
   clearTimeout(slow);
   if (!figures) return;
   hasRun = true;
@@ -37,7 +39,7 @@ async function predict() {
   byId("summary").textContent = figures.summary ?? "";
   byId("summary").classList.remove("outdated");
   setStatus("", "Trying changes…");
-  const changes = await askLatest("suggestions", { text });
+  const changes = await askLatest("suggestions", { text, page, number: ++jobs });
   if (!changes) return;
   refresh(suggestions, changes);
   suggestions.inert = false;

@@ -12,8 +12,11 @@ async function listSounds() {
   const reply = await askLatest("pronunciations", { text: draft.text, sought: byId("sought").value });
   if (!reply) return;
   const label = list.contains(document.activeElement) && document.activeElement.ariaLabel;
+  const typed = [...list.querySelectorAll("input")].filter((input) => input.value !== input.defaultValue);
+  const labelled = (name) => [...list.querySelectorAll("[aria-label]")].find((each) => each.ariaLabel === name);
   show(list, reply);
-  [...list.querySelectorAll("[aria-label]")].find((each) => each.ariaLabel === label)?.focus();
+  for (const { ariaLabel, value } of typed) if (labelled(ariaLabel)) labelled(ariaLabel).value = value;
+  labelled(label)?.focus();
 }
 
 byId("sounds").addEventListener("shown", listSounds);

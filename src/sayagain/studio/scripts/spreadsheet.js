@@ -35,8 +35,8 @@ byId("upload").addEventListener("change", async ({ target }) => {
   await showColumns();
 });
 onSubmit(columns, async ({ slot, alone, ...source }, form) => {
-  const { error } = await edit("import_column", { slot, source, alone: Boolean(alone) });
-  const status = { className: error ? "error" : "", textContent: error ? sentence(error) : "Imported." };
+  const { error, remark } = await edit("import_column", { slot, source, alone: Boolean(alone) });
+  const status = { className: error ? "error" : "", textContent: sentence(error ?? remark) };
   Object.assign(form.querySelector("[role=status]"), status);
   if (!error) form.reset();
 });
