@@ -6,6 +6,10 @@ from functools import cache
 
 import sayagain
 from sayagain.evaluation.contenders import RULES
+from sayagain.learning.train import LEARNERS, default_learner, default_start
+from sayagain.progress import quiet
+from sayagain.simulation.simulator import Simulator
+from sayagain.task.load import task_from
 
 TODAY = date(2027, 3, 10)
 TOWNS = ["Bolton", "Dalton", "Walton", "Leeds", "York", "Perth", "Hull", "Derby", "Exeter", "Ipswich"]
@@ -26,10 +30,11 @@ def _policy(name, task):
         return sayagain.policy_for(task)
     if name in RULES:
         return sayagain.evaluate(task, name, dialogs=1, workers=1).policy
-    is_table = name != "trained"
-    task |= {"state": "levels"} if is_table else {}
-    training = sayagain.train(task, dialogs=1000)
-    return (training.set_aside or training).policy
+    # What `train` learns, without the rivals that it tunes and scores.
+    task = task_from(task if name == "trained" else task | {"state": "levels"})
+    simulator, learner = Simulator(task), default_learner(task)
+    learned = LEARNERS[learner](simulator, default_start(task, learner), 0, quiet)
+    return sayagain.Policy(task, simulator.channels, learned.strategy)
 
 
 def built_in(name, **task):
