@@ -9,8 +9,10 @@ demo: .venv/has-core
 studio: .venv/has-core
 	mkdir -p out && cd out && ../$(BIN)/sayagain studio
 
+# Tests start many processes, which should share their bytecode. The workers already fill the cores.
 test: .venv/has-dev
-	$(BIN)/pytest -m "not extras" --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -m "not extras" \
+		--numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
 
 test-extras: .venv/has-extras
 	$(BIN)/pytest -m extras

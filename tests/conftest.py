@@ -1,7 +1,13 @@
+import gc
+import hashlib
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +17,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
-
+gc.set_threshold(50_000, 20, 100)  # each full collection goes over every library that the tests import
 
 _COMPILING = """
 import gymnasium, sayagain
@@ -20,18 +26,69 @@ from sayagain.evaluation.simulate import simulate
 list(simulate("trains", sayagain.evaluate("trains", "never-confirm", dialogs=1).policy, dialogs=1))
 gymnasium.make("sayagain/Dialog-v0", task="trains").reset()
 """
+_WHILE_COMPILING = (
+    "tests/released/test_saved_calls.py",
+    "tests/released/test_same_prompts.py",
+    "tests/slots/test_every_kind.py",
+    "tests/slots/test_name.py",
+    "tests/dialog/test_reading_and_writing.py",
+    "tests/inputs/",
+    "tests/phonetics/",
+    "tests/language/",
+)
+"""These need no simulator, so they run first."""
+_SLOWEST = (
+    "tests/runtime/test_manners.py",
+    "tests/simulation/test_drivers.py",
+    "tests/studio/",
+    "tests/test_docs.py",
+    "tests/fitting/test_call_logs.py",
+    "tests/simulation/test_rates.py",
+    "tests/runtime/test_identifying.py",
+    "tests/integrations/",
+    "tests/learning/",
+    "tests/report/",
+    "tests/evaluation/",
+)
+"""These come next, so that no worker is left alone with one at the end."""
+_COMPILER_FOLDER = pytest.StashKey[str]()
+_MOST_REMEMBERED = 4000
 
 
 @pytest.hookimpl(optionalhook=True)
-def pytest_xdist_setupnodes():
+def pytest_xdist_setupnodes(config):
     """The large entries share most kernels, so one process compiles them sooner than several."""
-    subprocess.run([sys.executable, "-c", _COMPILING], check=True)
+    folder, compiler = TemporaryDirectory(), subprocess.Popen([sys.executable, "-c", _COMPILING])
+    config.stash[_COMPILER_FOLDER] = folder.name  # the workers wait until it is gone
+
+    def wait():
+        with folder:
+            compiler.wait()
+
+    (waiting := Thread(target=wait)).start()
+    config.add_cleanup(waiting.join)
+    config.add_cleanup(compiler.kill)
 
 
-def pytest_collection_modifyitems(items):
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    node.workerinput["compiling"] = node.config.stash[_COMPILER_FOLDER]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if hasattr(item.config, "workerinput") and not item.nodeid.startswith(_WHILE_COMPILING):
+        while Path(item.config.workerinput["compiling"]).exists():
+            time.sleep(0.1)
+
+
+def pytest_collection_modifyitems(config, items):
     for item in items:
         if "shared" in item.fixturenames:
             item.add_marker(pytest.mark.shared)
+    if hasattr(config, "workerinput"):
+        order = (*_WHILE_COMPILING, *_SLOWEST, "")
+        items.sort(key=lambda item: [*map(item.nodeid.startswith, order)].index(True))
 
 
 @pytest.fixture(scope="session")
@@ -75,6 +132,55 @@ def trained():
     import sayagain
 
     return sayagain.train("trains", dialogs=20_000)
+
+
+def _memory_of(item):
+    """Give the bytes of an array, or of a record made by `Record.new`, to read or write."""
+    return (item.base if isinstance(item, np.void) else item).view(np.uint8)
+
+
+@pytest.fixture(scope="module")
+def _known_turns():
+    return {}
+
+
+@pytest.fixture
+def turns_remembered(_known_turns, request, monkeypatch):
+    """Work out an update or a decision only once for the same model and input bytes.
+
+    Resuming at every turn replays each turn many times. A replay that differs in any bit is worked out
+    anew, and `dialog/test_reading_and_writing.py` shows that the two kernels depend on nothing else.
+    """
+    from sayagain.dialog import tracker
+    from sayagain.runtime import engine
+
+    update, decide = tracker.update, engine.decide
+    known = {} if "perturb" in request.fixturenames else _known_turns  # it changes the tracker's constants
+
+    def once(kernel, arguments, tables, inputs, outputs):
+        digest = hashlib.sha256()
+        for each in inputs:
+            digest.update(_memory_of(each))
+        key = kernel, *map(id, tables), digest.digest()
+        if key in known:
+            for each, result in zip(outputs, known[key][1], strict=True):
+                _memory_of(each)[:] = result
+            return
+        kernel(*arguments)
+        if len(known) == _MOST_REMEMBERED:
+            known.clear()
+        known[key] = tables, [_memory_of(each).copy() for each in outputs]  # so that no id is used again
+
+    def updating(*arguments):
+        model, belief, action, reply, _ = arguments
+        once(update, arguments, [model], [*belief, action, *reply], belief)
+
+    def deciding(*arguments):
+        model, controller, belief, _, action = arguments
+        once(decide, arguments, [model, controller], [*belief, action], [action])
+
+    monkeypatch.setattr(engine, "tracker", SimpleNamespace(**vars(tracker) | {"update": updating}))
+    monkeypatch.setattr(engine, "decide", deciding)
 
 
 @pytest.fixture(params=["priors", "errors", "constants"])

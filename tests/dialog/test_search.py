@@ -77,6 +77,7 @@ def test_goals_are_records_but_for_the_stated_shares(computers):
 
 
 @pytest.mark.parametrize("relaxes", [0.0, 0.8])
+@pytest.mark.usefixtures("turns_remembered")
 def test_success_means_that_a_presented_record_suits(relaxes):
     task = load_task("computers")
     changes = {

@@ -46,6 +46,7 @@ def test_logged_and_compiled_calls_are_counted_alike(monkeypatch):
 
 
 @pytest.mark.parametrize(("error_rate", "verdicts"), [(0.3, set()), (0.6, {"worse"}), (0.02, {"better"})])
+@pytest.mark.usefixtures("turns_remembered")
 def test_a_changed_error_rate_is_drift(policy, tmp_path, error_rate, verdicts):
     result = sayagain.monitor(policy, simulated(policy, tmp_path / "calls.jsonl", error_rate))
     assert {each.verdict for each in result.comparisons} - {"as predicted"} == verdicts
@@ -86,6 +87,7 @@ def test_each_policy_in_a_log_gets_a_row(policy, tmp_path):
         sayagain.monitor("trains", log.path)
 
 
+@pytest.mark.usefixtures("turns_remembered")
 def test_the_command_gives_one_that_refits(policy, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     policy.save("policy.json")

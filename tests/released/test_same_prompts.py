@@ -36,6 +36,7 @@ def named_in(text, anywhere=False):
 
 
 @pytest.mark.parametrize("name", POLICIES)
+@pytest.mark.usefixtures("turns_remembered")
 def test_the_resumed_prompt_is_the_recorded_one_or_a_listed_question(name):
     for place, _, turn, call in resumed(name):
         if place in ASKED_AGAIN:

@@ -18,6 +18,7 @@ from sayagain.integrations.http import create_app
 from .caller import finish, give, is_right, shown, truthful
 from .stored import POLICIES, calls, policy, read, resumed
 
+pytestmark = pytest.mark.usefixtures("turns_remembered")
 each_policy = pytest.mark.parametrize("name", POLICIES)
 
 

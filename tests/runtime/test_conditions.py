@@ -100,6 +100,7 @@ def test_a_skipped_slot_can_still_be_given():
 
 
 @pytest.mark.parametrize("name", ["ready-made", "always-confirm"])
+@pytest.mark.usefixtures("turns_remembered")
 def test_in_a_fixed_order_no_question_comes_before_an_earlier_slot_is_held(name):
     policy = built_in(name, **COVER, actions=["greet", "ask", "ask_open", "ask_confirm", "confirm"])
     for call in simulate(policy.task, policy, dialogs=100):
@@ -135,6 +136,7 @@ def test_nor_do_two_that_have_no_list():
     assert agreeing(call, work="617 555 0177").values["work"] == "+16175550177"
 
 
+@pytest.mark.usefixtures("turns_remembered")
 def test_simulated_callers_keep_to_the_same_rules():
     cover, trip = (list(simulate(task, "always-confirm", dialogs=400)) for task in (COVER, TRIP))
     right = [call.values for call in cover if call.success]

@@ -23,6 +23,7 @@ FORM = {
 RECORDS = [{"town": town, "day": day} for town in TOWNS[:5] for day in DAYS[:2]]
 SEARCH = {"slots": {"town": {}, "day": {"must_confirm": True}}, "database": {"records": RECORDS}}
 CALLERS = 25
+pytestmark = pytest.mark.usefixtures("turns_remembered")
 each_policy = pytest.mark.parametrize("name", POLICIES)
 
 

@@ -122,6 +122,7 @@ def test_the_earliest_is_understood_in_each_language(language, words):
 
 
 @pytest.mark.parametrize("name", [name for name in POLICIES if name not in ("trained", "q-lambda")])
+@pytest.mark.usefixtures("turns_remembered")
 def test_no_policy_holds_an_option_that_the_caller_did_not_give(name):
     policy = built_in(name, slots={"town": {"values": TOWNS}} | TIME["slots"])
     options = {"town": TOWNS[:3], "time": TIMES[:4]}

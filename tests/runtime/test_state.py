@@ -3,6 +3,7 @@ import json
 import zlib
 from copy import copy
 from datetime import date
+from functools import cache
 from random import Random
 from typing import get_args
 
@@ -153,6 +154,7 @@ def items_of(data):
 
 
 @pytest.mark.parametrize("name", ["trains", "pharmacy", "computers"])
+@pytest.mark.usefixtures("turns_remembered")
 def test_junk_anywhere_is_refused_or_leaves_a_call_that_works(learned, name):
     policy, random = learned(name), Random(0)
     whole, call = converse(policy.model_for(date.today()), policy, 2, 0), policy.start()
@@ -181,16 +183,22 @@ def test_a_state_that_unpacks_to_too_much_is_refused(learned):
         policy.resume(repacked(state, unpacked(state) | {"reason": " " * LARGEST}))
 
 
-@pytest.mark.parametrize("name", ["field.yaml", "pharmacy", "computers"])
-def test_a_changed_tracker_puts_no_yes_on_another_value(learned, name, perturb):
-    policy, saved = learned(name), []
-    world = build_model(with_settings(policy.task, {"asr.error_rate": 0.4}))
+@cache
+def saved_turns(policy):
+    saved, world = [], build_model(with_settings(policy.task, {"asr.error_rate": 0.4}))
     for number in range(24):
         call = policy.start()
         for exchange in converse(world, policy, 3, number).exchanges:
             call.take(exchange.heard)
             saved.append((call.save(), call.prompt, call.outcome, call.values, call.records))
+    return saved
 
+
+@pytest.mark.parametrize("name", ["field.yaml", "pharmacy", "computers"])
+@pytest.mark.usefixtures("turns_remembered")
+def test_a_changed_tracker_puts_no_yes_on_another_value(learned, name, perturb):
+    policy = learned(name)
+    saved = saved_turns(policy)
     changed, agreed, overruled = perturb(policy), 0, 0
     for state, prompt, outcome, values, records in saved:
         call = changed.resume(state)

@@ -62,6 +62,7 @@ def answer(call, goal, chance):
 
 @pytest.mark.parametrize("name", ["always-confirm", "read-back"])
 @pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.usefixtures("turns_remembered")
 def test_a_call_goes_on_from_any_turn_and_ends_rightly(edit, name):
     old = built_in(name, **VISIT)
     new = sayagain.update(old, EDITS[edit])

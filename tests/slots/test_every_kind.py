@@ -83,6 +83,7 @@ def test_any_value_comes_back_as_itself(kind, language):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.usefixtures("turns_remembered")
 def test_junk_never_completes_with_an_invalid_value(kind, language):
     keys, _, is_valid = KINDS[kind]
     rng = Random(kind + language)
