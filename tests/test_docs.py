@@ -20,6 +20,7 @@ BLOCK = re.compile(r"(?:`(?P<file>[\w.]+)`:\n\n)?```(?P<language>\w+)\n(?P<text>
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("builtins.input", lambda prompt="": "operator")
+    monkeypatch.setitem(sayagain.train.__kwdefaults__, "dialogs", 10_000)  # no figure is checked here
     ran = set()
     for block in BLOCK.finditer((ROOT / page).read_text(encoding="utf-8")):
         if block["language"] == "python":

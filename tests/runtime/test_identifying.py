@@ -251,7 +251,9 @@ def test_it_works_over_http():
     assert found == [None, "P1"] and "02108" not in json.dumps(progress)
 
 
-def test_training_gives_the_rates_and_nothing_stores_a_row(write, tmp_path):
+@pytest.mark.usefixtures("turns_remembered")
+def test_training_gives_the_rates_and_nothing_stores_a_row(write, tmp_path, monkeypatch):
+    monkeypatch.setattr("sayagain.evaluation.identification.CALLS", 60)  # there are only six people
     table = write("people.csv", "\n".join(map(",".join, [COLUMNS, *ROWS])))
     identify = {"file": str(table), "match": ["name", "born", "zip"]}
     training = sayagain.train({"slots": SLOTS, "identify": identify}, dialogs=1000)
