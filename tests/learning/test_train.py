@@ -29,7 +29,8 @@ def test_a_rule_that_beats_what_was_learned_becomes_the_policy(monkeypatch, tmp_
 
     assert written.reward.mean == max(each.scores.reward.mean for each in training.baselines.values())
     assert training.set_aside.scores.reward == training.baselines["never-confirm"].scores.reward
-    assert f"the rule {training.best_rule} beats what was learned" in verdict(training)
+    said = verdict(training)
+    assert f"the rule {training.best_rule}" in said.headline and "beats what was learned" in said.text
     rows = labeled_scores(training)
     assert list(rows)[:2] == [training.best_rule, "learned"]
     assert rows["learned"].reward.mean < rows[training.best_rule].reward.mean

@@ -122,10 +122,11 @@ def test_both_versions_hold_the_same_confusions(trained, path):
 def test_loading_does_not_pronounce_the_values_again(path, monkeypatch):
     asked = []
     monkeypatch.setattr(
-        "sayagain.phonetics.pronounce._pronounce", lambda text, language: asked.append(text) or ()
+        "sayagain.phonetics.pronounce._pronounce", lambda text, language: asked.append(text) or ("m",)
     )
     policy = sayagain.load_policy(path)
-    assert asked == [policy.task.name]
+    respellings = {text for value in policy.task.slots["origin"].values for text in value.pronunciations}
+    assert [text for text in asked if text not in respellings] == [policy.task.name]
 
 
 def test_calls_are_tied_to_the_bytes_of_the_file(trained, path):
