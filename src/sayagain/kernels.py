@@ -70,7 +70,10 @@ def dot(weights: Array, inputs: Array) -> float:
 
 
 def _field(name: str) -> property:
-    return property(itemgetter(name), lambda row, value: row.__setitem__(name, value))
+    def write(row: Any, value: Any) -> None:
+        row[name] = value
+
+    return property(itemgetter(name), write)
 
 
 class Record:
