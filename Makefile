@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests start many processes, which should share their bytecode. The workers already fill the cores.
+IN_PARALLEL := PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest \
+	--numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
 
-.PHONY: demo studio test test-extras test-bounds lint schema scorer
+.PHONY: demo studio test test-long test-extras test-bounds lint schema scorer
 
 demo: .venv/has-core
 	$(BIN)/sayagain train trains -o out
@@ -9,10 +12,11 @@ demo: .venv/has-core
 studio: .venv/has-core
 	mkdir -p out && cd out && ../$(BIN)/sayagain studio
 
-# Tests start many processes, which should share their bytecode. The workers already fill the cores.
 test: .venv/has-dev
-	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -m "not extras" \
-		--numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
+	$(IN_PARALLEL) -m "not extras and not long"
+
+test-long: .venv/has-dev
+	$(IN_PARALLEL) -m "not extras and long"
 
 test-extras: .venv/has-extras
 	$(BIN)/pytest -m extras

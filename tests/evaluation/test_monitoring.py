@@ -47,6 +47,7 @@ def test_logged_and_compiled_calls_are_counted_alike(monkeypatch):
 
 @pytest.mark.parametrize(("error_rate", "verdicts"), [(0.3, set()), (0.6, {"worse"}), (0.02, {"better"})])
 @pytest.mark.usefixtures("turns_remembered")
+@pytest.mark.long
 def test_a_changed_error_rate_is_drift(policy, tmp_path, error_rate, verdicts):
     result = sayagain.monitor(policy, simulated(policy, tmp_path / "calls.jsonl", error_rate))
     assert {each.verdict for each in result.comparisons} - {"as predicted"} == verdicts

@@ -77,6 +77,7 @@ def test_simulated_calls_give_back_the_settings_that_made_them(task, calls, tmp_
     assert result.used[0].sources == ("simulation",)
 
 
+@pytest.mark.long
 def test_live_calls_give_them_back_without_the_truth(task, calls, tmp_path):
     result = sayagain.fit(task, saved(map(as_live, calls), tmp_path / "calls.jsonl"))
     assert not misses(result.task, TRUTH)

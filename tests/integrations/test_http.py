@@ -34,6 +34,7 @@ def script(policy, number):
     return turns
 
 
+@pytest.mark.long
 def test_200_interleaved_calls_across_a_restart(trained, tmp_path):
     trained.policy.save(tmp_path / "policy.json")
     scripts, states = [script(trained.policy, number) for number in range(200)], {}

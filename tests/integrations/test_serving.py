@@ -182,6 +182,7 @@ def test_sigterm_ends_a_server_that_has_stalled_clients(tmp_path):
     assert "Traceback" not in (tmp_path / "errors.txt").read_text()
 
 
+@pytest.mark.long
 def test_no_call_is_lost_under_load_with_a_new_policy_and_a_restart():
     script = Path(__file__).parents[2] / "benchmarks/serving.py"
     result = json.loads(subprocess.check_output([sys.executable, script, "--calls", "96"], timeout=600))

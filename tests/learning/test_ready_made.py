@@ -9,6 +9,7 @@ from sayagain.policy.ready_made import scoring_by
 
 
 @pytest.mark.parametrize("example", ["trains", "pharmacy", "computers", "tickets"])
+@pytest.mark.long
 def test_it_beats_tuned_belief_with_no_training(example):
     result = sayagain.evaluate(example, "ready-made", against="tuned-belief", dialogs=100_000)
     assert result.difference.reward.low > 0

@@ -48,6 +48,7 @@ def test_callers_are_identified_by_the_policy_that_is_returned(monkeypatch, tmp_
     assert training.identification is training.policy
 
 
+@pytest.mark.long
 def test_what_is_learned_on_pharmacy_beats_the_rules():
     training = train.train("pharmacy", dialogs=40_000)
     assert training.set_aside is None

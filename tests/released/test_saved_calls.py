@@ -76,6 +76,7 @@ def test_the_recorded_reply_settles_no_other_value(name):
 
 
 @each_policy
+@pytest.mark.long
 def test_a_changed_tracker_puts_no_yes_on_another_value(name, perturb):
     for place, script, turn, call in resumed(name, perturb(policy(name))):
         assert call.values.items() <= turn["values"].items(), place

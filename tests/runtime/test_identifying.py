@@ -252,6 +252,7 @@ def test_it_works_over_http():
 
 
 @pytest.mark.usefixtures("turns_remembered")
+@pytest.mark.long
 def test_training_gives_the_rates_and_nothing_stores_a_row(write, tmp_path, monkeypatch):
     monkeypatch.setattr("sayagain.evaluation.identification.CALLS", 60)  # there are only six people
     table = write("people.csv", "\n".join(map(",".join, [COLUMNS, *ROWS])))

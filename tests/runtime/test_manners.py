@@ -71,6 +71,7 @@ def is_a_check(prompt):
 
 
 @each_policy
+@pytest.mark.long
 def test_a_yes_to_a_full_read_back_ends_the_call(name):
     for turns, call in calls(name):
         for turn, following in pairs(turns, call):
@@ -178,6 +179,7 @@ def test_so_has_one_in_a_search_that_has_few_matches_without_it(name):
 
 
 @pytest.mark.parametrize("name", ["ready-made", "trained"])
+@pytest.mark.long
 def test_a_truthful_caller_gets_through_although_a_value_is_misheard_as_any_other(name):
     policy, rng, right = built_in(name, slots=TRIP), Random(0), 0
     for _ in range(300):

@@ -196,6 +196,7 @@ def saved_turns(policy):
 
 @pytest.mark.parametrize("name", ["field.yaml", "pharmacy", "computers"])
 @pytest.mark.usefixtures("turns_remembered")
+@pytest.mark.long
 def test_a_changed_tracker_puts_no_yes_on_another_value(learned, name, perturb):
     policy = learned(name)
     saved = saved_turns(policy)

@@ -37,6 +37,7 @@ NEAR_MATCHES = {
         pytest.param(NEAR_MATCHES, id="near"),
     ],
 )
+@pytest.mark.long
 def test_a_live_call_does_what_was_simulated(task, name, trained):
     simulator = Simulator(as_task(task))
     learned = trained.set_aside or trained

@@ -14,6 +14,8 @@ from sayagain.simulation.outcome import ABANDONED, SUCCESS, TRANSFERRED
 from sayagain.simulation.simulator import Simulator
 from sayagain.task.load import task_from
 
+pytestmark = pytest.mark.long
+
 SIZES = ["small", "medium", "large"]
 ERROR = 0.4
 
