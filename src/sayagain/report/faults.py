@@ -32,7 +32,11 @@ def faults_in(conversation: Conversation) -> dict[int, str]:
         name = in_last_prompt[0]
     about = [turn for turn, each in enumerate(exchanges) if _is_about(each, name)]
     if name not in wanted:
-        lacking = f"the recognizer never gets this {name}" if slots[name].is_open else "the list lacks it"
+        lacking = (
+            f"the recognizer never gets this {name}"
+            if slots[name].is_open
+            else "what the caller wants is not listed"
+        )
         said = [turn for turn in about if _names(exchanges[turn].said, name)]
         faults = dict.fromkeys(said[:1], f"It goes wrong here: {lacking}.")
     elif is_mistaken(name) and (conversation.outcome == "wrong" or name in in_last_prompt):
