@@ -17,7 +17,8 @@ def logs_used(fit: Fit) -> list[str]:
     lines = []
     for log in fit.used:
         origin = f" ({' and '.join(log.sources)})" if log.sources else ""
-        lines.append(f"Used {log.name}: {log.utterances:,} utterances by {log.callers:,} callers{origin}.")
+        callers = f"{log.callers:,} caller{'s' * (log.callers != 1)}"
+        lines.append(f"Used {log.name}: {log.utterances:,} utterances by {callers}{origin}.")
     return lines + [f"{remark}." for remark in fit.skipped]
 
 
