@@ -154,3 +154,17 @@ def test_json_keeps_its_layout_and_its_literals():
     edits = {("reward", "turn"): "-2.5", ("slots", "7", "spell"): "true", ("slots", "7", "values", 1): "1.10"}
     expected = {"reward": {"turn": -2.5}, "slots": {"7": {"values": ["007", "1.10"], "spell": True}}}
     assert after(edits, json.dumps(data, indent=2)) == json.dumps(expected, indent=2)
+
+
+@pytest.mark.parametrize(
+    "text, item, expected",
+    [
+        ("v:\n- Newark  # 1\n- Austin  # 2\n", ["Austin TX"], "v:\n- Austin TX  # 2\n"),
+        ("v:\n- a  # 1\n- b  # 2\n", {"a": "x"}, "v:\n  # 1\n  {a: x}  # 2\n"),
+        ("v: >-  # why\n  Long\n  text\n", "Short", "v: Short  # why\n"),
+        ("v:\n- # a - b\n  x\n", ["x", "z"], "v:\n- # a - b\n  x\n- z\n"),
+        ("{w: 1, v}", "new", "{w: 1, v: new}"),
+    ],
+)
+def test_awkward_shapes_keep_their_data_and_comments(text, item, expected):
+    assert after({("v",): item}, text) == expected

@@ -6,18 +6,19 @@ import re
 import numpy as np
 import pytest
 
-from sayagain.evaluation.changes import task_changes
+from sayagain.evaluation.changes import TaskEdit, task_changes
 from sayagain.evaluation.evaluate import evaluate
 from sayagain.evaluation.study import Study
 from sayagain.inputs.document import read_document
 from sayagain.learning.improving import improvements
 from sayagain.policy.rule_file import read_rule
-from sayagain.report.changes import NO_CHANGE, changes_section
+from sayagain.report.changes import NO_CHANGE, changes_section, line_blocks
 from sayagain.report.improvements import rule_changes_sections
 from sayagain.report.page import blocks_html
 from sayagain.runtime.policy import policy_for
 from sayagain.simulation.simulator import Simulator
 from sayagain.task.examples import copy_example
+from sayagain.task.load import load_task
 
 BARE = """\
 slots:
@@ -95,3 +96,11 @@ def test_each_changed_rule_file_gains_what_is_printed(write):
         gain, margin = map(float, row[-1].split(" ±"))
         found = scored.difference.reward
         assert abs(found.mean - gain) <= np.hypot(margin, found.high - found.mean)
+
+
+def test_a_change_does_not_reach_a_slot_through_an_anchor(write):
+    path = write("task.yaml", "slots:\n  out: &day {type: date}\n  back: {<<: *day, label: return}\n")
+    change = TaskEdit("keypad", {"slots.out.keypad": True}, ("out",))
+    path.write_text(pasted(path.read_text(), blocks_html(line_blocks(change, read_document(path)))))
+    task = load_task(path)
+    assert [task.offers_second_method(slot) for slot in task.slots.values()] == [True, False]

@@ -41,7 +41,7 @@ class User:
         )
         if section.get_attribute("open") is None:
             section.locator("summary").click()
-        return section.locator("label", has=self.page.locator(f"span:text-is('{label}')")).locator(
+        return section.locator("label", has=self.page.locator(f"span:text-matches('^{label}(,|$)')")).locator(
             "[data-field]"
         )
 
@@ -155,8 +155,7 @@ def test_slots_and_values_are_added_renamed_and_removed(user):
     before = user.task_file.read_text("utf-8")
     user.page.get_by_label("New slot").fill("<b>")
     user.click("Add slot")
-    user.field("<b>", "Values").press_sequentially("=1+1\n<script>\nno")
-    user.field("<b>", "Synonyms of no").fill("nope")
+    user.field("<b>", "Values").press_sequentially("=1+1\n<script>\nno {synonyms: nope}")
     user.field("<b>", "Name").fill("answer")
     user.page.keyboard.press("Tab")
     expect(user.field("answer", "Type")).to_be_focused()
@@ -385,3 +384,25 @@ def test_two_pages_get_their_own_figures_and_follow_a_list_that_changes(visit, t
             pass
     towns.write_text("Reid\nReed")
     expect(second.page.locator("#outlook")).to_contain_text("same sound")
+
+
+def test_typing_survives_a_cut_a_slip_and_changes_made_elsewhere(visit, task_file):
+    text = "slots:\n  a:\n    values: &list\n    - x  # 1\n    - y  # 2\n  b: {values: *list}\n"
+    task_file.write_text(text)
+    user = visit()
+    values, yaml = user.field("a", "Values"), user.page.locator("#text")
+    values.fill("")
+    expect(user.page.locator("#fault")).to_be_visible()
+    values.fill("x\ny\nz")
+    expect(yaml).to_have_value(text.replace("# 2\n", "# 2\n    - z\n"))
+    values.fill("x\ny\nz {id")
+    values.press("Control+s")
+    expect(user.page.locator("#trouble")).to_contain_text("was not taken")
+    expect(user.page.locator("#saved")).to_have_text("not saved")
+    values.fill("x\ny")
+    assert user.save() == text
+    user.field("b", "Question").focus()
+    task_file.write_text(text.replace("  b:", "  new: {type: time}\n  b:"))
+    expect(user.page.locator("#conflict")).to_be_visible()
+    user.page.keyboard.type("So")
+    expect(yaml).to_have_value(text.replace("*list", "*list, ask: So"))

@@ -172,9 +172,11 @@ def test_a_values_id_is_in_sight_and_goes_only_where_it_is_typed(ask):
     assert "Newark {id: EWR}\nReno" in ask("check", text=text)["form"]
     for typed, expected in {
         "Chicago\nReno": "[Chicago, Reno]",
-        "Newark NJ {id: EWR}\nRheno\n{x}": '[{value: Newark NJ, id: EWR}, Rheno, "{x}"]',
+        "Newark NJ {id: EWR}\nRheno": "[{value: Newark NJ, id: EWR}, Rheno]",
     }.items():
         assert expected in ask("set_field", text=text, field=field, typed=typed)["text"]
+    for slip in ("Newark {id: EWR} NJ", "Newark {id: EWR", "{id: EWR}", "Newark {id: [EWR}"):
+        assert "was not taken" in ask("set_field", text=text, field=field, typed=slip)["error"]
 
 
 def test_a_slot_is_renamed_wherever_it_is_named(ask):
@@ -196,3 +198,8 @@ def test_a_column_is_not_imported_into_a_slot_that_takes_no_list(ask):
     source = {"file": "patients.csv", "column": "zip"}
     reply = ask("import_column", text=ask("open")["text"], slot="ZIP", source=source, alone=False)
     assert "takes no list" in reply["error"]
+
+
+def test_a_renamed_slot_that_the_file_of_people_lacks_is_a_fault(ask):
+    reply = ask("set_field", text=ask("open")["text"], field='["slots", 1]', typed="dob")
+    assert "patients.csv, line 1: there is no column 'dob'" in reply["fault"]["message"]

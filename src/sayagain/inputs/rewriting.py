@@ -10,6 +10,7 @@ import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -17,6 +18,10 @@ import yaml
 
 from sayagain.inputs.document import Document, is_json
 
+_COMMENT = re.compile("#.*")
+_BLOCK_HEADER = re.compile(r"[|>][-+\d]*([ \t]+#.*)")
+_UP_TO_A_DASH = re.compile(r"(?:\s|#.*+|&\S++)*+-")
+_MOST_COMPARISONS = 10_000
 _LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]{0,15})(\.[0-9]+)?")
 
 
@@ -168,19 +173,26 @@ class _Writer:
         return len(self.text) if found < 0 else found
 
     def _replaced(self, node: _Node, new: Any) -> _Splice:
-        # A list may stand as far left as its key, but nothing else may.
-        is_list = node.entries and not node.is_flow and self.text[node.start] == "-"
-        gap = "  " if is_list else " " if node.start == node.end else ""
-        return _Splice(
-            node.start, node.end, gap + f"&{node.anchor} " * bool(node.anchor) + self._written(new)
-        )
+        """Write an item anew on one line. The comments between a block's entries go above it."""
+        text = f"&{node.anchor} " * bool(node.anchor) + self._written(new)
+        if node.entries and not node.is_flow:
+            gaps = (self.text[entry.item.end : after.start] for entry, after in pairwise(node.entries))
+            comments = _COMMENT.findall("\n".join(gaps)) if new else []
+            # A list may stand as far left as its key, but nothing else may.
+            gap = "  " * (self.text[node.start] == "-")
+            text = gap + f"\n{' ' * len(self._before(node.start))}{gap}".join([*comments, text])
+        elif header := _BLOCK_HEADER.match(self.text, node.start, node.end):
+            text += header[1]
+        return _Splice(node.start, node.end, " " * (node.start == node.end) + text)
 
     def _within(self, entry: _Entry, key: Any, old: Any, new: Any, number: int) -> list[_Splice]:
         """List the changes to an entry that is kept, perhaps under another key."""
         if entry.key is None:
             return list(self.changes(entry.item, old[number], new[key]))
         if entry.key == key:
-            return [] if key == "<<" else list(self.changes(entry.item, old[key], new[key]))
+            changes = [] if key == "<<" else list(self.changes(entry.item, old[key], new[key]))
+            lacks_colon = changes and ":" not in self.text[entry.key_end : entry.item.start]  # as in {key}
+            return [_Splice(entry.key_end, entry.key_end, ":"), *changes] if lacks_colon else changes
         return [_Splice(entry.start, entry.key_end, json.dumps(key) if self.is_json else flow_text(key))]
 
     def _flow(self, node: _Node, plan: _Plan, old: Any, new: Any) -> _Splice:
@@ -209,7 +221,8 @@ class _Writer:
 
     def _block(self, node: _Node, plan: _Plan, old: Any, new: Any) -> Iterator[_Splice]:
         """Add, move and remove whole lines. Comments on lines of their own stay where they are."""
-        starts = [self._start_of(entry) for entry in node.entries]
+        earlier = [node.start, *(entry.item.end for entry in node.entries[:-1])]
+        starts = [self._start_of(entry, after) for entry, after in zip(node.entries, earlier, strict=True)]
         ends = [self._end_of_line(entry.item.end) for entry in node.entries]
         indent = " " * len(self._before(starts[0]))
         place, in_place = starts[0] - len(indent) - 1, [-1]
@@ -229,8 +242,10 @@ class _Writer:
             start = starts[number] - len(indent) - 1
             yield _Splice(start, ends[number], "") if start >= 0 else _Splice(0, ends[number] + 1, "")
 
-    def _start_of(self, entry: _Entry) -> int:
-        return self.text.rfind("-", 0, entry.start) if entry.key is None else entry.start
+    def _start_of(self, entry: _Entry, after: int) -> int:
+        """Find a key, or the dash of a list's item, given where the entry before it ends."""
+        dash = _UP_TO_A_DASH.match(self.text, after) if entry.key is None else None
+        return dash.end() - 1 if dash else entry.start
 
 
 def _as_written(node: _Node, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -250,19 +265,18 @@ def _plan_for_keys(node: _Node, old: dict[str, Any], new: dict[str, Any]) -> _Pl
 
 
 def _plan_for_items(old: list[Any], new: list[Any]) -> _Plan:
-    """Match items that are the same, wherever they stand. An unmatched one may be an edit of the next old."""
+    """Match items that are the same, wherever they stand, and then those that look like edits of another."""
     unmatched: dict[str, deque[int]] = defaultdict(deque)
     for number, item in enumerate(old):
         unmatched[repr(item)].append(number)
     numbers = [same.popleft() if (same := unmatched[repr(item)]) else None for item in new]
-    free, previous = {number for same in unmatched.values() for number in same}, -1
-    plan: _Plan = []
-    for place, matched in enumerate(numbers):
-        if matched is None and previous + 1 in free:
-            free.remove(matched := previous + 1)
-        plan.append((matched, place))
-        previous = previous if matched is None else matched
-    return plan
+    gone = {text: same[0] for text, same in unmatched.items() if same}
+    added = [place for place, number in enumerate(numbers) if number is None]
+    likeness = 0.0 if len(gone) == len(added) == 1 else 0.6
+    for place in added if len(gone) * len(added) <= _MOST_COMPARISONS else ():
+        for text in get_close_matches(repr(new[place]), gone, 1, likeness):
+            numbers[place] = gone.pop(text)
+    return [(number, place) for place, number in enumerate(numbers)]
 
 
 def _with_literals(data: Any) -> Any:

@@ -8,11 +8,12 @@ from typing import Any
 import yaml
 
 from sayagain.evaluation.changes import TaskChange, TaskEdit
-from sayagain.inputs.document import Document
+from sayagain.inputs.document import Document, document_from
+from sayagain.inputs.problems import Keys
 from sayagain.report.figures import precise, scaled, series, share
 from sayagain.report.page import Block, Code, Heading, Note, PageSection, Tiles
 from sayagain.report.verdict import tone
-from sayagain.task.editing import Edits, edited, with_edits
+from sayagain.task.editing import Edits, as_keys, edited, item_at, with_edits
 from sayagain.task.schema import Task
 from sayagain.task.settings import keys_of, measurements
 
@@ -53,9 +54,16 @@ def advice(change: TaskEdit) -> str:
     }[change.kind]
 
 
-def edits_for(change: TaskEdit) -> Edits:
+def edits_for(change: TaskEdit, task_file: Document) -> Edits:
     """Give a change's settings as a task file holds them, where every scalar is text."""
-    return {tuple(keys_of(name)): _as_written(value) for name, value in change.settings.items()}
+    edits: dict[Keys, Any] = {
+        tuple(keys_of(name)): _as_written(each) for name, each in change.settings.items()
+    }
+    # A slot that takes its keys from a changed one, through an anchor, must stay as it was.
+    after = document_from(task_file.path, edited(task_file, edits)).data
+    places: list[Keys] = [("slots", name, change.kind) for name in as_keys(after["slots"])]
+    reached = (keys for keys in places if item_at(after, keys) != item_at(task_file.data, keys))
+    return dict.fromkeys(reached, "false") | edits
 
 
 def _as_written(value: Any) -> Any:
@@ -94,7 +102,7 @@ def line_blocks(change: TaskEdit, task_file: Document | None) -> list[Block]:
             "Set these keys in the task, and keep all the others:",
             Code(yaml.safe_dump(keys, allow_unicode=True)),
         ]
-    old, new = task_file.text.splitlines(), edited(task_file, edits_for(change)).splitlines()
+    old, new = task_file.text.splitlines(), edited(task_file, edits_for(change, task_file)).splitlines()
     blocks: list[Block] = []
     # From the bottom up, so that the lines above keep their numbers.
     for kind, first, last, start, end in reversed(SequenceMatcher(None, old, new).get_opcodes()):

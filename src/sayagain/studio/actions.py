@@ -6,6 +6,7 @@ import re
 import secrets
 from collections.abc import Callable
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import Base64Bytes, Json, validate_call
@@ -15,8 +16,8 @@ from sayagain.evaluation.changes import task_changes
 from sayagain.evaluation.monitoring import monitor
 from sayagain.files import check_writable
 from sayagain.inputs.document import language_in
-from sayagain.inputs.problems import Keys
-from sayagain.inputs.tables import columns_in
+from sayagain.inputs.problems import Keys, under
+from sayagain.inputs.tables import columns_in, read_table
 from sayagain.policy.file import is_policy_file, read_policy
 from sayagain.report import changes
 from sayagain.report.output import policy_and_report
@@ -87,7 +88,7 @@ class Studio:
         try:
             draft = self.folder.draft(text)
             groups = form.groups(draft.data)
-            self.folder.task(draft)
+            _check_directory(self.folder.task(draft))
         except InputError as error:
             is_own = error.file == self.folder.task_file
             line = error.line if is_own else draft.line(error.keys) if error.keys else None
@@ -102,6 +103,10 @@ class Studio:
     @action
     def set_field(self, text: str, field: str, typed: str) -> Reply:
         return self._edit(text, lambda data: form.field_edits(data, field, typed))
+
+    @action
+    def remove(self, text: str, button: str) -> Reply:
+        return self._edit(text, lambda data: form.removal(data, button))
 
     @action
     def add_slot(self, text: str, name: str, kind: str) -> Reply:
@@ -160,7 +165,7 @@ class Studio:
                 "advice": changes.advice(each),
                 "gain": changes.gain_blocks(task, each),
                 "lines": changes.line_blocks(each, draft),
-                "edits": json.dumps([*changes.edits_for(each).items()]),
+                "edits": json.dumps([*changes.edits_for(each, draft).items()]),
             }
             for each in found
         ]
@@ -256,6 +261,14 @@ class Studio:
             "is_over": bool(trial.call.outcome),
             "prompt": trial.call.prompt.text,
         }
+
+
+def _check_directory(task: Task) -> None:
+    """Check that the file of people has its columns, which otherwise shows only once a call starts."""
+    if task.identify and task.identify.file:
+        with under("identify"):
+            columns = [task.identify.id_column, *task.identify.match]
+            read_table(Path(task.identify.file), columns, language=task.language)
 
 
 def _render(template: str, **names: Any) -> str:

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from sayagain.errors import InputError
 from sayagain.inputs.document import document_from
-from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Keys
 from sayagain.inputs.rewriting import flow_text
 from sayagain.inputs.text import quoted, tidy
@@ -48,9 +48,7 @@ _COSTS = {
     "turn": "Each turn",
     "second": "Each second",
 }
-_WITH_KEYS = re.compile(rf"(.*?)(\{{(?:{'|'.join(Value.model_fields)}|pronunciation):.*\}})")
-_MOST_WITH_SYNONYMS = 12
-"""A longer list would bury the other fields."""
+_WITH_KEYS = re.compile(r"([^{}]+)(\{.*\})")
 
 
 @dataclass(frozen=True)
@@ -78,8 +76,8 @@ class Group:
     title: str
     remark: str
     fields: Sequence[Field]
-    removals: Sequence[tuple[str, Keys]] = ()
-    """The label of each button, with the keys of what it removes."""
+    removals: Sequence[Field] = ()
+    """Buttons, each of which removes what its keys lead to."""
 
 
 def groups(data: Any) -> list[Group]:
@@ -113,7 +111,10 @@ def groups(data: Any) -> list[Group]:
         keys = [section, slots.index(str(rest[0])), *rest[1:]] if section == "slots" else field.keys
         return replace(field, id=json.dumps(keys))
 
-    return [replace(group, fields=[*map(with_id, group.fields)]) for group in laid_out]
+    return [
+        replace(group, fields=[*map(with_id, group.fields)], removals=[*map(with_id, group.removals)])
+        for group in laid_out
+    ]
 
 
 def field_for(error: InputError, form: Sequence[Group]) -> Field | None:
@@ -128,9 +129,7 @@ def field_for(error: InputError, form: Sequence[Group]) -> Field | None:
 
 def field_edits(data: Any, field_id: str, typed: str) -> Edits:
     """Turn what was typed into a field into an edit of the task file."""
-    field = next((each for group in groups(data) for each in group.fields if each.id == field_id), None)
-    if field is None:
-        raise InputError("the task no longer has this field")
+    field = _with_id(field_id, (each for group in groups(data) for each in group.fields))
     if field.control == "name":
         return renaming(data, field.text, tidy(typed))
     is_one_prompt = field.control == "lines" and isinstance(field.item, str) and "\n" in field.item.strip()
@@ -142,6 +141,17 @@ def field_edits(data: Any, field_id: str, typed: str) -> Edits:
         return {field.keys: [as_before.get(line) or _value_in(line) for line in items] or None}
     is_a_list = len(items) > 1 or (items and isinstance(field.item, list) and field.control == "lines")
     return {field.keys: items if is_a_list else next(iter(items), None)}
+
+
+def removal(data: Any, button_id: str) -> Edits:
+    return {_with_id(button_id, (each for group in groups(data) for each in group.removals)).keys: None}
+
+
+def _with_id(wanted: str, fields: Iterable[Field]) -> Field:
+    for field in fields:
+        if field.id == wanted:
+            return field
+    raise InputError("the task no longer has this field")
 
 
 def _slot_group(data: Any, name: str) -> Group:
@@ -165,7 +175,7 @@ def _slot_group(data: Any, name: str) -> Group:
         ),
         field("ask", "Question", "lines", "Made from the label. One line for each attempt"),
         field("label", "Label in prompts", hint=name.replace("_", " ")),
-        field("wrong_cost", "Cost of a wrong value", hint="Above 0, such as 300"),
+        field("wrong_cost", "Cost of a wrong value", hint="Such as 300"),
         field("error_rate", "Share misheard", hint="As for the task"),
         field("must_confirm", "Always confirm", "choice"),
         field("spell", "Offer spelling", "choice"),
@@ -174,9 +184,9 @@ def _slot_group(data: Any, name: str) -> Group:
     ]
     if "multiple" in kind.model_fields or "multiple" in own:
         fields.append(field("multiple", "Several values", "choice"))
-    removals = [("Remove this slot", keys)]
+    removals = [Field(keys, "Remove this slot")]
     if isinstance(own.get("values"), dict):
-        removals.insert(0, ("Stop using this file", (*keys, "values")))
+        removals.insert(0, Field((*keys, "values"), "Stop using this file"))
     owner = _owner_of_list(data, name)
     return Group(name, type_name if owner == name else f"the same list as {owner}", fields, removals)
 
@@ -196,13 +206,10 @@ def _value_fields(data: Any, name: str) -> Iterator[Field]:
         yield Field((*keys, "file"), "File of values", item=values.get("file"))
         yield from (Field((*keys, key), label, item=values.get(key)) for key, label in _COLUMNS.items())
         return
-    hint = "Those in the database's column" if item_at(data, ("database",)) else "One a line"
-    yield Field(keys, "Values", "values", hint, item=values)
-    for number, value in enumerate(
-        values if isinstance(values, list) and len(values) <= _MOST_WITH_SYNONYMS else ()
-    ):
-        own = (*keys, number, "synonyms")
-        yield Field(own, f"Synonyms of {_name_of(value)}", "lines", "One a line", item=item_at(data, own))
+    hint = "Those in the database's column" * bool(item_at(data, ("database",)))
+    yield Field(
+        keys, "Values, one a line, such as: large {synonyms: [big, tall]}", "values", hint, item=values
+    )
 
 
 def _name_of(item: Any) -> str:
@@ -216,9 +223,9 @@ def _line_for(item: Any) -> str:
 
 
 def _value_in(line: str) -> Any:
-    if not (found := _WITH_KEYS.fullmatch(line)):
+    if not set(line) & set("{}"):
         return line
-    try:
-        return {"value": found[1].strip()} | as_keys(document_from(Path(), found[2]).data)
-    except InputError:
-        raise InputError(f"what follows {quoted(found[1].strip())} in braces is not valid YAML") from None
+    with suppress(InputError):
+        if found := _WITH_KEYS.fullmatch(line):
+            return {"value": found[1].strip()} | as_keys(document_from(Path(), found[2]).data)
+    raise InputError(f"{quoted(line)} was not taken; write a value, and then its keys in braces as in YAML")

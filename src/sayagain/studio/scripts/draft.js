@@ -11,6 +11,8 @@ const past = [];
 const future = [];
 let file = { text: "", revision: "" };
 let stamps = {};
+/** Why what stands in a field did not get into the text, if it did not. */
+let refusal = null;
 let typingIn = null;
 let queue = Promise.resolve();
 
@@ -30,6 +32,8 @@ export function edit(action, given, place = null) {
     const before = draft.text;
     const reply = await ask(action, { text: place && place === typingIn ? past.at(-1) : before, ...given });
     if (draft.text !== before) return { error: "the YAML changed meanwhile" };
+    refusal = place && reply.error;
+    showState();
     if (!reply.error) {
       step(reply.text, place);
       checked(reply);
@@ -57,6 +61,7 @@ function step(text, place) {
 }
 
 function become(text) {
+  if (text !== draft.text) refusal = null;
   draft.text = text;
   showState();
   draft.dispatchEvent(new Event("changed"));
@@ -87,8 +92,10 @@ function travel(from, to) {
 
 export const undo = () => travel(past, future);
 
+const isSaved = () => draft.text === file.text && !refusal;
+
 function showState() {
-  byId("saved").textContent = draft.text === file.text ? "saved" : "not saved";
+  byId("saved").textContent = isSaved() ? "saved" : "not saved";
   byId("undo").ariaDisabled = String(!past.length);
   byId("redo").ariaDisabled = String(!future.length);
 }
@@ -111,6 +118,7 @@ async function save() {
   const reply = await ask("save", { text, revision: file.revision });
   byId("conflict").hidden = !reply.conflict;
   if (went(reply) && !reply.conflict) file = { text, revision: reply.revision };
+  if (refusal) went({ error: refusal });
   showState();
 }
 
@@ -124,9 +132,16 @@ async function followFiles() {
     become(draft.text);
     recheck();
   }
-  if (!revision || revision === file.revision) return;
-  if (draft.text === file.text) await open();
-  else byId("conflict").hidden = false;
+  if (!revision) file.text = null;
+  showState();
+  const hasChanged = Boolean(revision) && revision !== file.revision;
+  // Another version may have its slots in other places, so it is not put under someone who is typing.
+  const field = document.activeElement.closest("[data-field]");
+  const isBusy = !isSaved() || (field && document.hasFocus());
+  byId("conflict").hidden = !(hasChanged && isBusy);
+  if (!hasChanged || isBusy) return;
+  field?.blur();
+  await open();
 }
 
 async function keepFollowing() {
@@ -150,7 +165,7 @@ addEventListener("keydown", (event) => {
   inTurn(save);
 });
 addEventListener("beforeunload", (event) => {
-  if (draft.text !== file.text) event.preventDefault();
+  if (!isSaved()) event.preventDefault();
 });
 
 /** Dim an element, with a word of why, while the draft is not the `text` that its content is about. */

@@ -8,6 +8,8 @@ const controls = (root) => [...root.querySelectorAll("[data-field]")];
 const sections = () => [...fields.querySelectorAll("details")];
 /** For each field, how many of its edits the server has yet to answer. */
 const unanswered = new Map();
+const isInUse = (control) => control === document.activeElement || unanswered.get(control.dataset.field);
+let isReplacing = false;
 
 async function send(control) {
   const { field } = control.dataset;
@@ -25,7 +27,7 @@ function update(fresh) {
   controls(fresh).forEach((next, at) => {
     const control = own[at];
     const [box, nextBox] = [control.closest(".field"), next.closest(".field")];
-    if (!unanswered.get(control.dataset.field) && control.value !== next.value) {
+    if (!isInUse(control) && control.value !== next.value) {
       if (next.options) control.replaceChildren(...[...next.options].map((option) => option.cloneNode(true)));
       control.value = next.value;
     }
@@ -35,20 +37,21 @@ function update(fresh) {
     box.querySelector("span").textContent = nextBox.querySelector("span").textContent;
     box.querySelector(".error").replaceWith(nextBox.querySelector(".error"));
   });
-  const pairs = (selector) => [...fresh.querySelectorAll(selector)].map((next, at) => [fields.querySelectorAll(selector)[at], next]);
-  for (const [summary, next] of pairs("summary")) {
-    if (summary.textContent !== next.textContent) summary.replaceChildren(...next.childNodes);
-  }
-  for (const [button, next] of pairs("button")) button.dataset.edits = next.dataset.edits;
+  const summaries = fields.querySelectorAll("summary");
+  fresh.querySelectorAll("summary").forEach((next, at) => {
+    if (summaries[at].textContent !== next.textContent) summaries[at].replaceChildren(...next.childNodes);
+  });
 }
 
 function replace(fresh) {
   const title = (section) => section.querySelector("summary").firstChild.textContent;
   const [before, active] = [sections(), document.activeElement];
-  const typed = controls(fields).filter((control) => unanswered.get(control.dataset.field));
+  const typed = controls(fields).filter(isInUse);
   const hadFocus = fields.contains(active);
   const { selectionStart, selectionEnd } = active;
+  isReplacing = true; // Removing the field that has the focus counts as leaving it.
   fields.replaceChildren(fresh);
+  isReplacing = false;
   const same = (old) => controls(fields).find((control) => control.dataset.field === old.dataset.field);
   sections().forEach((section, at, all) => {
     const old = all.length === before.length ? before[at] : before.find((each) => title(each) === title(section));
@@ -70,12 +73,13 @@ draft.addEventListener("checked", () => {
 });
 
 fields.addEventListener("input", ({ target }) => "whenLeft" in target.dataset || send(target));
+fields.addEventListener("focusout", () => isReplacing || endTyping());
 fields.addEventListener("change", ({ target }) => {
-  if (!("whenLeft" in target.dataset)) endTyping();
-  else if (target.value !== target.defaultValue && !unanswered.get(target.dataset.field)) send(target);
+  const isNewName = "whenLeft" in target.dataset && target.value !== target.defaultValue;
+  if (isNewName && !isReplacing && !unanswered.get(target.dataset.field)) send(target);
 });
 fields.addEventListener("click", async ({ target }) => {
-  if (target.dataset.edits) went(await edit("apply", { edits: target.dataset.edits }));
+  if (target.dataset.removes) went(await edit("remove", { button: target.dataset.removes }));
 });
 onSubmit(byId("add-slot"), async (given, form) => {
   if (!went(await edit("add_slot", given))) return;
