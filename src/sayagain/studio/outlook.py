@@ -1,8 +1,10 @@
 """How a draft would do with the ready-made policy, and what would make it do better."""
 
+import gc
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from sayagain.evaluation.paths import count_paths
@@ -58,7 +60,14 @@ class Predictor:
     def next_outlook(self, task: Task, progress: Progress) -> Outlook:
         found = _outlook(task, self._last, progress)
         self._last = found.scores
+        _collect_once()
         return found
+
+
+@cache
+def _collect_once() -> None:
+    """Free what compiling left behind, which would otherwise stall some later edit for seconds."""
+    gc.collect()
 
 
 def study_of(task: Task) -> Study:
