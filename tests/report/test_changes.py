@@ -66,6 +66,8 @@ def test_each_change_as_printed_gains_what_is_printed(tmp_path, write, name, tur
     path = write("task.yaml", BARE) if name == "bare" else copy_example(name, tmp_path)
     text, changes = path.read_text("utf-8"), printed_changes(path, turns)
     assert all(any(words in change.partition("</h3>")[0] for change in changes) for words in expected)
+    assert not any("spell day" in change for change in changes)
+    assert ("seconds to cost nothing" in changes[0]) == (name == "trains") or name == "bare"
     before = evaluate(path, "ready-made", dialogs=30_000, seed=5).reward
     for change in changes:
         assert "assumes" in change

@@ -33,6 +33,8 @@ _SLOTS_TRIED = 4
 _ROWS_REBUILT = 400_000
 """Each edit builds the tables again, so very long lists get fewer."""
 _RUNS_TO_MEASURE = 4
+_LEAST_GAIN = 0.005
+"""As a share of what a success earns. A smaller gain is within what any wrong assumption could undo."""
 _LONGEST_SPELLED = 5_000
 """Comparing the spellings of a longer list would take longer than the whole report may."""
 _STAGE = "Trying changes to the task"
@@ -54,7 +56,7 @@ class TaskChange(TaskEdit):
 
 
 def task_changes(study: Study, progress: Progress = quiet) -> list[TaskChange]:
-    """Try edits to a task, and return those whose gain in reward is clearly above 0, the best first."""
+    """Try edits to a task, and return those whose gain in reward is clear and worth having, the best first."""
     done = 0.0
 
     def report(*_: object) -> None:
@@ -71,9 +73,9 @@ def task_changes(study: Study, progress: Progress = quiet) -> list[TaskChange]:
             (gain,) = study.compare([changed, unchanged], _RUNS_TO_MEASURE * study.calls, report).differences
             changes.append(TaskChange(**vars(edit), gain=gain))
         done += 1 / len(edits)
-    return sorted(
-        (each for each in changes if each.gain.reward.low > 0), key=lambda each: -each.gain.reward.mean
-    )
+    least = _LEAST_GAIN * study.task.reward.success
+    helpful = (each for each in changes if each.gain.reward.low > 0 and each.gain.reward.mean >= least)
+    return sorted(helpful, key=lambda each: -each.gain.reward.mean)
 
 
 def _edits(task: Task, results: Array) -> Iterator[TaskEdit]:

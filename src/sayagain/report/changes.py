@@ -42,7 +42,10 @@ def gain_blocks(task: Task, change: TaskChange) -> list[Block]:
         ("Seconds a call", precise(gain.duration, signed=True), ""),
     ]
     tones = [tone(each) for each in (gain.reward, gain.success, fewer_wrong, scaled(gain.duration, -1))]
-    return [Heading(advice(change)), _assumption(task, change), Tiles(tiles, tones)]
+    assumption = _assumption(task, change)
+    if gain.duration.low > 0 and not task.reward.second:
+        assumption += " It also takes the added seconds to cost nothing (reward.second)."
+    return [Heading(advice(change)), assumption, Tiles(tiles, tones)]
 
 
 def advice(change: TaskEdit) -> str:
