@@ -56,7 +56,7 @@ class TaskChange(TaskEdit):
 
 
 def task_changes(study: Study, progress: Progress = quiet) -> list[TaskChange]:
-    """Try edits to a task, and return those whose gain in reward is clear and worth having, the best first."""
+    """Try edits to a task, and return those whose gain is clear and worth having, the best first."""
     done = 0.0
 
     def report(*_: object) -> None:
