@@ -43,6 +43,7 @@ def import_(
     from sayagain.cli.terminal import print_json, progress_bar, say
     from sayagain.files import check_writable
     from sayagain.fitting.importing import import_calls
+    from sayagain.inputs.text import count_of
 
     check_writable([output], inputs=[Path(task)])
     with progress_bar() as progress:
@@ -63,4 +64,4 @@ def import_(
     for remark in result.skipped:
         say(str(remark))
     calls, turns = result.calls, result.turns
-    say(f"Wrote {output}: {calls:,} call{'s' * (calls != 1)} with {turns:,} turn{'s' * (turns != 1)}.")
+    say(f"Wrote {output}: {count_of(calls, 'call')} with {count_of(turns, 'turn')}.")

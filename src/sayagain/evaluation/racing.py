@@ -50,7 +50,7 @@ class Race:
                 return rules[int(running.argmax())]
             running[0] = True
             rules, rewards = [rules[each] for each in np.flatnonzero(running)], rewards[running]
-        return rules[surest_lead(rewards)]
+        return rules[_surest_lead(rewards)]
 
     def _heat(self, rules: list[Rule], heat: int) -> Array:
         """Return the rewards in one heat, as [rule, caller]."""
@@ -65,7 +65,7 @@ class Race:
         return np.array([self._known[key] for key in keys])
 
 
-def surest_lead(rewards: Array) -> int:
+def _surest_lead(rewards: Array) -> int:
     """Return the row whose lead over the first row is greatest once a standard error is taken off."""
     lead, error = _leads(rewards, over=0)
     return int((lead - error).argmax())

@@ -13,6 +13,7 @@ from sayagain.fitting.logs import open_log, read_log
 from sayagain.fitting.naming import Naming
 from sayagain.fitting.observations import Observations
 from sayagain.fitting.provenance import Input, inputs
+from sayagain.inputs.text import count_of
 from sayagain.policy.file import is_policy_file, policy_path, read_policy
 from sayagain.progress import Progress, quiet
 from sayagain.task.fitted import Fitted, FittedLog
@@ -30,7 +31,7 @@ class Remark:
     example: str
 
     def __str__(self) -> str:
-        return f"{self.count:,} record{'s' * (self.count != 1)} {self.what}" + (
+        return f"{count_of(self.count, 'record')} {self.what}" + (
             f" ({self.example})" if self.example else ""
         )
 

@@ -36,6 +36,12 @@ class Document:
         reader.read()
         return reader.line_found
 
+    def error(self, cause: str, keys: Keys) -> InputError:
+        """Make an error about the item at these keys, which names the file and the line."""
+        error = InputError(cause, self.path, self.line(keys))
+        error.keys = keys
+        return error
+
 
 def read_document(path: Path) -> Document:
     """Read a file. If it is not in Unicode, it is in the code page of the `language` that it names."""

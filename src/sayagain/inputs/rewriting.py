@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from sayagain.inputs.document import Document, is_json
+from sayagain.inputs.text import with_newlines
 
 _COMMENT = re.compile("#.*")
 _BLOCK_HEADER = re.compile(r"[|>][-+\d]*([ \t]+#.*)")
@@ -68,10 +69,6 @@ def rewritten(document: Document, data: Any) -> str:
     writer = _Writer(text)
     changed = writer.spliced(0, len(text), list(writer.changes(root, document.data, data)))
     return _with_anchors_moved(changed, document.anchors)
-
-
-def with_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def flow_text(data: Any) -> str:

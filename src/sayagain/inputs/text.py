@@ -40,6 +40,10 @@ def read_text(path: Path, most_bytes: int, language: str = "en") -> str:
     return text
 
 
+def with_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def tidy(text: str) -> str:
     """Remove stray and invisible spaces, and write accents one way."""
     if not text.isascii():
@@ -78,6 +82,11 @@ def nearest(wrong: str, choices: Iterable[str], likeness: float = 0.7) -> str | 
     by_folded = {fold(choice): choice for choice in choices if choice}
     found = get_close_matches(fold(wrong[:100]), by_folded, n=1, cutoff=likeness)
     return by_folded[found[0]] if found else None
+
+
+def count_of(count: int, noun: str) -> str:
+    """Write a number of things, as in "1 call" and "1,200 calls"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def suggestion(wrong: str, choices: Iterable[str], what: str) -> str:

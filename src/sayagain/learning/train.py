@@ -23,7 +23,7 @@ from sayagain.policy.strategy import Strategy
 from sayagain.progress import Progress, meanwhile, quiet
 from sayagain.runtime.policy import Policy
 from sayagain.simulation.simulator import Simulator
-from sayagain.task.load import TaskSource, as_task, task_path
+from sayagain.task.load import TaskSource, as_task, task_in, task_path
 from sayagain.task.schema import Task
 
 CURRENT = "current"
@@ -93,7 +93,7 @@ def train(
     if learner is not None and learner not in LEARNERS:
         raise InputError(f"no learner {learner!r}; {suggestion(learner, LEARNERS, 'learners')}")
     task_file = read_document(task_path(task)) if isinstance(task, str | Path) else None
-    task = as_task(task)
+    task = task_in(task_file, needs_values=True) if task_file else as_task(task)
     learner = learner or default_learner(task)
     if learner in TABULAR:
         check_fits(task)

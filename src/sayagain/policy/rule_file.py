@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from sayagain.errors import InputError
 from sayagain.inputs.document import read_document
 from sayagain.inputs.fields import Section
 from sayagain.inputs.problems import Problem, under, validated
@@ -67,7 +66,7 @@ def read_rule(path: Path, task: Task) -> Strategy:
     try:
         return Strategy(name=path.stem, rule=_rule(validated(_WrittenRule, document.data), task))
     except Problem as problem:
-        raise InputError(str(problem), path, document.line(problem.keys)) from None
+        raise document.error(str(problem), problem.keys) from None
 
 
 def _rule(written: _WrittenRule, task: Task) -> Rule:

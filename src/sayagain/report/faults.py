@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from sayagain.dialog.exchange import Reply
+from sayagain.inputs.text import count_of
 from sayagain.language.meaning import UNHEARD
 from sayagain.report.transcript import value_text
 from sayagain.runtime.values import HostValue
@@ -44,7 +45,7 @@ def faults_in(conversation: Conversation) -> dict[int, str]:
     else:
         lost = [turn for turn in about if _likeliest(exchanges[turn], name) != [wanted[name]]]
         faults = {turn: f"A turn is lost: {_cause(exchanges[turn], name)}." for turn in lost}
-    turns = f"{len(about)} turn{'s' * (len(about) != 1)}"
+    turns = count_of(len(about), "turn")
     endings = {
         "wrong": f"The call ends without the right value for {name}.",
         "transferred": f"The agent gives up, after {turns} about {name}.",

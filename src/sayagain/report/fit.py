@@ -4,6 +4,7 @@ from itertools import accumulate
 
 from sayagain.fitting.fit import Fit
 from sayagain.fitting.held_out import HeldOut
+from sayagain.inputs.text import count_of
 from sayagain.models.build import build_model
 from sayagain.models.recognizer import predict_channels
 from sayagain.report.charts import Axis, Plot, PlotSeries, Point
@@ -17,7 +18,7 @@ def logs_used(fit: Fit) -> list[str]:
     lines = []
     for log in fit.used:
         origin = f" ({' and '.join(log.sources)})" if log.sources else ""
-        callers = f"{log.callers:,} caller{'s' * (log.callers != 1)}"
+        callers = count_of(log.callers, "caller")
         lines.append(f"Used {log.name}: {log.utterances:,} utterances by {callers}{origin}.")
     return lines + [f"{remark}." for remark in fit.skipped]
 

@@ -3,13 +3,14 @@
 from sayagain.evaluation.monitoring import FEWEST_CALLS, FigureComparison, Monitoring
 from sayagain.evaluation.scores import Estimate
 from sayagain.evaluation.tallies import OF_A_CALL, OUTCOMES
+from sayagain.inputs.text import count_of
 from sayagain.report.page import Table, Verdict
 
 METHOD = "Counts are for a call in which the slot came up, with 95% intervals. Predictions are simulated."
 
 
 def drift_verdict(result: Monitoring) -> Verdict:
-    calls = f"{result.calls:,} call{'s' * (result.calls != 1)}"
+    calls = count_of(result.calls, "call")
     if all(each.verdict == "not tested" for each in result.comparisons):
         return Verdict(f"No verdict on {calls}: that needs {FEWEST_CALLS}.", "")
     if not result.drifted:

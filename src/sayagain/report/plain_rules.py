@@ -7,6 +7,7 @@ import yaml
 
 from sayagain.evaluation.rule_settings import slot_rule
 from sayagain.evaluation.scores import Scores
+from sayagain.inputs.text import count_of
 from sayagain.learning.train import Baseline, Training
 from sayagain.policy.strategy import Rule, SlotRule, threshold_number
 from sayagain.report.figures import number, scaled, score_text, series
@@ -125,17 +126,13 @@ def _asking(task: Task, slot: Slot, rule: SlotRule) -> str:
         return "By speech"
     if rule.switch_after == 0 and not slot.is_open:
         return f"By {words} from the start"
-    return f"By speech; by {words} after {_prompts(max(rule.switch_after, 1))}"
+    return f"By speech; by {words} after {count_of(max(rule.switch_after, 1), 'prompt')}"
 
 
 def _giving_up(task: Task, rule: SlotRule) -> str:
     if rule.give_up_after is None:
         return f"After {task.setback_limit} prompts that get nowhere, or {task.turn_limit} turns in all"
-    return f"After {_prompts(rule.give_up_after)}, instead of asking again"
-
-
-def _prompts(count: int) -> str:
-    return f"{count} prompt{'s' * (count != 1)}"
+    return f"After {count_of(rule.give_up_after, 'prompt')}, instead of asking again"
 
 
 def _habits(task: Task, rule: Rule) -> list[str]:

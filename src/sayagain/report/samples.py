@@ -1,6 +1,7 @@
 """Simulated calls, turn by turn."""
 
 from sayagain.evaluation.paths import Sample
+from sayagain.inputs.text import count_of
 from sayagain.report.faults import faults_in
 from sayagain.report.page import Block, Details, Note, PageSection, Table
 from sayagain.report.transcript import reply_text, said_text, value_text, values_text
@@ -59,7 +60,7 @@ def _call(sample: Sample) -> Details:
         blocks.append(f"The agent finished with {values_text(wrong or taken)}.")
     turns = len(conversation.exchanges)
     return Details(
-        f"{_TITLES[sample.kind]}: {turns} turn{'s' * (turns != 1)}, reward {conversation.result.reward:.0f}",
+        f"{_TITLES[sample.kind]}: {count_of(turns, 'turn')}, reward {conversation.result.reward:.0f}",
         blocks,
         is_open=sample.kind in _OPEN and turns <= _LONGEST_OPEN,
     )

@@ -125,6 +125,6 @@ def _learning(training: Training, analysis: Analysis) -> list[Block]:
         ),
         Note(
             "The curve is the learner's own cautious check on a few callers, so it may end a little off the "
-            f"score at the top. One call in 20 takes over {training.scores.duration.p95:.0f} seconds."
+            f"final score. One call in 20 takes over {training.scores.duration.p95:.0f} seconds."
         ),
     ]

@@ -134,12 +134,13 @@ class Studio:
 
     @action
     def upload(self, text: str, name: str, content: Base64Bytes) -> Reply:
-        return {"file": spreadsheets.take_in(self.folder, name, content, self._language(text))}
+        language = language_in(self.folder.draft(text).data)
+        return {"file": spreadsheets.take_in(self.folder, name, content, language)}
 
     @action
     def columns(self, text: str, file: str) -> Reply:
-        sheets = columns_in(self.folder.path(file), self._language(text))
-        slots = as_keys(item_at(self.folder.draft(text).data, ("slots",)))
+        path, data = self.folder.path(file), self.folder.draft(text).data
+        sheets, slots = columns_in(path, language_in(data)), as_keys(item_at(data, ("slots",)))
         return {"html": _render("columns.html", file=file, sheets=sheets, slots=slots)}
 
     @action
@@ -245,9 +246,6 @@ class Studio:
 
     def _task(self, text: str) -> Task:
         return self.folder.task(self.folder.draft(text))
-
-    def _language(self, text: str) -> str:
-        return language_in(self.folder.draft(text).data)
 
     def _policy(self, text: str, name: str) -> Policy:
         """Read a policy file in the folder or, with no name, give the draft the ready-made policy."""

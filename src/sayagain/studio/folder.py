@@ -13,8 +13,7 @@ from sayagain.files import write_text
 from sayagain.inputs import limits
 from sayagain.inputs.document import Document, document_from, read_document
 from sayagain.inputs.problems import Keys
-from sayagain.inputs.rewriting import with_newlines
-from sayagain.inputs.text import quoted, read_text
+from sayagain.inputs.text import quoted, read_text, with_newlines
 from sayagain.task.editing import as_keys, item_at
 from sayagain.task.load import task_in
 from sayagain.task.schema import Task
@@ -102,9 +101,7 @@ class TaskFolder:
             try:
                 self.path(name)
             except InputError as outside:
-                error = InputError(outside.cause, draft.path, draft.line(keys))
-                error.keys = keys
-                raise error from None
+                raise draft.error(outside.cause, keys) from None
             self._named |= {name}
         return task_in(draft, needs_values=True)
 

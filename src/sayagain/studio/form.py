@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -82,10 +83,7 @@ class Group:
 
 def groups(data: Any) -> list[Group]:
     """Lay out the form: each slot, and then the settings of the whole task."""
-
-    def field(keys: Keys, label: str, control: Control = "text", hint: str = "") -> Field:
-        return Field(keys, label, control, hint, _YES_OR_NO * (control == "choice"), item_at(data, keys))
-
+    field = partial(_field, data)
     reward, asr = Reward.with_defaults(), Asr.with_defaults()
     prompts = [
         field(("prompts", key), label, "lines", "The usual wording") for key, label in _PROMPTS.items()
@@ -154,6 +152,10 @@ def _with_id(wanted: str, fields: Iterable[Field]) -> Field:
     raise InputError("the task no longer has this field")
 
 
+def _field(data: Any, keys: Keys, label: str, control: Control = "text", hint: str = "") -> Field:
+    return Field(keys, label, control, hint, _YES_OR_NO * (control == "choice"), item_at(data, keys))
+
+
 def _slot_group(data: Any, name: str) -> Group:
     keys: Keys = ("slots", name)
     own = as_keys(item_at(data, keys))
@@ -161,7 +163,7 @@ def _slot_group(data: Any, name: str) -> Group:
     kind = kind_named(type_name if type_name in KINDS else "list")
 
     def field(key: str, label: str, control: Control = "text", hint: str = "") -> Field:
-        return Field((*keys, key), label, control, hint, _YES_OR_NO * (control == "choice"), own.get(key))
+        return _field(data, (*keys, key), label, control, hint)
 
     # A key of another kind is shown too, so that it can be cleared after a change of type.
     fields = [

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from sayagain.evaluation.monitoring import Monitoring
+from sayagain.inputs.text import count_of
 from sayagain.report.monitoring import METHOD, drift_tables, drift_verdict
 from sayagain.report.page import Block, Bullets, Details, Heading, Note, Table
 from sayagain.report.transcript import reply_text, said_text, values_text
@@ -52,7 +53,7 @@ def _call(line: int, call: CallRecord) -> Details:
     ]
     faults = {number: fault for number, turn in enumerate(call.turns) if (fault := _fault(turn))}
     wanted = [f"The caller wanted {values_text(call.goal)}."] if call.goal else []
-    ending, turns = _ENDINGS[call.outcome or "abandoned"], f"{len(rows)} turn{'s' * (len(rows) != 1)}"
+    ending, turns = _ENDINGS[call.outcome or "abandoned"], count_of(len(rows), "turn")
     return Details(
         f"{ending}: {turns}, on {call.today}, at line {line:,}",
         [

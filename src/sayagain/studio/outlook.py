@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sayagain.evaluation.paths import count_paths
 from sayagain.evaluation.scores import Scores
@@ -14,7 +14,7 @@ from sayagain.evaluation.trouble import slot_troubles
 from sayagain.fitting.provenance import inputs
 from sayagain.models.recognizer import predict_channels
 from sayagain.policy.ready_made import ready_made_strategy
-from sayagain.progress import Progress
+from sayagain.progress import Done, Progress
 from sayagain.report.confusion_map import confusion_blocks
 from sayagain.report.figures import number, percent
 from sayagain.report.flow import flow_blocks
@@ -24,8 +24,6 @@ from sayagain.report.trouble import trouble_section
 from sayagain.report.verdict import cautions
 from sayagain.runtime.policy import Policy
 from sayagain.task.schema import Task
-
-Done = TypeVar("Done")
 
 _RUNS = 3
 _TURNS_A_SLOT = 2.5

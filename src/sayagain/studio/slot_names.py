@@ -5,9 +5,10 @@ from typing import Any
 from sayagain.errors import InputError
 from sayagain.inputs.problems import Keys
 from sayagain.inputs.text import quoted, tidy
+from sayagain.language.wordings import PLACEHOLDERS
 from sayagain.task.editing import Edits, as_keys, item_at
 
-_PROMPTS_THAT_NAME_SLOTS = ("read_back", "ground", "finish")
+_PROMPTS_THAT_NAME_SLOTS = [prompt for prompt, names in PLACEHOLDERS.items() if "values" in names]
 
 
 def new_slot(data: Any, name: str, kind: str) -> Edits:

@@ -6,6 +6,7 @@ from sayagain.inputs.problems import Problem, under
 from sayagain.inputs.text import fold, quoted
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.wordings import ABOUT_ONE_SLOT, PLACEHOLDERS, check_wordings
+from sayagain.phonetics.espeak import voice_of
 from sayagain.slots.slot import Slot
 from sayagain.task.relations import check_relations
 from sayagain.task.schema import Database, Reward, Task
@@ -104,3 +105,11 @@ def _check_records(task: Task, database: Database) -> None:
             if record.get(name) not in allowed:
                 cause = f"{quoted(name)} must be empty or exactly one of that slot's values"
                 raise Problem(cause, "database", "records", number)
+
+
+def check_language(language: str) -> None:
+    """Check that eSpeak has a task's voice, while the file and the line can still be named."""
+    try:
+        voice_of(language)
+    except InputError as error:
+        raise Problem(error.cause, "language") from None

@@ -10,11 +10,10 @@ from sayagain.inputs.document import Document, language_in, read_document
 from sayagain.inputs.listed import Value
 from sayagain.inputs.problems import Problem, under, validated
 from sayagain.inputs.text import quoted, suggestion, without_quoted
-from sayagain.phonetics.espeak import voice_of
 from sayagain.slots.kinds import slot_from
 from sayagain.slots.list import ListSlot
 from sayagain.slots.slot import Slot
-from sayagain.task.checks import check_can_take_calls, check_value_count
+from sayagain.task.checks import check_can_take_calls, check_language, check_value_count
 from sayagain.task.examples import TASK_FILE, examples
 from sayagain.task.pronunciations import with_pronunciations
 from sayagain.task.schema import Task, slots_by_name
@@ -51,13 +50,11 @@ def task_in(document: Document, *, needs_values: bool = False) -> Task:
     """Return the task that a document describes, as `load_task` does for a file."""
     try:
         loaded = _resolve(document.data, document.path.parent)
-        _check_language(loaded)
+        check_language(loaded.language)
         if needs_values:
             check_can_take_calls(loaded)
     except Problem as problem:
-        error = InputError(str(problem), document.path, document.line(problem.keys))
-        error.keys = problem.keys
-        raise error from None
+        raise document.error(str(problem), problem.keys) from None
     return loaded
 
 
@@ -78,19 +75,11 @@ def as_task(task: TaskSource) -> Task:
         return load_task(task, needs_values=True)
     task = task_from(task) if isinstance(task, dict) else task
     try:
-        _check_language(task)
+        check_language(task.language)
         check_can_take_calls(task)
     except Problem as problem:
         raise InputError(str(problem)) from None
     return task
-
-
-def _check_language(task: Task) -> None:
-    """Check that eSpeak has the task's voice, while the file and the line can still be named."""
-    try:
-        voice_of(task.language)
-    except InputError as error:
-        raise Problem(error.cause, "language") from None
 
 
 def _resolve(data: Any, folder: Path) -> Task:

@@ -9,9 +9,9 @@ from sayagain.errors import InputError
 from sayagain.inputs.fields import Name, Section, Texts
 from sayagain.inputs.problems import Problem, validated
 from sayagain.inputs.text import fold, nearest, quoted
-from sayagain.phonetics.espeak import voice_of
 from sayagain.phonetics.pronounce import read_override
 from sayagain.slots.slot import Slot
+from sayagain.task.checks import check_language
 
 _MISSPELLED = 0.85
 """The likeness to a listed value above which a name is taken for a slip of the keys."""
@@ -25,6 +25,7 @@ class Corrections(Section):
 def with_pronunciations(slots: dict[str, Slot], written: Any, language: str) -> dict[str, Slot]:
     """Give each named value its pronunciations, in every list that has it. Raises `Problem` for a fault."""
     corrections = validated(Corrections, {"pronunciations": written}).pronunciations
+    check_language(language)
     listed = {fold(value.name) for slot in slots.values() for value in slot.values}
     for name, overrides in corrections.items():
         _check(name, overrides, language)
@@ -51,11 +52,8 @@ def _uncorrected(slots: dict[str, Slot], corrections: Collection[str]) -> list[s
 
 
 def _check(name: str, overrides: tuple[str, ...], language: str) -> None:
-    keys: tuple[str, ...] = ("language",)
     try:
-        voice_of(language)
-        keys = "pronunciations", name
         for override in overrides:
             read_override(override, language)
     except InputError as error:
-        raise Problem(error.cause, *keys) from None
+        raise Problem(error.cause, "pronunciations", name) from None

@@ -7,7 +7,7 @@ from typing import Any
 
 from sayagain.inputs import limits
 from sayagain.inputs.problems import Problem
-from sayagain.inputs.text import quoted, read_text, suggestion
+from sayagain.inputs.text import quoted, read_text, suggestion, with_newlines
 from sayagain.language.lexicon import lexicon_for
 from sayagain.language.wordings import ABOUT_ONE_SLOT, PLACEHOLDER, PLACEHOLDERS
 from sayagain.wordlists import BUILT_IN, WordLists, built_in
@@ -49,8 +49,7 @@ def read_word_lists(written: Any, folder: Path, language: str) -> Any:
     for name in WordLists.model_fields:
         if not (path := folder / written / f"{name}.toml").is_file():
             raise Problem(f"there is no file {name}.toml in {(folder / written).resolve()}")
-        text = read_text(path, limits.WORD_LIST_BYTES, language)
-        texts[name] = text.replace("\r\n", "\n").replace("\r", "\n")
+        texts[name] = with_newlines(read_text(path, limits.WORD_LIST_BYTES, language))
     return WordLists(**texts)
 
 
